@@ -1,0 +1,73 @@
+// @ts-check
+// The entry of every npm command. Plain JavaScript, because it must start on a Node that is too old for Pi.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = join(dirname(fileURLToPath(import.meta.url)), "..");
+const NEEDED = "22.19";
+const isWindows = process.platform === "win32";
+
+/** @type {(message: string) => never} */
+const stop = (message) => {
+	console.error(message);
+	process.exit(1);
+};
+
+/**
+ * @param {string} command
+ * @param {string[]} args
+ * @param {import("node:child_process").SpawnSyncOptions} [options]
+ */
+function run(command, args, options) {
+	const { status, error } = spawnSync(command, args, { cwd: root, stdio: "inherit", ...options });
+	if (error) stop(`Could not run ${command}: ${error.message}`);
+	if (status !== 0) process.exit(status ?? 1);
+}
+
+/** Installers write to stderr, so that stdout holds only the command's own output. */
+const TO_STDERR = { stdio: /** @type {["ignore", 2, 2]} */ (["ignore", 2, 2]) };
+
+function findNode() {
+	if (process.versions.node.localeCompare(NEEDED, "en", { numeric: true }) >= 0) return process.execPath;
+	const folder = join(root, ".node");
+	const node = isWindows ? join(folder, "node.exe") : join(folder, "bin", "node");
+	if (existsSync(node)) return node;
+	const problem = `Pi needs Node ${NEEDED} or later, and this is ${process.versions.node}.`;
+	if (spawnSync("micromamba", ["--version"]).error)
+		stop(`${problem} Install a newer Node, or micromamba to fetch one.`);
+	console.error(`${problem} Fetching Node 24 from conda-forge into .node/`);
+	run(
+		"micromamba",
+		["create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", "nodejs=24"],
+		TO_STDERR,
+	);
+	return node;
+}
+
+/** @param {string} folder */
+function install(folder) {
+	const lock = readFileSync(join(folder, "package-lock.json"), "utf8");
+	const stamp = join(folder, "node_modules", ".installed-lock");
+	if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
+	run("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], { ...TO_STDERR, cwd: folder, shell: isWindows });
+	writeFileSync(stamp, lock);
+}
+
+const [command, ...args] = process.argv.slice(2);
+const node = findNode();
+process.env.PATH = dirname(node) + delimiter + process.env.PATH;
+install(root);
+
+const TEST = ["--test", "--test-timeout=600000"];
+if (command === "start") run(node, ["scripts/demo.ts"]);
+else if (command === "bench") run(node, ["bench/main.ts", ...args]);
+else if (command === "hosts") {
+	for (const host of ["oldest-pi", "pi-web"]) install(join(root, "tests", "hosts", host));
+	run(node, [...TEST, "tests/hosts/*.test.ts"]);
+} else {
+	run(node, ["node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings"]);
+	run(node, ["node_modules/typescript/bin/tsc"]);
+	run(node, [...TEST, "--test-concurrency=2", ...(args.length > 0 ? args : ["tests/*.test.ts"])]);
+}
