@@ -1,0 +1,21 @@
+const STALE_MESSAGES = ["stale after session replacement", "Session is no longer valid"];
+
+function swallowStale(error: unknown): undefined {
+	const message = String((error as Error | undefined)?.message ?? error);
+	if (!STALE_MESSAGES.some((stale) => message.includes(stale))) throw error;
+	return undefined;
+}
+
+/** Makes a callback do nothing once its session is gone. Every other error, thrown or rejected, reaches the host. */
+export function guard<Args extends unknown[], Result>(
+	callback: (...args: Args) => Result,
+): (...args: Args) => Result | undefined {
+	return (...args) => {
+		try {
+			const result = callback(...args);
+			return result instanceof Promise ? (result.catch(swallowStale) as Result) : result;
+		} catch (error) {
+			return swallowStale(error);
+		}
+	};
+}

@@ -1,0 +1,56 @@
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { type Component, Text } from "@earendil-works/pi-tui";
+import { isRecord } from "../json.ts";
+import { readList } from "../session/history.ts";
+import { resultText, upstreamTool } from "../upstream/intercept.ts";
+import { lend } from "../upstream/lend.ts";
+import type { TaskState } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+import { clip, type Fields, TOOL_NAME } from "./call.ts";
+import { repair } from "./repair.ts";
+import { findTask } from "./tasks.ts";
+
+export type Cards = Required<Pick<ToolDefinition, "renderCall" | "renderResult">>;
+
+function summarise(items: Fields[], list: TaskState): string {
+	const subjects = items.slice(0, 3).map((item) => item.subject ?? findTask(list, item.id)?.subject ?? `#${item.id}`);
+	return subjects.map((subject) => clip(subject, 40)).join(", ") + (items.length > 3 ? `, +${items.length - 3}` : "");
+}
+
+export function createCards(currentList: () => TaskState): Cards {
+	const buildCall: Cards["renderCall"] = (args, theme, context) => {
+		const call = repair(args);
+		if (call.refused) return new Text(theme.fg("toolTitle", theme.bold(TOOL_NAME)), 0, 0);
+		// The list in the call's own result keeps the card right after a clear has freed its id.
+		const list = readList(context.state.details) ?? currentList();
+		const items = call.tasks ?? call.todos;
+		if (!items) return lend(list, () => upstreamTool.renderCall(call, theme, context));
+		// Upstream draws one task, so a batch poses as one.
+		const batch = { id: 0, subject: summarise(items, list), status: "pending" as const };
+		const posing = { action: call.action, ...batch };
+		return lend({ tasks: [batch], nextId: 1 }, () => upstreamTool.renderCall(posing, theme, context));
+	};
+
+	return {
+		// Built at the first paint, when renderResult has had its turn.
+		renderCall(args, theme, context) {
+			let card: Component | undefined;
+			return {
+				render(width) {
+					card ??= buildCall(args, theme, context);
+					return card.render(width);
+				},
+				invalidate() {
+					card = undefined;
+				},
+			};
+		},
+		renderResult(result, options, theme, context) {
+			context.state.details = result.details;
+			// Upstream saved its errors as successes.
+			const failed = context.isError || (isRecord(result.details) && result.details.error);
+			if (!failed) return upstreamTool.renderResult(result, options, theme, context);
+			return new Text(theme.fg("error", `✗ ${sanitizeTerminalText(resultText(result))}`), 0, 0);
+		},
+	};
+}

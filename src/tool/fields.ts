@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../json.ts";
+import { type Call, type Fields, Refusal, refuse } from "./call.ts";
+import { checkFieldLimits } from "./limits.ts";
+import {
+	decode,
+	isEmpty,
+	quote,
+	type Reader,
+	readFlag,
+	readId,
+	readIds,
+	readObject,
+	readStatus,
+	readText,
+	toArray,
+	toId,
+} from "./values.ts";
+import { type FieldName, fieldNamed, foreignFieldNamed } from "./vocabulary.ts";
+
+/** Fields under our names and of our types, before the action is settled. Batch items are still raw. */
+export type Draft = Omit<Call, "action" | "tasks" | "todos"> & {
+	action?: unknown;
+	tasks?: unknown[];
+	todos?: unknown[];
+};
+
+const isPadding = (item: unknown): boolean => (isRecord(item) ? Object.values(item).every(isEmpty) : isEmpty(item));
+
+const readItems: Reader = (value) => {
+	const items = toArray(value);
+	return items.every(isPadding) ? undefined : items;
+};
+
+const READERS: Record<FieldName, Reader> = {
+	action: readText,
+	id: readId,
+	subject: readText,
+	description: readText,
+	activeForm: readText,
+	status: readStatus,
+	owner: readText,
+	blockedBy: readIds,
+	addBlockedBy: readIds,
+	removeBlockedBy: readIds,
+	metadata: readObject,
+	includeDeleted: readFlag,
+	next: readId,
+	tasks: readItems,
+	todos: readItems,
+};
+
+interface Context {
+	/** Ids are ours to give, so one that is sent may be any label. */
+	creates: boolean;
+	wholeList: boolean;
+}
+
+export function readFields(sent: Record<string, unknown>, { creates, wholeList }: Context): Draft {
+	const draft: Record<string, unknown> = {};
+	for (const [key, raw] of Object.entries(sent)) {
+		if (isEmpty(raw) || (wholeList && foreignFieldNamed(key))) continue;
+		const field =
+			fieldNamed(key) ??
+			refuse(`unknown field ${quote(key)}; use subject, description, status, or metadata for extra data`);
+		const value = creates && field === "id" ? toId(raw) : READERS[field](raw, field);
+		if (value === undefined) continue;
+		checkFieldLimits({ [field]: value });
+		const isConflict = field in draft && (typeof value === "object" || !isDeepStrictEqual(draft[field], value));
+		if (isConflict) refuse(`${field} was sent twice, also as ${quote(key)}; send it once`);
+		draft[field] = value;
+	}
+	return draft;
+}
+
+/** A batch item as an object. A string is a subject, unless it sets out to be an object or a list of them. */
+export function itemObject(item: unknown): Record<string, unknown> {
+	const decoded = decode(item);
+	if (isRecord(decoded)) return decoded;
+	if (typeof item === "string" && !/^\s*(\[\s*(\{|["'])|\{\s*["'])/.test(item)) return { subject: item };
+	return refuse(`tasks takes objects such as {"subject":"…"}, not ${quote(item)}`);
+}
+
+/** Says which item of a batch was refused. */
+export function blameItem(error: unknown, index: number): never {
+	if (error instanceof Refusal) error.message = `item ${index + 1}: ${error.message}`;
+	throw error;
+}
+
+export const fieldsBesides = (draft: Draft | Fields, ...known: FieldName[]): string[] =>
+	Object.keys(draft).filter((field) => !known.includes(field as FieldName));

@@ -1,0 +1,143 @@
+import { isRecord, jsonBytes } from "../json.ts";
+import type { TaskAction } from "../upstream/schema.ts";
+import { ACTIONS, type Call, clip, type Fields, Refusal, refuse } from "./call.ts";
+import { blameItem, type Draft, fieldsBesides, itemObject, readFields } from "./fields.ts";
+import { checkLimit } from "./limits.ts";
+import { decode, isEmpty, quote } from "./values.ts";
+import { actionNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
+
+type Sent = Record<string, unknown>;
+
+const USAGE = `use ${ACTIONS.join(", ")}: create takes subject or tasks, update takes id and a field such as status`;
+const CHANGES: FieldName[] = ["subject", "description", "activeForm", "status", "owner", "metadata", "blockedBy"];
+const EDITS: FieldName[] = [...CHANGES, "addBlockedBy", "removeBlockedBy"];
+const CLEARED: Fields = { subject: "", description: "", activeForm: "", owner: "", blockedBy: [], metadata: {} };
+
+/** The first non-empty value that was sent for a field, under any of its names. */
+const sentAs = (sent: Sent, field: FieldName): unknown =>
+	Object.entries(sent).find(([key, value]) => fieldNamed(key) === field && !isEmpty(value))?.[1];
+
+const hasAny = (draft: Draft, fields: FieldName[]): boolean => fields.some((field) => field in draft);
+
+function allowOnly(draft: Draft, fields: FieldName[], advice: string): void {
+	const [extra] = fieldsBesides(draft, "action", "includeDeleted", ...fields);
+	if (extra) refuse(`${extra} does not belong here; ${advice}`);
+}
+
+function inferAction(draft: Draft): TaskAction {
+	if (draft.tasks) return draft.tasks.some((item) => sentAs(itemObject(item), "id")) ? "update" : "create";
+	if (draft.id) return hasAny(draft, [...EDITS, "next"]) ? "update" : "get";
+	if (draft.subject) return "create";
+	return refuse(`action is missing; ${USAGE}`);
+}
+
+/** Settles the action, and moves what a verb such as "complete" implies into the draft. */
+function settleAction(draft: Draft): TaskAction {
+	const action = actionNamed(draft.action);
+	if (draft.action !== undefined && !action) refuse(`unknown action ${quote(draft.action)}; ${USAGE}`);
+	if (draft.todos && (!action || action === "write" || action === "update")) {
+		const onlyEdits = action === "update" && !draft.todos.some((item) => sentAs(itemObject(item), "subject"));
+		return onlyEdits ? "update" : "create";
+	}
+	if (action === "write") refuse(`unknown action ${quote(draft.action)}; ${USAGE}`);
+	if (action === "read") return draft.id ? "get" : "list";
+	if (action !== "start" && action !== "complete") return action ?? inferAction(draft);
+	const status = action === "start" ? "in_progress" : "completed";
+	if ((draft.status ?? status) !== status) refuse(`action ${action} contradicts status; use update with one status`);
+	draft.status = status;
+	return "update";
+}
+
+function checkTask(draft: Draft, action: "create" | "update"): Fields {
+	if (action === "create") {
+		allowOnly(draft, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
+		if (!draft.subject) refuse("subject required for create");
+	} else {
+		allowOnly(draft, ["id", ...EDITS], "it goes beside tasks, not in an item");
+		if (!hasAny(draft, EDITS)) refuse("nothing to change; update takes id and a field such as status");
+	}
+	const { action: _action, includeDeleted: _includeDeleted, ...fields } = draft;
+	return fields as Fields;
+}
+
+function readBatch(draft: Draft, action: "create" | "update"): Call {
+	const creates = action === "create";
+	const batch = draft.todos ? "todos" : "tasks";
+	allowOnly(draft, creates ? [batch, "status", "id"] : [batch, "next"], "with tasks, put fields in each item");
+	const items = (draft[batch] ?? []).map((item, index) => {
+		try {
+			const fields = readFields(itemObject(item), { creates, wholeList: batch === "todos" });
+			if (fields.action && actionNamed(fields.action) !== action) refuse("a batch has one action; make two calls");
+			return checkTask(fields, action);
+		} catch (error) {
+			return blameItem(error, index);
+		}
+	});
+	if (!creates) return { action, tasks: items, ...(draft.next && { next: draft.next }) };
+	if (draft.status === "in_progress" && (items[0].status ?? "pending") === "pending") items[0].status = "in_progress";
+	if (![undefined, "pending", items[0].status === "in_progress" && "in_progress"].includes(draft.status)) {
+		refuse("status beside tasks can only start the first item; put status in each item");
+	}
+	return { action, [batch]: items };
+}
+
+/** An explicit update with an id, one empty field and nothing else. */
+function readClearing(sent: Sent, id: number): Call | undefined {
+	const others = Object.keys(sent)
+		.map(fieldNamed)
+		.filter((field) => field !== "action" && field !== "id");
+	const field = others[0] as keyof Fields;
+	if (others.length !== 1 || !(field in CLEARED)) return undefined;
+	if (field === "subject") refuse("subject cannot be blank; send the new subject, or use delete");
+	return { action: "update", id, [field]: structuredClone(CLEARED[field]) };
+}
+
+function readUpdate(sent: Sent, { next, ...draft }: Draft): Call {
+	const clearing = draft.id && !next && !hasAny(draft, EDITS) && readClearing(sent, draft.id);
+	if (clearing) return clearing;
+	if (next && !draft.id && !hasAny(draft, EDITS)) return { action: "update", id: next, status: "in_progress" };
+	return { action: "update", ...checkTask(draft, "update"), ...(next && { next }) };
+}
+
+function readCall(sent: Sent): Call {
+	const creates = actionNamed(sentAs(sent, "action")) === "create";
+	const draft = readFields(sent, { creates, wholeList: sentAs(sent, "todos") !== undefined });
+	const action = settleAction(draft);
+	const { id, status, includeDeleted } = draft;
+	if ((draft.tasks || draft.todos) && (action === "create" || action === "update")) return readBatch(draft, action);
+	switch (action) {
+		case "create":
+			return { action, ...checkTask(draft, action) };
+		case "update":
+			return readUpdate(sent, draft);
+		case "list":
+			return { action, ...(status && { status }), ...(includeDeleted && { includeDeleted }) };
+		case "get":
+			return { action, ...(id && { id }) };
+		case "delete":
+			allowOnly(draft, ["id", "subject", "status"], 'delete takes one id; for several, update each to "deleted"');
+			return { action, ...(id && { id }) };
+		case "clear":
+			allowOnly(draft, [], "clear empties the whole list; to drop one task use delete with its id");
+			return { action };
+	}
+}
+
+/** Turns any arguments into a call that fits the schema: the one that was meant, or one that carries its refusal. */
+export function repair(args: unknown): Call {
+	const decoded = decode(args);
+	const sent = isRecord(decoded) ? decoded : Array.isArray(decoded) ? { tasks: decoded } : {};
+	const refused = (reason: string): Call => ({
+		action: ACTIONS.find((action) => action === actionNamed(sentAs(sent, "action"))) ?? "list",
+		refused: reason,
+	});
+	if (typeof sent.refused === "string" && sent.refused) return refused(clip(sent.refused, 300));
+	try {
+		const call = readCall(sent);
+		checkLimit("list", jsonBytes(call));
+		return call;
+	} catch (error) {
+		if (error instanceof Refusal) return refused(error.message);
+		throw error;
+	}
+}

@@ -1,0 +1,44 @@
+import type {
+	AgentToolResult,
+	ExtensionAPI,
+	ExtensionCommandContext,
+	ExtensionToolContext,
+	RegisteredCommand,
+	ToolDefinition,
+} from "@earendil-works/pi-coding-agent";
+import { registerTodosCommand, registerTodoTool } from "@juicesharp/rpiv-todo/todo.ts";
+import { borrower, lend, withoutConfigWarning } from "./lend.ts";
+import type { TaskDetails, TaskState } from "./schema.ts";
+
+type UpstreamTool = ToolDefinition & Required<Pick<ToolDefinition, "renderCall" | "renderResult">>;
+
+/** Lets upstream register with a stand-in for Pi, and returns what it registered. */
+function intercept<T>(register: (pi: ExtensionAPI) => void, method: "registerTool" | "registerCommand"): T {
+	let definition: unknown;
+	const pi = {
+		[method]: (...args: unknown[]): void => {
+			definition = args.at(-1);
+		},
+	};
+	withoutConfigWarning(() => register(pi as unknown as ExtensionAPI));
+	if (!definition) throw new Error(`@juicesharp/rpiv-todo did not call ${method}`);
+	return definition as T;
+}
+
+export const upstreamTool = intercept<UpstreamTool>(registerTodoTool, "registerTool");
+const upstreamCommand = intercept<RegisteredCommand>(registerTodosCommand, "registerCommand");
+
+/** Runs one plain call through upstream's tool. `list` is left as it is; the new list is in `details`. */
+export async function runUpstream(list: TaskState, params: object): Promise<{ text: string; details: TaskDetails }> {
+	const ctx = { sessionManager: borrower } as ExtensionToolContext;
+	const result = await lend(list, () => upstreamTool.execute("", params, undefined, undefined, ctx));
+	return { text: resultText(result), details: result.details as TaskDetails };
+}
+
+export function showUpstreamList(list: TaskState, ctx: ExtensionCommandContext): Promise<void> {
+	const borrowing = Object.create(ctx, { sessionManager: { value: borrower } });
+	return lend(list, () => upstreamCommand.handler("", borrowing));
+}
+
+export const resultText = ({ content }: AgentToolResult<unknown>): string =>
+	content.map((part) => (part.type === "text" ? part.text : "")).join("");

@@ -1,0 +1,38 @@
+import {
+	clearActiveRenderSession,
+	evictSession,
+	replaceState,
+	setActiveRenderSession,
+} from "@juicesharp/rpiv-todo/state/store.ts";
+import type { TaskState } from "./schema.ts";
+
+const SLOT = "rpiv-todo-lean";
+
+/** Stands in for `ctx.sessionManager`, so that upstream looks in the lent slot. */
+export const borrower = { getSessionId: (): string => SLOT };
+
+/**
+ * Puts a session's list in upstream's global store while `use` runs. Upstream works synchronously, so no other
+ * session can see the list, and the store keeps nothing alive afterwards.
+ */
+export function lend<T>(list: TaskState, use: () => T): T {
+	replaceState(SLOT, list);
+	setActiveRenderSession(SLOT);
+	try {
+		return use();
+	} finally {
+		evictSession(SLOT);
+		clearActiveRenderSession();
+	}
+}
+
+/** Upstream warns each time it fails to parse the config file, which we read and report on ourselves. */
+export function withoutConfigWarning<T>(use: () => T): T {
+	const { warn } = console;
+	console.warn = () => {};
+	try {
+		return use();
+	} finally {
+		console.warn = warn;
+	}
+}

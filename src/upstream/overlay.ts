@@ -1,0 +1,2 @@
+export { selectOverlayLayout } from "@juicesharp/rpiv-todo/state/selectors.ts";
+export { TodoOverlay } from "@juicesharp/rpiv-todo/todo-overlay.ts";

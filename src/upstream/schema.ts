@@ -1,0 +1,28 @@
+import { type TaskAction, type TaskStatus, TodoParamsSchema } from "@juicesharp/rpiv-todo/tool/types.ts";
+
+export type { TaskState } from "@juicesharp/rpiv-todo/state/state.ts";
+export type { Task, TaskDetails } from "@juicesharp/rpiv-todo/tool/types.ts";
+export type { TaskAction, TaskStatus };
+
+export interface JsonSchema {
+	type: string;
+	required?: string[];
+	properties?: Record<string, JsonSchema>;
+	items?: JsonSchema;
+	enum?: string[];
+}
+
+/** A fresh copy of the schema without its prose, and with only the keywords that every provider accepts. */
+function strip({ type, required, properties, items, enum: values }: JsonSchema): JsonSchema {
+	return {
+		type,
+		...(required && { required: [...required] }),
+		...(properties && {
+			properties: Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, strip(field)])),
+		}),
+		...(items && { items: strip(items) }),
+		...(values && { enum: [...values] }),
+	};
+}
+
+export const strippedSchema = (): JsonSchema => strip(TodoParamsSchema as unknown as JsonSchema);

@@ -1,0 +1,8 @@
+import { registerLocalesFromDir } from "@juicesharp/rpiv-i18n/loader";
+import { I18N_NAMESPACE } from "@juicesharp/rpiv-todo/state/i18n-bridge.ts";
+
+export { formatStatusLabel, t as upstreamString } from "@juicesharp/rpiv-todo/state/i18n-bridge.ts";
+export { sanitizeTerminalText } from "@juicesharp/rpiv-todo/tool/sanitize.ts";
+
+// Upstream does this in its entry point, which we never load.
+registerLocalesFromDir(I18N_NAMESPACE, import.meta.resolve("@juicesharp/rpiv-todo/package.json"));
