@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+export const call = (name, args) => ({ name, args });
+export const todo = (args) => call("todo", args);
+
+function toDelta(reply, nextCallId) {
+	if (typeof reply === "string") return { content: reply };
+	const tool_calls = [reply].flat().map(({ name, args }, index) => ({
+		index,
+		id: nextCallId(),
+		type: "function",
+		function: { name, arguments: JSON.stringify(args) },
+	}));
+	return { tool_calls };
+}
+
+/**
+ * An OpenAI-style endpoint on loopback, so that Pi's own provider code runs and requests are recorded as they go over
+ * the wire. A reply is text, a call, an array of calls, `{ fail }`, `{ reply, tokens }`, or a function returning one.
+ */
+export async function startModel() {
+	const replies = [];
+	const requests = [];
+	let callCount = 0;
+	const server = createServer(async (request, response) => {
+		const body = await json(request);
+		// Only Pi's summary requests come without tools.
+		if (body.tools) requests.push(body);
+		const scripted = body.tools ? (replies.shift() ?? "ok") : "summary";
+		const step = typeof scripted === "function" ? await scripted(body) : scripted;
+		if (step.fail) return void response.writeHead(step.status).end(JSON.stringify({ error: { message: step.fail } }));
+		const delta = toDelta(step.reply ?? step, () => `call_${++callCount}`);
+		const chunk = {
+			choices: [{ index: 0, delta, finish_reason: delta.tool_calls ? "tool_calls" : "stop" }],
+			usage: { prompt_tokens: step.tokens ?? 10, completion_tokens: 1 },
+		};
+		response.writeHead(200, { "content-type": "text/event-stream" });
+		response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+	});
+	await once(server.listen(0, "127.0.0.1"), "listening");
+	return {
+		url: `http://127.0.0.1:${server.address().port}/v1`,
+		requests,
+		script: (...steps) => replies.push(...steps),
+		close() {
+			server.closeAllConnections();
+			server.close();
+		},
+	};
+}
+
+export const textOf = ({ content }) =>
+	typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");

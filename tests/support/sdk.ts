@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import {
+	createAgentSession,
+	createCodemodeExtension,
+	DefaultResourceLoader,
+	ModelRuntime,
+	SessionManager,
+} from "@earendil-works/pi-coding-agent";
+import { todo } from "./model.ts";
+import { ROOT, stateEntries } from "./sandbox.ts";
+
+/** An SDK session in this process. As in some real hosts, it binds a UI and no mode. `ui: false` binds no UI. */
+export async function openSession(sandbox, options = {}) {
+	const { extensions = [ROOT], factories = [], ui = {}, mode, list, bind = true, codemode } = options;
+	const { cwd, agentDir } = sandbox;
+	Object.assign(process.env, sandbox.env);
+	const sessionManager = options.sessionManager ?? SessionManager.inMemory(cwd);
+	if (list) sessionManager.appendCustomEntry("rpiv-todo-state", { action: "create", params: {}, ...listOf(list) });
+	const resourceLoader = new DefaultResourceLoader({
+		cwd,
+		agentDir,
+		additionalExtensionPaths: extensions,
+		extensionFactories: [...factories, ...(codemode ? [createCodemodeExtension({ mode: "on" })] : [])],
+	});
+	await resourceLoader.reload();
+	const [failure] = resourceLoader.getExtensions().errors;
+	if (failure) throw new Error(failure.error);
+	sandbox.modelRuntime ??= await ModelRuntime.create({
+		authPath: join(agentDir, "auth.json"),
+		modelsPath: join(agentDir, "models.json"),
+	});
+	const { modelRuntime } = sandbox;
+	const { session } = await createAgentSession({ cwd, agentDir, resourceLoader, sessionManager, modelRuntime });
+	if (codemode) session.setActiveToolsByName([...session.getActiveToolNames(), "codemode"]);
+
+	const frames = [];
+	const notices = [];
+	const errors = [];
+	const uiContext = ui && {
+		setWidget: (_key, content) => frames.push(content),
+		notify: (message, level) => notices.push({ message, level }),
+		...ui,
+	};
+	const onError = ({ error }) => errors.push(error);
+	if (bind) await session.bindExtensions({ uiContext: uiContext || undefined, mode, onError });
+	if (!options.unowned) sandbox.onCleanup(() => session.dispose());
+
+	const host = {
+		session,
+		sessionManager,
+		frames,
+		notices,
+		errors,
+		entries: () => stateEntries(sessionManager.getBranch()).map((entry) => entry.data),
+		tasks: () => host.entries().at(-1)?.tasks ?? [],
+		results: (name = "todo") =>
+			sessionManager.getBranch().flatMap((entry) => (entry.message?.toolName === name ? entry.message : [])),
+		run(...replies) {
+			sandbox.model.script(...replies);
+			return session.prompt("go");
+		},
+		async todo(args) {
+			await host.run(todo(args));
+			const result = host.results().at(-1);
+			return { ...result, text: result.content[0].text };
+		},
+		async type(command) {
+			const seen = notices.length;
+			await session.prompt(command);
+			return notices.slice(seen).at(-1);
+		},
+	};
+	return host;
+}
+
+/** A list from tasks or bare subjects, numbered from 1 unless they bring ids. */
+export function listOf(items) {
+	const tasks = items.map((item, index) => ({
+		id: index + 1,
+		status: "pending",
+		...(typeof item === "string" ? { subject: item } : structuredClone(item)),
+	}));
+	return { tasks, nextId: (tasks.at(-1)?.id ?? 0) + 1 };
+}
