@@ -1,0 +1,51 @@
+import { todo } from "../tests/support/model.ts";
+import { createSandbox, ROOT, UPSTREAM } from "../tests/support/sandbox.ts";
+
+export const EXTENSIONS = { bare: [], upstream: [UPSTREAM], lean: [ROOT] };
+
+const VERBS = ["Write", "Test", "Review", "Document"];
+const THINGS = [
+	"the config parser",
+	"the retry logic",
+	"the session store",
+	"the error messages",
+	"the release script",
+];
+export const planOf = (steps) =>
+	Array.from({ length: steps }, (_, index) => `${VERBS[index % 4]} ${THINGS[Math.floor(index / 4) % 5]}`);
+
+/** The model's replies for a plan worked to the end, each tool at its best: the same turns, no optional fields. */
+export function planReplies(contender, steps) {
+	const plan = planOf(steps);
+	const set = (id, status, more) => todo({ action: "update", id, status, ...more });
+	if (contender === "lean") {
+		return [
+			todo({ action: "create", tasks: plan.map((subject) => ({ subject })), status: "in_progress" }),
+			...plan.map((_, index) => set(index + 1, "completed", index + 1 < steps ? { next: index + 2 } : {})),
+		];
+	}
+	return [
+		[...plan.map((subject) => todo({ action: "create", subject })), set(1, "in_progress")],
+		...plan.map((_, index) => [
+			set(index + 1, "completed"),
+			...(index + 1 < steps ? [set(index + 2, "in_progress")] : []),
+		]),
+	];
+}
+
+export async function inSandbox(options, work) {
+	let cleanUp;
+	const after = (cleanup) => {
+		cleanUp = cleanup;
+	};
+	const sandbox = await createSandbox({ after }, options);
+	try {
+		return await work(sandbox);
+	} finally {
+		await cleanUp();
+	}
+}
+
+/** The value that this share of the samples lies below. */
+export const quantile = (samples, share) => samples.toSorted((a, b) => a - b)[Math.floor((samples.length - 1) * share)];
+export const median = (samples) => quantile(samples, 0.5);

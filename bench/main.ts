@@ -1,0 +1,113 @@
+import { execFileSync } from "node:child_process";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { median, quantile } from "./contenders.ts";
+import { firstCallTime, startTime } from "./start-up.ts";
+import { planCost, requestCost } from "./tokens.ts";
+
+const { values: options } = parseArgs({
+	options: {
+		json: { type: "boolean" },
+		rounds: { type: "string", default: "21" },
+		only: { type: "string", default: "" },
+	},
+});
+const rounds = Number(options.rounds);
+if (!Number.isInteger(rounds) || rounds < 1) throw new Error(`--rounds takes a count, not ${options.rounds}`);
+
+const ALL = ["bare", "upstream", "lean"];
+const TOOLS = ["upstream", "lean"];
+
+const once = (contenders, measure) => async () => {
+	const results = {};
+	for (const contender of contenders) results[contender] = await measure(contender);
+	return results;
+};
+
+/** Takes the contenders in turn, so that a slow spell hits all alike. The first round only warms the caches. */
+const timed = (contenders, measure, count) => async () => {
+	const samples = [];
+	for (let round = 0; round <= count; round++) {
+		samples.push(await once(contenders, measure)());
+		process.stderr.write(".");
+	}
+	return once(contenders, (contender) => {
+		const times = samples.slice(1).map((sample) => sample[contender]);
+		// Against bare Pi in the same round, where there is one.
+		const isAdded = contender !== "bare" && contenders.includes("bare");
+		const values = isAdded ? times.map((time, round) => time - samples[round + 1].bare) : times;
+		return { [isAdded ? "addedMs" : "ms"]: median(values), spread: quantile(values, 0.75) - quantile(values, 0.25) };
+	})();
+};
+
+const inOwnProcess = (contenders, measure, count) =>
+	once(contenders, (contender) => {
+		const args = ["--expose-gc", join(import.meta.dirname, "sessions.ts"), measure, contender, String(count)];
+		return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+	});
+
+const few = Math.ceil(rounds / 4);
+const MEASURES = {
+	"Added to every request": once(TOOLS, (contender) => requestCost(contender)),
+	"Added to every request, minimal schema": once(["lean"], () =>
+		requestCost("lean", { config: { schema: "minimal" } }),
+	),
+	"Added to every request, codemode on": once(TOOLS, (contender) =>
+		requestCost(contender, { settings: { defaultTools: ["+codemode"] } }),
+	),
+	"Plan of 20 steps": once(TOOLS, (contender) => planCost(contender, 20)),
+	"Plan of 200 steps": once(TOOLS, (contender) => planCost(contender, 200)),
+	"Start, empty session": timed(ALL, (contender) => startTime(contender), rounds),
+	"Start, nothing compiled yet": timed(ALL, (contender) => startTime(contender, { env: { JITI_FS_CACHE: "0" } }), few),
+	"Resume, 2,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 2000 }), rounds),
+	"Resume, 20,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 20_000 }), rounds),
+	"First call, after a 2 s reply": timed(TOOLS, (contender) => firstCallTime(contender, 2000), few),
+	"First call, after an instant reply": timed(TOOLS, (contender) => firstCallTime(contender, 0), few),
+	"Call and frame, 20 tasks": inOwnProcess(TOOLS, "callTime", 20),
+	"Call and frame, 200 tasks": inOwnProcess(TOOLS, "callTime", 200),
+	"Call and frame, 1,000 tasks": inOwnProcess(TOOLS, "callTime", 1000),
+	"200 sessions open": inOwnProcess(ALL, "manySessions", 200),
+	"1,000 sessions disposed": inOwnProcess(TOOLS, "retainedLists", 1000),
+};
+
+const number = (value) => value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 10 ? 1 : 0 });
+const UNITS = {
+	calls: (value) => `${value} calls`,
+	tokens: (value) => `${number(value)} tokens`,
+	quarterChars: (value) => `${number(value)} chars/4`,
+	bytes: (value) => `${number(value / 1000)} KB`,
+	ms: (value) => `${number(value)} ms`,
+	addedMs: (value) => `${value < 0 ? "" : "+"}${number(value)} ms`,
+	spread: (value) => `IQR ${number(value)}`,
+	overlays: (value) => `${value} right overlays`,
+	kilobytes: (value) => `${number(value)} KB each`,
+	retained: (value) => `${value} lists retained`,
+};
+
+function table(results) {
+	const cell = (result = {}) =>
+		Object.entries(result)
+			.map(([unit, value]) => UNITS[unit](value))
+			.join(", ");
+	const rows = [
+		["Measure", "Bare Pi", "rpiv-todo 2.11.0", "rpiv-todo-lean"],
+		["---", "---", "---", "---"],
+		...Object.entries(results).map(([name, result]) => [name, ...ALL.map((contender) => cell(result[contender]))]),
+	];
+	const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+	return rows.map((row) => `| ${row.map((text, column) => text.padEnd(widths[column])).join(" | ")} |`).join("\n");
+}
+
+const chosen = Object.entries(MEASURES).filter(([name]) => name.toLowerCase().includes(options.only.toLowerCase()));
+if (chosen.length === 0) throw new Error(`--only ${options.only} matches none of: ${Object.keys(MEASURES).join("; ")}`);
+const results = {};
+for (const [index, [name, measure]] of chosen.entries()) {
+	process.stderr.write(`[${index + 1}/${chosen.length}] ${name} `);
+	results[name] = await measure();
+	process.stderr.write("\n");
+}
+const machine = `Node ${process.versions.node}, ${process.platform}, ${cpus().length} × ${cpus()[0].model}`;
+console.log(
+	options.json ? JSON.stringify({ machine, results }, null, "\t") : `${table(results)}\n\n${machine}. Scripted model.`,
+);

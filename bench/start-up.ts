@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { todo } from "../tests/support/model.ts";
+import { startRpc } from "../tests/support/rpc.ts";
+import { EXTENSIONS, inSandbox, planOf } from "./contenders.ts";
+
+/** A session as upstream saves it, with a 20-task result in every tenth entry. */
+function sessionFile(cwd, entries) {
+	const timestamp = new Date(0).toISOString();
+	const tasks = planOf(20).map((subject, index) => ({ id: index + 1, subject, status: "pending" }));
+	const usage = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0, totalTokens: 2, cost: { total: 0 } };
+	const assistant = { role: "assistant", api: "openai-completions", provider: "test", model: "scripted", usage };
+	const content = [{ type: "text", text: "Some words of a conversation." }];
+	const messageAt = (index) => {
+		const toolCall = {
+			type: "toolCall",
+			id: `call_${Math.floor(index / 10)}`,
+			name: "todo",
+			arguments: { action: "list" },
+		};
+		const details = { action: "list", params: {}, tasks, nextId: 21 };
+		if (index % 10 === 7) return { ...assistant, content: [toolCall], stopReason: "toolUse" };
+		if (index % 10 === 8) return { role: "toolResult", toolName: "todo", toolCallId: toolCall.id, content, details };
+		return index % 2 ? { ...assistant, content, stopReason: "stop" } : { role: "user", content };
+	};
+	const lines = Array.from({ length: entries }, (_, index) => {
+		const message = { ...messageAt(index), timestamp: 0 };
+		return { type: "message", id: `e${index}`, parentId: index ? `e${index - 1}` : null, timestamp, message };
+	});
+	return [{ type: "session", version: 3, id: "bench", timestamp, cwd }, ...lines]
+		.map((line) => `${JSON.stringify(line)}\n`)
+		.join("");
+}
+
+/** Milliseconds from spawning Pi to its first answer, which comes after session_start. */
+export function startTime(contender, { entries = 0, env } = {}) {
+	return inSandbox({}, async (sandbox) => {
+		const args = entries ? ["--session", sandbox.write("session.jsonl", sessionFile(sandbox.cwd, entries))] : [];
+		const began = performance.now();
+		const pi = await startRpc(sandbox, { extensions: EXTENSIONS[contender], args, env });
+		const elapsed = performance.now() - began;
+		if (entries && contender === "lean" && pi.frames().length !== 1) throw new Error("The resumed list was not drawn");
+		return elapsed;
+	});
+}
+
+/** Milliseconds from the model's first reply to the end of its todo call. */
+export function firstCallTime(contender, replyMs) {
+	return inSandbox({}, async (sandbox) => {
+		const pi = await startRpc(sandbox, { extensions: EXTENSIONS[contender] });
+		const ended = once(pi.stream, "tool_execution_end").then(() => performance.now());
+		let replied;
+		await pi.run(async () => {
+			await sleep(replyMs);
+			replied = performance.now();
+			return todo({ action: "create", subject: "Ship" });
+		});
+		return (await ended) - replied;
+	});
+}
