@@ -13,10 +13,12 @@ const PADDING = { description: "", owner: null, blockedBy: [], metadata: {}, id:
 
 /** Other members of the kinds that calls.json stands for, in its format. */
 const KIN = [
-	...["['Tag', 'Ship']", "[{'subject': 'Tag', 'owner': None}, {'subject': 'Ship'},]", "('Tag', 'Ship')"].map((tasks) => ({
-		call: create({ tasks }),
-		changes: TAG_AND_SHIP,
-	})),
+	...["['Tag', 'Ship']", "[{'subject': 'Tag', 'owner': None}, {'subject': 'Ship'},]", "('Tag', 'Ship')"].map(
+		(tasks) => ({
+			call: create({ tasks }),
+			changes: TAG_AND_SHIP,
+		}),
+	),
 	{ call: { tasks: ['{"subject":"Tag"}', "{'subject': 'Ship'}"] }, changes: TAG_AND_SHIP },
 	{ call: { tasks: { item: [{ title: "Tag" }, { Content: "Ship" }] } }, changes: TAG_AND_SHIP },
 	{ call: { tasks: JSON.stringify('["Tag","Ship"]') }, changes: TAG_AND_SHIP },
@@ -52,7 +54,10 @@ const KIN = [
 	{ call: { action: "show" }, changes: {}, says: ["[pending] #3"] },
 	{ call: update({ id: 2, owner: null }), changes: { 2: { owner: null } } },
 	{ call: update({ id: 3, owner: "" }), changes: {}, says: ["No change"] },
-	{ call: update({ id: 2, status: "pending", next: "#3" }), changes: { 2: { status: "pending" }, 3: { status: "in_progress" } } },
+	{
+		call: update({ id: 2, status: "pending", next: "#3" }),
+		changes: { 2: { status: "pending" }, 3: { status: "in_progress" } },
+	},
 	{ call: update({ id: 2, description: "", owner: "" }), error: ["nothing to change"] },
 	{ call: update({ id: 2, subject: "\u001b[31m" }), error: ["subject"] },
 	{ call: update({ id: 2, next: 3 }), error: ["status"] },
@@ -73,7 +78,15 @@ const KIN = [
 	{ call: create({ tasks: ["Tag"], status: "completed" }), error: ["status"] },
 	{ call: create({ tasks: '[{"subject":"Tag"},{"subj' }), error: ["tasks"] },
 	{ call: create({ tasks: "[{'subject': process.exit(1)}]" }), error: ["tasks"] },
-	{ call: { todos: [{ id: 1, content: "Tag" }, { id: 2, content: "Ship", deps: [1] }] }, error: ["#4"] },
+	{
+		call: {
+			todos: [
+				{ id: 1, content: "Tag" },
+				{ id: 2, content: "Ship", deps: [1] },
+			],
+		},
+		error: ["#4"],
+	},
 	{ call: { id: 3, metadata: '{"__proto__": {"a": 1}}' }, error: ["__proto__"] },
 	{ call: { todos: [] }, error: ["action"] },
 	{ call: { action: "remove", id: 2 }, error: ["delete"] },
@@ -87,7 +100,10 @@ function expectedTasks(changes) {
 	const tasks = new Map(calls.list.map((task) => [task.id, task]));
 	for (const [key, fields] of Object.entries(changes)) {
 		const id = Number(key);
-		tasks.set(id, Object.fromEntries(Object.entries({ id, ...tasks.get(id), ...fields }).filter(([, v]) => v !== null)));
+		tasks.set(
+			id,
+			Object.fromEntries(Object.entries({ id, ...tasks.get(id), ...fields }).filter(([, v]) => v !== null)),
+		);
 	}
 	return [...tasks.values()];
 }

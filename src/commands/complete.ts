@@ -1,7 +1,7 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { translate } from "../i18n.ts";
 import { clip } from "../tool/call.ts";
-import type { TaskState } from "../upstream/schema.ts";
+import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { idWords } from "./ids.ts";
 import {
@@ -22,10 +22,10 @@ function offerSubcommands(typed: string): AutocompleteItem[] {
 	}));
 }
 
-function offerIds(name: SubcommandName, head: string, typed: string, list: TaskState): AutocompleteItem[] {
+function offerIds(name: SubcommandName, head: string, typed: string, tasks: Task[]): AutocompleteItem[] {
 	const earlier = idWords(splitWord(head)[1]).map((word) => word.replace("#", ""));
-	if ((name === "edit" && earlier.length > 0) || list.tasks.some((task) => String(task.id) === typed)) return [];
-	return list.tasks
+	if ((name === "edit" && earlier.length > 0) || tasks.some((task) => String(task.id) === typed)) return [];
+	return tasks
 		.filter(({ status }) => fittingStatuses(name).includes(status))
 		.filter(({ id }) => String(id).startsWith(typed) && !earlier.includes(String(id)))
 		.map(({ id, subject }) => ({
@@ -39,7 +39,7 @@ function offerIds(name: SubcommandName, head: string, typed: string, list: TaskS
  * Each value replaces all of `input`. A word that is already whole gets no offers, because with a menu open Enter
  * would pick from it and not run the command.
  */
-export function completeArguments(input: string, list: TaskState): AutocompleteItem[] | null {
+export function completeArguments(input: string, tasks: Task[]): AutocompleteItem[] | null {
 	const last = input.split(/[\s,，、]/).at(-1) ?? "";
 	const head = input.slice(0, input.length - last.length);
 	const typed = fold(last);
@@ -49,6 +49,6 @@ export function completeArguments(input: string, list: TaskState): AutocompleteI
 	if (!word) items = offerSubcommands(typed);
 	else if (name === "clear" && !rest && typed !== "done" && "done".startsWith(typed)) {
 		items = [{ value: `${head}done`, label: "done", description: translate("help.clearDone") }];
-	} else if (name) items = offerIds(name, head, typed.replace(/^#/, ""), list);
+	} else if (name) items = offerIds(name, head, typed.replace(/^#/, ""), tasks);
 	return items.length > 0 ? items : null;
 }

@@ -1,6 +1,7 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteProvider, KeyId } from "@earendil-works/pi-tui";
 import type { Config } from "../config.ts";
+import { engineModule } from "../late-modules.ts";
 import type { LazySession } from "../session/lazy-session.ts";
 import { guard } from "../session/stale.ts";
 import { COMMAND_NAME, SUBCOMMAND_NAMES } from "./subcommands.ts";
@@ -22,19 +23,23 @@ function completeOnTab(provider: AutocompleteProvider): AutocompleteProvider {
 export function registerCommands(pi: ExtensionAPI, session: LazySession, { collapseKey }: Config): void {
 	pi.registerCommand(COMMAND_NAME, {
 		description: `[${SUBCOMMAND_NAMES.join("|")}]`,
-		// Pi does not catch a rejection here. Running the command reports a failed load.
-		getArgumentCompletions: (input) =>
-			session.load().then(
-				(loaded) => loaded.complete(input),
-				() => null,
-			),
-		handler: async (input, ctx) => guard(async () => (await session.load()).runCommand(input, ctx))(),
+		async getArgumentCompletions(input) {
+			// Pi does not catch a rejection here. Running the command reports a failed load.
+			const engine = await engineModule.load().catch(() => undefined);
+			return engine?.completeArguments(input, session.view?.store.list.tasks ?? []) ?? null;
+		},
+		handler: guard(async (input: string, ctx: ExtensionCommandContext) => {
+			const { runCommand } = await engineModule.load();
+			const view = await session.load();
+			await runCommand(input, ctx, view);
+			view.draw(ctx);
+		}),
 	});
 
 	if (collapseKey) {
 		pi.registerShortcut(collapseKey as KeyId, {
 			description: `/${COMMAND_NAME} toggle`,
-			handler: guard(() => void session.loaded?.overlay.toggle()),
+			handler: guard(() => void session.view?.overlay.toggle()),
 		});
 	}
 

@@ -1,9 +1,9 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { translate } from "../i18n.ts";
 import { sameJson } from "../json.ts";
-import type { Overlay } from "../overlay/overlay.ts";
 import type { ListStore } from "../session/list-store.ts";
 import { notify } from "../session/notify.ts";
+import type { SessionView } from "../session/view.ts";
 import { LimitRefusal } from "../tool/limits.ts";
 import { showUpstreamList } from "../upstream/intercept.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
@@ -42,8 +42,7 @@ function edit(
 export async function runCommand(
 	input: string,
 	ctx: ExtensionCommandContext,
-	store: ListStore,
-	overlay: Overlay,
+	{ store, overlay }: SessionView,
 ): Promise<void> {
 	const [word, rest] = splitWord(input);
 	if (!word) return showUpstreamList(store.read(ctx), ctx);

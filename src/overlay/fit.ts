@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { selectOverlayLayout } from "../upstream/overlay.ts";
+import { selectOverlayLayout } from "../upstream/rendering.ts";
 import type { Task, TaskStatus } from "../upstream/schema.ts";
 import { formatStatusLabel, upstreamString } from "../upstream/text.ts";
 

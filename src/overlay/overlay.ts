@@ -3,7 +3,7 @@ import { type Component, truncateToWidth } from "@earendil-works/pi-tui";
 import { readConfig } from "../config.ts";
 import { guard } from "../session/stale.ts";
 import { lend, withoutConfigWarning } from "../upstream/lend.ts";
-import { TodoOverlay } from "../upstream/overlay.ts";
+import { TodoOverlay } from "../upstream/rendering.ts";
 import type { TaskState } from "../upstream/schema.ts";
 import { upstreamString } from "../upstream/text.ts";
 import { fitRows } from "./fit.ts";

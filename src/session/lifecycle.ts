@@ -1,21 +1,21 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../config.ts";
+import { engineModule } from "../late-modules.ts";
 import { snapshots } from "./history.ts";
 import type { LazySession } from "./lazy-session.ts";
-import { loadEngine } from "./load-engine.ts";
 import { guard } from "./stale.ts";
-import type { TodoSession } from "./todo-session.ts";
+import type { SessionView } from "./view.ts";
 
 /** Loading blocks the event loop, so the request gets time to leave first. */
 const WARM_UP_DELAY_MS = 250;
 
 // A failure is reported by the first real use, which tries again.
-const warmUp = (): unknown => loadEngine().catch(() => {});
+const warmUp = (): unknown => engineModule.load().catch(() => {});
 
 export function followLifecycle(pi: ExtensionAPI, session: LazySession, config: Config): void {
-	/** The session, unless it has never had a list. */
-	async function inUse(ctx: ExtensionContext): Promise<TodoSession | undefined> {
-		if (session.loaded) return session.loaded;
+	/** The session's view, unless there has never been anything to show. */
+	async function inUse(ctx: ExtensionContext): Promise<SessionView | undefined> {
+		if (session.view) return session.view;
 		const [saved] = snapshots(ctx.sessionManager.getBranch());
 		return saved || config.problems.length > 0 ? session.load() : undefined;
 	}
@@ -33,14 +33,14 @@ export function followLifecycle(pi: ExtensionAPI, session: LazySession, config: 
 		"session_shutdown",
 		guard(() => {
 			session.closed = true;
-			session.loaded?.overlay.dispose();
+			session.view?.overlay.dispose();
 		}),
 	);
 	pi.on(
 		"agent_start",
-		guard((_event, ctx) => {
-			if (session.loaded) session.loaded.beginRun(ctx);
-			else setTimeout(warmUp, WARM_UP_DELAY_MS).unref();
+		guard(async (_event, ctx) => {
+			if (!engineModule.loaded) setTimeout(warmUp, WARM_UP_DELAY_MS).unref();
+			(await inUse(ctx))?.beginRun(ctx);
 		}),
 	);
 	pi.on("turn_start", brief);

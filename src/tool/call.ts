@@ -26,6 +26,9 @@ export function refuse(message: string): never {
 	throw new Refusal(message);
 }
 
+export const resultText = ({ content }: { content: { type: string; text?: string }[] }): string =>
+	content.map((part) => part.text ?? "").join("");
+
 /** Shortens text for a message, between characters. */
 export function clip(text: string, length: number): string {
 	const characters = [...text.slice(0, 2 * length + 2)];

@@ -2,11 +2,10 @@ import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
 import { isRecord } from "../json.ts";
 import { readList } from "../session/history.ts";
-import { resultText, upstreamTool } from "../upstream/intercept.ts";
-import { lend } from "../upstream/lend.ts";
+import { renderTodoCall, renderTodoResult } from "../upstream/rendering.ts";
 import type { TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { clip, type Fields, TOOL_NAME } from "./call.ts";
+import { clip, type Fields, resultText, TOOL_NAME } from "./call.ts";
 import { repair } from "./repair.ts";
 import { findTask } from "./tasks.ts";
 
@@ -24,11 +23,10 @@ export function createCards(currentList: () => TaskState): Cards {
 		// The list in the call's own result keeps the card right after a clear has freed its id.
 		const list = readList(context.state.details) ?? currentList();
 		const items = call.tasks ?? call.todos;
-		if (!items) return lend(list, () => upstreamTool.renderCall(call, theme, context));
+		if (!items) return renderTodoCall({ ...call }, theme, list);
 		// Upstream draws one task, so a batch poses as one.
 		const batch = { id: 0, subject: summarise(items, list), status: "pending" as const };
-		const posing = { action: call.action, ...batch };
-		return lend({ tasks: [batch], nextId: 1 }, () => upstreamTool.renderCall(posing, theme, context));
+		return renderTodoCall({ action: call.action, ...batch }, theme, { tasks: [batch], nextId: 1 });
 	};
 
 	return {
@@ -45,11 +43,11 @@ export function createCards(currentList: () => TaskState): Cards {
 				},
 			};
 		},
-		renderResult(result, options, theme, context) {
+		renderResult(result, _options, theme, context) {
 			context.state.details = result.details;
 			// Upstream saved its errors as successes.
 			const failed = context.isError || (isRecord(result.details) && result.details.error);
-			if (!failed) return upstreamTool.renderResult(result, options, theme, context);
+			if (!failed) return renderTodoResult(result, theme);
 			return new Text(theme.fg("error", `✗ ${sanitizeTerminalText(resultText(result))}`), 0, 0);
 		},
 	};

@@ -3,10 +3,10 @@ import type { Config } from "../config.ts";
 import { type JsonSchema, strippedSchema } from "../upstream/schema.ts";
 import { TOOL_NAME } from "./call.ts";
 
-// Paid for on every request. A prompt snippet beside it would break the token budget.
+// With the sentence that Pi appends when codemode is on, this fills the 240-token budget.
 const DESCRIPTION =
-	"Task list for work of 3+ steps. Create all tasks at once; keep one in_progress. " +
-	"Set completed only when really done; next starts that id. Send updates with your next real tool call.";
+	"Plan 3+ steps as tasks. Keep one in_progress; completed only when really done, next starts that id. " +
+	"Send updates with your next real tool call.";
 
 const ADDED_FIELDS: Record<string, JsonSchema> = {
 	tasks: { type: "array", items: { type: "object", properties: { subject: { type: "string" } } } },
@@ -16,7 +16,7 @@ const MINIMAL_FIELDS = ["action", "id", "subject", "status", "tasks", "next"];
 
 const OUTPUT_SCHEMA: JsonSchema = {
 	type: "object",
-	required: ["tasks", "ids"],
+	required: ["tasks"],
 	properties: {
 		tasks: {
 			type: "array",
@@ -26,7 +26,6 @@ const OUTPUT_SCHEMA: JsonSchema = {
 				properties: { id: { type: "number" }, subject: { type: "string" }, status: { type: "string" } },
 			},
 		},
-		ids: { type: "array", items: { type: "number" } },
 	},
 };
 

@@ -24,10 +24,7 @@ export function executeCall(
 			const details = { action: call.action, params: call, ...applied.list };
 			const text = reply(call, before, applied);
 			save(details);
-			const structuredContent = {
-				tasks: applied.list.tasks,
-				ids: applied.ids,
-			} as unknown as Result["structuredContent"];
+			const structuredContent = { tasks: applied.list.tasks } as unknown as Result["structuredContent"];
 			return { content: [{ type: "text", text }], details, structuredContent };
 		} catch (error) {
 			if (!(error instanceof Refusal)) throw error;

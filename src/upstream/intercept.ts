@@ -1,5 +1,4 @@
 import type {
-	AgentToolResult,
 	ExtensionAPI,
 	ExtensionCommandContext,
 	ExtensionToolContext,
@@ -7,10 +6,9 @@ import type {
 	ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import { registerTodosCommand, registerTodoTool } from "@juicesharp/rpiv-todo/todo.ts";
+import { resultText } from "../tool/call.ts";
 import { borrower, lend, withoutConfigWarning } from "./lend.ts";
 import type { TaskDetails, TaskState } from "./schema.ts";
-
-type UpstreamTool = ToolDefinition & Required<Pick<ToolDefinition, "renderCall" | "renderResult">>;
 
 /** Lets upstream register with a stand-in for Pi, and returns what it registered. */
 function intercept<T>(register: (pi: ExtensionAPI) => void, method: "registerTool" | "registerCommand"): T {
@@ -25,8 +23,10 @@ function intercept<T>(register: (pi: ExtensionAPI) => void, method: "registerToo
 	return definition as T;
 }
 
-export const upstreamTool = intercept<UpstreamTool>(registerTodoTool, "registerTool");
+const upstreamTool = intercept<ToolDefinition>(registerTodoTool, "registerTool");
 const upstreamCommand = intercept<RegisteredCommand>(registerTodosCommand, "registerCommand");
+
+export const prepareAsUpstream = (args: unknown): unknown => upstreamTool.prepareArguments?.(args) ?? args;
 
 /** Runs one plain call through upstream's tool. `list` is left as it is; the new list is in `details`. */
 export async function runUpstream(list: TaskState, params: object): Promise<{ text: string; details: TaskDetails }> {
@@ -39,6 +39,3 @@ export function showUpstreamList(list: TaskState, ctx: ExtensionCommandContext):
 	const borrowing = Object.create(ctx, { sessionManager: { value: borrower } });
 	return lend(list, () => upstreamCommand.handler("", borrowing));
 }
-
-export const resultText = ({ content }: AgentToolResult<unknown>): string =>
-	content.map((part) => (part.type === "text" ? part.text : "")).join("");

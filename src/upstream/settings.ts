@@ -1,6 +1,9 @@
-export {
-	COLLAPSE_KEY_OFF,
-	DEFAULT_COLLAPSE_KEY,
-	DEFAULT_MAX_WIDGET_LINES,
-	isValidCollapseKeySpec,
-} from "@juicesharp/rpiv-todo/config.ts";
+type UpstreamConfig = typeof import("@juicesharp/rpiv-todo/config.ts");
+
+// Upstream's config module would double our start-up cost, so it loads only to check a key that a user has chosen.
+export const DEFAULT_COLLAPSE_KEY = "ctrl+shift+t";
+export const COLLAPSE_KEY_OFF = "off";
+export const DEFAULT_MAX_WIDGET_LINES = 12;
+
+export const isValidCollapseKeySpec = (key: string): boolean =>
+	(require("@juicesharp/rpiv-todo/config.ts") as UpstreamConfig).isValidCollapseKeySpec(key);

@@ -1,62 +1,44 @@
-import type {
-	AgentToolResult,
-	ExtensionAPI,
-	ExtensionCommandContext,
-	ExtensionContext,
-	SessionManager,
-} from "@earendil-works/pi-coding-agent";
-import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { completeArguments } from "../commands/complete.ts";
-import { runCommand } from "../commands/run.ts";
+import type { ExtensionAPI, ExtensionContext, SessionManager } from "@earendil-works/pi-coding-agent";
 import { type Config, readConfig } from "../config.ts";
 import { createOverlay, type Overlay } from "../overlay/overlay.ts";
 import { type Cards, createCards } from "../tool/cards.ts";
-import { executeCall } from "../tool/execute.ts";
 import { dueNote, NOTE_TYPE } from "../tool/notes.ts";
-import { upstreamTool } from "../upstream/intercept.ts";
-import { createListStore } from "./list-store.ts";
+import { createListStore, type ListStore } from "./list-store.ts";
 import { reportOnce } from "./notify.ts";
 
 export { applyLocale } from "@juicesharp/rpiv-i18n";
 
-export interface TodoSession {
+/** One session's list, and all that shows it to the person and the model. */
+export interface SessionView {
+	store: ListStore;
 	overlay: Overlay;
 	cards: Cards;
-	prepareAsUpstream(args: unknown): unknown;
-	execute(args: unknown, signal: AbortSignal | undefined, ctx: ExtensionContext): Promise<AgentToolResult<unknown>>;
-	runCommand(input: string, ctx: ExtensionCommandContext): Promise<void>;
-	complete(input: string): AutocompleteItem[] | null;
-	draw(ctx: ExtensionContext): void;
 	/** Shows the list of the branch that the session is now on. */
+	draw(ctx: ExtensionContext): void;
+	/** Draws with no completed row hidden. */
 	restore(ctx: ExtensionContext): void;
 	beginRun(ctx: ExtensionContext): void;
 	/** Puts what the model has yet to be told into the request that is about to leave. */
 	brief(ctx: ExtensionContext): void;
 }
 
-export function createTodoSession(pi: ExtensionAPI, config: Config, isClosed: () => boolean): TodoSession {
+export function createSessionView(pi: ExtensionAPI, config: Config, isClosed: () => boolean): SessionView {
 	const store = createListStore(pi);
 	const overlay = createOverlay(() => store.list, config.collapseKey);
 
 	function draw(ctx: ExtensionContext): void {
 		if (isClosed()) return;
+		store.read(ctx);
 		overlay.draw(ctx);
 		reportOnce(ctx, readConfig().problems);
 	}
 
 	return {
+		store,
 		overlay,
 		draw,
 		cards: createCards(() => store.list),
-		prepareAsUpstream: (args) => upstreamTool.prepareArguments?.(args) ?? args,
-		execute: (args, signal, ctx) => executeCall(store, args, signal, ctx),
-		complete: (input) => completeArguments(input, store.list),
-		async runCommand(input, ctx) {
-			await runCommand(input, ctx, store, overlay);
-			draw(ctx);
-		},
 		restore(ctx) {
-			store.read(ctx);
 			overlay.showCompleted();
 			draw(ctx);
 		},
