@@ -16,6 +16,15 @@ function summarise(items: Fields[], list: TaskState): string {
 	return subjects.map((subject) => clip(subject, 40)).join(", ") + (items.length > 3 ? `, +${items.length - 3}` : "");
 }
 
+/** Upstream echoes one task's status and trusts the details. Given none, as for a batch, it draws a plain tick. */
+function singleCallDetails(details: unknown): object | undefined {
+	const list = readList(details);
+	const call = repair(isRecord(details) && details.params);
+	return list && !(call.refused || call.tasks || call.todos)
+		? { action: call.action, params: call, ...list }
+		: undefined;
+}
+
 export function createCards(currentList: () => TaskState): Cards {
 	const buildCall: Cards["renderCall"] = (args, theme, context) => {
 		const call = repair(args);
@@ -47,7 +56,7 @@ export function createCards(currentList: () => TaskState): Cards {
 			context.state.details = result.details;
 			// Upstream saved its errors as successes.
 			const failed = context.isError || (isRecord(result.details) && result.details.error);
-			if (!failed) return renderTodoResult(result, theme);
+			if (!failed) return renderTodoResult({ details: singleCallDetails(result.details) }, theme);
 			return new Text(theme.fg("error", `✗ ${sanitizeTerminalText(resultText(result))}`), 0, 0);
 		},
 	};

@@ -23,7 +23,7 @@ export function explainError(error: string, list: TaskState): string {
 function firstLine(call: Call, before: TaskState, { list, text, ids }: Applied): string {
 	const named = formatIds([...new Set(ids)]);
 	if (call.action === "create") return call.tasks || call.todos ? `Created ${named}` : text;
-	if (call.tasks) return sameJson(before, list) ? `No change: ${named} already match` : `Updated ${named}`;
+	if (call.tasks) return sameJson(before, list) ? `No change: ${named} already as requested` : `Updated ${named}`;
 	// Most calls of a plan take this form, so it is the shortest.
 	if (call.next) return `${call.status === "completed" ? "Completed" : "Updated"} ${named}`;
 	return text;
