@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { repair } from "../src/tool/repair.ts";
+import { createSandbox, subjects } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
+
+const nested = (depth) => JSON.parse(`${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`);
+const bulky = (count) => subjects(count).map((subject) => ({ subject, description: "x".repeat(16_000) }));
+
+const EDGES = [
+	["1000 tasks", (extra) => ({ tasks: subjects(1000 + extra) })],
+	["2000 characters", (extra) => ({ subject: "字".repeat(2000 + extra) })],
+	["description is limited to 16 KB", (extra) => ({ subject: "A", description: "é".repeat(8192) + "x".repeat(extra) })],
+	[
+		"metadata is limited to 16 KB",
+		(extra) => ({ tasks: [{ subject: "A", metadata: { a: "x".repeat(16_376 + extra) } }] }),
+	],
+	["16 levels", (extra) => ({ subject: "A", metadata: nested(16 + extra) })],
+	["1 MB", (extra) => ({ tasks: bulky(65 + extra) })],
+];
+
+for (const [name, callWith] of EDGES) {
+	test(`${name}: one over is refused by name, and the limit itself is allowed`, async (t) => {
+		const host = await openSession(await createSandbox(t));
+		const over = await host.todo(callWith(1));
+		assert.ok(over.isError && over.text.includes(name), over.text);
+		assert.deepEqual(host.entries(), []);
+		assert.equal((await host.todo(callWith(0))).isError, false);
+	});
+}
+
+test("limits hold for what several calls add up to", async (t) => {
+	const host = await openSession(await createSandbox(t), { list: bulky(64) });
+	await host.todo({ id: 1, metadata: { a: "x".repeat(9000) } });
+	assert.match((await host.todo({ id: 1, metadata: { b: "x".repeat(9000) } })).text, /metadata is limited/);
+	assert.match((await host.todo({ tasks: bulky(1) })).text, /1 MB/);
+});
+
+test("deleted tasks make way in a full list", async (t) => {
+	const host = await openSession(await createSandbox(t), {
+		list: [...subjects(999), { subject: "Z", blockedBy: [1] }],
+	});
+	assert.match((await host.todo({ subject: "New" })).text, /1000 tasks/);
+	await host.todo({ action: "delete", id: 1 });
+	assert.equal((await host.todo({ subject: "New" })).text, "Created #1001: New (pending)");
+	assert.equal(host.tasks().length, 1000);
+	assert.deepEqual(host.tasks().at(-2), { id: 1000, subject: "Z", status: "pending" });
+});
+
+test("a saved list past every limit opens and can be worked down", async (t) => {
+	const huge = { subject: "s".repeat(3000), description: "d".repeat(1_100_000), metadata: nested(20) };
+	const host = await openSession(await createSandbox(t), { list: [huge, ...subjects(1100)] });
+	assert.equal(host.frames[0][0], "● Todos (0/1101)");
+	assert.equal((await host.todo({ subject: "More" })).isError, true);
+	const steps = [
+		{ id: 1, status: "in_progress" },
+		{ id: 1, subject: "Short" },
+		{ id: 1, status: "done", next: 2 },
+	];
+	for (const args of steps) assert.equal((await host.todo(args)).isError, false);
+	await host.type("/todos rm 900-1101");
+	await host.type("/todos clear done");
+	assert.equal((await host.todo({ subject: "More" })).isError, false);
+});
+
+test("input built to exhaust the stack is refused", () => {
+	const deep = nested(200_000);
+	assert.match(repair({ subject: "A", metadata: deep }).refused, /16 levels/);
+	for (const field of ["action", "id", "subject", "status", "blockedBy", "tasks", "includeDeleted", "other"]) {
+		for (const value of [deep, `${"[".repeat(200_000)}1${"]".repeat(200_000)}`, `['${"\\'".repeat(500_000)}`]) {
+			assert.equal(typeof repair({ [field]: value }).refused, "string", field);
+		}
+	}
+});

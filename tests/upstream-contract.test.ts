@@ -1,0 +1,127 @@
+// Everything that src/ takes from upstream. An upgrade that changes any of it fails here first.
+import assert from "node:assert/strict";
+import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { createJiti } from "jiti";
+import { ACTIONS, STATUSES, TOOL_NAME } from "../src/tool/call.ts";
+import { createSandbox, ROOT } from "./support/sandbox.ts";
+import { listOf } from "./support/sdk.ts";
+
+const jiti = createJiti(import.meta.url);
+const upstream = (file) => jiti.import(`@juicesharp/rpiv-todo/${file}`);
+const ours = (file) => jiti.import(join(ROOT, "src", file));
+const readJson = (file) => JSON.parse(readFileSync(join(ROOT, file), "utf8"));
+const theme = { fg: (_color, text) => text, bold: (text) => text, strikethrough: (text) => text };
+Object.assign(process.env, (await createSandbox(test)).env);
+
+test("the installed versions are the pinned ones", () => {
+	const { dependencies } = readJson("package.json");
+	assert.deepEqual(dependencies, { "@juicesharp/rpiv-i18n": "2.11.0", "@juicesharp/rpiv-todo": "2.11.0" });
+	for (const [name, version] of Object.entries(dependencies)) {
+		assert.equal(readJson(`node_modules/${name}/package.json`).version, version);
+	}
+});
+
+test("only src/upstream imports upstream, and every name that it imports exists", async () => {
+	let names = 0;
+	for (const file of globSync(["index.ts", "src/**/*.ts"], { cwd: ROOT })) {
+		const source = readFileSync(join(ROOT, file), "utf8");
+		for (const [, list, module] of source.matchAll(
+			/(?:import|export) \{([^}]+)\} from "@juicesharp\/rpiv-todo\/(.+)"/g,
+		)) {
+			assert.match(file, /^src.upstream/);
+			const exported = await upstream(module);
+			for (const name of list.split(",").map((part) => part.trim().split(" ")[0])) {
+				if (name === "type" || name === "") continue;
+				assert.notEqual(exported[name], undefined, `${module} lacks ${name}`);
+				names++;
+			}
+		}
+	}
+	assert.ok(names > 10);
+});
+
+test("the names and defaults that we restate are upstream's", async () => {
+	const types = await upstream("tool/types.ts");
+	assert.equal(TOOL_NAME, types.TOOL_NAME);
+	assert.equal((await ours("commands/subcommands.ts")).COMMAND_NAME, types.COMMAND_NAME);
+	assert.deepEqual(ACTIONS, types.TodoParamsSchema.properties.action.enum);
+	assert.deepEqual(STATUSES, types.TodoParamsSchema.properties.status.enum);
+	const [config, settings] = [await upstream("config.ts"), await ours("upstream/settings.ts")];
+	for (const name of ["DEFAULT_COLLAPSE_KEY", "COLLAPSE_KEY_OFF", "DEFAULT_MAX_WIDGET_LINES"]) {
+		assert.equal(settings[name], config[name]);
+	}
+	assert.deepEqual(["alt+o", "ctr+]"].map(settings.isValidCollapseKeySpec), [true, false]);
+});
+
+test("declaring the tool leaves upstream's schema as it was", async () => {
+	const { TodoParamsSchema } = await upstream("tool/types.ts");
+	const before = JSON.stringify(TodoParamsSchema);
+	const { parameters } = (await ours("tool/declaration.ts")).declareTool({ schema: "full", guidance: {} });
+	parameters.required.push("id");
+	parameters.properties.action.enum.pop();
+	assert.equal(JSON.stringify(TodoParamsSchema), before);
+	assert.match(before, /"description":"Task id/);
+});
+
+test("the tool and the command work on a lent list, change none of it, and leave the store empty", async () => {
+	const { runUpstream, showUpstreamList } = await ours("upstream/intercept.ts");
+	const list = listOf(["One"]);
+	const created = await runUpstream(list, { action: "create", subject: "Two" });
+	assert.equal(created.text, "Created #2: Two (pending)");
+	assert.deepEqual(created.details, {
+		action: "create",
+		params: { action: "create", subject: "Two" },
+		...listOf(["One", "Two"]),
+	});
+	const updated = await runUpstream(list, { action: "update", id: 1, owner: "" });
+	assert.notEqual(updated.details.tasks[0], list.tasks[0]);
+	assert.deepEqual(list, listOf(["One"]));
+
+	const shown = [];
+	await showUpstreamList(list, { hasUI: true, ui: { notify: (text) => shown.push(text) } });
+	assert.deepEqual(shown, ["1 pending\n── Pending ──\n  ○ #1 One"]);
+	const store = await upstream("state/store.ts");
+	assert.equal(store.getActiveRenderSession(), "");
+	assert.deepEqual(store.getState((await ours("upstream/lend.ts")).borrower.getSessionId()), listOf([]));
+});
+
+test("the errors that we add advice to read as we expect", async () => {
+	const { runUpstream } = await ours("upstream/intercept.ts");
+	const list = listOf([{ subject: "One", status: "completed" }]);
+	const errorOf = async (params) =>
+		(await runUpstream(list, { action: "update", status: "pending", ...params })).details.error;
+	assert.equal(await errorOf({ id: 9 }), "#9 not found");
+	assert.equal(await errorOf({}), "id required for update");
+	assert.equal(await errorOf({ id: 1 }), "illegal transition completed → pending");
+});
+
+test("our cut of the overlay equals upstream's own whenever that keeps the active tasks in view", async () => {
+	const { TodoOverlay } = await ours("upstream/rendering.ts");
+	const { lend } = await ours("upstream/lend.ts");
+	const { createOverlay } = await ours("overlay/overlay.ts");
+	let component;
+	const ui = {
+		theme,
+		setWidget(_key, factory) {
+			component = factory({ requestRender() {} }, theme);
+		},
+	};
+	for (const completed of [0, 1, 5, 12]) {
+		for (const pending of [0, 5, 9, 10, 11, 20]) {
+			const statuses = [...Array(completed).fill("completed"), "in_progress", ...Array(pending).fill("pending")];
+			const list = listOf(statuses.map((status, index) => ({ subject: `└─ ✓ ${index}`, status })));
+			const bare = new TodoOverlay();
+			const lean = createOverlay(() => list, "ctrl+shift+t");
+			const views = (toggle) => [component.render(40), toggle(), component.render(40)].filter(Array.isArray);
+			bare.setUICtx(ui);
+			const expected = lend(list, () => {
+				bare.update();
+				return views(() => bare.toggleCollapse());
+			});
+			lean.draw({ hasUI: true, mode: "tui", ui });
+			assert.deepEqual(views(lean.toggle), expected);
+		}
+	}
+});
