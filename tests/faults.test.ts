@@ -1,0 +1,145 @@
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+import { SessionManager } from "@earendil-works/pi-coding-agent";
+import { call, todo } from "./support/model.ts";
+import { startRpc } from "./support/rpc.ts";
+import { createSandbox, readEntries, stateEntries, subjects, until } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
+
+// Ends by itself, since a killed Pi cannot stop it.
+const SLOW_CALL = call("bash", { command: "sleep 20" });
+const listed = async (pi) => (await pi.todo({ action: "list" })).content[0].text;
+
+/** Pi in mid-message: the todo call has run, and its result waits for the slow call beside it. */
+async function caughtInMidRun(sandbox) {
+	const pi = await startRpc(sandbox);
+	sandbox.model.script([todo({ tasks: ["A", "B"], status: "in_progress" }), SLOW_CALL]);
+	await pi.send("prompt", { message: "go" });
+	await until(() => pi.frames().length > 0);
+	assert.deepEqual(pi.results(), []);
+	return [pi, await pi.sessionFile()];
+}
+const SAVED = "[in_progress] #1 A\n[pending] #2 B";
+
+test("kill -9 in mid-run, then resume", async (t) => {
+	const sandbox = await createSandbox(t);
+	const [pi, file] = await caughtInMidRun(sandbox);
+	await pi.stop("SIGKILL");
+	assert.equal(await listed(await startRpc(sandbox, { args: ["--session", file] })), SAVED);
+});
+
+test("a session replaced while a call is under way", async (t) => {
+	const [pi, sessionPath] = await caughtInMidRun(await createSandbox(t));
+	await pi.send("new_session");
+	assert.equal(await listed(pi), "No tasks");
+	assert.equal(pi.frames().at(-1), undefined);
+	await pi.send("switch_session", { sessionPath });
+	assert.equal(await listed(pi), SAVED);
+	assert.deepEqual(pi.errors(), []);
+});
+
+test("a session replaced while /todos is under way", async (t) => {
+	const pi = await startRpc(await createSandbox(t));
+	await pi.run("ok");
+	const file = await pi.sessionFile();
+	const [notice] = await Promise.all([pi.type("/todos add Late"), pi.send("new_session")]);
+	assert.equal(await listed(pi), "No tasks");
+	assert.equal(pi.frames().at(-1), undefined);
+	assert.equal(stateEntries(readEntries(file)).length, notice ? 1 : 0);
+	assert.deepEqual([pi.errors(), pi.stderr()], [[], ""]);
+});
+
+test("a session disposed after its call or command has begun saves and draws nothing", async (t) => {
+	const host = await openSession(await createSandbox(t), { list: ["A"] });
+	const ctx = host.session.extensionRunner.createCommandContext();
+	const calling = host.session.getToolDefinition("todo").execute("", { subject: "B" }, undefined, undefined, ctx);
+	const typing = host.session.extensionRunner.getCommand("todos").handler("add C", ctx);
+	host.session.dispose();
+	await Promise.all([assert.rejects(calling, /stale/), typing]);
+	assert.deepEqual([host.entries().length, host.frames.length], [1, 1]);
+});
+
+test("a session file whose last line is cut short", async (t) => {
+	const sandbox = await createSandbox(t);
+	let pi = await startRpc(sandbox);
+	await pi.todo({ subject: "A" });
+	await pi.type("/todos add Cut");
+	const file = await pi.sessionFile();
+	await pi.stop();
+	writeFileSync(file, readFileSync(file).subarray(0, -150));
+	pi = await startRpc(sandbox, { args: ["--session", file] });
+	await pi.type("/todos add B");
+	await pi.stop();
+	assert.equal(await listed(await startRpc(sandbox, { args: ["--session", file] })), "[pending] #1 A\n[pending] #2 B");
+});
+
+test("an abort during parallel calls: what is reported done is saved, and every result has the list", async (t) => {
+	const sandbox = await createSandbox(t);
+	const abortAtFirstEnd = (pi) => pi.on("tool_execution_end", (_event, ctx) => ctx.abort());
+	const host = await openSession(sandbox, { factories: [abortAtFirstEnd] });
+	await host.run(subjects(30).map((subject) => todo({ subject })));
+	const results = host.results();
+	const done = results.filter((result) => !result.isError);
+	assert.ok(done.length > 0 && done.length < 30, `${done.length} calls ran`);
+	assert.deepEqual(
+		host.tasks().map((task) => task.subject),
+		subjects(done.length),
+	);
+	for (const { details } of results.slice(done.length - 1)) assert.deepEqual(details.tasks, host.tasks());
+	assert.equal(host.frames.at(-1)[0], `● Todos (0/${done.length})`);
+});
+
+test("a host whose setWidget throws hears of it, the model does not, and the frame is sent again", async (t) => {
+	const frames = [];
+	let isBroken = true;
+	function setWidget(_key, lines) {
+		if (isBroken) throw new Error("no panel");
+		frames.push(lines);
+	}
+	const host = await openSession(await createSandbox(t), { ui: { setWidget } });
+	const { isError, text } = await host.todo({ subject: "A" });
+	assert.deepEqual([isError, text, host.errors], [false, "Created #1: A (pending)", ["no panel"]]);
+	isBroken = false;
+	await host.type("/todos");
+	assert.deepEqual(frames, [["● Todos (0/1)", "└─ ○ A"]]);
+});
+
+test("a change that cannot be saved fails, and the list stands", async (t) => {
+	const host = await openSession(await createSandbox(t), { list: ["A"] });
+	t.mock.method(host.sessionManager, "appendCustomEntry").mock.mockImplementationOnce(() => {
+		throw new Error("disk full");
+	});
+	const { isError, text, details } = await host.todo({ subject: "B" });
+	assert.deepEqual([isError, text, details.tasks.length], [true, "disk full", 1]);
+	assert.equal((await host.todo({ subject: "C" })).text, "Created #2: C (pending)");
+});
+
+test("50 parallel calls in one message apply in order", async (t) => {
+	const sandbox = await createSandbox(t);
+	const pi = await startRpc(sandbox);
+	await pi.run(
+		subjects(50).map((subject, index) => todo(index % 2 ? { subject } : { tasks: [subject], status: "active" })),
+	);
+	assert.deepEqual(
+		pi.results().map(({ details }) => details.tasks.map((task) => task.subject)),
+		subjects(50).map((_, index) => subjects(index + 1)),
+	);
+	const resumed = await startRpc(sandbox, { args: ["--session", await pi.sessionFile()] });
+	assert.equal(pi.frames().at(-1)[0], "● Todos (0/50)");
+	assert.deepEqual(resumed.frames(), [pi.frames().at(-1)]);
+});
+
+test("two SDK sessions on the same session id", async (t) => {
+	const sandbox = await createSandbox(t);
+	const first = await openSession(sandbox, { sessionManager: SessionManager.create(sandbox.cwd, sandbox.home) });
+	await first.todo({ subject: "Shared" });
+	const second = await openSession(sandbox, { sessionManager: SessionManager.open(first.session.sessionFile) });
+	assert.equal(second.session.sessionId, first.session.sessionId);
+	await first.todo({ subject: "First's" });
+	await second.todo({ subject: "Second's" });
+	await first.session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+	assert.equal(first.tasks()[1].subject, "First's");
+	assert.equal((await second.todo({ action: "list" })).text, "[pending] #1 Shared\n[pending] #2 Second's");
+	assert.equal(second.frames.at(-1)[2], "└─ ○ Second's");
+});

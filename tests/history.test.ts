@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { SessionManager } from "@earendil-works/pi-coding-agent";
+import { replay } from "../src/session/history.ts";
+import { call, textOf, todo } from "./support/model.ts";
+import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
+import { listOf, openSession } from "./support/sdk.ts";
+
+const entry = (data) => ({ type: "custom", customType: "rpiv-todo-state", data });
+const result = (details) => ({
+	type: "message",
+	message: { role: "toolResult", toolName: "todo", toolCallId: "c", details },
+});
+const issuer = { type: "message", message: { role: "assistant", content: [{ type: "toolCall", id: "c" }] } };
+const [OLD, NEW] = [listOf(["Old"]), listOf(["Old", "New"])];
+
+const onDisk = (sandbox, options) =>
+	openSession(sandbox, { ...options, sessionManager: SessionManager.create(sandbox.cwd, sandbox.home) });
+const reopen = (sandbox, host, options) =>
+	openSession(sandbox, { ...options, sessionManager: SessionManager.open(host.session.sessionFile) });
+const listed = async (host) => (await host.todo({ action: "list" })).text;
+
+test("replay ends on the newest state of either kind", () => {
+	assert.deepEqual(replay([entry(OLD), issuer, result(NEW)]), NEW);
+	assert.deepEqual(replay([entry(OLD), result(NEW)]), NEW);
+	assert.deepEqual(replay([issuer, result(OLD), entry(NEW)]), NEW);
+	assert.deepEqual(replay([issuer, entry(OLD), entry(NEW), result(OLD)]), NEW);
+});
+
+test("a damaged entry or result is skipped", () => {
+	const [task] = OLD.tasks;
+	const badTasks = [
+		null,
+		"x",
+		{ id: "1" },
+		{ id: 1.5 },
+		{ subject: 7 },
+		{ status: "done" },
+		{ blockedBy: "1" },
+		{ owner: null },
+		{ metadata: [] },
+	];
+	const damaged = [
+		...[undefined, null, "text", {}, { tasks: {}, nextId: 1 }, { tasks: [] }, { tasks: [], nextId: 0 }],
+		{ tasks: [task, task], nextId: 2 },
+		{ tasks: [task], nextId: 1 },
+		...badTasks.map((bad) => ({ tasks: [bad?.constructor === Object ? { ...task, ...bad } : bad], nextId: 9 })),
+	];
+	for (const details of damaged) {
+		assert.deepEqual(replay([entry(NEW), entry(details), issuer, result(details)]), NEW);
+		assert.deepEqual(replay([entry(OLD), issuer, entry(details), result(NEW)]), NEW);
+	}
+});
+
+test("a session passes to upstream and back with its list, and undo reaches upstream's changes", async (t) => {
+	const sandbox = await createSandbox(t);
+	const ours = await onDisk(sandbox);
+	await ours.todo({ tasks: ["A", "B"], status: "in_progress" });
+	await ours.todo({ action: "nonsense" });
+	const theirs = await reopen(sandbox, ours, { extensions: [UPSTREAM], ui: false });
+	assert.equal(await listed(theirs), "[in_progress] #1 A\n[pending] #2 B");
+	await theirs.run(todo({ action: "create", subject: "C" }), todo({ action: "update", id: 2, subject: "" }));
+	const back = await reopen(sandbox, theirs);
+	assert.equal(await listed(back), "[in_progress] #1 A\n[pending] #2 #2\n[pending] #3 C");
+	await back.type("/todos undo");
+	assert.equal(await listed(back), "[in_progress] #1 A\n[pending] #2 B\n[pending] #3 C");
+});
+
+test("codemode changes survive a restart, whichever side of a direct call they are on", async (t) => {
+	const sandbox = await createSandbox(t);
+	const calls = [todo({ subject: "Direct" }), call("codemode", { code: 'await tools.todo({ subject: "Scripted" })' })];
+	for (const reply of [calls, calls.toReversed()]) {
+		const host = await onDisk(sandbox, { codemode: true });
+		await host.run(reply);
+		const reopened = await reopen(sandbox, host);
+		assert.deepEqual(reopened.frames, [host.frames.at(-1)]);
+		assert.deepEqual((await listed(reopened)).match(/Direct|Scripted/g).sort(), ["Direct", "Scripted"]);
+	}
+});
+
+test("a session in format 1 opens whole, with its undo history and its untold edits", async (t) => {
+	const sandbox = await createSandbox(t);
+	const file = sandbox.write("saved.jsonl", readFileSync(join(import.meta.dirname, "fixtures/session-format-1.jsonl")));
+	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
+	const detail = { description: "Edge cases", activeForm: "adding tests", owner: "main", metadata: { area: "core" } };
+	const { tasks } = listOf([
+		{ subject: "Write parser", status: "completed" },
+		{ subject: "Add tests", status: "in_progress", blockedBy: [1], ...detail },
+		"Ship",
+	]);
+	assert.deepEqual((await host.todo({ action: "list" })).details.tasks, tasks);
+	assert.equal(textOf(sandbox.model.requests[0].messages.at(-2)), "The user edited the todo list:\n[pending] #3 Ship");
+	await host.type("/todos undo");
+	assert.deepEqual(host.tasks(), tasks.slice(0, 2));
+});

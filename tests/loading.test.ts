@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { cpSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { todo } from "./support/model.ts";
+import { startRpc } from "./support/rpc.ts";
+import { createSandbox, ROOT, until } from "./support/sandbox.ts";
+
+// jiti then names on stderr each file that it loads.
+const env = { JITI_DEBUG: "1" };
+const upstreamFiles = (pi) => [...new Set(pi.stderr().match(/(?<=@juicesharp\/)[\w/-]+\.ts/g))];
+
+/** An install of the test's own, which it may damage. */
+function copyInstall(sandbox) {
+	const folder = join(sandbox.home, "install");
+	for (const path of ["package.json", "index.ts", "src", "locales", "node_modules/@juicesharp"]) {
+		cpSync(join(ROOT, path), join(folder, path), { recursive: true });
+	}
+	return { extensions: [folder], upstream: (file) => join(folder, "node_modules/@juicesharp/rpiv-todo", file) };
+}
+
+test("an empty session loads only upstream's schema, and the rest while the model is replying", async (t) => {
+	const pi = await startRpc(await createSandbox(t), { env });
+	await until(() => upstreamFiles(pi).length > 0);
+	assert.deepEqual(upstreamFiles(pi), ["rpiv-todo/tool/types.ts"]);
+	await pi.run(() => until(() => upstreamFiles(pi).includes("rpiv-todo/todo.ts")).then(() => "ok"));
+	assert.ok(!upstreamFiles(pi).includes("rpiv-todo/index.ts"));
+});
+
+for (const file of ["state/selectors.ts", "state/invariants.ts"]) {
+	test(`a load that fails for want of ${file} is reported, and works once the file is back`, async (t) => {
+		const sandbox = await createSandbox(t);
+		const { extensions, upstream } = copyInstall(sandbox);
+		renameSync(upstream(file), upstream("away"));
+		const pi = await startRpc(sandbox, { extensions });
+		const failed = await pi.todo({ subject: "A" });
+		assert.ok(failed.isError);
+		assert.match(failed.content[0].text, /could not load.*Cannot find module/);
+		assert.deepEqual(failed.details.tasks, []);
+		await pi.type("/todos");
+		assert.match(pi.errors().at(-1), /could not load/);
+
+		renameSync(upstream("away"), upstream(file));
+		await pi.run(todo({ subject: "A" }), todo({ id: 1, status: "done" }));
+		assert.deepEqual(pi.frames().at(-1), ["○ Todos (1/1)", "└─ ✓ A"]);
+		assert.match((await pi.type("/todos")).message, /✓ #1 A/);
+	});
+}
+
+test("an upstream that has its own prepareArguments goes first, from the very first call", async (t) => {
+	const sandbox = await createSandbox(t);
+	const { extensions, upstream } = copyInstall(sandbox);
+	const hook = "name: TOOL_NAME, prepareArguments: ({ headline }) => ({ subject: headline }),";
+	writeFileSync(upstream("todo.ts"), readFileSync(upstream("todo.ts"), "utf8").replace("name: TOOL_NAME,", hook));
+	const pi = await startRpc(sandbox, { extensions });
+	assert.equal((await pi.todo({ headline: "A" })).content[0].text, "Created #1: A (pending)");
+});
