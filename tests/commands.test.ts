@@ -1,0 +1,183 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { startRpc } from "./support/rpc.ts";
+import { createSandbox, subjects, UPSTREAM } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
+
+const statuses = (host) =>
+	host
+		.tasks()
+		.map((task) => task.status[0])
+		.join("");
+
+test("every subcommand works over stock RPC, with no model turn and no dialog", async (t) => {
+	const sandbox = await createSandbox(t);
+	const pi = await startRpc(sandbox);
+	const dialogue = [
+		["toggle", "There is no overlay to collapse.", undefined],
+		["add Ａ  $& {id}", "Added #1: Ａ  $& {id}", "○ Ａ  $& {id}"],
+		["  EDIT  #1   A ", "Renamed #1: A", "○ A"],
+		["Add\u3000B", "Added #2: B", "○ A|○ B"],
+		["start 1", "Started #1", "◐ A|○ B"],
+		["done 1-2", "Completed #1-#2", "✓ A|✓ B"],
+		["done 1", "Nothing changed.", "✓ A|✓ B"],
+		["reopen 2", "Reopened #2", "✓ A|○ B"],
+		["toggle", undefined, "ctrl+shift+t to expand"],
+		["toggle", undefined, "✓ A|○ B"],
+		["clear Done", "Dropped the finished tasks.", "○ B"],
+		["rm 2", "Deleted #2", undefined],
+		["undo", "Took back the last change.", "○ B"],
+		["clear", "Emptied the list. /todos undo brings it back.", undefined],
+	];
+	for (const [input, notice, rows] of dialogue) {
+		assert.equal((await pi.type(`/todos ${input}`))?.message, notice);
+		assert.equal(
+			pi
+				.frames()
+				.at(-1)
+				?.slice(1)
+				.map((row) => row.slice(3))
+				.join("|"),
+			rows,
+			input,
+		);
+	}
+	const help = (await pi.type("/todos help")).message;
+	assert.match(help, /\/todos edit ID TEXT +Change a task's subject/);
+	assert.equal((await pi.type("/todos constructor")).message, help);
+	assert.deepEqual(sandbox.model.requests, []);
+	assert.deepEqual(new Set(pi.events.flatMap((event) => event.method ?? [])), new Set(["notify", "setWidget"]));
+	assert.deepEqual(pi.errors(), []);
+});
+
+test("a bare /todos prints what upstream prints", async (t) => {
+	const sandbox = await createSandbox(t);
+	const pi = await startRpc(sandbox);
+	const empty = await pi.type("/todos");
+	await pi.todo({
+		tasks: [
+			{ subject: "A", status: "done" },
+			{ subject: "B", status: "active", activeForm: "doing" },
+			{ subject: "C", blockedBy: [2] },
+		],
+	});
+	const upstream = await startRpc(sandbox, { extensions: [UPSTREAM] });
+	assert.equal(empty.message, (await upstream.type("/todos")).message);
+	await upstream.send("switch_session", { sessionPath: await pi.sessionFile() });
+	const { message } = await pi.type("/todos  ");
+	assert.match(message, /#3 C/);
+	assert.equal(message, (await upstream.type("/todos")).message);
+});
+
+test("ids are read as people type them", async (t) => {
+	const sandbox = await createSandbox(t);
+	for (const ids of ["2 3 4", "2,3 ,  4,", "#2-#4", "2 - 4", "２，３、＃４", "２－４", "2–3 4 2"]) {
+		const host = await openSession(sandbox, { list: subjects(5) });
+		await host.type(`/todos done ${ids}`);
+		assert.equal(statuses(host), "pcccp", ids);
+		assert.equal(host.entries().length, 2);
+	}
+});
+
+test("a bad command names its cause and changes nothing", async (t) => {
+	const list = ["A", { subject: "B", status: "completed" }, { subject: "C", status: "deleted" }];
+	const host = await openSession(await createSandbox(t), { list });
+	const causes = {
+		"done 1 9": "no task #9",
+		"rm 1-999999999999": "no task #3",
+		"done 1 two": '"two"',
+		"done 2-1": '"2-1"',
+		"done 1.5": '"1.5"',
+		"done -1": '"-1"',
+		"start 1 2": "/todos reopen 2",
+		"reopen 2 1": "#1 is not completed",
+		done: "Usage: /todos done IDS",
+		add: "Usage: /todos add TEXT",
+		"add \u001b[0m": "Usage: /todos add TEXT",
+		"edit 1": "Usage: /todos edit ID TEXT",
+		"edit 1-2 X": "Usage: /todos edit ID TEXT",
+		"clear 1": "Usage: /todos clear [done]",
+		"undo 2": "Usage: /todos undo",
+		[`add ${"x".repeat(2001)}`]: "2,000 characters",
+		[`edit 1 ${"x".repeat(2001)}`]: "2,000 characters",
+	};
+	for (const [input, cause] of Object.entries(causes)) {
+		const { message, level } = await host.type(`/todos ${input}`);
+		assert.ok(level === "error" && message.includes(cause), `${input}: ${message}`);
+	}
+	assert.equal(host.entries().length, 1);
+});
+
+test("a full list refuses /todos add", async (t) => {
+	const host = await openSession(await createSandbox(t), { list: subjects(1000) });
+	assert.match((await host.type("/todos add X")).message, /1,000 tasks/);
+});
+
+test("clear done leaves no dangling blocker and reuses no id", async (t) => {
+	const list = ["A", "B", { subject: "C", blockedBy: [1, 2] }, { subject: "D", blockedBy: [1, 5] }, "E"];
+	const host = await openSession(await createSandbox(t), { list });
+	for (const input of ["done 1", "rm 5", "clear done", "add F"]) await host.type(`/todos ${input}`);
+	assert.deepEqual(
+		host.tasks().map(({ id, blockedBy }) => [id, blockedBy]),
+		[
+			[2, undefined],
+			[3, [2]],
+			[4, undefined],
+			[6, undefined],
+		],
+	);
+});
+
+test("undo goes back through the model's and the person's changes, across a restart", async (t) => {
+	const sandbox = await createSandbox(t);
+	let pi = await startRpc(sandbox);
+	await pi.todo({ tasks: ["A", "B"] });
+	await pi.type("/todos add C");
+	await pi.todo({ action: "list" });
+	await pi.todo({ action: "clear" });
+	await pi.type("/todos undo");
+	await pi.type("/todos rm 1");
+	const args = ["--session", await pi.sessionFile()];
+	await pi.stop();
+	pi = await startRpc(sandbox, { args });
+	for (let count = 0; count < 3; count++) await pi.type("/todos undo");
+	assert.deepEqual(
+		pi.frames().map((frame) =>
+			frame
+				?.slice(1)
+				.map((row) => row.at(-1))
+				.join(""),
+		),
+		["BC", "ABC", "AB", undefined],
+	);
+	assert.equal((await pi.type("/todos undo")).message, "There is nothing to undo.");
+});
+
+test("completion offers subcommands, then the ids that fit", async (t) => {
+	const list = [
+		{ subject: "Old", status: "completed" },
+		{ subject: "Now", status: "in_progress" },
+		{ id: 12, subject: "Next\n" },
+	];
+	const { session } = await openSession(await createSandbox(t), { list });
+	const complete = session.extensionRunner.getCommand("todos").getArgumentCompletions;
+	const offers = {
+		"": ["add ", "start ", "done ", "rm ", "reopen ", "edit ", "clear", "undo", "toggle", "help"],
+		R: ["rm ", "reopen "],
+		"start ": ["start 12"],
+		"DONE ": ["DONE 2", "DONE 12"],
+		"done #2, ": ["done #2, 12"],
+		"reopen #": ["reopen 1"],
+		"edit ": ["edit 1 ", "edit 2 ", "edit 12 "],
+		"clear d": ["clear done"],
+	};
+	for (const [input, values] of Object.entries(offers)) {
+		assert.deepEqual(
+			(await complete(input)).map((item) => item.value),
+			values,
+		);
+	}
+	for (const input of ["undo", "done 1", "edit 2 ", "add ", "clear done", "what "])
+		assert.equal(await complete(input), null);
+	assert.deepEqual(await complete("start "), [{ value: "start 12", label: "#12", description: "Next " }]);
+});

@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { startRpc } from "./support/rpc.ts";
+import { createSandbox, ROOT, UPSTREAM } from "./support/sandbox.ts";
+
+const read = (file) => JSON.parse(readFileSync(join(ROOT, "locales", file), "utf8"));
+const slotsByKey = (file) => Object.entries(read(file)).map(([key, text]) => [key, text.match(/\{\w+\}/g)?.sort()]);
+
+test("all of upstream's languages have the same keys and placeholders", () => {
+	const files = readdirSync(join(ROOT, "locales"));
+	assert.deepEqual(files, readdirSync(join(UPSTREAM, "locales")));
+	for (const file of files) assert.deepEqual(slotsByKey(file), slotsByKey("en.json"), file);
+});
+
+const CHOICES = {
+	LANG: { env: { LANG: "zh_CN.UTF-8" } },
+	"rpiv-i18n's --locale flag": {
+		extensions: [join(ROOT, "node_modules/@juicesharp/rpiv-i18n"), ROOT],
+		args: ["--locale", "zh"],
+	},
+};
+for (const [name, options] of Object.entries(CHOICES)) {
+	test(`${name} sets the person's language, and the model still reads English`, async (t) => {
+		const pi = await startRpc(await createSandbox(t), options);
+		assert.equal((await pi.type("/todos add A")).message, "已添加 #1：A");
+		assert.equal(pi.frames()[0][0], "● 任务清单 (0/1)");
+		assert.match((await pi.type("/todos")).message, /待处理/);
+		assert.match((await pi.type("/todos done 9")).message, /任务 #9 不存在/);
+		assert.equal((await pi.todo({ id: 9 })).content[0].text, "Error: #9 not found. Open: #1 A");
+	});
+}

@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { call, todo } from "./support/model.ts";
+import { startRpc } from "./support/rpc.ts";
+import { createSandbox, PI_CLI, ROOT, UPSTREAM } from "./support/sandbox.ts";
+
+function node(sandbox, ...args) {
+	const running = promisify(execFile)(process.execPath, args, {
+		cwd: sandbox.cwd,
+		env: { ...process.env, ...sandbox.env },
+	});
+	running.child.stdin.end();
+	return running;
+}
+
+test("print mode writes only the answer to stdout, and a config problem once to stderr", async (t) => {
+	const sandbox = await createSandbox(t, { config: "{" });
+	sandbox.model.script(todo({ subject: "A" }), "All planned");
+	const { stdout, stderr } = await node(sandbox, PI_CLI, "-e", ROOT, "-p", "/todos", "/todos add B", "go");
+	assert.equal(stdout, "All planned\n");
+	assert.match(stderr, /^Cannot read .*config\.json.*\n$/);
+	assert.equal(sandbox.model.requests[1].messages.at(-1).content, "Created #2: A (pending)");
+});
+
+test("JSON mode writes only JSON", async (t) => {
+	const sandbox = await createSandbox(t);
+	sandbox.model.script(todo({ subject: "A" }));
+	const { stdout, stderr } = await node(sandbox, PI_CLI, "-e", ROOT, "--mode", "json", "go");
+	const events = stdout
+		.trim()
+		.split("\n")
+		.map((line) => JSON.parse(line));
+	assert.equal(events.find((event) => event.type === "tool_execution_end").result.details.tasks[0].subject, "A");
+	assert.equal(stderr, "");
+});
+
+test("it works with --no-builtin-tools, beside another extension's tool and widget", async (t) => {
+	const sandbox = await createSandbox(t);
+	const neighbour = sandbox.write(
+		"neighbour.ts",
+		`export default (pi) => pi.registerTool({
+			name: "weather", description: "", parameters: { type: "object" },
+			async execute(_id, _args, _signal, _onUpdate, ctx) {
+				ctx.ui.setWidget("weather", ["sunny"]);
+				return { content: [{ type: "text", text: "sunny" }], details: { error: "not ours to flag" } };
+			},
+		});`,
+	);
+	const pi = await startRpc(sandbox, { extensions: [neighbour, ROOT], args: ["--no-builtin-tools"] });
+	await pi.run([call("weather", {}), todo({ subject: "A" })]);
+	assert.deepEqual(
+		sandbox.model.requests[0].tools.map((tool) => tool.function.name),
+		["weather", "todo"],
+	);
+	assert.deepEqual([pi.frames("weather"), pi.frames()], [[["sunny"]], [["● Todos (0/1)", "└─ ○ A"]]]);
+	assert.ok(!pi.events.some((event) => event.isError));
+});
+
+test("beside stand-alone rpiv-todo, Pi stops with the message that the README quotes", async (t) => {
+	await assert.rejects(
+		startRpc(await createSandbox(t), { extensions: [UPSTREAM, ROOT] }),
+		/Tool "todo" conflicts with/,
+	);
+});
+
+test("the example client prints frames and notices", async (t) => {
+	const sandbox = await createSandbox(t);
+	const client = (prompt) =>
+		node(sandbox, join(ROOT, "examples/rpc-client.ts"), prompt, process.execPath, PI_CLI, "-e", ROOT);
+	sandbox.model.script(todo({ subject: "A\u2028B" }));
+	assert.equal((await client("go")).stdout, "● Todos (0/1)\n└─ ○ A B\n\n");
+	assert.match((await client("/todos add C")).stdout, /^Added #1: C\n● Todos/);
+});
+
+test("without a terminal the demo plays over RPC, and leaves the user's home alone", async (t) => {
+	const sandbox = await createSandbox(t, { config: { maxWidgetLines: 3 } });
+	const files = () => readdirSync(sandbox.home, { recursive: true });
+	const before = files();
+	const { stdout } = await node(sandbox, join(ROOT, "scripts/demo.ts"));
+	assert.match(stdout, /^The model is scripted/);
+	assert.deepEqual(stdout.match(/\d\/4/g), ["0/4", "1/4", "2/4", "3/4", "4/4"]);
+	assert.match(stdout, /└─ ✓ Run the test\n/);
+	assert.deepEqual(files(), before);
+});

@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { todo } from "./support/model.ts";
+import { createSandbox, ROOT, subjects } from "./support/sandbox.ts";
+import { needsTmux, startTerminal } from "./support/terminal.ts";
+
+// ctrl+shift+t, as terminals with extended keys send it.
+const SHORTCUT = "\u001b[116;6u";
+
+test("the overlay is live: it overflows, expands, collapses, and follows /reload and /new", needsTmux, async (t) => {
+	const sandbox = await createSandbox(t);
+	const terminal = await startTerminal(sandbox);
+	sandbox.model.script(
+		todo({ tasks: subjects(15) }),
+		todo({ id: 14, status: "in_progress" }),
+		todo({ id: 99 }),
+		"Finished",
+	);
+	terminal.enter("go");
+	await terminal.sees(/todo \+ Task 1, Task 2, Task 3, \+12.*todo → Task 14.*✗ Error: #99 not found.*Finished/s);
+	await terminal.sees(/├─ ○ Task 9\n├─ ◐ Task 14\n└─ \+5 more \(5 pending\)/);
+	terminal.press("C-o");
+	await terminal.sees(/└─ ○ Task 15/);
+	terminal.press("C-o");
+	terminal.type(SHORTCUT);
+	await terminal.sees(/● Todos \(0\/15\)\n└─ ctrl\+shift\+t to expand/);
+	terminal.type(SHORTCUT);
+	await terminal.sees(/├─ ◐ Task 14/);
+
+	terminal.enter("/reload");
+	await terminal.sees(/todo → Task 14.*Reloaded.*├─ ◐ Task 14/s);
+	terminal.enter("/new");
+	await terminal.loses(/Todos \(/);
+});
+
+test("every subcommand works in the terminal", needsTmux, async (t) => {
+	const terminal = await startTerminal(await createSandbox(t, { config: '\ufeff{"collapseKey": "Alt+O"}' }));
+	const dialogue = [
+		["add One", /└─ ○ One/],
+		["add Two", /└─ ○ Two/],
+		["start 1", /├─ ◐ One/],
+		["done 1, 2", /○ Todos \(2\/2\)/],
+		["reopen #2", /└─ ○ Two/],
+		["edit 2 Deux", /└─ ○ Deux/],
+		["", /── Pending ──\n +○ #2 Deux/],
+		["toggle", /└─ alt\+o to expand/],
+		["toggle", /└─ ○ Deux/],
+		["rm 2", /└─ ✓ One/],
+		["undo", /└─ ○ Deux/],
+		["clear done", /● Todos \(0\/1\)/],
+		["done 7", /There is no task #7/],
+		["help", /\/todos undo +Take back/],
+	];
+	for (const [input, expected] of dialogue) {
+		terminal.enter(`/todos ${input}`);
+		await terminal.sees(expected);
+	}
+	terminal.press("M-o");
+	await terminal.sees(/to expand/);
+	terminal.enter("/todos clear");
+	await terminal.loses(/Todos \(/);
+	assert.doesNotMatch(terminal.screen(), /rpiv-config/);
+});
+
+test("Tab completes a subcommand, then an id", needsTmux, async (t) => {
+	const terminal = await startTerminal(await createSandbox(t));
+	for (const subject of ["One", "Two"]) {
+		terminal.enter(`/todos add ${subject}`);
+		await terminal.sees(new RegExp(`└─ ○ ${subject}`));
+	}
+	terminal.type("/todos do");
+	await terminal.sees(/→ done +Complete tasks/);
+	terminal.press("Tab");
+	await terminal.loses(/Complete tasks/);
+	terminal.press("Tab");
+	await terminal.sees(/#1 +One\n +#2 +Two/);
+	terminal.press("Down", "Tab", "Enter");
+	await terminal.sees(/└─ ✓ Two/);
+});
+
+test("CJK text fits 24 columns", needsTmux, async (t) => {
+	const sandbox = await createSandbox(t, { config: { maxWidgetLines: 4 } });
+	const terminal = await startTerminal(sandbox, { columns: 24, ready: /─{24}.*0\.0%/s });
+	sandbox.model.script(
+		todo({ tasks: subjects(12, "编写解析器并且补充全部的单元测试"), status: "in_progress" }),
+		"Finished",
+	);
+	terminal.enter("go");
+	await terminal.sees(
+		/Finished.*● Todos \(0\/12\)\n├─ ◐ 编写解析器并且补充…\n├─ ○ 编写解析器并且补充…\n└─ \+10 more \(10 pending\)\n/s,
+	);
+	terminal.enter("/todos toggle");
+	await terminal.sees(/└─ ctrl\+shift\+t to expa…\n/);
+});
+
+test("in a terminal the demo works through its job and leaves the user at the prompt", needsTmux, async (t) => {
+	const terminal = await startTerminal(await createSandbox(t), {
+		command: ["sh", "-c", '"$@"; echo "exit $?"; cat', "sh", process.execPath, join(ROOT, "scripts/demo.ts")],
+	});
+	await terminal.sees(/that is all I can do.*○ Todos \(4\/4\)/s);
+	terminal.enter("/todos add Mine");
+	await terminal.sees(/└─ ○ Mine/);
+	terminal.press("C-d");
+	await terminal.sees(/^exit 0$/m);
+});
