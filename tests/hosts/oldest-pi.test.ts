@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { call, textOf, todo } from "../support/model.ts";
+import { startRpc } from "../support/rpc.ts";
+import { CLI_PATH, createSandbox, ROOT } from "../support/sandbox.ts";
+import { needsTmux, startTerminal } from "../support/terminal.ts";
+
+const cli = join(import.meta.dirname, "oldest-pi", CLI_PATH);
+
+test("on Pi 1.3.0 a plan is made, steered, compacted and resumed over RPC", async (t) => {
+	const sandbox = await createSandbox(t, { settings: { defaultTools: ["+codemode"] }, config: { schema: "minimal" } });
+	const pi = await startRpc(sandbox, { cli });
+	const lastRequest = () => sandbox.model.requests.at(-1).messages.map(textOf).join("\n");
+	await pi.todo({ tasks: "['A', {'subject': 'B', 'owner': 'me'}]", status: "in_progress" });
+	assert.deepEqual(pi.frames(), [["● Todos (0/2)", "├─ ◐ A", "└─ ○ B"]]);
+	const refused = await pi.todo({ id: 1, status: "failed" });
+	assert.deepEqual([refused.isError, refused.details.tasks[1].owner], [true, "me"]);
+
+	await pi.run(call("codemode", { code: 'return (await tools.todo({ subject: "C" })).tasks.length + " tasks"' }));
+	assert.match(lastRequest(), /3 tasks/);
+	await pi.type("/todos rm 2");
+	await pi.send("compact");
+	await pi.run("ok");
+	assert.match(lastRequest(), /\[deleted\] #2 B\nOpen todo tasks:\n\[in_progress\] #1 A\n#3 C/);
+
+	const resumed = await startRpc(sandbox, { cli, args: ["--session", await pi.sessionFile()] });
+	assert.deepEqual(resumed.frames(), [["● Todos (0/2)", "├─ ◐ A", "└─ ○ C"]]);
+	assert.deepEqual([...pi.errors(), ...resumed.errors()], []);
+});
+
+test("on Pi 1.3.0 the terminal shows the card and the overlay", needsTmux, async (t) => {
+	const sandbox = await createSandbox(t);
+	sandbox.model.script(todo({ subject: "A" }));
+	const terminal = await startTerminal(sandbox, { command: [process.execPath, cli, "-e", ROOT, "go"] });
+	await terminal.sees(/todo \+ A.*└─ ○ A/s);
+	terminal.enter("/todos toggle");
+	await terminal.sees(/to expand/);
+});
