@@ -1,4 +1,3 @@
-// @ts-check
 // The entry of every npm command. Plain JavaScript, because it must start on a Node that is too old for Pi.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
@@ -48,11 +47,13 @@ function findNode() {
 
 /** @param {string} folder */
 function install(folder) {
-	const lock = readFileSync(join(folder, "package-lock.json"), "utf8");
-	const stamp = join(folder, "node_modules", ".installed-lock");
-	if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
+	// npm rewrites the second file whenever it changes node_modules.
+	const locks = [join(folder, "package-lock.json"), join(folder, "node_modules", ".package-lock.json")];
+	const stamp = join(folder, "node_modules", ".installed");
+	const read = (/** @type {string} */ file) => (existsSync(file) ? readFileSync(file, "utf8") : "");
+	if (read(stamp) === locks.map(read).join("")) return;
 	run("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], { ...TO_STDERR, cwd: folder, shell: isWindows });
-	writeFileSync(stamp, lock);
+	writeFileSync(stamp, locks.map(read).join(""));
 }
 
 const [command, ...args] = process.argv.slice(2);

@@ -30,7 +30,7 @@ interface Rule<T> {
 const countFrom = (least: number): Rule<number> => ({
 	expected: `${least}, ${least + 1}, ${least + 2}, …`,
 	read(value) {
-		const count = typeof value === "string" && value.trim() ? Number(value) : value;
+		const count = typeof value === "string" && value.trim() ? Number(value.normalize("NFKC")) : value;
 		return typeof count === "number" && Number.isInteger(count) && count >= least ? count : undefined;
 	},
 });
@@ -38,7 +38,7 @@ const countFrom = (least: number): Rule<number> => ({
 const word = (expected: string, isValid: (word: string) => boolean): Rule<string> => ({
 	expected,
 	read(value) {
-		const plain = typeof value === "string" ? value.toLowerCase().replace(/\s*(^|\+|$)\s*/g, "$1") : "";
+		const plain = typeof value === "string" ? value.normalize("NFKC").toLowerCase().replace(/\s/g, "") : "";
 		return isValid(plain) ? plain : undefined;
 	},
 });

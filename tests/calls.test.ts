@@ -58,11 +58,11 @@ const KIN = [
 		call: update({ id: 2, status: "pending", next: "#3" }),
 		changes: { 2: { status: "pending" }, 3: { status: "in_progress" } },
 	},
-	{ call: update({ id: 2, description: "", owner: "" }), error: ["nothing to change"] },
+	{ call: update({ id: 2, description: "", owner: "" }), error: ["at least one mutable field"] },
 	{ call: update({ id: 2, subject: "\u001b[31m" }), error: ["subject"] },
 	{ call: update({ id: 2, next: 3 }), error: ["status"] },
 	{ call: update({ id: 2, status: "pending", next: 2 }), error: ["next"] },
-	{ call: update({ id: 2, status: "completed", next: 1 }), error: ["completed", "create"] },
+	{ call: update({ id: 2, status: "completed", next: 1 }), error: ["completed", "Create a new task"] },
 	{ call: update({ id: 2, taskId: 3, status: "done" }), error: ["twice"] },
 	{ call: update({ id: 2.5, status: "done" }), error: ["2.5"] },
 	{ call: update({ id: [2, 3], status: "done" }), error: ["tasks"] },
@@ -123,7 +123,7 @@ for (const schema of ["full", "minimal"]) {
 				assert.match(details.action, /^(create|update|list|get|delete|clear)$/);
 				assert.equal(details.params.constructor, Object);
 				for (const part of error ?? says) assert.ok(text.includes(part), `${part} is not in: ${text}`);
-				if (error) assert.match(text, /^Error: .{1,220}$/);
+				if (error) assert.match(text, /^Error: .{1,220}$/s);
 				assert.deepEqual(host.errors, []);
 			});
 		}

@@ -39,7 +39,10 @@ test("an error shows as an error, also one that upstream saved as a success", as
 	const host = await openSession(await createSandbox(t));
 	const result = await host.todo({ id: 9 });
 	for (const isError of [true, false]) {
-		assert.equal(card(host, { id: 9 }, { ...result, isError })[1], "✗ Error: #9 not found. No open tasks; use create");
+		assert.deepEqual(card(host, { id: 9 }, { ...result, isError }).slice(1), [
+			"✗ Error: #9 not found",
+			"No open tasks; use create",
+		]);
 	}
 });
 

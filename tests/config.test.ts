@@ -23,6 +23,7 @@ async function observe(sandbox, env) {
 const READABLE = {
 	"a byte-order mark, CRLF, quoted numbers and any letter case": [SLOPPY, CHOSEN],
 	"UTF-16": [Buffer.from(SLOPPY, "utf16le"), CHOSEN],
+	"full-width text": [{ maxWidgetLines: "８", schema: "ｍｉｎｉｍａｌ", collapseKey: "ａｌｔ＋ｏ" }, CHOSEN],
 	"an empty file": ["\n", DEFAULTS],
 	"the shortcut off": [
 		{ collapseKey: "OFF", maxWidgetLines: null },

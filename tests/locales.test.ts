@@ -28,6 +28,6 @@ for (const [name, options] of Object.entries(CHOICES)) {
 		assert.equal(pi.frames()[0][0], "● 任务清单 (0/1)");
 		assert.match((await pi.type("/todos")).message, /待处理/);
 		assert.match((await pi.type("/todos done 9")).message, /任务 #9 不存在/);
-		assert.equal((await pi.todo({ id: 9 })).content[0].text, "Error: #9 not found. Open: #1 A");
+		assert.equal((await pi.todo({ id: 9 })).content[0].text, "Error: #9 not found\nOpen: #1 A");
 	});
 }

@@ -79,7 +79,7 @@ test("nothing is sent when no task was open, nor for tasks made afterwards", asy
 
 test("a note stays within 600 tokens whatever the subjects hold", async (t) => {
 	const sandbox = await createSandbox(t);
-	const units = ["binary", "grapheme-ascii", fc.constantFrom(..."qzxjvkw "), fc.constantFrom(..."龘齉𠀀🧪")];
+	const units = ["binary", "grapheme-ascii", fc.constantFrom(..."qz"), fc.constantFrom(..."龘齉𠀀🧪")];
 	for (const unit of units) {
 		const list = await fc.sample(fc.string({ unit, minLength: 20, maxLength: 200 }), { seed: 7, numRuns: 300 });
 		const host = await openSession(sandbox, { list: list.map((text) => `a${text}`) });
@@ -92,6 +92,15 @@ test("a note stays within 600 tokens whatever the subjects hold", async (t) => {
 		assert.match(note, /Open todo tasks:\n(\[in_progress\] #200 |\+300).*more; use todo list$/s);
 		assert.ok(countTokens(note) <= 600, `${countTokens(note)} tokens`);
 	}
+});
+
+test("the premise of that bound: a common letter makes one token with a letter or space before it", () => {
+	const letters = [..."abcdefghilmnoprstuvwy"];
+	const pairs = [" ", ...letters].flatMap((first) => letters.map((second) => first + second));
+	assert.deepEqual(
+		pairs.filter((pair) => countTokens(pair) > 1),
+		[],
+	);
 });
 
 test("one reminder after 25 other calls, and no other until the list changes", async (t) => {

@@ -145,8 +145,8 @@ test("well-formed single calls give bare upstream's list and first line", async 
 			const host = await openSession(sandbox, { ...options, ui: false });
 			await host.run(calls.map(todo));
 			outcomes.push(
-				host.results().map(({ content, details: { tasks, nextId, error } }) => {
-					return { tasks, nextId, firstLine: error ? "error" : content[0].text.split("\n")[0] };
+				host.results().map(({ content, details: { tasks, nextId } }) => {
+					return { tasks, nextId, firstLine: content[0].text.split("\n")[0] };
 				}),
 			);
 		}

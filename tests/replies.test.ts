@@ -23,7 +23,7 @@ test("replies say what happened and lead on", async (t) => {
 		[{ id: 6 }, '#6 [pending] F\n  metadata: {"area":"core"}'],
 		[{ action: "delete", id: 6 }, "Deleted #6: F"],
 		[{ id: 3, status: "completed" }, "Updated #3 (in_progress → completed)\nAll done"],
-		[{ id: 9 }, "Error: #9 not found. No open tasks; use create"],
+		[{ id: 9 }, "Error: #9 not found\nNo open tasks; use create"],
 		[{ subject: "H (pending)", status: "in_progress" }, "Created #8: H (pending) (in_progress)"],
 		[{ action: "clear" }, "Cleared 8 tasks"],
 	];

@@ -93,6 +93,7 @@ test("the errors that we add advice to read as we expect", async () => {
 	const errorOf = async (params) =>
 		(await runUpstream(list, { action: "update", status: "pending", ...params })).details.error;
 	assert.equal(await errorOf({ id: 9 }), "#9 not found");
+	assert.equal(await errorOf({ action: "create" }), "subject required for create");
 	assert.equal(await errorOf({}), "id required for update");
 	assert.equal(await errorOf({ id: 1 }), "illegal transition completed → pending");
 });

@@ -4,7 +4,7 @@ import { isRecord } from "../json.ts";
 import { readList } from "../session/history.ts";
 import { renderTodoCall, renderTodoResult } from "../upstream/rendering.ts";
 import type { TaskState } from "../upstream/schema.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
+import { sanitizeLines } from "../upstream/text.ts";
 import { clip, type Fields, resultText, TOOL_NAME } from "./call.ts";
 import { repair } from "./repair.ts";
 import { findTask } from "./tasks.ts";
@@ -57,7 +57,7 @@ export function createCards(currentList: () => TaskState): Cards {
 			// Upstream saved its errors as successes.
 			const failed = context.isError || (isRecord(result.details) && result.details.error);
 			if (!failed) return renderTodoResult({ details: singleCallDetails(result.details) }, theme);
-			return new Text(theme.fg("error", `✗ ${sanitizeTerminalText(resultText(result))}`), 0, 0);
+			return new Text(theme.fg("error", `✗ ${sanitizeLines(resultText(result))}`), 0, 0);
 		},
 	};
 }

@@ -1,7 +1,7 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ListStore } from "../session/list-store.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
+import { sanitizeLines } from "../upstream/text.ts";
 import { applyCall } from "./apply.ts";
 import { Refusal } from "./call.ts";
 import { repair } from "./repair.ts";
@@ -28,7 +28,7 @@ export function executeCall(
 			return { content: [{ type: "text", text }], details, structuredContent };
 		} catch (error) {
 			if (!(error instanceof Refusal)) throw error;
-			const message = sanitizeTerminalText(error.message);
+			const message = sanitizeLines(error.message);
 			// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
 			const details = { action: call.action, params: {}, ...before, error: message };
 			return { content: [{ type: "text", text: `Error: ${message}` }], details, isError: true };

@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../json.ts";
-import { type Call, type Fields, Refusal, refuse } from "./call.ts";
+import { type Call, Refusal, refuse } from "./call.ts";
 import { checkFieldLimits } from "./limits.ts";
 import {
 	decode,
@@ -66,8 +65,7 @@ export function readFields(sent: Record<string, unknown>, { creates, wholeList }
 		const value = creates && field === "id" ? toId(raw) : READERS[field](raw, field);
 		if (value === undefined) continue;
 		checkFieldLimits({ [field]: value });
-		const isConflict = field in draft && (typeof value === "object" || !isDeepStrictEqual(draft[field], value));
-		if (isConflict) refuse(`${field} was sent twice, also as ${quote(key)}; send it once`);
+		if ((draft[field] ?? value) !== value) refuse(`${field} was sent twice, also as ${quote(key)}; send it once`);
 		draft[field] = value;
 	}
 	return draft;
@@ -86,6 +84,3 @@ export function blameItem(error: unknown, index: number): never {
 	if (error instanceof Refusal) error.message = `item ${index + 1}: ${error.message}`;
 	throw error;
 }
-
-export const fieldsBesides = (draft: Draft | Fields, ...known: FieldName[]): string[] =>
-	Object.keys(draft).filter((field) => !known.includes(field as FieldName));

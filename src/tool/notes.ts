@@ -19,11 +19,11 @@ const isNote = (entry: SessionEntry): entry is SessionEntry & { details?: Partia
 	entry.type === "custom_message" && entry.customType === NOTE_TYPE;
 
 /**
- * An upper bound that needs no tokenizer. A token is at least a byte, and in a lower-case word any two neighbouring
- * letters make a token, so at most every other token is a single letter.
+ * An upper bound for o200k_base that needs no tokenizer. A token is at least a byte. Any two lower-case letters other
+ * than j, k, q, x and z make a token, so in a run of those at most every other token is a single letter.
  */
 function mostTokens(text: string): number {
-	const words = text.match(/ ?[a-z]{3,}/g) ?? [];
+	const words = text.match(/ ?[a-il-pr-wy]{3,}/g) ?? [];
 	return words.reduce((tokens, word) => tokens - Math.floor((word.length - 1) / 3), Buffer.byteLength(text));
 }
 

@@ -1,7 +1,7 @@
 import { isRecord, jsonBytes } from "../json.ts";
 import type { TaskAction } from "../upstream/schema.ts";
 import { ACTIONS, type Call, clip, type Fields, Refusal, refuse } from "./call.ts";
-import { blameItem, type Draft, fieldsBesides, itemObject, readFields } from "./fields.ts";
+import { blameItem, type Draft, itemObject, readFields } from "./fields.ts";
 import { checkLimit } from "./limits.ts";
 import { decode, isEmpty, quote } from "./values.ts";
 import { actionNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
@@ -20,7 +20,8 @@ const sentAs = (sent: Sent, field: FieldName): unknown =>
 const hasAny = (draft: Draft, fields: FieldName[]): boolean => fields.some((field) => field in draft);
 
 function allowOnly(draft: Draft, fields: FieldName[], advice: string): void {
-	const [extra] = fieldsBesides(draft, "action", "includeDeleted", ...fields);
+	const allowed: string[] = ["action", "includeDeleted", ...fields];
+	const extra = Object.keys(draft).find((field) => !allowed.includes(field));
 	if (extra) refuse(`${extra} does not belong here; ${advice}`);
 }
 
@@ -48,14 +49,9 @@ function settleAction(draft: Draft): TaskAction {
 	return "update";
 }
 
-function checkTask(draft: Draft, action: "create" | "update"): Fields {
-	if (action === "create") {
-		allowOnly(draft, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
-		if (!draft.subject) refuse("subject required for create");
-	} else {
-		allowOnly(draft, ["id", ...EDITS], "it goes beside tasks, not in an item");
-		if (!hasAny(draft, EDITS)) refuse("nothing to change; update takes id and a field such as status");
-	}
+function taskFields(draft: Draft, action: "create" | "update"): Fields {
+	if (action === "create") allowOnly(draft, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
+	else allowOnly(draft, ["id", ...EDITS], "it goes beside tasks, not in an item");
 	const { action: _action, includeDeleted: _includeDeleted, ...fields } = draft;
 	return fields as Fields;
 }
@@ -68,15 +64,17 @@ function readBatch(draft: Draft, action: "create" | "update"): Call {
 		try {
 			const fields = readFields(itemObject(item), { creates, wholeList: batch === "todos" });
 			if (fields.action && actionNamed(fields.action) !== action) refuse("a batch has one action; make two calls");
-			return checkTask(fields, action);
+			const task = taskFields(fields, action);
+			return isEmpty(task) ? refuse(creates ? "subject required" : "id and a field required") : task;
 		} catch (error) {
 			return blameItem(error, index);
 		}
 	});
 	if (!creates) return { action, tasks: items, ...(draft.next && { next: draft.next }) };
-	if (draft.status === "in_progress" && (items[0].status ?? "pending") === "pending") items[0].status = "in_progress";
-	if (![undefined, "pending", items[0].status === "in_progress" && "in_progress"].includes(draft.status)) {
-		refuse("status beside tasks can only start the first item; put status in each item");
+	if (draft.status && draft.status !== "pending") {
+		const startsFirst = draft.status === "in_progress" && !["completed", "deleted"].includes(items[0].status ?? "");
+		if (!startsFirst) refuse("status beside tasks can only start the first item; put status in each item");
+		items[0].status = "in_progress";
 	}
 	return { action, [batch]: items };
 }
@@ -96,7 +94,7 @@ function readUpdate(sent: Sent, { next, ...draft }: Draft): Call {
 	const clearing = draft.id && !next && !hasAny(draft, EDITS) && readClearing(sent, draft.id);
 	if (clearing) return clearing;
 	if (next && !draft.id && !hasAny(draft, EDITS)) return { action: "update", id: next, status: "in_progress" };
-	return { action: "update", ...checkTask(draft, "update"), ...(next && { next }) };
+	return { action: "update", ...taskFields(draft, "update"), ...(next && { next }) };
 }
 
 function readCall(sent: Sent): Call {
@@ -107,7 +105,7 @@ function readCall(sent: Sent): Call {
 	if ((draft.tasks || draft.todos) && (action === "create" || action === "update")) return readBatch(draft, action);
 	switch (action) {
 		case "create":
-			return { action, ...checkTask(draft, action) };
+			return { action, ...taskFields(draft, action) };
 		case "update":
 			return readUpdate(sent, draft);
 		case "list":

@@ -12,12 +12,13 @@ export function nameTasks(tasks: Task[], most: number): string {
 	return [...tasks.slice(0, most).map(nameTask), ...rest].join("; ");
 }
 
-/** Upstream's error, with what the model needs to call it right. */
+/** Upstream's error, then a line with what the model needs to call it right. */
 export function explainError(error: string, list: TaskState): string {
-	if (error.startsWith("illegal transition")) return `${error}; create a new task instead`;
+	if (error.startsWith("illegal transition")) return `${error}\nCreate a new task instead`;
+	if (error.startsWith("subject required")) return `${error}\nSend subject, or tasks for several`;
 	if (!/not found$|^id required/.test(error)) return error;
 	const open = openTasks(list);
-	return `${error}. ${open.length > 0 ? `Open: ${nameTasks(open, 8)}` : "No open tasks; use create"}`;
+	return `${error}\n${open.length > 0 ? `Open: ${nameTasks(open, 8)}` : "No open tasks; use create"}`;
 }
 
 function firstLine(call: Call, before: TaskState, { list, text, ids }: Applied): string {

@@ -12,7 +12,7 @@ export const fieldNamed = vocabulary({
 	action: "op operation command",
 	id: "taskId todoId",
 	subject: "content title name text task todo step",
-	description: "desc details detail notes note",
+	description: "desc details detail",
 	activeForm: "",
 	status: "state",
 	owner: "assignee",
