@@ -63,6 +63,15 @@ test("every subcommand works in the terminal", needsTmux, async (t) => {
 	assert.doesNotMatch(terminal.screen(), /rpiv-config/);
 });
 
+test("a broken config file is named once, however often the overlay is painted", needsTmux, async (t) => {
+	const terminal = await startTerminal(await createSandbox(t, { config: "{" }));
+	terminal.enter("/todos add One");
+	await terminal.sees(/└─ ○ One/);
+	terminal.enter("/todos toggle");
+	await terminal.sees(/to expand/);
+	assert.deepEqual(terminal.screen().match(/Cannot read|rpiv-config/g), ["Cannot read"]);
+});
+
 test("Tab completes a subcommand, then an id", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t));
 	for (const subject of ["One", "Two"]) {

@@ -15,7 +15,8 @@ import { SUBCOMMAND_NAMES, SUBCOMMANDS, splitWord, subcommandNamed } from "./sub
 function usage(): string {
 	const line = (syntax: string, effect: string): string => `${`/todos ${syntax}`.padEnd(21)}${effect}`;
 	const lines = SUBCOMMAND_NAMES.map((name) => line(`${name} ${SUBCOMMANDS[name].takes}`, translate(`help.${name}`)));
-	return [line("", translate("help.show")), ...lines, "IDS: 3 | #3 | 1 2 | 1, 2 | 2-4"].join("\n");
+	const table = ["", line("", translate("help.show")), ...lines, "IDS: 3 | #3 | 1 2 | 1, 2 | 2-4"];
+	return translate("error.usage", { usage: table.join("\n") });
 }
 
 function changedIds(before: TaskState, after: TaskState): number[] {
