@@ -17,12 +17,31 @@ import {
 } from "./values.ts";
 import { type FieldName, fieldNamed, foreignFieldNamed } from "./vocabulary.ts";
 
+export type Sent = Record<string, unknown>;
+
 /** Fields under our names and of our types, before the action is settled. Batch items are still raw. */
 export type Draft = Omit<Call, "action" | "tasks" | "todos"> & {
 	action?: unknown;
 	tasks?: unknown[];
 	todos?: unknown[];
 };
+
+export const CHANGES: FieldName[] = [
+	"subject",
+	"description",
+	"activeForm",
+	"status",
+	"owner",
+	"metadata",
+	"blockedBy",
+];
+export const EDITS: FieldName[] = [...CHANGES, "addBlockedBy", "removeBlockedBy"];
+
+/** The first non-empty value that was sent for a field, under any of its names. */
+export const sentAs = (sent: Sent, field: FieldName): unknown =>
+	Object.entries(sent).find(([key, value]) => fieldNamed(key) === field && !isEmpty(value))?.[1];
+
+export const hasAny = (draft: Draft, fields: FieldName[]): boolean => fields.some((field) => field in draft);
 
 const isPadding = (item: unknown): boolean => (isRecord(item) ? Object.values(item).every(isEmpty) : isEmpty(item));
 
@@ -55,7 +74,7 @@ interface Context {
 	wholeList: boolean;
 }
 
-export function readFields(sent: Record<string, unknown>, { creates, wholeList }: Context): Draft {
+export function readFields(sent: Sent, { creates, wholeList }: Context): Draft {
 	const draft: Record<string, unknown> = {};
 	for (const [key, raw] of Object.entries(sent)) {
 		if (isEmpty(raw) || (wholeList && foreignFieldNamed(key))) continue;
@@ -72,7 +91,7 @@ export function readFields(sent: Record<string, unknown>, { creates, wholeList }
 }
 
 /** A batch item as an object. A string is a subject, unless it sets out to be an object or a list of them. */
-export function itemObject(item: unknown): Record<string, unknown> {
+export function itemObject(item: unknown): Sent {
 	const decoded = decode(item);
 	if (isRecord(decoded)) return decoded;
 	if (typeof item === "string" && !/^\s*(\[\s*(\{|["'])|\{\s*["'])/.test(item)) return { subject: item };

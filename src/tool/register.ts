@@ -47,7 +47,7 @@ export function registerTool(pi: ExtensionAPI, session: LazySession, config: Con
 		}),
 	);
 
-	// Pi before 1.0 ignores the isError of a returned result.
+	// Pi 0.87, which pi-web pins, ignores the isError of a returned result.
 	pi.on("tool_result", ({ toolName, details, isError }) =>
 		toolName === TOOL_NAME && !isError && isRecord(details) && details.error ? { isError: true } : undefined,
 	);

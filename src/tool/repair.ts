@@ -1,52 +1,17 @@
 import { isRecord, jsonBytes } from "../json.ts";
-import type { TaskAction } from "../upstream/schema.ts";
+import { settleAction } from "./action.ts";
 import { ACTIONS, type Call, clip, type Fields, Refusal, refuse } from "./call.ts";
-import { blameItem, type Draft, itemObject, readFields } from "./fields.ts";
+import { blameItem, CHANGES, type Draft, EDITS, hasAny, itemObject, readFields, type Sent, sentAs } from "./fields.ts";
 import { checkLimit } from "./limits.ts";
-import { decode, isEmpty, quote } from "./values.ts";
+import { decode, isEmpty } from "./values.ts";
 import { actionNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
 
-type Sent = Record<string, unknown>;
-
-const USAGE = `use ${ACTIONS.join(", ")}: create takes subject or tasks, update takes id and a field such as status`;
-const CHANGES: FieldName[] = ["subject", "description", "activeForm", "status", "owner", "metadata", "blockedBy"];
-const EDITS: FieldName[] = [...CHANGES, "addBlockedBy", "removeBlockedBy"];
 const CLEARED: Fields = { subject: "", description: "", activeForm: "", owner: "", blockedBy: [], metadata: {} };
-
-/** The first non-empty value that was sent for a field, under any of its names. */
-const sentAs = (sent: Sent, field: FieldName): unknown =>
-	Object.entries(sent).find(([key, value]) => fieldNamed(key) === field && !isEmpty(value))?.[1];
-
-const hasAny = (draft: Draft, fields: FieldName[]): boolean => fields.some((field) => field in draft);
 
 function allowOnly(draft: Draft, fields: FieldName[], advice: string): void {
 	const allowed: string[] = ["action", "includeDeleted", ...fields];
 	const extra = Object.keys(draft).find((field) => !allowed.includes(field));
 	if (extra) refuse(`${extra} does not belong here; ${advice}`);
-}
-
-function inferAction(draft: Draft): TaskAction {
-	if (draft.tasks) return draft.tasks.some((item) => sentAs(itemObject(item), "id")) ? "update" : "create";
-	if (draft.id) return hasAny(draft, [...EDITS, "next"]) ? "update" : "get";
-	if (draft.subject) return "create";
-	return refuse(`action is missing; ${USAGE}`);
-}
-
-/** Settles the action, and moves what a verb such as "complete" implies into the draft. */
-function settleAction(draft: Draft): TaskAction {
-	const action = actionNamed(draft.action);
-	if (draft.action !== undefined && !action) refuse(`unknown action ${quote(draft.action)}; ${USAGE}`);
-	if (draft.todos && (!action || action === "write" || action === "update")) {
-		const onlyEdits = action === "update" && !draft.todos.some((item) => sentAs(itemObject(item), "subject"));
-		return onlyEdits ? "update" : "create";
-	}
-	if (action === "write") refuse(`unknown action ${quote(draft.action)}; ${USAGE}`);
-	if (action === "read") return draft.id ? "get" : "list";
-	if (action !== "start" && action !== "complete") return action ?? inferAction(draft);
-	const status = action === "start" ? "in_progress" : "completed";
-	if ((draft.status ?? status) !== status) refuse(`action ${action} contradicts status; use update with one status`);
-	draft.status = status;
-	return "update";
 }
 
 function taskFields(draft: Draft, action: "create" | "update"): Fields {
