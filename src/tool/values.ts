@@ -30,7 +30,7 @@ export function toArray(value: unknown): unknown[] {
 	const decoded = decode(value);
 	const isWrapped = isRecord(decoded) && /^items?$/i.test(Object.keys(decoded).join());
 	const sent = isWrapped ? Object.values(decoded)[0] : value;
-	const content = decode(sent);
+	const content = isWrapped ? decode(sent) : decoded;
 	if (isEmpty(content)) return [];
 	// A lone string stays as it was sent, since it may be free text.
 	const items = Array.isArray(content) ? content : [sent];

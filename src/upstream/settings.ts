@@ -5,5 +5,10 @@ export const DEFAULT_COLLAPSE_KEY = "ctrl+shift+t";
 export const COLLAPSE_KEY_OFF = "off";
 export const DEFAULT_MAX_WIDGET_LINES = 12;
 
-export const isValidCollapseKeySpec = (key: string): boolean =>
-	(require("@juicesharp/rpiv-todo/config.ts") as UpstreamConfig).isValidCollapseKeySpec(key);
+// Kept, because the config is read at every paint and `require` resolves the path each time.
+let upstreamConfig: UpstreamConfig | undefined;
+
+export function isValidCollapseKeySpec(key: string): boolean {
+	upstreamConfig ??= require("@juicesharp/rpiv-todo/config.ts") as UpstreamConfig;
+	return upstreamConfig.isValidCollapseKeySpec(key);
+}
