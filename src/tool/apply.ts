@@ -2,7 +2,7 @@ import { jsonBytes } from "../json.ts";
 import { runUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { type Call, type Fields, refuse } from "./call.ts";
+import { batchOf, type Call, type Fields, refuse } from "./call.ts";
 import { blameItem } from "./fields.ts";
 import { checkFieldLimits, checkLimit, checkListLimits } from "./limits.ts";
 import { explainError, nameTasks } from "./replies.ts";
@@ -10,7 +10,7 @@ import { dropTasks, findTask } from "./tasks.ts";
 
 export interface Applied {
 	list: TaskState;
-	/** What upstream answered to the call, or to the first item of a batch. */
+	/** What upstream answered to the call. Empty for a batch. */
 	text: string;
 	/** The tasks that the call created or named, `next` aside. */
 	ids: number[];
@@ -83,7 +83,6 @@ async function applyBatch(list: TaskState, call: Call, items: Fields[]): Promise
 	for (const [index, item] of items.entries()) {
 		const applied = await apply(batch.list, item).catch((error: unknown) => blameItem(error, index));
 		batch.list = applied.list;
-		batch.text ||= applied.text;
 		batch.ids.push(...applied.ids);
 	}
 	return batch;
@@ -104,7 +103,7 @@ function withinLimits(before: TaskState, after: TaskState): TaskState {
 /** Applies a repaired call as a series of upstream calls. All or nothing: it throws a Refusal and `list` stands. */
 export async function applyCall(list: TaskState, call: Call): Promise<Applied> {
 	if (call.refused) refuse(call.refused);
-	const items = call.tasks ?? call.todos;
+	const items = batchOf(call);
 	let applied: Applied;
 	if (items) applied = await applyBatch(list, call, items);
 	else if (call.action === "create") applied = await create(list, call);

@@ -19,6 +19,8 @@ export type Call = Fields & {
 	refused?: string;
 };
 
+export const batchOf = (call: Call): Fields[] | undefined => call.tasks ?? call.todos;
+
 /** A call that is turned down. The message is for the model. */
 export class Refusal extends Error {}
 

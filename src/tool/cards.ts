@@ -5,7 +5,7 @@ import { readList } from "../session/history.ts";
 import { renderTodoCall, renderTodoResult } from "../upstream/rendering.ts";
 import type { TaskState } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
-import { clip, type Fields, resultText, TOOL_NAME } from "./call.ts";
+import { batchOf, clip, type Fields, resultText, TOOL_NAME } from "./call.ts";
 import { repair } from "./repair.ts";
 import { findTask } from "./tasks.ts";
 
@@ -20,9 +20,7 @@ function summarise(items: Fields[], list: TaskState): string {
 function singleCallDetails(details: unknown): object | undefined {
 	const list = readList(details);
 	const call = repair(isRecord(details) && details.params);
-	return list && !(call.refused || call.tasks || call.todos)
-		? { action: call.action, params: call, ...list }
-		: undefined;
+	return list && !call.refused && !batchOf(call) ? { action: call.action, params: call, ...list } : undefined;
 }
 
 export function createCards(currentList: () => TaskState): Cards {
@@ -31,7 +29,7 @@ export function createCards(currentList: () => TaskState): Cards {
 		if (call.refused) return new Text(theme.fg("toolTitle", theme.bold(TOOL_NAME)), 0, 0);
 		// The list in the call's own result keeps the card right after a clear has freed its id.
 		const list = readList(context.state.details) ?? currentList();
-		const items = call.tasks ?? call.todos;
+		const items = batchOf(call);
 		if (!items) return renderTodoCall({ ...call }, theme, list);
 		// Upstream draws one task, so a batch poses as one.
 		const batch = { id: 0, subject: summarise(items, list), status: "pending" as const };

@@ -2,7 +2,7 @@ import { sameJson } from "../json.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Applied } from "./apply.ts";
-import { type Call, clip } from "./call.ts";
+import { batchOf, type Call, clip } from "./call.ts";
 import { findTask, formatIds, openTasks } from "./tasks.ts";
 
 export const nameTask = (task: Task): string => `#${task.id} ${clip(sanitizeTerminalText(task.subject), 80)}`;
@@ -23,7 +23,7 @@ export function explainError(error: string, list: TaskState): string {
 
 function firstLine(call: Call, before: TaskState, { list, text, ids }: Applied): string {
 	const named = formatIds([...new Set(ids)]);
-	if (call.action === "create") return call.tasks || call.todos ? `Created ${named}` : text;
+	if (call.action === "create") return batchOf(call) ? `Created ${named}` : text;
 	if (call.tasks) return sameJson(before, list) ? `No change: ${named} already as requested` : `Updated ${named}`;
 	// Most calls of a plan take this form, so it is the shortest.
 	if (call.next) return `${call.status === "completed" ? "Completed" : "Updated"} ${named}`;
@@ -60,7 +60,7 @@ export function reply(call: Call, before: TaskState, applied: Applied): string {
 
 	const lines = [firstLine(call, before, applied)];
 	if (started.length > 0 && (finished || call.next)) lines.push(`Started ${nameTasks(started, 3)}`);
-	else if (started.length > 0 && (call.tasks || call.todos)) {
+	else if (started.length > 0 && batchOf(call)) {
 		lines.push(`Started ${formatIds(started.map((task) => task.id))}`);
 	} else if (finished) lines.push(...whatIsLeft(open, blockersOf));
 	for (const task of started.filter((task) => blockersOf(task).length > 0).slice(0, 3)) {
