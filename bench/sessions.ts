@@ -77,7 +77,7 @@ const MEASURES = {
 		async function useAndDispose(index) {
 			const { host } = await useSession(sandbox, `Job ${index}`, { unowned: true });
 			const task = new WeakRef(host.results()[0].details.tasks[0]);
-			if (index % 2) await host.session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+			if (index % 2) await host.shutDown();
 			host.session.dispose();
 			return task;
 		}

@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { call, todo } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
 import { createSandbox, readEntries, stateEntries, subjects, until } from "./support/sandbox.ts";
-import { openSession } from "./support/sdk.ts";
+import { onDisk, openSession, reopen } from "./support/sdk.ts";
 
 // Ends by itself, since a killed Pi cannot stop it.
 const SLOW_CALL = call("bash", { command: "sleep 20" });
@@ -132,13 +131,13 @@ test("50 parallel calls in one message apply in order", async (t) => {
 
 test("two SDK sessions on the same session id", async (t) => {
 	const sandbox = await createSandbox(t);
-	const first = await openSession(sandbox, { sessionManager: SessionManager.create(sandbox.cwd, sandbox.home) });
+	const first = await onDisk(sandbox);
 	await first.todo({ subject: "Shared" });
-	const second = await openSession(sandbox, { sessionManager: SessionManager.open(first.session.sessionFile) });
+	const second = await reopen(sandbox, first);
 	assert.equal(second.session.sessionId, first.session.sessionId);
 	await first.todo({ subject: "First's" });
 	await second.todo({ subject: "Second's" });
-	await first.session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+	await first.shutDown();
 	assert.equal(first.tasks()[1].subject, "First's");
 	assert.equal((await second.todo({ action: "list" })).text, "[pending] #1 Shared\n[pending] #2 Second's");
 	assert.equal(second.frames.at(-1)[2], "└─ ○ Second's");

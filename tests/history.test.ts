@@ -6,7 +6,7 @@ import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { replay } from "../src/session/history.ts";
 import { call, textOf, todo } from "./support/model.ts";
 import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
-import { listOf, openSession } from "./support/sdk.ts";
+import { listOf, onDisk, openSession, reopen } from "./support/sdk.ts";
 
 const entry = (data) => ({ type: "custom", customType: "rpiv-todo-state", data });
 const result = (details) => ({
@@ -16,10 +16,6 @@ const result = (details) => ({
 const issuer = { type: "message", message: { role: "assistant", content: [{ type: "toolCall", id: "c" }] } };
 const [OLD, NEW] = [listOf(["Old"]), listOf(["Old", "New"])];
 
-const onDisk = (sandbox, options) =>
-	openSession(sandbox, { ...options, sessionManager: SessionManager.create(sandbox.cwd, sandbox.home) });
-const reopen = (sandbox, host, options) =>
-	openSession(sandbox, { ...options, sessionManager: SessionManager.open(host.session.sessionFile) });
 const listed = async (host) => (await host.todo({ action: "list" })).text;
 
 test("replay ends on the newest state of either kind", () => {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { validateToolArguments } from "@earendil-works/pi-ai";
-import { SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { ACTIONS, STATUSES } from "../src/tool/call.ts";
 import { parseLiteral } from "../src/tool/literal.ts";
@@ -9,7 +8,7 @@ import { repair } from "../src/tool/repair.ts";
 import declaration from "./fixtures/declaration.json" with { type: "json" };
 import { todo } from "./support/model.ts";
 import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
-import { openSession } from "./support/sdk.ts";
+import { onDisk, openSession, reopen } from "./support/sdk.ts";
 
 const runs = (numRuns) => ({ seed: 20_261, numRuns });
 const plain = (value) => JSON.parse(JSON.stringify(value));
@@ -118,7 +117,7 @@ test("a failed call changes nothing, and after any calls a reopened session has 
 		maxLength: 3,
 	});
 	const property = fc.asyncProperty(messages, async (replies) => {
-		const host = await openSession(sandbox, { sessionManager: SessionManager.create(sandbox.cwd, sandbox.home) });
+		const host = await onDisk(sandbox);
 		await host.run(...replies.map((calls) => calls.map(todo)));
 		let live = { tasks: [], nextId: 1 };
 		let changes = 0;
@@ -129,7 +128,7 @@ test("a failed call changes nothing, and after any calls a reopened session has 
 			live = list;
 		}
 		assert.equal(host.entries().length, changes);
-		const reopened = await openSession(sandbox, { sessionManager: SessionManager.open(host.session.sessionFile) });
+		const reopened = await reopen(sandbox, host);
 		const { tasks, nextId } = (await reopened.todo({ action: "list" })).details;
 		assert.deepEqual({ tasks, nextId }, live);
 		assert.deepEqual([...host.errors, ...reopened.errors], []);

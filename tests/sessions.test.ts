@@ -40,7 +40,7 @@ for (const [kind, options] of Object.entries({
 		async function execute() {
 			const child = await openSession(sandbox, { ...options, list: ["Inherited"] });
 			const { text } = await child.todo({ subject: "Child's" });
-			await child.session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+			await child.shutDown();
 			child.session.dispose();
 			return { content: [{ type: "text", text }] };
 		}
@@ -97,7 +97,7 @@ test("a disposed session's list is let go, with or without session_shutdown", as
 	async function useAndDispose(shutsDown) {
 		const host = await openSession(sandbox, { unowned: true });
 		const task = new WeakRef((await host.todo({ subject: "Held?" })).details.tasks[0]);
-		if (shutsDown) await host.session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+		if (shutsDown) await host.shutDown();
 		host.session.dispose();
 		return task;
 	}

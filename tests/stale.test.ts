@@ -69,7 +69,7 @@ for (const [message, reachesHost] of Object.entries(MESSAGES)) {
 
 test("between session_shutdown and invalidation, a command no longer draws", async (t) => {
 	const host = await openSession(await createSandbox(t), { list: ["A"] });
-	await host.session.extensionRunner.emit({ type: "session_shutdown", reason: "new" });
+	await host.shutDown("new");
 	await host.type("/todos add B");
 	await host.type("/todos toggle");
 	assert.deepEqual(host.frames.slice(1), [undefined]);

@@ -55,6 +55,7 @@ export async function openSession(sandbox, options = {}) {
 		tasks: () => host.entries().at(-1)?.tasks ?? [],
 		results: (name = "todo") =>
 			sessionManager.getBranch().flatMap((entry) => (entry.message?.toolName === name ? entry.message : [])),
+		shutDown: (reason = "quit") => session.extensionRunner.emit({ type: "session_shutdown", reason }),
 		run(...replies) {
 			sandbox.model.script(...replies);
 			return session.prompt("go");
@@ -72,6 +73,12 @@ export async function openSession(sandbox, options = {}) {
 	};
 	return host;
 }
+
+export const onDisk = (sandbox, options) =>
+	openSession(sandbox, { ...options, sessionManager: SessionManager.create(sandbox.cwd, sandbox.home) });
+
+export const reopen = (sandbox, host, options) =>
+	openSession(sandbox, { ...options, sessionManager: SessionManager.open(host.session.sessionFile) });
 
 /** A list from tasks or bare subjects, numbered from 1 unless they bring ids. */
 export function listOf(items) {
