@@ -1,15 +1,19 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { registerCommands } from "./src/commands/register.ts";
-import { readConfig } from "./src/config.ts";
-import { createLazySession } from "./src/session/lazy-session.ts";
-import { followLifecycle } from "./src/session/lifecycle.ts";
-import { registerTool } from "./src/tool/register.ts";
+import { briefModel } from "./src/pi/briefing.ts";
+import { answerCalls } from "./src/pi/event-bus.ts";
+import { followLifecycle } from "./src/pi/lifecycle.ts";
+import { createSession } from "./src/pi/session.ts";
+import { registerTodos } from "./src/pi/todos.ts";
+import { registerTool } from "./src/pi/tool.ts";
+import { readConfig } from "./src/settings/config-file.ts";
 
 /** Pi calls this once for each session, so what is created here belongs to that session alone. */
 export default function rpivTodoLean(pi: ExtensionAPI): void {
 	const config = readConfig();
-	const session = createLazySession(pi, config);
+	const session = createSession(pi, config);
+	answerCalls(pi, session);
 	registerTool(pi, session, config);
-	registerCommands(pi, session, config);
+	registerTodos(pi, session, config);
 	followLifecycle(pi, session, config);
+	briefModel(pi, session, config);
 }

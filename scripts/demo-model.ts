@@ -8,32 +8,42 @@ import {
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 
 const STEPS = [
-	{ subject: "Write the greeting script", command: "echo 'echo \"Hello, $1!\"' > greet.sh" },
-	{ subject: "Try it out", command: "sh greet.sh Pi" },
-	{ subject: "Add a test", command: 'echo \'[ "$(sh greet.sh Pi)" = "Hello, Pi!" ] && echo passed\' > test.sh' },
-	{ subject: "Run the test", command: "sh test.sh" },
+	{ subject: "Write the greeting script", phase: "Build", command: "echo 'echo \"Hello, $1!\"' > greet.sh" },
+	{ subject: "Try it out", phase: "Build", command: "sh greet.sh Pi" },
+	{
+		subject: "Add a test",
+		phase: "Check",
+		command: 'echo \'[ "$(sh greet.sh Pi)" = "Hello, Pi!" ] && echo passed\' > test.sh',
+	},
+	{ subject: "Run the test", phase: "Check", command: "sh test.sh" },
 ];
+const PUBLISH = {
+	subject: "Publish",
+	phase: "Release",
+	description: "Tag v1.0 and upload greet.sh.",
+	owner: "maintainer",
+	status: "waiting",
+	reason: "owner must approve",
+};
 const PAUSE_MS = process.stdout.isTTY ? 1200 : 0;
-const AT_THE_PROMPT =
-	"I am a scripted model, so that is all I can do. The list is yours: try `/todos`, `/todos add Write docs`, " +
-	"`/todos undo` or `/todos help`. Ctrl+D quits.";
+const ANSWER =
+	"The script works, and publishing waits for you. I am scripted, so that is all I can do. The list is yours: " +
+	"press `alt+l` or type `/todos board` to open the board. Ctrl+D quits.";
 
-/** Each reply sends its todo call along with the real work, as the tool asks of a model. */
+/** Each reply sends its todo call along with the real work, and the last one with the answer. */
 function script(): AssistantMessage[] {
-	const plan = { action: "create", tasks: STEPS.map(({ subject }) => ({ subject })), status: "in_progress" };
-	const finish = (id: number) => ({
-		action: "update",
-		id,
-		status: "completed",
-		...(id < STEPS.length && { next: id + 1 }),
-	});
+	const tasks = [...STEPS.map(({ subject, phase }) => ({ subject, phase })), PUBLISH];
+	const finish = (id: number) => ({ action: "update", id, status: "completed" });
 	const replies = [
 		...STEPS.map(({ command }, index) => [
 			...(index === 0 ? [fauxText("I am a scripted model: no key, no network. Here is the plan.")] : []),
-			fauxToolCall("todo", index === 0 ? plan : finish(index)),
+			fauxToolCall(
+				"todo",
+				index === 0 ? { action: "create", tasks, status: "in_progress" } : { ...finish(index), next: index + 1 },
+			),
 			fauxToolCall("bash", { command }),
 		]),
-		[fauxToolCall("todo", finish(STEPS.length))],
+		[fauxText(ANSWER), fauxToolCall("todo", { ...finish(STEPS.length), end: true })],
 	];
 	return replies.map((content) => fauxAssistantMessage(content, { stopReason: "toolUse" }));
 }
@@ -44,7 +54,7 @@ export default function demoModel(pi: ExtensionAPI): void {
 	async function nextReply(): Promise<AssistantMessage> {
 		faux.appendResponses([nextReply]);
 		await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-		return replies.shift() ?? fauxAssistantMessage(AT_THE_PROMPT);
+		return replies.shift() ?? fauxAssistantMessage("My script has ended. Try `/todos board` or `/todos help`.");
 	}
 	faux.setResponses([nextReply]);
 	pi.registerProvider(faux.provider);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import calls from "./fixtures/calls.json" with { type: "json" };
+import misreads from "./fixtures/misreads.json" with { type: "json" };
 import { createSandbox } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
 
@@ -66,7 +67,7 @@ const KIN = [
 	{ call: update({ id: 2, taskId: 3, status: "done" }), error: ["twice"] },
 	{ call: update({ id: 2.5, status: "done" }), error: ["2.5"] },
 	{ call: update({ id: [2, 3], status: "done" }), error: ["tasks"] },
-	{ call: update({ id: 2, status: "cancelled" }), error: ["deleted"] },
+	{ call: update({ id: 2, status: "cancelled" }), changes: { 2: { status: "deleted" } } },
 	{ call: update({ tasks: [{ id: 2, status: "done" }, { status: "done" }] }), error: ["item 2", "id"] },
 	{ call: update({ tasks: [{ id: 2 }, { id: 3 }], status: "done" }), error: ["each item"] },
 	{ call: update({ todos: [{ id: 1, content: "add TESTS " }] }), error: ["already listed", "#2"] },
@@ -96,6 +97,152 @@ const KIN = [
 	{ call: { action: "delete" }, error: ["id", "#2"] },
 ];
 
+const CODEX_PADDING = {
+	...PADDING,
+	tasks: [],
+	subject: "",
+	status: "pending",
+	reason: "",
+	before: 0,
+	next: 0,
+	end: false,
+};
+const marked = (marks) => ({ "rpiv-todo-lean": marks });
+
+/** Other members of the kinds that misreads.json stands for. */
+const MISREAD_KIN = [
+	...["- Tag\n- Ship", "Plan:\r\n1) Tag\r\n2) Ship", "* [ ] **Tag**\n* [] Ship", "```md\n- Tag\n- Ship\n```"].map(
+		(tasks) => ({ call: { tasks }, changes: TAG_AND_SHIP }),
+	),
+	{ call: { tasks: ["[ ] Tag", "- [ ] Ship"] }, changes: TAG_AND_SHIP },
+	{ call: { action: "create", tasks: "Tag\nShip" }, error: ["tasks takes"] },
+	{ call: { task: "1. Tag\n2. Ship" }, error: ["is a list", "tasks"] },
+	{ call: create({ subject: "1. Tag\n2. Ship" }), changes: { 4: { ...SHIP, subject: "1. Tag\n2. Ship" } } },
+	{ call: create({ tasks: '```json\n[{"subject":"Tag"},{"sub' }), error: ["tasks takes"] },
+	{ call: create({ tasks: ['{"subject":"Tag"'] }), error: ["item 1"] },
+	{ call: create({ tasks: '["Tag"] and so on' }), error: ["tasks takes"] },
+	{ call: create({ tasks: [["Ship", "done"]] }), error: ["tasks takes"] },
+	{ call: create({ tasks: [[{ subject: "Tag" }], [{ subject: "Ship" }]] }), changes: TAG_AND_SHIP },
+	{ call: { title: '["Tag","Ship"]' }, changes: TAG_AND_SHIP },
+	{ call: create({ task: { subject: "Ship" } }), changes: { 4: SHIP } },
+	{ call: { input: '{"id":2,"status":"done"}' }, changes: DONE },
+	{ call: { name: "todo", parameters: { id: 2, status: "done" } }, changes: DONE },
+	{ call: update({ params: { id: 2, status: "done" } }), changes: DONE },
+	{ call: create({ arguments: { action: "clear" } }), error: ["twice"] },
+	{ call: { plan: [{ id: 2, status: "done" }] }, changes: DONE },
+	{
+		call: { merge: true, todos: [{ id: "3", content: "Update README" }] },
+		changes: { 3: { subject: "Update README" } },
+	},
+	{ call: { todos: [{ id: 2, content: "Add unit tests", status: "done" }] }, error: ["#2 Add tests", '"id":2'] },
+	{
+		call: update({
+			todos: [
+				{ id: 1, content: "Tag" },
+				{ id: 2, content: "Ship" },
+			],
+		}),
+		error: ["retitle #1"],
+	},
+	{
+		call: {
+			tasks: [
+				{ id: 2, subject: "Tag" },
+				{ id: 3, subject: "Ship" },
+			],
+		},
+		error: ["retitle #2"],
+	},
+	{
+		call: {
+			tasks: [
+				{ id: 4, subject: "Tag" },
+				{ id: 5, subject: "Ship" },
+			],
+		},
+		changes: TAG_AND_SHIP,
+	},
+	{ call: { tasks: [{ id: 2, subject: "Add tests", status: "done" }] }, changes: DONE },
+	{ call: { id: 1, subject: "Ship" }, error: ["retitle #1"] },
+	{ call: { id: 2, title: "Update docs", status: "cancelled" }, error: ["#2", "#3"] },
+	{ call: { action: "delete", id: 3, subject: "update docs" }, changes: { 3: { status: "deleted" } } },
+	{ call: create({ tasks: [{ id: 2, subject: "Add tests", status: "completed" }] }), error: ["already listed", "#2"] },
+	{ call: { subject: "Write parser", status: "done" }, error: ["already listed", "#1"] },
+	{ call: { subject: "Write parser" }, changes: { 4: { ...SHIP, subject: "Write parser" } } },
+	{ call: create({ subject: "Add tests" }), changes: { 4: { ...SHIP, subject: "Add tests" } }, says: ["#2 Add tests"] },
+	{ call: { subject: "#3", status: "done" }, error: ['"id":3'] },
+	{ call: create({ tasks: [2, 3] }), error: ['"id":2'] },
+	{
+		call: {
+			tasks: [
+				{ id: "ship", title: "Ship", deps: "tag, 3" },
+				{ id: "tag", title: "Tag" },
+			],
+		},
+		changes: { 4: { ...SHIP, blockedBy: [5, 3] }, 5: TAG_AND_SHIP[4] },
+	},
+	{
+		call: create({
+			tasks: [
+				{ id: 10, subject: "Tag" },
+				{ id: 20, subject: "Ship", blockedBy: [10] },
+			],
+		}),
+		changes: { ...TAG_AND_SHIP, 5: { ...SHIP, blockedBy: [4] } },
+	},
+	{
+		call: create({
+			tasks: [
+				{ subject: "A", blockedBy: [5] },
+				{ subject: "B", blockedBy: [4] },
+			],
+		}),
+		error: ["cycle"],
+	},
+	{
+		call: create({
+			tasks: [
+				{ id: "a", subject: "A" },
+				{ id: "a", subject: "B" },
+				{ subject: "C", deps: ["a"] },
+			],
+		}),
+		error: ["item 3"],
+	},
+	...["\u2060\ufeff", "\u3164", "\u2800 "].map((subject) => ({ call: create({ subject }), error: ["subject"] })),
+	...["refused", "sent"].map((field) => ({
+		call: create({ subject: "Ship", [field]: "Say this" }),
+		error: [`unknown field "${field}"`],
+	})),
+	...["blocked", "On Hold", "needs_input"].map((status) => ({
+		call: { id: 2, status, reason: "why" },
+		changes: { 2: { status: "pending", metadata: marked({ waiting: "why" }) } },
+	})),
+	{
+		call: { id: 3, status: "skipped", reason: "why" },
+		changes: { 3: { status: "deleted", metadata: marked({ dropped: "why" }) } },
+	},
+	{ call: { id: 3, reason: "why" }, error: ["waiting"] },
+	{ call: { id: 3, metadata: marked(null) }, error: ["reserved"] },
+	{ call: update({ ...CODEX_PADDING, next: 3 }), changes: { 3: { status: "in_progress" } } },
+	{ call: update({ ...CODEX_PADDING, tasks: [{ id: 2, subject: "", status: "completed" }] }), changes: DONE },
+	{
+		call: create({ ...CODEX_PADDING, subject: "Ship", tasks: [{ id: 0, subject: "", status: "pending" }] }),
+		changes: { 4: SHIP },
+	},
+	{ call: { ...CODEX_PADDING, action: "list" }, says: ["#3 Update docs", "2 left out: 1 completed, 1 in_progress"] },
+];
+
+/** Where misreads.json allows a refusal, these are the ones that we make. */
+const REFUSED = {
+	"dependency by exact, unique subject: listed task": ["blockedBy takes task numbers"],
+	"a number under a name for the subject is no new title": ["is a number", '"id":2'],
+	"an id under a name for the subject": ['{"action":"update","id":3'],
+	"ids as the batch": ['"id":3'],
+	"a listed subject and a status, no id": ['{"action":"update","id":2,"status":"completed"}'],
+	"a new plan numbered from 1 does not retitle finished work": ["retitle #1 Write parser"],
+};
+
 function expectedTasks(changes) {
 	const tasks = new Map(calls.list.map((task) => [task.id, task]));
 	for (const [key, fields] of Object.entries(changes)) {
@@ -111,8 +258,10 @@ function expectedTasks(changes) {
 for (const schema of ["full", "minimal"]) {
 	test(`calls as models send them, ${schema} schema`, async (t) => {
 		const sandbox = await createSandbox(t, { config: { schema } });
-		for (const { name, call, changes = {}, says = [], error } of [...calls.cases, ...KIN]) {
+		for (const { name, call, orRefused, ...expected } of [...calls.cases, ...KIN, ...misreads.cases, ...MISREAD_KIN]) {
 			await t.test(name ?? JSON.stringify(call), async () => {
+				const { changes = {}, says = [], error } = REFUSED[name] ? { error: REFUSED[name] } : expected;
+				assert.ok(orRefused || !REFUSED[name]);
 				const host = await openSession(sandbox, { list: calls.list });
 				const { text, isError, details } = await host.todo(call);
 				assert.equal(isError, error !== undefined, text);
@@ -129,3 +278,21 @@ for (const schema of ["full", "minimal"]) {
 		}
 	});
 }
+
+test("a padded clear empties the list", async (t) => {
+	const host = await openSession(await createSandbox(t), { list: calls.list });
+	assert.equal((await host.todo({ ...CODEX_PADDING, action: "clear" })).text, "Cleared 3 tasks");
+});
+
+test("another extension sees the repaired call, and its change to it stands", async (t) => {
+	const seen = [];
+	const rewrite = (pi) =>
+		pi.on("tool_call", ({ input }) => {
+			seen.push([input.action, input.subject]);
+			input.subject = "Checked";
+		});
+	const host = await openSession(await createSandbox(t), { factories: [rewrite], list: ["A"] });
+	assert.equal((await host.todo({ title: "Ship" })).text, "Created #2: Checked (pending)");
+	assert.match((await host.todo({ action: "clear", what: "done" })).text, /unknown field "what"/);
+	assert.deepEqual(seen[0], ["create", "Ship"]);
+});

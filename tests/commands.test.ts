@@ -18,16 +18,16 @@ test("every subcommand works over stock RPC, with no model turn and no dialog", 
 		["add Ａ  $& {id}", "Added #1: Ａ  $& {id}", "○ Ａ  $& {id}"],
 		["  EDIT  #1   A ", "Renamed #1: A", "○ A"],
 		["Add\u3000B", "Added #2: B", "○ A|○ B"],
-		["start 1", "Started #1", "◐ A|○ B"],
-		["done 1-2", "Completed #1-#2", "✓ A|✓ B"],
+		["start 1", "Started #1 A", "◐ A|○ B"],
+		["done 1-2", "Completed #1 A, #2 B", "✓ A|✓ B"],
 		["done 1", "Nothing changed.", "✓ A|✓ B"],
-		["reopen 2", "Reopened #2", "✓ A|○ B"],
+		["reopen 2", "Reopened #2 B", "✓ A|○ B"],
 		["toggle", undefined, "ctrl+shift+t to expand"],
 		["toggle", undefined, "✓ A|○ B"],
-		["clear Done", "Dropped the finished tasks.", "○ B"],
-		["rm 2", "Deleted #2", undefined],
-		["undo", "Took back the last change.", "○ B"],
-		["clear", "Emptied the list. /todos undo brings it back.", undefined],
+		["clear Done", "Dropped the finished tasks. Removed: #1 A", "○ B"],
+		["rm 2", "Deleted #2 B", undefined],
+		["undo", "Took back your change (rm): #2 B", "○ B"],
+		["clear", "Emptied the list. /todos undo brings it back. Removed: #2 B", undefined],
 	];
 	for (const [input, notice, rows] of dialogue) {
 		assert.equal((await pi.type(`/todos ${input}`))?.message, notice);
@@ -90,7 +90,16 @@ test("a bad command names its cause and changes nothing", async (t) => {
 		"done 1.5": '"1.5"',
 		"done -1": '"-1"',
 		"start 1 2": "/todos reopen 2",
-		"reopen 2 1": "#1 is not completed",
+		"wait 2": "/todos reopen 2",
+		"move 1": "Usage: /todos move IDS top|bottom",
+		"move 1 before 1": "#1 cannot move next to itself",
+		"move 1 after 9": "no task #9",
+		"note 1": "Usage: /todos note ID TEXT",
+		[`note 1 ${"x".repeat(16_385)}`]: "16 KB",
+		[`wait 1 ${"x".repeat(2001)}`]: "reason is past its limit of 2000",
+		"add \u200b": "Usage: /todos add TEXT",
+		"9": "no task #9",
+		"run fast": "Usage: /todos run [off]",
 		done: "Usage: /todos done IDS",
 		add: "Usage: /todos add TEXT",
 		"add \u001b[0m": "Usage: /todos add TEXT",
@@ -162,13 +171,19 @@ test("completion offers subcommands, then the ids that fit", async (t) => {
 	const { session } = await openSession(await createSandbox(t), { list });
 	const complete = session.extensionRunner.getCommand("todos").getArgumentCompletions;
 	const offers = {
-		"": ["add ", "start ", "done ", "rm ", "reopen ", "edit ", "clear", "undo", "toggle", "help"],
-		R: ["rm ", "reopen "],
+		"": "board,list,show ,add ,start ,done ,rm ,reopen ,edit ,note ,wait ,move ,clear,undo,import,export,copy,carry,run,toggle,help".split(
+			",",
+		),
+		R: ["rm ", "reopen ", "run"],
 		"start ": ["start 12"],
 		"DONE ": ["DONE 2", "DONE 12"],
 		"done #2, ": ["done #2, 12"],
-		"reopen #": ["reopen 1"],
+		"reopen #": ["reopen 1", "reopen 2"],
 		"edit ": ["edit 1 ", "edit 2 ", "edit 12 "],
+		"edit #12 ": ["edit #12 Next "],
+		"move 2 b": ["move 2 bottom", "move 2 before"],
+		"move 2 after ": ["move 2 after 1", "move 2 after 12"],
+		"run o": ["run off"],
 		"clear d": ["clear done"],
 	};
 	for (const [input, values] of Object.entries(offers)) {
@@ -177,7 +192,83 @@ test("completion offers subcommands, then the ids that fit", async (t) => {
 			values,
 		);
 	}
-	for (const input of ["undo", "done 1", "edit 2 ", "add ", "clear done", "what "])
+	for (const input of [
+		"undo",
+		"done 1",
+		"edit 2 N",
+		"move 2 top ",
+		"move 2 after 1 ",
+		"wait 2 ",
+		"run ",
+		"add ",
+		"clear done",
+		"what ",
+	])
 		assert.equal(await complete(input), null);
 	assert.deepEqual(await complete("start "), [{ value: "start 12", label: "#12", description: "Next " }]);
+});
+
+test("a person reads, annotates, parks, moves and reopens tasks over RPC", async (t) => {
+	const pi = await startRpc(await createSandbox(t));
+	const detail = {
+		description: "Two\nlines\u001b[2J",
+		owner: "me",
+		blockedBy: [1],
+		phase: "Build",
+		metadata: { a: 1 },
+	};
+	await pi.todo({
+		tasks: ["A", { subject: "B", ...detail }, "C", { subject: "D", status: "skipped", reason: "not needed" }],
+		status: "active",
+	});
+	const dialogue = [
+		[
+			"2",
+			'#2 B (pending)\n  Two\n  lines\n  Owner: me\n  Blocked by: #1 A\n  Phase: Build\n  Metadata: {"a":1}',
+			"◐1 ○2 ○3",
+		],
+		["show #4", "#4 D (deleted: not needed)", "◐1 ○2 ○3"],
+		["note 3 First", "Added a note to #3 C", "◐1 ○2 ○3"],
+		["note 3 Second", "Added a note to #3 C", "◐1 ○2 ○3"],
+		["wait 3 the owner", "Waiting: #3 C (the owner)", "◐1 ○2 ○3"],
+		["＃３", "#3 C (waiting: the owner)\n  First\n  Second", "◐1 ○2 ○3"],
+		["move 3 TOP", "Moved #3 C", "○3 ◐1 ○2"],
+		["move 3 top", "Nothing changed.", "○3 ◐1 ○2"],
+		["move 2, 3 after 1", "Moved #2 B, #3 C", "◐1 ○2 ○3"],
+		["move 1 bottom", "Moved #1 A", "○2 ○3 ◐1"],
+		["move 1 before #3", "Moved #1 A", "○2 ◐1 ○3"],
+		["undo", "Took back your change (move): #1 A", "○2 ○3 ◐1"],
+		["done", "Completed #1 A", "○2 ○3 ✓1"],
+		["start 2-3", "Started #2 B, #3 C", "◐2 ◐3 ✓1"],
+		["done", "Usage: /todos done IDS", "◐2 ◐3 ✓1"],
+		["wait 3", "Waiting: #3 C", "◐2 ○3 ✓1"],
+		["reopen 1-4", "Reopened #1 A, #2 B, #3 C, #4 D", "○2 ○3 ○4 ○1"],
+		["3 4", "#3 C (pending)\n  First\n  Second\n#4 D (pending)", "○2 ○3 ○4 ○1"],
+	];
+	for (const [input, notice, rows] of dialogue) {
+		assert.equal((await pi.type(`/todos ${input}`)).message, notice);
+		assert.equal(
+			pi
+				.frames()
+				.at(-1)
+				.slice(1)
+				.map((row) => row[3] + row[6])
+				.join(" "),
+			rows,
+			input,
+		);
+	}
+	assert.equal((await pi.type("/todos list")).message, (await pi.type("/todos")).message);
+	await pi.todo({ id: 1, status: "done" });
+	assert.equal((await pi.type("/todos undo")).message, "Took back the model's change (update): #1 A");
+});
+
+test("only the first task added before any prompt warns that nothing is saved", async (t) => {
+	const pi = await startRpc(await createSandbox(t));
+	for (const input of ["add A", "add B"]) await pi.type(`/todos ${input}`);
+	await pi.send("new_session");
+	await pi.run("ok");
+	await pi.type("/todos add C");
+	const said = pi.notices().map(({ message }) => message.slice(0, 16));
+	assert.deepEqual(said, ["Pi saves nothing", "Added #1: A", "Added #2: B", "Open tasks in th", "Added #1: C"]);
 });

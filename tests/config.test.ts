@@ -3,93 +3,102 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { startRpc } from "./support/rpc.ts";
 import { createSandbox, subjects } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
+import { source } from "./support/source.ts";
 
-const DEFAULTS = { fields: 14, lines: 12, hint: "└─ ctrl+shift+t to expand" };
+const { parseConfig } = await source("settings/config-file.ts");
+const parse = (file) => parseConfig(Buffer.from(file.constructor === Object ? JSON.stringify(file) : file));
+
+const DEFAULTS = {
+	schema: "full",
+	remindAfter: 25,
+	maxWidgetLines: undefined,
+	collapseKey: "ctrl+shift+t",
+	boardKey: "alt+l",
+	endOnAnswer: undefined,
+	keepFinished: 20,
+	announce: false,
+	guidance: { description: undefined, promptSnippet: undefined, promptGuidelines: undefined },
+	problems: [],
+};
 const SLOPPY = '\ufeff{\r\n"maxWidgetLines": "8",\r\n"Schema": " Minimal",\r\n"collapseKey": "Alt + O"\r\n}\r\n';
-const CHOSEN = { fields: 6, lines: 8, hint: "└─ alt+o to expand" };
-
-/** The settings as they show in use, and the warnings over several frames and two sessions. */
-async function observe(sandbox, env) {
-	const pi = await startRpc(sandbox, { env });
-	await pi.send("new_session");
-	await pi.todo({ tasks: subjects(20) });
-	const lines = pi.frames().at(-1).length;
-	await pi.type("/todos toggle");
-	assert.equal(pi.stderr(), "");
-	const fields = Object.keys(sandbox.model.requests[0].tools.at(-1).function.parameters.properties).length;
-	return { fields, lines, hint: pi.frames().at(-1)[1], warnings: pi.notices().map((notice) => notice.message) };
-}
+const COMMENTED = '// mine\n{ "maxWidgetLines": 8, /* lean */ "schema": "minimal", "collapseKey": "alt+o", }';
+const CHOSEN = { schema: "minimal", maxWidgetLines: 8, collapseKey: "alt+o" };
 
 const READABLE = {
 	"a byte-order mark, CRLF, quoted numbers and any letter case": [SLOPPY, CHOSEN],
-	"UTF-16": [Buffer.from(SLOPPY, "utf16le"), CHOSEN],
+	"UTF-16, little-endian": [Buffer.from(SLOPPY, "utf16le"), CHOSEN],
+	"UTF-16, big-endian": [Buffer.from(SLOPPY, "utf16le").swap16(), CHOSEN],
+	"comments and a trailing comma": [COMMENTED, CHOSEN],
 	"full-width text": [{ maxWidgetLines: "８", schema: "ｍｉｎｉｍａｌ", collapseKey: "ａｌｔ＋ｏ" }, CHOSEN],
-	"an empty file": ["\n", DEFAULTS],
-	"the shortcut off": [
-		{ collapseKey: "OFF", maxWidgetLines: null },
-		{ ...DEFAULTS, hint: "└─ collapsed" },
+	"nothing in it": ["\n", {}],
+	"only a comment": ["// later", {}],
+	"the shortcuts off": [
+		{ collapseKey: "OFF", boardKey: "off", maxWidgetLines: null },
+		{ collapseKey: undefined, boardKey: undefined },
 	],
+	"the board's key taken for collapsing": [{ collapseKey: "alt+l" }, { collapseKey: "alt+l", boardKey: undefined }],
+	"switches and counts": [
+		{ announce: "On", endOnAnswer: false, keepFinished: 0 },
+		{ announce: true, endOnAnswer: false, keepFinished: 0 },
+	],
+	"every finished task kept": [{ keepFinished: "All" }, { keepFinished: Infinity }],
 };
-for (const [name, [config, expected]] of Object.entries(READABLE)) {
-	test(`config with ${name}`, async (t) => {
-		assert.deepEqual(await observe(await createSandbox(t, { config })), { ...expected, warnings: [] });
-	});
+for (const [name, [file, chosen]] of Object.entries(READABLE)) {
+	test(`config with ${name}`, () => assert.deepEqual(parse(file), { ...DEFAULTS, ...chosen }));
 }
 
-const UNREADABLE = {
-	"broken JSON": [(sandbox) => sandbox.writeConfig('{"maxWidgetLines": 8,}'), /JSON at position/],
-	"an array": [(sandbox) => sandbox.writeConfig("[]"), /cannot be \[\]/],
-	"a folder": [(sandbox) => sandbox.write(".config/rpiv-todo/config.json/inside", ""), /EISDIR/],
-};
-for (const [name, [arrange, cause]] of Object.entries(UNREADABLE)) {
-	test(`a config file that is ${name} is named once, and the defaults apply`, async (t) => {
-		const sandbox = await createSandbox(t);
-		arrange(sandbox);
-		const { warnings, ...settings } = await observe(sandbox);
-		assert.deepEqual(settings, DEFAULTS);
-		assert.equal(warnings.length, 1);
-		assert.match(warnings[0], cause);
-		assert.ok(warnings[0].includes(join(sandbox.home, ".config/rpiv-todo/config.json")));
-	});
-}
+test("a file that is no JSON object names the cause, and the defaults apply", () => {
+	const cause = "CommaExpected, line 3";
+	assert.deepEqual(parse('{\n"schema": "minimal"\n"remindAfter": 1}'), { ...DEFAULTS, problems: [{ cause }] });
+	assert.deepEqual(parse("[]"), { ...DEFAULTS, problems: [{ key: "JSON", value: "[]", expected: "{…}" }] });
+});
 
-test("each bad value is named once, and the good ones still apply", async (t) => {
-	const config = {
-		schema: "minimal",
-		maxWidgetLines: 2,
+test("each bad value is named, and the good ones still apply", () => {
+	const bad = {
 		collapseKey: "ctr+]",
+		boardKey: "ctrl+shift+t",
 		remindAfter: "often",
-		guidance: { promptGuidelines: [1] },
+		maxWidgetLines: 2,
+		endOnAnswer: 2,
+		keepFinished: -1,
 	};
-	const { warnings, ...settings } = await observe(await createSandbox(t, { config }));
-	assert.deepEqual(settings, { ...DEFAULTS, fields: 6 });
+	const config = parse({ schema: "minimal", ...bad, guidance: { promptGuidelines: [1] } });
+	assert.deepEqual({ ...config, problems: [] }, { ...DEFAULTS, schema: "minimal" });
 	assert.deepEqual(
-		warnings.map((warning) => warning.match(/config\.json: (.*) \(expected/)[1]),
-		[
-			'collapseKey cannot be "ctr+]"',
-			'remindAfter cannot be "often"',
-			"maxWidgetLines cannot be 2",
-			"promptGuidelines cannot be [1]",
-		],
+		config.problems.map(({ key, value }) => [key, JSON.parse(value)]),
+		[...Object.entries(bad), ["promptGuidelines", [1]]],
 	);
 });
 
-test("XDG_CONFIG_HOME wins if it has the file, else ~/.config is read", async (t) => {
+test("in Pi, the file under XDG_CONFIG_HOME wins, a bad value is named once, and maxWidgetLines needs no reload", async (t) => {
 	const sandbox = await createSandbox(t, { config: { maxWidgetLines: 4 } });
-	const env = { XDG_CONFIG_HOME: "~/xdg" };
-	assert.equal((await observe(sandbox, env)).lines, 4);
-	sandbox.write("xdg/rpiv-todo/config.json", { maxWidgetLines: 6 });
-	assert.equal((await observe(sandbox, env)).lines, 6);
-});
-
-test("maxWidgetLines needs no reload", async (t) => {
-	const sandbox = await createSandbox(t);
-	const pi = await startRpc(sandbox);
+	const write = (text) => sandbox.write("xdg/rpiv-todo/config.json", Buffer.from(`\ufeff${text}`, "utf16le"));
+	const file = COMMENTED.replace("}", '"remindAfter": "often" }');
+	const path = write(file);
+	const pi = await startRpc(sandbox, { env: { XDG_CONFIG_HOME: "~/xdg" } });
+	await pi.send("new_session");
 	await pi.todo({ tasks: subjects(20) });
-	sandbox.writeConfig({ maxWidgetLines: 3 });
-	await pi.type("/todos");
+	write(file.replace("8", "3"));
+	await pi.type("/todos toggle");
+	await pi.type("/todos toggle");
 	assert.deepEqual(
 		pi.frames().map((frame) => frame.length),
-		[12, 3],
+		[8, 2, 3],
 	);
+	assert.equal(pi.frames()[1][1], "└─ alt+o to expand");
+	assert.equal(Object.keys(sandbox.model.requests[0].tools.at(-1).function.parameters.properties).length, 6);
+	const warning = `${path}: remindAfter cannot be "often" (expected: 0, 1, 2, …). The default applies.`;
+	assert.deepEqual([pi.notices().map(({ message }) => message), pi.stderr()], [[warning], ""]);
+});
+
+test("in Pi, ~/.config is read if XDG_CONFIG_HOME has no file, and one that cannot be read is named once", async (t) => {
+	const sandbox = await createSandbox(t);
+	const path = join(sandbox.write(".config/rpiv-todo/config.json/inside", ""), "..");
+	sandbox.env.XDG_CONFIG_HOME = sandbox.cwd;
+	const host = await openSession(sandbox);
+	await host.todo({ tasks: subjects(20) });
+	assert.equal(host.frames.at(-1).length, 12);
+	assert.equal(host.notices.length, 1);
+	assert.ok(host.notices[0].message.startsWith(`Cannot read ${path}: EISDIR`));
 });

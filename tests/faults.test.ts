@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { call, todo } from "./support/model.ts";
+import { call, notesIn, todo } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, readEntries, stateEntries, subjects, until } from "./support/sandbox.ts";
+import { createSandbox, ROOT, readEntries, stateEntries, subjects, until } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
 
 // Ends by itself, since a killed Pi cannot stop it.
@@ -21,11 +22,13 @@ async function caughtInMidRun(sandbox) {
 }
 const SAVED = "[in_progress] #1 A\n[pending] #2 B";
 
-test("kill -9 in mid-run, then resume", async (t) => {
+test("after kill -9 in mid-run the list is there, and the model hears of the change whose result it never got", async (t) => {
 	const sandbox = await createSandbox(t);
 	const [pi, file] = await caughtInMidRun(sandbox);
 	await pi.stop("SIGKILL");
 	assert.equal(await listed(await startRpc(sandbox, { args: ["--session", file] })), SAVED);
+	const note = `Your last todo calls were saved, though you got no result. Do not repeat them:\n${SAVED}`;
+	assert.deepEqual(sandbox.model.requests.map(notesIn), [[], [note], [note]]);
 });
 
 test("a session replaced while a call is under way", async (t) => {
@@ -38,15 +41,33 @@ test("a session replaced while a call is under way", async (t) => {
 	assert.deepEqual(pi.errors(), []);
 });
 
-test("a session replaced while /todos is under way", async (t) => {
+test("a /todos that is saved before its session is replaced stays in that session", async (t) => {
 	const pi = await startRpc(await createSandbox(t));
 	await pi.run("ok");
 	const file = await pi.sessionFile();
-	const [notice] = await Promise.all([pi.type("/todos add Late"), pi.send("new_session")]);
+	await pi.type("/todos add Early");
+	await pi.send("new_session");
 	assert.equal(await listed(pi), "No tasks");
-	assert.equal(pi.frames().at(-1), undefined);
-	assert.equal(stateEntries(readEntries(file)).length, notice ? 1 : 0);
-	assert.deepEqual([pi.errors(), pi.stderr()], [[], ""]);
+	assert.equal(stateEntries(readEntries(file)).length, 1);
+});
+
+test("a /todos whose session is replaced before it saves reaches neither session", async (t) => {
+	const sandbox = await createSandbox(t);
+	// Runs our real handler with a ctx that /new has just made stale.
+	const late = sandbox.write(
+		"late.ts",
+		`import todos from ${JSON.stringify(join(ROOT, "index.ts"))};
+		export default (pi) => todos({ ...pi, registerCommand: (name, command) => pi.registerCommand(name, {
+			handler: async (input, ctx) => { await ctx.newSession(); await command.handler(input, ctx); },
+		}) });`,
+	);
+	const pi = await startRpc(sandbox, { extensions: [late] });
+	await pi.run("ok");
+	const file = await pi.sessionFile();
+	assert.equal(await pi.type("/todos add Late"), undefined);
+	assert.notEqual(await pi.sessionFile(), file);
+	assert.equal(await listed(pi), "No tasks");
+	assert.deepEqual([stateEntries(readEntries(file)), pi.frames(), pi.errors(), pi.stderr()], [[], [], [], ""]);
 });
 
 test("a session disposed after its call or command has begun saves and draws nothing", async (t) => {
@@ -141,4 +162,32 @@ test("two SDK sessions on the same session id", async (t) => {
 	assert.equal(first.tasks()[1].subject, "First's");
 	assert.equal((await second.todo({ action: "list" })).text, "[pending] #1 Shared\n[pending] #2 Second's");
 	assert.equal(second.frames.at(-1)[2], "└─ ○ Second's");
+});
+
+test("a script that fails after saving a change: the model hears of the change, and of none that it saw succeed", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox, { codemode: true });
+	const script = (subject, end) => call("codemode", { code: `await tools.todo({ subject: "${subject}" }); ${end}` });
+	await host.run(script("Seen", ""), script("Unseen", 'throw new Error("boom")'), "ok");
+	const [note] = notesIn(sandbox.model.requests[2]);
+	assert.match(note, /got no result.*:\n\[pending\] #2 Unseen$/);
+	assert.deepEqual(notesIn(sandbox.model.requests[1]), []);
+});
+
+test("a damaged newest entry is named once, with its cause, and the model gets the list that applies", async (t) => {
+	const sandbox = await createSandbox(t);
+	const first = await onDisk(sandbox);
+	await first.todo({ subject: "A" });
+	await first.type("/todos add B");
+	const file = first.session.sessionFile;
+	const { id } = stateEntries(readEntries(file)).at(-1);
+	writeFileSync(file, readFileSync(file, "utf8").replace('"B","status":"pending"', '"B","status":"later"'));
+	const host = await reopen(sandbox, first);
+	await host.run("ok");
+	await host.type("/todos toggle");
+	const message = `The todo list in session entry ${id} is damaged (bad tasks[1].status). The list before it applies.`;
+	assert.deepEqual(host.notices, [{ message, level: "warning" }]);
+	assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), ["Open todo tasks:\n#1 A"]);
+	await host.type("/todos add C");
+	assert.deepEqual((await reopen(sandbox, host)).notices, []);
 });

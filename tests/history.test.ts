@@ -3,10 +3,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { replay } from "../src/session/history.ts";
 import { call, textOf, todo } from "./support/model.ts";
 import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
 import { listOf, onDisk, openSession, reopen } from "./support/sdk.ts";
+import { source } from "./support/source.ts";
+
+const { replay: replayBranch } = await source("store/journal.ts");
 
 const entry = (data) => ({ type: "custom", customType: "rpiv-todo-state", data });
 const result = (details) => ({
@@ -15,6 +17,11 @@ const result = (details) => ({
 });
 const issuer = { type: "message", message: { role: "assistant", content: [{ type: "toolCall", id: "c" }] } };
 const [OLD, NEW] = [listOf(["Old"]), listOf(["Old", "New"])];
+
+function replay(branch) {
+	const { tasks, nextId } = replayBranch(branch).list;
+	return { tasks, nextId };
+}
 
 const listed = async (host) => (await host.todo({ action: "list" })).text;
 
@@ -76,7 +83,7 @@ test("codemode changes survive a restart, whichever side of a direct call they a
 	}
 });
 
-test("a session in format 1 opens whole, with its undo history and its untold edits", async (t) => {
+test("a session in format 1 opens whole, with its undo history and the edits that the model has yet to hear of", async (t) => {
 	const sandbox = await createSandbox(t);
 	const file = sandbox.write("saved.jsonl", readFileSync(join(import.meta.dirname, "fixtures/session-format-1.jsonl")));
 	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
@@ -87,7 +94,31 @@ test("a session in format 1 opens whole, with its undo history and its untold ed
 		"Ship",
 	]);
 	assert.deepEqual((await host.todo({ action: "list" })).details.tasks, tasks);
-	assert.equal(textOf(sandbox.model.requests[0].messages.at(-2)), "The user edited the todo list:\n[pending] #3 Ship");
+	assert.equal(textOf(sandbox.model.requests[0].messages.at(-1)), "The user edited the todo list:\n[pending] #3 Ship");
 	await host.type("/todos undo");
 	assert.deepEqual(host.tasks(), tasks.slice(0, 2));
+});
+
+test("a session in format 2 opens whole, with its archive, plan, undo history and unheard edits", async (t) => {
+	const sandbox = await createSandbox(t);
+	const file = sandbox.write("saved.jsonl", readFileSync(join(import.meta.dirname, "fixtures/session-format-2.jsonl")));
+	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
+	assert.deepEqual(host.frames, [
+		["● Todos (0/3)", "├─ ○ Mine", "├─ ◐ Add tests", "└─ ○ Publish (waiting: owner must approve)"],
+	]);
+	const lines = [
+		"[completed] #1 Write parser",
+		"[deleted] #2 Try Rust (too slow)",
+		"[pending] #5 Mine",
+		"Release:",
+		"[in_progress] #3 Add tests",
+		"[waiting] #4 Publish (owner must approve)",
+	];
+	assert.equal((await host.todo({ action: "list", includeDeleted: true })).text, lines.join("\n"));
+	assert.match(
+		textOf(sandbox.model.requests[0].messages.at(-1)),
+		/^The user edited.*\n\[pending\] #5 Mine\n.*order: #5, #3-#4$/,
+	);
+	assert.equal((await host.type("/todos undo")).message, "Took back your change (move): #5 Mine");
+	assert.equal((await host.type("/todos add Next")).message, "Added #7: Next");
 });

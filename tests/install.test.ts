@@ -27,8 +27,10 @@ async function assertOverlayShows(sandbox, extensions) {
 	const pi = await startRpc(sandbox, { extensions, env: { LANG: "de_DE.UTF-8" } });
 	await pi.todo({ subject: "A" });
 	assert.deepEqual(pi.frames(), [["● Todos (0/1)", "└─ ○ A"]]);
-	assert.equal((await pi.type("/todos done 1")).message, "Erledigt: #1");
+	assert.equal((await pi.type("/todos done 1")).message, "Erledigt: #1 A");
 	assert.match((await pi.type("/todos")).message, /── Erledigt ──/);
+	assert.match((await pi.type("/todos export")).message, /in TODO.md geschrieben/);
+	assert.match((await pi.type("/todos import")).message, /1 übersprungen/);
 	assert.deepEqual(globSync("**/node_modules/{@earendil-works/*,@biomejs/*,jiti}", { cwd: sandbox.home }), []);
 }
 

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { repair } from "../src/tool/repair.ts";
 import { createSandbox, subjects } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
+import { source } from "./support/source.ts";
+
+const { repair } = await source("model/repair/repair.ts");
 
 const nested = (depth) => JSON.parse(`${'{"a":'.repeat(depth)}1${"}".repeat(depth)}`);
+const idsTo = (last) => Array.from({ length: last }, (_, index) => index + 1);
 const bulky = (count) => subjects(count).map((subject) => ({ subject, description: "x".repeat(16_000) }));
 
 const EDGES = [
@@ -14,6 +17,16 @@ const EDGES = [
 	[
 		"metadata is limited to 16 KB",
 		(extra) => ({ tasks: [{ subject: "A", metadata: { a: "x".repeat(16_376 + extra) } }] }),
+	],
+	...["activeForm", "owner", "reason", "phase"].map((field) => [
+		`${field} is limited to 2000`,
+		(extra) => ({ subject: "A", [field]: "x".repeat(2000 + extra) }),
+	]),
+	[
+		"5000 blockers",
+		(extra) => ({
+			tasks: [...subjects(100), ...subjects(50 + extra, "Late").map((subject) => ({ subject, blockedBy: idsTo(100) }))],
+		}),
 	],
 	["16 levels", (extra) => ({ subject: "A", metadata: nested(16 + extra) })],
 	["1 MB", (extra) => ({ tasks: bulky(65 + extra) })],
@@ -33,7 +46,7 @@ test("limits hold for what several calls add up to", async (t) => {
 	const host = await openSession(await createSandbox(t), { list: bulky(64) });
 	await host.todo({ id: 1, metadata: { a: "x".repeat(9000) } });
 	assert.match((await host.todo({ id: 1, metadata: { b: "x".repeat(9000) } })).text, /metadata is limited/);
-	assert.match((await host.todo({ tasks: bulky(1) })).text, /1 MB/);
+	assert.match((await host.todo({ action: "create", tasks: bulky(1) })).text, /1 MB/);
 });
 
 test("deleted tasks make way in a full list", async (t) => {
@@ -65,10 +78,42 @@ test("a saved list past every limit opens and can be worked down", async (t) => 
 
 test("input built to exhaust the stack is refused", () => {
 	const deep = nested(200_000);
-	assert.match(repair({ subject: "A", metadata: deep }).refused, /16 levels/);
+	assert.throws(() => repair({ subject: "A", metadata: deep }), { reason: { code: "limit", limit: "depth" } });
 	for (const field of ["action", "id", "subject", "status", "blockedBy", "tasks", "includeDeleted", "other"]) {
 		for (const value of [deep, `${"[".repeat(200_000)}1${"]".repeat(200_000)}`, `['${"\\'".repeat(500_000)}`]) {
-			assert.equal(typeof repair({ [field]: value }).refused, "string", field);
+			assert.throws(
+				() => repair({ [field]: value }),
+				(error) => error.reason !== undefined,
+				field,
+			);
 		}
 	}
+});
+
+test("a long list comes in replies of 50 KB, each of which says how to get the rest", async (t) => {
+	const list = subjects(100, "字".repeat(600));
+	const host = await openSession(await createSandbox(t), { list });
+	const lines = [];
+	let args = { action: "list" };
+	while (args) {
+		const { text } = await host.todo(args);
+		assert.ok(Buffer.byteLength(text) <= 50 * 1024);
+		lines.push(...text.match(/^\[.*/gm));
+		args = JSON.parse(/cut at 50 KB; send (.*)$/.exec(text)?.[1] ?? "null");
+	}
+	assert.deepEqual(
+		lines,
+		list.map((subject, index) => `[pending] #${index + 1} ${subject}`),
+	);
+	assert.equal(host.results().length, 4);
+});
+
+test("a short list ignores id, and any other reply is cut at 50 KB too", async (t) => {
+	const host = await openSession(await createSandbox(t), {
+		list: ["A", { subject: "B", description: "é".repeat(90_000) }],
+	});
+	assert.equal((await host.todo({ action: "list", id: 2 })).text, "[pending] #1 A\n[pending] #2 B");
+	const { text } = await host.todo({ id: 2 });
+	assert.ok(Buffer.byteLength(text) <= 50 * 1024);
+	assert.match(text, /éé…\nCut at 50 KB/);
 });

@@ -23,24 +23,30 @@ test("an empty session loads only upstream's schema, and the rest while the mode
 	const pi = await startRpc(await createSandbox(t), { env });
 	await until(() => upstreamFiles(pi).length > 0);
 	assert.deepEqual(upstreamFiles(pi), ["rpiv-todo/tool/types.ts"]);
+	assert.doesNotMatch(pi.stderr(), /src\/(list|ui|commands)\//);
 	await pi.run(() => until(() => upstreamFiles(pi).includes("rpiv-todo/todo.ts")).then(() => "ok"));
 	assert.ok(!upstreamFiles(pi).includes("rpiv-todo/index.ts"));
 });
 
 for (const file of ["state/selectors.ts", "state/invariants.ts"]) {
-	test(`a load that fails for want of ${file} is reported, and works once the file is back`, async (t) => {
+	test(`a load that fails for want of ${file} is reported, and works after a reload once the file is back`, async (t) => {
 		const sandbox = await createSandbox(t);
 		const { extensions, upstream } = copyInstall(sandbox);
 		renameSync(upstream(file), upstream("away"));
-		const pi = await startRpc(sandbox, { extensions });
+		const reloader = sandbox.write(
+			"reload.ts",
+			'export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });',
+		);
+		const pi = await startRpc(sandbox, { extensions: [...extensions, reloader] });
 		const failed = await pi.todo({ subject: "A" });
 		assert.ok(failed.isError);
-		assert.match(failed.content[0].text, /could not load.*Cannot find module/);
+		assert.match(failed.content[0].text, /could not load; run \/reload.*Cannot find module/);
 		assert.deepEqual(failed.details.tasks, []);
 		await pi.type("/todos");
 		assert.match(pi.errors().at(-1), /could not load/);
 
 		renameSync(upstream("away"), upstream(file));
+		await pi.type("/again");
 		await pi.run(todo({ subject: "A" }), todo({ id: 1, status: "done" }));
 		assert.deepEqual(pi.frames().at(-1), ["○ Todos (1/1)", "└─ ✓ A"]);
 		assert.match((await pi.type("/todos")).message, /✓ #1 A/);
@@ -54,4 +60,14 @@ test("an upstream that has its own prepareArguments goes first, from the very fi
 	writeFileSync(upstream("todo.ts"), readFileSync(upstream("todo.ts"), "utf8").replace("name: TOOL_NAME,", hook));
 	const pi = await startRpc(sandbox, { extensions });
 	assert.equal((await pi.todo({ headline: "A" })).content[0].text, "Created #1: A (pending)");
+});
+
+test("without a config file, the libraries that read one stay unloaded", async (t) => {
+	const sandbox = await createSandbox(t);
+	// The copy has none of them, so loading one would be reported.
+	const pi = await startRpc(sandbox, copyInstall(sandbox));
+	await pi.todo({ subject: "A" });
+	assert.deepEqual([pi.notices(), pi.errors(), pi.frames().length], [[], [], 1]);
+	sandbox.writeConfig({});
+	assert.match((await pi.type("/todos toggle")).message, /Cannot find module 'jsonc-parser'/);
 });

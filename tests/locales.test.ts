@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { startRpc } from "./support/rpc.ts";
 import { createSandbox, ROOT, UPSTREAM } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
 
 const read = (file) => JSON.parse(readFileSync(join(ROOT, "locales", file), "utf8"));
 const slotsByKey = (file) => Object.entries(read(file)).map(([key, text]) => [key, text.match(/\{\w+\}/g)?.sort()]);
@@ -31,3 +32,14 @@ for (const [name, options] of Object.entries(CHOICES)) {
 		assert.equal((await pi.todo({ id: 9 })).content[0].text, "Error: #9 not found\nOpen: #1 A");
 	});
 }
+
+test("/reload takes up a new language", async (t) => {
+	const sandbox = await createSandbox(t);
+	sandbox.write(".config/rpiv-i18n/locale.json", { locale: "de" });
+	const host = await openSession(sandbox, { list: ["A"] });
+	assert.equal((await host.type("/todos start 1")).message, "Begonnen: #1 A");
+	sandbox.write(".config/rpiv-i18n/locale.json", { locale: "zh" });
+	await host.session.reload();
+	assert.equal(host.frames.at(-1)[0], "● 任务清单 (0/1)");
+	assert.equal((await host.type("/todos done")).message, "已完成 #1 A");
+});

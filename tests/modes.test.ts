@@ -1,41 +1,43 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { promisify } from "node:util";
 import { call, todo } from "./support/model.ts";
-import { startRpc } from "./support/rpc.ts";
+import { node, startRpc } from "./support/rpc.ts";
 import { createSandbox, PI_CLI, ROOT, UPSTREAM } from "./support/sandbox.ts";
 
-function node(sandbox, ...args) {
-	const running = promisify(execFile)(process.execPath, args, {
-		cwd: sandbox.cwd,
-		env: { ...process.env, ...sandbox.env },
-	});
-	running.child.stdin.end();
-	return running;
-}
-
-test("print mode writes only the answer to stdout, and a config problem once to stderr", async (t) => {
+test("print mode writes only the answer to stdout, and what /todos says to stderr", async (t) => {
 	const sandbox = await createSandbox(t, { config: "{" });
 	sandbox.model.script(todo({ subject: "A" }), "All planned");
-	const { stdout, stderr } = await node(sandbox, PI_CLI, "-e", ROOT, "-p", "/todos", "/todos add B", "go");
+	const { stdout, stderr } = await node(
+		sandbox,
+		PI_CLI,
+		"-e",
+		ROOT,
+		"-p",
+		"/todos add B",
+		"/todos",
+		"/todos board",
+		"go",
+	);
 	assert.equal(stdout, "All planned\n");
-	assert.match(stderr, /^Cannot read .*config\.json.*\n$/);
+	assert.match(
+		stderr,
+		/^Cannot read .*config\.json.*\nPi saves nothing.*\nAdded #1: B\n(1 pending\n── Pending ──\n {2}○ #1 B\n){2}$/,
+	);
 	assert.equal(sandbox.model.requests[1].messages.at(-1).content, "Created #2: A (pending)");
 });
 
 test("JSON mode writes only JSON", async (t) => {
 	const sandbox = await createSandbox(t);
 	sandbox.model.script(todo({ subject: "A" }));
-	const { stdout, stderr } = await node(sandbox, PI_CLI, "-e", ROOT, "--mode", "json", "go");
+	const { stdout, stderr } = await node(sandbox, PI_CLI, "-e", ROOT, "--mode", "json", "go", "/todos");
 	const events = stdout
 		.trim()
 		.split("\n")
 		.map((line) => JSON.parse(line));
 	assert.equal(events.find((event) => event.type === "tool_execution_end").result.details.tasks[0].subject, "A");
-	assert.equal(stderr, "");
+	assert.equal(stderr, "1 pending\n── Pending ──\n  ○ #1 A\n");
 });
 
 test("it works with --no-builtin-tools, beside another extension's tool and widget", async (t) => {
@@ -73,7 +75,7 @@ test("the example client prints frames and notices", async (t) => {
 		node(sandbox, join(ROOT, "examples/rpc-client.ts"), prompt, process.execPath, PI_CLI, "-e", ROOT);
 	sandbox.model.script(todo({ subject: "A\u2028B" }));
 	assert.equal((await client("go")).stdout, "● Todos (0/1)\n└─ ○ A B\n\n");
-	assert.match((await client("/todos add C")).stdout, /^Added #1: C\n● Todos/);
+	assert.match((await client("/todos add C")).stdout, /^Pi saves nothing.*\nAdded #1: C\n● Todos/);
 });
 
 test("without a terminal the demo plays over RPC, and leaves the user's home alone", async (t) => {
@@ -82,7 +84,7 @@ test("without a terminal the demo plays over RPC, and leaves the user's home alo
 	const before = files();
 	const { stdout } = await node(sandbox, join(ROOT, "scripts/demo.ts"));
 	assert.match(stdout, /^The model is scripted/);
-	assert.deepEqual(stdout.match(/\d\/4/g), ["0/4", "1/4", "2/4", "3/4", "4/4"]);
-	assert.match(stdout, /└─ ✓ Run the test\n/);
+	assert.deepEqual(stdout.match(/\d\/5/g), ["0/5", "1/5", "2/5", "3/5", "4/5"]);
+	assert.match(stdout, /├─ ✓ Run the test\n└─ ○ Publish \(waiting: owner must approve\)\n/);
 	assert.deepEqual(files(), before);
 });

@@ -1,19 +1,20 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
+import { SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { call, textOf, todo } from "./support/model.ts";
+import { notesIn, textOf, todo, work } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, subjects } from "./support/sandbox.ts";
-import { openSession } from "./support/sdk.ts";
+import { createSandbox, ROOT, subjects } from "./support/sandbox.ts";
+import { onDisk, openSession } from "./support/sdk.ts";
 
 const PLAN = [{ subject: "Parse", status: "completed" }, "Document", { subject: "Test", status: "in_progress" }];
 const PLAN_NOTE = "Open todo tasks:\n[in_progress] #3 Test\n#2 Document";
 const REMINDER = "Todo reminder: #3 Test is still in progress. Update the list if that has changed.";
-const work = (count = 1) => Array(count).fill(call("read", { path: "note.txt" }));
 
-const notesIn = ({ messages }) =>
-	messages.map(textOf).filter((text) => /^(Open todo tasks|Todo reminder|The user (edited|emptied))/.test(text));
+const remindersIn = ({ messages }) =>
+	messages.flatMap((message) => (message.role === "tool" && textOf(message).match(/^Todo reminder.*/m)) || []);
 
 /** What a prompt cache needs. */
 function assertEachExtendsTheLast(requests) {
@@ -74,33 +75,53 @@ test("nothing is sent when no task was open, nor for tasks made afterwards", asy
 	await host.run(work(30), "earlier");
 	await host.session.compact();
 	await host.todo({ subject: "New" });
-	assert.deepEqual(sandbox.model.requests.flatMap(notesIn), []);
+	assert.deepEqual([...sandbox.model.requests.flatMap(notesIn), ...sandbox.model.requests.flatMap(remindersIn)], []);
 });
 
-test("a note stays within 600 tokens whatever the subjects hold", async (t) => {
+async function restated(t, list) {
 	const sandbox = await createSandbox(t);
-	const units = ["binary", "grapheme-ascii", fc.constantFrom(..."qz"), fc.constantFrom(..."龘齉𠀀🧪")];
-	for (const unit of units) {
-		const list = await fc.sample(fc.string({ unit, minLength: 20, maxLength: 200 }), { seed: 7, numRuns: 300 });
-		const host = await openSession(sandbox, { list: list.map((text) => `a${text}`) });
-		await host.run("one");
-		await host.run("two");
-		await host.type("/todos start 200-300");
-		await host.session.compact();
-		await host.run("ok");
-		const [note] = notesIn(sandbox.model.requests.at(-1));
-		assert.match(note, /Open todo tasks:\n(\[in_progress\] #200 |\+300).*more; use todo list$/s);
-		assert.ok(countTokens(note) <= 600, `${countTokens(note)} tokens`);
-	}
-});
+	const host = await openSession(sandbox, { list });
+	await host.run("one");
+	await host.run("two");
+	await host.session.compact();
+	await host.run("ok");
+	return notesIn(sandbox.model.requests.at(-1))[0];
+}
 
-test("the premise of that bound: a common letter makes one token with a letter or space before it", () => {
-	const letters = [..."abcdefghilmnoprstuvwy"];
-	const pairs = [" ", ...letters].flatMap((first) => letters.map((second) => first + second));
-	assert.deepEqual(
-		pairs.filter((pair) => countTokens(pair) > 1),
-		[],
-	);
+const ORDINARY = {
+	en: "Add integration tests for the session store and its migration",
+	ru: "Добавить интеграционные тесты для хранилища сессий",
+	uk: "Додати інтеграційні тести для сховища сесій",
+	zh: "为会话存储及其迁移补充集成测试并更新相关文档",
+	de: "Integrationstests für den Sitzungsspeicher und die Migration ergänzen",
+};
+for (const [language, subject] of Object.entries(ORDINARY)) {
+	test(`twenty tasks in ${language} are all restated, and a long list stays near 600 tokens`, async (t) => {
+		const description = `${subject}. ${subject}. ${subject}.`;
+		const active = { subject, status: "in_progress", description };
+		const lines = subjects(19, subject).map((text, index) => `#${index + 1} ${text}`);
+		const expected = ["Open todo tasks:", `[in_progress] #20 ${subject}`, `  ${description}`, ...lines];
+		assert.equal(await restated(t, [...subjects(19, subject), active]), expected.join("\n"));
+
+		const long = await restated(t, subjects(1000, subject));
+		const shown = long.match(/^#/gm).length;
+		assert.ok(shown >= 20 && long.endsWith(`\n+${1000 - shown} more; use todo list`), long);
+		assert.ok(countTokens(long) <= 700, `${countTokens(long)} tokens`);
+	});
+}
+
+test("a restated list stays within its size, and names some tasks, whatever the subjects hold", async (t) => {
+	for (const unit of ["binary", "grapheme-ascii", fc.constantFrom(..."龘齉𠀀🧪")]) {
+		const list = await fc.sample(fc.string({ unit, minLength: 20, maxLength: 900, size: "max" }), {
+			seed: 7,
+			numRuns: 100,
+		});
+		const note = await restated(
+			t,
+			list.map((text) => `a${text}`),
+		);
+		assert.ok(Buffer.byteLength(note) <= 2800 && note.match(/^#\d+ a/gm).length >= 5 && note.isWellFormed(), note);
+	}
 });
 
 test("one reminder after 25 other calls, and no other until the list changes", async (t) => {
@@ -118,10 +139,18 @@ test("one reminder after 25 other calls, and no other until the list changes", a
 	await host.run(...replies, "done");
 	const { requests } = sandbox.model;
 	assert.deepEqual(
-		requests.map((request) => notesIn(request).length),
+		requests.map((request) => remindersIn(request).length),
 		[0, 0, 0, 1, 1, 1, 1, 2],
 	);
-	assert.deepEqual(notesIn(requests.at(-1)), [REMINDER, REMINDER]);
+	assert.deepEqual(remindersIn(requests.at(-1)), [REMINDER, REMINDER]);
+	assert.ok(requests.slice(1).every(({ messages }) => messages.at(-1).role === "tool"));
+	assert.deepEqual(
+		host
+			.results("read")
+			.at(-1)
+			.content.map(({ text }) => text),
+		["note", REMINDER],
+	);
 	assertEachExtendsTheLast(requests);
 	assert.equal(host.tasks()[2].status, "in_progress");
 });
@@ -133,7 +162,7 @@ for (const [remindAfter, expected] of [
 	test(`remindAfter: ${remindAfter}`, async (t) => {
 		const sandbox = await createSandbox(t, { config: { remindAfter } });
 		await (await openSession(sandbox, { list: PLAN })).run(work(remindAfter || 30), "done");
-		assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), expected);
+		assert.deepEqual(remindersIn(sandbox.model.requests.at(-1)), expected);
 	});
 }
 
@@ -162,11 +191,10 @@ test("a person's edits start no run and reach the model as one message, across r
 test("an edit during a run is in the next request, and never prolongs the run", async (t) => {
 	const sandbox = await createSandbox(t);
 	const host = await openSession(sandbox, { list: subjects(2) });
-	const typing = (command, reply) => () => host.type(command).then(() => reply);
 	await host.run(
-		typing("/todos done 1", todo({ subject: "Model's" })),
-		typing("/todos rm 2", { status: 503, fail: "overloaded" }),
-		typing("/todos clear", "done"),
+		host.during("done 1", todo({ subject: "Model's" })),
+		host.during("rm 2", { status: 503, fail: "overloaded" }),
+		host.during("clear", "done"),
 	);
 	const { requests } = sandbox.model;
 	assert.equal(requests.length, 3);
@@ -188,6 +216,132 @@ test("an edit before the first prompt is told after the system message", async (
 	const { messages } = host.sessionManager.buildSessionContext();
 	assert.deepEqual(
 		messages.map(({ role }) => role),
-		["system", "custom", "user", "assistant"],
+		["system", "user", "custom", "assistant"],
 	);
+});
+
+const LONG = `${"Run the migration against every replica in turn and check the row counts".repeat(2)}, but NOT on production`;
+
+test("a person's words reach the model whole, in the note and when it starts the task", async (t) => {
+	const sandbox = await createSandbox(t);
+	const pi = await startRpc(sandbox);
+	await pi.todo({ subject: "First", description: "Known" });
+	for (const subject of subjects(10, LONG)) await pi.type(`/todos add ${subject}`);
+	for (const input of [`note 1 ${LONG}`, `wait 11 ${LONG}`, "move 3 top"]) await pi.type(`/todos ${input}`);
+	await pi.run(todo({ id: 1, status: "done", next: 2 }), todo({ id: 4, status: "in_progress" }));
+	const added = subjects(9, LONG).map((subject, index) => `[pending] #${index + 2} ${subject}`);
+	const note = [
+		"The user edited the todo list:",
+		`[pending] #1 First | note: ${LONG}`,
+		...added,
+		`[waiting] #11 ${LONG} 10 (${LONG})`,
+		"Open tasks are now in this order: #3, #1-#2, #4-#11",
+	].join("\n");
+	assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), [note]);
+	assert.ok((await pi.send("get_messages")).messages.some(({ content }) => content === note));
+	const [next, direct] = pi
+		.results()
+		.slice(1)
+		.map((result) => result.content[0].text.split("\n"));
+	assert.deepEqual([next[1], direct[1]], [`Started #2 ${LONG} 1`, `Started #4 ${LONG} 3`]);
+	assert.match(next[2], /^The user put ahead of it: #3 Run/);
+});
+
+test("past 8 KB a note says how to get the rest", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox);
+	for (const subject of subjects(6, "x".repeat(1900))) await host.type(`/todos add ${subject}`);
+	await host.run("ok");
+	await host.type(`/todos note 1 ${"字".repeat(5000)}`);
+	await host.run("ok");
+	const [many, long] = notesIn(sandbox.model.requests.at(-1));
+	assert.match(many, /#4 x{1900} 4\n\+2 more; use todo list, and get for details$/);
+	assert.match(long, /字{1900}… \(cut; use todo get with id 1\)$/);
+	assert.ok(Math.max(...[many, long].map((note) => Buffer.byteLength(note))) <= 8192);
+});
+
+test("an edit reaches a follow-up that was queued in mid-run, and is a message of the session", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox, { list: ["A"] });
+	await host.run(
+		host.during("start 1", work()),
+		() => host.session.followUp("more").then(host.during("done 1", "done")),
+		"ok",
+	);
+	assert.deepEqual(
+		sandbox.model.requests.map((request) => notesIn(request).length),
+		[0, 1, 2],
+	);
+	assert.equal(host.session.messages.filter(({ role }) => role === "custom").length, 2);
+});
+
+test("a first run that a custom message starts hears of earlier edits", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox);
+	await host.type("/todos add Ship");
+	await host.session.sendCustomMessage(
+		{ customType: "other", content: "Begin", display: false },
+		{ triggerTurn: true },
+	);
+	assert.deepEqual(sandbox.model.requests.map(notesIn), [["The user edited the todo list:\n[pending] #1 Ship"]]);
+});
+
+test("while todo cannot be called nothing is sent, and the edits keep until it can", async (t) => {
+	const sandbox = await createSandbox(t, { config: { remindAfter: 1, endOnAnswer: true } });
+	const pi = await startRpc(sandbox, { args: ["--tools", "read"] });
+	await pi.type("/todos add Ship");
+	await pi.run(work(2), "ok");
+	assert.doesNotMatch(
+		JSON.stringify(sandbox.model.requests.map(({ tools, messages }) => [tools, messages.slice(1)])),
+		/todo/i,
+	);
+	await (await startRpc(sandbox, { args: ["--session", await pi.sessionFile()] })).run("ok");
+	assert.equal(notesIn(sandbox.model.requests.at(-1)).length, 1);
+});
+
+test("a fork is not reminded of its parent's task until it has changed the list", async (t) => {
+	const sandbox = await createSandbox(t, { config: { remindAfter: 2 } });
+	const parent = await onDisk(sandbox);
+	await parent.todo({ tasks: PLAN });
+	const sessionManager = SessionManager.forkFrom(parent.session.sessionFile, sandbox.cwd, sandbox.home);
+	const child = await openSession(sandbox, { sessionManager });
+	await child.run(work(3), todo({ id: 2, owner: "child" }), work(2), "ok");
+	assert.deepEqual(sandbox.model.requests.slice(-3).map(remindersIn), [[], [], [REMINDER]]);
+});
+
+test("after /tree with a summary the list of that branch is restated, also if it has none", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox);
+	await host.run("hello");
+	const beforeAnyList = host.sessionManager.getLeafId();
+	await host.todo({ tasks: PLAN });
+	const planned = host.sessionManager.getLeafId();
+	await host.todo({ id: 3, status: "done" });
+	for (const [target, note] of [
+		[planned, PLAN_NOTE],
+		[beforeAnyList, "There are no open todo tasks."],
+	]) {
+		await host.session.navigateTree(target, { summarize: true });
+		await host.run(work(), "ok");
+		assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), [note]);
+	}
+});
+
+test("a turn reads no list that an earlier turn has read", async (t) => {
+	const host = await openSession(await createSandbox(t), { list: subjects(5) });
+	await host.run(Array(30).fill(todo({ id: 1 })));
+	await host.run("ok");
+	let looks = 0;
+	for (const { details } of host.results()) {
+		const { tasks } = details;
+		Object.defineProperty(details, "tasks", {
+			get() {
+				// Pi itself copies the conversation for each request.
+				if (new Error().stack.includes(join(ROOT, "src"))) looks++;
+				return tasks;
+			},
+		});
+	}
+	await host.run(work(), todo({ id: 1, status: "done" }), "ok");
+	assert.deepEqual([looks, host.tasks()[0].status], [0, "completed"]);
 });

@@ -15,7 +15,7 @@ test("a stock RPC client gets plain lines, only when they change, and no clear b
 	await pi.todo({ subject, status: "in_progress", activeForm: "work\u001b[2Jing" });
 	await pi.todo({ id: 1, description: "not drawn" });
 	await pi.todo({ id: 1, status: "completed" });
-	await pi.run("a new run hides the completed row");
+	await pi.run("a prompt ends the finished plan");
 	await pi.run("and the next has nothing to clear");
 	assert.deepEqual(pi.frames(), [
 		["● Todos (0/1)", "└─ ◐ red line $& {id} (working)"],
@@ -52,4 +52,26 @@ test("a host that binds a new UI gets the frame again", async (t) => {
 	const frames = [];
 	await host.session.bindExtensions({ uiContext: { setWidget: (_key, lines) => frames.push(lines) } });
 	assert.deepEqual(frames, host.frames);
+});
+
+test("a paint of the terminal's overlay reads no file, open or collapsed, and styles only the rows that it shows", async (t) => {
+	const styled = new Set();
+	const theme = { fg: (_color, text) => styled.add(text) && text, strikethrough: (text) => text };
+	const sandbox = await createSandbox(t, { config: { maxWidgetLines: 4 } });
+	const host = await openSession(sandbox, { mode: "tui", ui: { theme }, list: subjects(1000) });
+	const warn = t.mock.method(console, "warn");
+	const component = host.frames[0]({ requestRender() {}, terminal: { rows: 6 } }, theme);
+	for (const lines of [
+		["● Todos (0/1000)", "├─ ○ #1 Task 1", "├─ ○ #2 Task 2", "└─ +998 more (998 pending)", ""],
+		["● Todos (0/1000)  ctrl+shift+t to expand"],
+	]) {
+		// We would draw other lines from this file, and upstream would warn of its comment.
+		sandbox.writeConfig('// changed\n{ "maxWidgetLines": 9, "collapseKey": "alt+o" }');
+		assert.deepEqual([component.render(80), warn.mock.callCount()], [lines, 0]);
+		await host.type("/todos toggle");
+	}
+	assert.deepEqual(
+		[...styled].filter((text) => text.startsWith("Task")),
+		["Task 1", "Task 2"],
+	);
 });

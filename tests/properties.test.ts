@@ -2,13 +2,26 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { validateToolArguments } from "@earendil-works/pi-ai";
 import * as fc from "fast-check";
-import { ACTIONS, STATUSES } from "../src/tool/call.ts";
-import { parseLiteral } from "../src/tool/literal.ts";
-import { repair } from "../src/tool/repair.ts";
 import declaration from "./fixtures/declaration.json" with { type: "json" };
 import { todo } from "./support/model.ts";
 import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
+import { source } from "./support/source.ts";
+
+const { ACTIONS, STATUSES } = await source("upstream/schema.ts");
+const { parseLiteral } = await source("model/repair/literal.ts");
+const { prepare, readPrepared } = await source("model/repair/prepare.ts");
+const { repair } = await source("model/repair/repair.ts");
+
+/** The reading of a call, or the reason for its refusal. Any other error fails the test. */
+function outcomeOf(read, args) {
+	try {
+		return read(args);
+	} catch (error) {
+		if (!error.reason) throw error;
+		return error.reason;
+	}
+}
 
 const runs = (numRuns) => ({ seed: 20_261, numRuns });
 const plain = (value) => JSON.parse(JSON.stringify(value));
@@ -72,15 +85,16 @@ const sloppy = fc
 	.map((parts) => Object.assign({}, ...parts));
 const anything = fc.oneof({ weight: 9, arbitrary: sloppy }, wellFormed, fc.jsonValue()).map(plain);
 
-test("repair never throws, leaves its input alone, is idempotent and passes Pi's validation unchanged", async () => {
+test("any arguments are left alone, pass Pi's validation unchanged once prepared, and keep their meaning", async () => {
 	let accepted = 0;
 	const property = fc.property(anything, (args) => {
 		const sent = structuredClone(args);
-		const call = repair(args);
+		const call = prepare(args);
 		assert.deepEqual(args, sent);
-		assert.deepEqual(repair(call), call);
+		const outcome = outcomeOf(repair, args);
+		assert.deepEqual(outcomeOf(readPrepared, call), outcome);
 		assert.deepEqual(validateToolArguments(declaration.function, { name: "todo", arguments: call }), call);
-		if (!call.refused) accepted++;
+		if (outcome.call) accepted++;
 	});
 	await fc.assert(property, runs(20_000));
 	assert.ok(accepted > 2000, `only ${accepted} calls were accepted`);
@@ -88,7 +102,7 @@ test("repair never throws, leaves its input alone, is idempotent and passes Pi's
 
 test("repair never yields a delete, a clear or a deleted status that was not asked for by name", async () => {
 	const property = fc.property(anything, (args) => {
-		const { refused: _reason, ...call } = repair(args);
+		const { call = {} } = outcomeOf(repair, args);
 		if (call.action === "delete" || call.action === "clear") assert.ok([args.action, args.op].includes(call.action));
 		if (JSON.stringify(call).includes("deleted")) assert.match(JSON.stringify(args), /deleted/);
 	});

@@ -35,7 +35,8 @@ test("a batch gives one result, one entry and one frame; reads, errors and no-op
 	const counts = () => [host.results().length, host.entries().length, host.frames.length];
 	const { details } = await host.todo({ tasks: subjects(5), status: "in_progress" });
 	assert.deepEqual(counts(), [1, 1, 1]);
-	assert.deepEqual(host.entries(), [details]);
+	const record = { by: "model", op: "create", changed: [1, 2, 3, 4, 5], callId: "call_1" };
+	assert.deepEqual(host.entries(), [{ ...details, ...record }]);
 	for (const args of [{ action: "list" }, { id: 1 }, { id: 9 }, { id: 1, status: "in_progress" }])
 		await host.todo(args);
 	assert.deepEqual(counts(), [5, 1, 1]);

@@ -10,20 +10,21 @@ import { openSession } from "./support/sdk.ts";
 
 const frameOf = (subject) => ["● Todos (0/1)", `└─ ○ ${subject}`];
 
-test("sessions in one process and folder keep their own list, collapsed state and hidden rows", async (t) => {
+test("sessions in one process and folder keep their own list, collapsed state and plan", async (t) => {
 	const sandbox = await createSandbox(t);
 	const hosts = [await openSession(sandbox), await openSession(sandbox), await openSession(sandbox)];
 	for (const [index, host] of hosts.entries()) {
 		await host.todo({ tasks: [{ subject: `Done ${index}`, status: "completed" }, `Open ${index}`] });
 	}
 	await hosts[0].type("/todos toggle");
-	await hosts[1].run("a new run hides what was completed");
+	await hosts[1].type("/todos done 2");
+	await hosts[1].todo({ subject: "Next 1" });
 	await hosts[2].type("/todos");
 	assert.deepEqual(
 		hosts.map((host) => host.frames.at(-1)),
 		[
 			["● Todos (1/2)", "└─ ctrl+shift+t to expand"],
-			frameOf("Open 1"),
+			frameOf("Next 1"),
 			["● Todos (1/2)", "├─ ✓ Done 2", "└─ ○ Open 2"],
 		],
 	);

@@ -11,7 +11,9 @@ function callbacksOf({ session }) {
 	const messages = [{ role: "user" }, { role: "toolResult", toolName: "todo", isError: true, content: [] }];
 	const events = [...handlers].toSorted(([name]) => (name === "session_shutdown" ? 1 : -1));
 	return [
-		...["", "add X", "toggle", "help", "done 99"].map((input) => (ctx) => commands.get("todos").handler(input, ctx)),
+		...["", "add X", "toggle", "help", "done 99", "board", "run", "copy", "carry"].map(
+			(input) => (ctx) => commands.get("todos").handler(input, ctx),
+		),
 		shortcuts.get("ctrl+shift+t").handler,
 		...events.flatMap(([, list]) =>
 			list.flatMap((handler) => messages.map((message) => (ctx) => handler({ toolName: "todo", message }, ctx))),
@@ -24,7 +26,7 @@ for (const mode of ["rpc", "tui"]) {
 		test(`after Pi's ${ending}, no ${mode} callback throws, draws or saves`, async (t) => {
 			const host = await openSession(await createSandbox(t), { mode, ui: { theme }, list: ["A"] });
 			const component = mode === "tui" && host.frames[0]({ requestRender() {} }, theme);
-			if (component) assert.deepEqual(component.render(80), ["● Todos (0/1)", "└─ ○ A", ""]);
+			if (component) assert.deepEqual(component.render(80), ["● Todos (0/1)", "└─ ○ #1 A", ""]);
 			const ctx = host.session.extensionRunner.createCommandContext();
 			const callbacks = callbacksOf(host);
 			await host.session[ending]();

@@ -18,18 +18,18 @@ test("the overlay is live: it overflows, expands, collapses, and follows /reload
 		"Finished",
 	);
 	terminal.enter("go");
-	await terminal.sees(/todo \+ Task 1, Task 2, Task 3, \+12.*todo → Task 14.*✗ Error: #99 not found.*Finished/s);
-	await terminal.sees(/├─ ○ Task 9\n├─ ◐ Task 14\n└─ \+5 more \(5 pending\)/);
+	await terminal.sees(/todo \+ 15 tasks\n\n todo ◐ #14 Task 14\n\n todo ✗ #99 not found\n.*Finished/s);
+	await terminal.sees(/├─ ○ #9 Task 9\n├─ ◐ #14 Task 14\n└─ \+5 more \(5 pending\)/);
 	terminal.press("C-o");
-	await terminal.sees(/└─ ○ Task 15/);
+	await terminal.sees(/└─ ○ #15 Task 15/);
 	terminal.press("C-o");
 	terminal.type(SHORTCUT);
-	await terminal.sees(/● Todos \(0\/15\)\n└─ ctrl\+shift\+t to expand/);
+	await terminal.sees(/● Todos \(0\/15\) ◐ #14 Task 14 {2}ctrl\+shift\+t to expand\n─/);
 	terminal.type(SHORTCUT);
-	await terminal.sees(/├─ ◐ Task 14/);
+	await terminal.sees(/├─ ◐ #14 Task 14/);
 
 	terminal.enter("/reload");
-	await terminal.sees(/todo → Task 14.*Reloaded.*├─ ◐ Task 14/s);
+	await terminal.sees(/todo ◐ #14 Task 14.*Reloaded.*├─ ◐ #14 Task 14/s);
 	terminal.enter("/new");
 	await terminal.loses(/Todos \(/);
 });
@@ -37,17 +37,17 @@ test("the overlay is live: it overflows, expands, collapses, and follows /reload
 test("every subcommand works in the terminal", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t, { config: '\ufeff{"collapseKey": "Alt+O"}' }));
 	const dialogue = [
-		["add One", /└─ ○ One/],
-		["add Two", /└─ ○ Two/],
-		["start 1", /├─ ◐ One/],
+		["add One", /└─ ○ #1 One/],
+		["add Two", /└─ ○ #2 Two/],
+		["start 1", /├─ ◐ #1 One/],
 		["done 1, 2", /○ Todos \(2\/2\)/],
-		["reopen #2", /└─ ○ Two/],
-		["edit 2 Deux", /└─ ○ Deux/],
+		["reopen #2", /└─ ○ #2 Two/],
+		["edit 2 Deux", /└─ ○ #2 Deux/],
 		["", /── Pending ──\n +○ #2 Deux/],
-		["toggle", /└─ alt\+o to expand/],
-		["toggle", /└─ ○ Deux/],
-		["rm 2", /└─ ✓ One/],
-		["undo", /└─ ○ Deux/],
+		["toggle", /\(1\/2\) {2}alt\+o to expand/],
+		["toggle", /└─ ○ #2 Deux/],
+		["rm 2", /└─ ✓ #1 One/],
+		["undo", /└─ ○ #2 Deux/],
 		["clear done", /● Todos \(0\/1\)/],
 		["done 7", /There is no task #7/],
 		["help", /\/todos undo +Take back/],
@@ -66,17 +66,17 @@ test("every subcommand works in the terminal", needsTmux, async (t) => {
 test("a broken config file is named once, however often the overlay is painted", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t, { config: "{" }));
 	terminal.enter("/todos add One");
-	await terminal.sees(/└─ ○ One/);
+	await terminal.sees(/└─ ○ #1 One/);
 	terminal.enter("/todos toggle");
 	await terminal.sees(/to expand/);
 	assert.deepEqual(terminal.screen().match(/Cannot read|rpiv-config/g), ["Cannot read"]);
 });
 
-test("Tab completes a subcommand, then an id", needsTmux, async (t) => {
+test("Tab completes a subcommand, then an id, then the subject to edit", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t));
 	for (const subject of ["One", "Two"]) {
 		terminal.enter(`/todos add ${subject}`);
-		await terminal.sees(new RegExp(`└─ ○ ${subject}`));
+		await terminal.sees(new RegExp(`└─ ○ #\\d ${subject}`));
 	}
 	terminal.type("/todos do");
 	await terminal.sees(/→ done +Complete tasks/);
@@ -85,7 +85,12 @@ test("Tab completes a subcommand, then an id", needsTmux, async (t) => {
 	terminal.press("Tab");
 	await terminal.sees(/#1 +One\n +#2 +Two/);
 	terminal.press("Down", "Tab", "Enter");
-	await terminal.sees(/└─ ✓ Two/);
+	await terminal.sees(/└─ ✓ #2 Two/);
+	terminal.enter("/todos");
+	terminal.type("/todos edit 1 ");
+	await terminal.sees(/→ One/);
+	terminal.press("Tab");
+	await terminal.sees(/^\/todos edit 1 One$/m);
 });
 
 test("CJK text fits 24 columns", needsTmux, async (t) => {
@@ -97,19 +102,22 @@ test("CJK text fits 24 columns", needsTmux, async (t) => {
 	);
 	terminal.enter("go");
 	await terminal.sees(
-		/Finished.*● Todos \(0\/12\)\n├─ ◐ 编写解析器并且补充…\n├─ ○ 编写解析器并且补充…\n└─ \+10 more \(10 pending\)\n/s,
+		/Finished.*● Todos \(0\/12\)\n├─ ◐ #1 编写解析器并且…\n├─ ○ #2 编写解析器并且…\n└─ \+10 more \(10 pending\)\n/s,
 	);
 	terminal.enter("/todos toggle");
-	await terminal.sees(/└─ ctrl\+shift\+t to expa…\n/);
+	await terminal.sees(/● 0\/12 ◐ #1 … {2}ctrl\+shi…\n/);
 });
 
 test("in a terminal the demo works through its job and leaves the user at the prompt", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t), {
 		command: ["sh", "-c", '"$@"; echo "exit $?"; cat', "sh", process.execPath, join(ROOT, "scripts/demo.ts")],
 	});
-	await terminal.sees(/that is all I can do.*○ Todos \(4\/4\)/s);
+	await terminal.sees(
+		/\/todos\s+board.*todo ✓ #4 Run the test\s+● Todos \(4\/5\).*Publish \(waiting: owner must approve\)\n\n─{99}/s,
+	);
+	assert.doesNotMatch(terminal.screen(), /script has ended/);
 	terminal.enter("/todos add Mine");
-	await terminal.sees(/└─ ○ Mine/);
+	await terminal.sees(/└─ ○ #6 Mine/);
 	terminal.press("C-d");
 	await terminal.sees(/^exit 0$/m);
 });

@@ -3,21 +3,18 @@ import assert from "node:assert/strict";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { createJiti } from "jiti";
-import { ACTIONS, STATUSES, TOOL_NAME } from "../src/tool/call.ts";
 import { createSandbox, ROOT } from "./support/sandbox.ts";
 import { listOf } from "./support/sdk.ts";
+import { jiti, source as ours } from "./support/source.ts";
 
-const jiti = createJiti(import.meta.url);
 const upstream = (file) => jiti.import(`@juicesharp/rpiv-todo/${file}`);
-const ours = (file) => jiti.import(join(ROOT, "src", file));
 const readJson = (file) => JSON.parse(readFileSync(join(ROOT, file), "utf8"));
 const theme = { fg: (_color, text) => text, bold: (text) => text, strikethrough: (text) => text };
 Object.assign(process.env, (await createSandbox(test)).env);
 
 test("the installed versions are the pinned ones", () => {
 	const { dependencies } = readJson("package.json");
-	assert.deepEqual(dependencies, { "@juicesharp/rpiv-i18n": "2.11.0", "@juicesharp/rpiv-todo": "2.11.0" });
+	for (const name of ["rpiv-i18n", "rpiv-todo"]) assert.equal(dependencies[`@juicesharp/${name}`], "2.11.0");
 	for (const [name, version] of Object.entries(dependencies)) {
 		assert.equal(readJson(`node_modules/${name}/package.json`).version, version);
 	}
@@ -44,8 +41,9 @@ test("only src/upstream imports upstream, and every name that it imports exists"
 
 test("the names and defaults that we restate are upstream's", async () => {
 	const types = await upstream("tool/types.ts");
+	const { ACTIONS, COMMAND_NAME, STATUSES, TOOL_NAME } = await ours("upstream/schema.ts");
 	assert.equal(TOOL_NAME, types.TOOL_NAME);
-	assert.equal((await ours("commands/subcommands.ts")).COMMAND_NAME, types.COMMAND_NAME);
+	assert.equal(COMMAND_NAME, types.COMMAND_NAME);
 	assert.deepEqual(ACTIONS, types.TodoParamsSchema.properties.action.enum);
 	assert.deepEqual(STATUSES, types.TodoParamsSchema.properties.status.enum);
 	const [config, settings] = [await upstream("config.ts"), await ours("upstream/settings.ts")];
@@ -58,7 +56,7 @@ test("the names and defaults that we restate are upstream's", async () => {
 test("declaring the tool leaves upstream's schema as it was", async () => {
 	const { TodoParamsSchema } = await upstream("tool/types.ts");
 	const before = JSON.stringify(TodoParamsSchema);
-	const { parameters } = (await ours("tool/declaration.ts")).declareTool({ schema: "full", guidance: {} });
+	const { parameters } = (await ours("model/declaration.ts")).declareTool({ schema: "full", guidance: {} });
 	parameters.required.push("id");
 	parameters.properties.action.enum.pop();
 	assert.equal(JSON.stringify(TodoParamsSchema), before);
@@ -66,7 +64,7 @@ test("declaring the tool leaves upstream's schema as it was", async () => {
 });
 
 test("the tool and the command work on a lent list, change none of it, and leave the store empty", async () => {
-	const { runUpstream, showUpstreamList } = await ours("upstream/intercept.ts");
+	const { runUpstream, upstreamListText } = await ours("upstream/intercept.ts");
 	const list = listOf(["One"]);
 	const created = await runUpstream(list, { action: "create", subject: "Two" });
 	assert.equal(created.text, "Created #2: Two (pending)");
@@ -79,9 +77,7 @@ test("the tool and the command work on a lent list, change none of it, and leave
 	assert.notEqual(updated.details.tasks[0], list.tasks[0]);
 	assert.deepEqual(list, listOf(["One"]));
 
-	const shown = [];
-	await showUpstreamList(list, { hasUI: true, ui: { notify: (text) => shown.push(text) } });
-	assert.deepEqual(shown, ["1 pending\n── Pending ──\n  ○ #1 One"]);
+	assert.equal(await upstreamListText(list), "1 pending\n── Pending ──\n  ○ #1 One");
 	const store = await upstream("state/store.ts");
 	assert.equal(store.getActiveRenderSession(), "");
 	assert.deepEqual(store.getState((await ours("upstream/lend.ts")).borrower.getSessionId()), listOf([]));
@@ -95,13 +91,15 @@ test("the errors that we add advice to read as we expect", async () => {
 	assert.equal(await errorOf({ id: 9 }), "#9 not found");
 	assert.equal(await errorOf({ action: "create" }), "subject required for create");
 	assert.equal(await errorOf({}), "id required for update");
+	list.tasks.push({ id: 2, subject: "Two", status: "deleted" });
+	assert.equal(await errorOf({ action: "delete", id: 2 }), "#2 is already deleted");
 	assert.equal(await errorOf({ id: 1 }), "illegal transition completed → pending");
 });
 
-test("our cut of the overlay equals upstream's own whenever that keeps the active tasks in view", async () => {
+test("the lines that hosts get equal upstream's own whenever that keeps the active tasks in view", async () => {
 	const { TodoOverlay } = await ours("upstream/rendering.ts");
 	const { lend } = await ours("upstream/lend.ts");
-	const { createOverlay } = await ours("overlay/overlay.ts");
+	const { createOverlay } = await ours("ui/overlay.ts");
 	let component;
 	const ui = {
 		theme,
@@ -114,15 +112,19 @@ test("our cut of the overlay equals upstream's own whenever that keeps the activ
 			const statuses = [...Array(completed).fill("completed"), "in_progress", ...Array(pending).fill("pending")];
 			const list = listOf(statuses.map((status, index) => ({ subject: `└─ ✓ ${index}`, status })));
 			const bare = new TodoOverlay();
-			const lean = createOverlay(() => list, "ctrl+shift+t");
-			const views = (toggle) => [component.render(40), toggle(), component.render(40)].filter(Array.isArray);
+			const lean = createOverlay("ctrl+shift+t", (paint) => paint);
 			bare.setUICtx(ui);
+			const paint = () => component.render(200).filter(Boolean);
 			const expected = lend(list, () => {
 				bare.update();
-				return views(() => bare.toggleCollapse());
+				const open = paint();
+				bare.toggleCollapse();
+				return [open, paint()];
 			});
-			lean.draw({ hasUI: true, mode: "tui", ui });
-			assert.deepEqual(views(lean.toggle), expected);
+			const frames = [];
+			lean.draw({ hasUI: true, mode: "rpc", ui: { setWidget: (_key, lines) => frames.push(lines) } }, list.tasks);
+			lean.toggle();
+			assert.deepEqual(frames, expected);
 		}
 	}
 });

@@ -6,9 +6,19 @@ import type {
 	ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import { registerTodosCommand, registerTodoTool } from "@juicesharp/rpiv-todo/todo.ts";
-import { resultText } from "../tool/call.ts";
-import { borrower, lend, withoutConfigWarning } from "./lend.ts";
-import type { TaskDetails, TaskState } from "./schema.ts";
+import { borrower, lend } from "./lend.ts";
+import { resultText, type TaskDetails, type TaskState } from "./schema.ts";
+
+/** Upstream warns if it cannot parse the config file, which we read and report on ourselves. */
+function withoutConfigWarning(use: () => void): void {
+	const { warn } = console;
+	console.warn = () => {};
+	try {
+		use();
+	} finally {
+		console.warn = warn;
+	}
+}
 
 /** Lets upstream register with a stand-in for Pi, and returns what it registered. */
 function intercept<T>(register: (pi: ExtensionAPI) => void, method: "registerTool" | "registerCommand"): T {
@@ -35,7 +45,13 @@ export async function runUpstream(list: TaskState, params: object): Promise<{ te
 	return { text: resultText(result), details: result.details as TaskDetails };
 }
 
-export function showUpstreamList(list: TaskState, ctx: ExtensionCommandContext): Promise<void> {
-	const borrowing = Object.create(ctx, { sessionManager: { value: borrower } });
-	return lend(list, () => upstreamCommand.handler("", borrowing));
+/** What upstream's bare `/todos` prints. */
+export async function upstreamListText(list: TaskState): Promise<string> {
+	let text = "";
+	const notify = (message: string): void => {
+		text = message;
+	};
+	const ctx = { hasUI: true, ui: { notify }, sessionManager: borrower } as ExtensionCommandContext;
+	await lend(list, () => upstreamCommand.handler("", ctx));
+	return text;
 }

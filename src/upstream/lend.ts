@@ -25,14 +25,3 @@ export function lend<T>(list: TaskState, use: () => T): T {
 		clearActiveRenderSession();
 	}
 }
-
-/** Upstream warns each time it fails to parse the config file, which we read and report on ourselves. */
-export function withoutConfigWarning<T>(use: () => T): T {
-	const { warn } = console;
-	console.warn = () => {};
-	try {
-		return use();
-	} finally {
-		console.warn = warn;
-	}
-}

@@ -4,6 +4,14 @@ export type { TaskState } from "@juicesharp/rpiv-todo/state/state.ts";
 export type { Task, TaskDetails } from "@juicesharp/rpiv-todo/tool/types.ts";
 export type { TaskAction, TaskStatus };
 
+export const TOOL_NAME = "todo";
+export const COMMAND_NAME = "todos";
+export const ACTIONS = ["create", "update", "list", "get", "delete", "clear"] as const;
+export const STATUSES = ["pending", "in_progress", "completed", "deleted"] as const;
+
+export const resultText = ({ content }: { content: { type: string; text?: string }[] }): string =>
+	content.map((part) => part.text ?? "").join("\n");
+
 export interface JsonSchema {
 	type: string;
 	required?: string[];

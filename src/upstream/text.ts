@@ -1,4 +1,5 @@
-import { registerLocalesFromDir } from "@juicesharp/rpiv-i18n/loader";
+import { readFileSync } from "node:fs";
+import { registerStrings, SUPPORTED_LOCALES } from "@juicesharp/rpiv-i18n";
 import { I18N_NAMESPACE } from "@juicesharp/rpiv-todo/state/i18n-bridge.ts";
 import { sanitizeTerminalText } from "@juicesharp/rpiv-todo/tool/sanitize.ts";
 
@@ -7,5 +8,11 @@ export { sanitizeTerminalText };
 
 export const sanitizeLines = (text: string): string => text.split("\n").map(sanitizeTerminalText).join("\n");
 
+/** rpiv-i18n has a loader for this, but resolving its one import adds more to a resume than a dozen of our files. */
+export function registerLanguages(namespace: string, packageUrl: string): void {
+	const read = (code: string) => JSON.parse(readFileSync(new URL(`locales/${code}.json`, packageUrl), "utf8"));
+	registerStrings(namespace, Object.fromEntries(SUPPORTED_LOCALES.map(({ code }) => [code, read(code)])));
+}
+
 // Upstream does this in its entry point, which we never load.
-registerLocalesFromDir(I18N_NAMESPACE, import.meta.resolve("@juicesharp/rpiv-todo/package.json"));
+registerLanguages(I18N_NAMESPACE, import.meta.resolve("@juicesharp/rpiv-todo/package.json"));

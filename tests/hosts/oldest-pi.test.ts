@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { call, textOf, todo } from "../support/model.ts";
+import { call, notesIn, textOf, todo } from "../support/model.ts";
 import { startRpc } from "../support/rpc.ts";
 import { CLI_PATH, createSandbox, ROOT } from "../support/sandbox.ts";
 import { needsTmux, startTerminal } from "../support/terminal.ts";
@@ -22,18 +22,41 @@ test("on Pi 1.3.0 a plan is made, steered, compacted and resumed over RPC", asyn
 	await pi.type("/todos rm 2");
 	await pi.send("compact");
 	await pi.run("ok");
-	assert.match(lastRequest(), /\[deleted\] #2 B\nOpen todo tasks:\n\[in_progress\] #1 A\n#3 C/);
+	assert.match(
+		lastRequest(),
+		/\[deleted\] #2 B\nDo not add removed tasks again.\nOpen todo tasks:\n\[in_progress\] #1 A\n#3 C/,
+	);
 
 	const resumed = await startRpc(sandbox, { cli, args: ["--session", await pi.sessionFile()] });
 	assert.deepEqual(resumed.frames(), [["● Todos (0/2)", "├─ ◐ A", "└─ ○ C"]]);
 	assert.deepEqual([...pi.errors(), ...resumed.errors()], []);
 });
 
-test("on Pi 1.3.0 the terminal shows the card and the overlay", needsTmux, async (t) => {
+test("on Pi 1.3.0 the terminal shows the card, the overlay and the board", needsTmux, async (t) => {
 	const sandbox = await createSandbox(t);
 	sandbox.model.script(todo({ subject: "A" }));
 	const terminal = await startTerminal(sandbox, { command: [process.execPath, cli, "-e", ROOT, "go"] });
-	await terminal.sees(/todo \+ A.*└─ ○ A/s);
+	await terminal.sees(/todo \+ ○ #1 A.*└─ ○ #1 A/s);
 	terminal.enter("/todos toggle");
 	await terminal.sees(/to expand/);
+	terminal.press("M-l");
+	await terminal.sees(/› ○ #1 A/);
+	terminal.press("e");
+	await terminal.sees(/#1: A/);
+	terminal.press("B", "Enter");
+	await terminal.sees(/Renamed #1: AB/);
+});
+
+test("on Pi 1.3.0 a list is imported and run, and an edit in mid-run reaches the model", async (t) => {
+	const sandbox = await createSandbox(t);
+	sandbox.write("project/TODO.md", "- [ ] A\n");
+	const pi = await startRpc(sandbox, { cli });
+	await pi.type("/todos import");
+	const addAndFinish = () => pi.type("/todos add B").then(() => todo({ id: 1, status: "done" }));
+	await pi.start("/todos run", addAndFinish, "stop", todo({ id: 2, status: "done" }), "done");
+	assert.deepEqual(
+		sandbox.model.requests.map((request) => notesIn(request).length),
+		[1, 2, 2, 2],
+	);
+	assert.deepEqual([pi.notices().at(-1).message, pi.errors()], ["Run ended: all tasks are done.", []]);
 });

@@ -7,18 +7,22 @@ export const todo = (args) => call("todo", args);
 
 function toDelta(reply, nextCallId) {
 	if (typeof reply === "string") return { content: reply };
-	const tool_calls = [reply].flat().map(({ name, args }, index) => ({
-		index,
-		id: nextCallId(),
-		type: "function",
-		function: { name, arguments: JSON.stringify(args) },
-	}));
-	return { tool_calls };
+	const parts = [reply].flat();
+	const content = parts.find((part) => typeof part === "string");
+	const tool_calls = parts
+		.filter((part) => part !== content)
+		.map(({ name, args }, index) => ({
+			index,
+			id: nextCallId(),
+			type: "function",
+			function: { name, arguments: JSON.stringify(args) },
+		}));
+	return { content, tool_calls };
 }
 
 /**
  * An OpenAI-style endpoint on loopback, so that Pi's own provider code runs and requests are recorded as they go over
- * the wire. A reply is text, a call, an array of calls, `{ fail }`, `{ reply, tokens }`, or a function returning one.
+ * the wire. A reply is text, a call, an array of calls and text, `{ fail }`, `{ reply, tokens }`, or a function returning one.
  */
 export async function startModel() {
 	const replies = [];
@@ -53,3 +57,11 @@ export async function startModel() {
 
 export const textOf = ({ content }) =>
 	typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
+
+export const work = (count = 1) => Array(count).fill(call("read", { path: "note.txt" }));
+
+const NOTE = /^(Open todo tasks|There are no open todo|The user (edited|emptied)|Another extension|Your (last )?todo)/;
+
+/** The messages of a request that this package added. */
+export const notesIn = ({ messages }) =>
+	messages.flatMap((message) => (message.role === "user" && NOTE.test(textOf(message)) ? textOf(message) : []));

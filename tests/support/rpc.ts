@@ -1,5 +1,6 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
+import { promisify } from "node:util";
 import { todo } from "./model.ts";
 import { PI_CLI, ROOT } from "./sandbox.ts";
 
@@ -62,10 +63,7 @@ export async function startRpc(sandbox, { extensions = [ROOT], args = [], env = 
 			return response.data;
 		},
 		/** Prompts, with the model giving these replies, and waits until the run has settled. */
-		async run(...replies) {
-			sandbox.model.script(...replies);
-			await Promise.all([next("agent_settled"), pi.send("prompt", { message: "go" })]);
-		},
+		run: (...replies) => pi.start("go", ...replies),
 		async todo(args) {
 			await pi.run(todo(args));
 			return pi.results().at(-1);
@@ -76,8 +74,41 @@ export async function startRpc(sandbox, { extensions = [ROOT], args = [], env = 
 			await pi.send("prompt", { message });
 			return pi.notices().slice(seen).at(-1);
 		},
+		/** Answers dialogs in turn: a pattern picks an option, a string is typed, and undefined cancels. */
+		async answer(command, ...answers) {
+			const dialogs = [];
+			function respond(request) {
+				if (!["select", "input", "editor"].includes(request.method)) return;
+				dialogs.push(request);
+				const step = answers.shift();
+				Promise.resolve(typeof step === "function" ? step() : step).then((answer) => {
+					const value = answer instanceof RegExp ? request.options.find((option) => answer.test(option)) : answer;
+					const response = value === undefined ? { cancelled: true } : { value };
+					child.stdin.write(`${JSON.stringify({ type: "extension_ui_response", id: request.id, ...response })}\n`);
+				});
+			}
+			stream.on("extension_ui_request", respond);
+			await (typeof command === "function" ? command() : pi.send("prompt", { message: command }));
+			stream.off("extension_ui_request", respond);
+			return dialogs;
+		},
+		/** Sends any message that starts a run, and waits until that has settled. */
+		async start(message, ...replies) {
+			sandbox.model.script(...replies);
+			await Promise.all([next("agent_settled"), pi.send("prompt", { message })]);
+		},
 		sessionFile: async () => (await pi.send("get_state")).sessionFile,
 	};
 	await pi.send("get_state");
 	return pi;
+}
+
+/** Runs Node to its end in the sandbox, as for `pi -p`. */
+export function node(sandbox, ...args) {
+	const running = promisify(execFile)(process.execPath, args, {
+		cwd: sandbox.cwd,
+		env: { ...process.env, ...sandbox.env },
+	});
+	running.child.stdin.end();
+	return running;
 }

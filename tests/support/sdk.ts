@@ -19,6 +19,7 @@ export async function openSession(sandbox, options = {}) {
 	const resourceLoader = new DefaultResourceLoader({
 		cwd,
 		agentDir,
+		eventBus: options.eventBus,
 		additionalExtensionPaths: extensions,
 		extensionFactories: [...factories, ...(codemode ? [createCodemodeExtension({ mode: "on" })] : [])],
 	});
@@ -55,6 +56,12 @@ export async function openSession(sandbox, options = {}) {
 		tasks: () => host.entries().at(-1)?.tasks ?? [],
 		results: (name = "todo") =>
 			sessionManager.getBranch().flatMap((entry) => (entry.message?.toolName === name ? entry.message : [])),
+		/** A reply that the model finishes only after the person has typed these commands. */
+		during: (commands, reply) => async () => {
+			for (const command of [commands].flat()) await host.type(`/todos ${command}`);
+			return reply;
+		},
+		texts: () => host.results().map((result) => result.content[0].text),
 		shutDown: (reason = "quit") => session.extensionRunner.emit({ type: "session_shutdown", reason }),
 		run(...replies) {
 			sandbox.model.script(...replies);

@@ -5,12 +5,12 @@ import { PI_CLI, ROOT, until } from "./sandbox.ts";
 export const needsTmux = { skip: spawnSync("tmux", ["-V"]).error ? "tmux is not installed" : false };
 
 /** Real Pi in a tmux server of its own. */
-export async function startTerminal(sandbox, { columns = 100, command, ready = /scripted/ } = {}) {
+export async function startTerminal(sandbox, { columns = 100, rows = 50, command, ready = /scripted/ } = {}) {
 	const env = { ...process.env, ...sandbox.env, TMUX: "" };
-	const config = sandbox.write("tmux.conf", "set -g extended-keys on\nset -g remain-on-exit on\n");
+	const config = sandbox.write("tmux.conf", "set -g extended-keys on\nset -g remain-on-exit on\nset -g status off\n");
 	const tmux = (...words) =>
 		execFileSync("tmux", ["-u", "-f", config, "-S", join(sandbox.home, "tmux"), ...words], { env, encoding: "utf8" });
-	const size = ["-x", String(columns), "-y", "50"];
+	const size = ["-x", String(columns), "-y", String(rows)];
 	tmux("new-session", "-d", "-c", sandbox.cwd, ...size, ...(command ?? [process.execPath, PI_CLI, "-e", ROOT]));
 	sandbox.onCleanup(() => tmux("kill-server"));
 
@@ -18,6 +18,7 @@ export async function startTerminal(sandbox, { columns = 100, command, ready = /
 	const waitFor = (check, wanted) => until(check, () => `${wanted}\n${screen()}`);
 	const terminal = {
 		screen,
+		tmux,
 		press: (...keys) => tmux("send-keys", ...keys),
 		type: (text) => tmux("send-keys", "-l", text),
 		sees: (pattern) => waitFor(() => pattern.test(screen()), pattern),

@@ -1,0 +1,86 @@
+import { looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
+import { isActive, isVisibleText, type List } from "../list/tasks.ts";
+import { translate } from "../settings/languages.ts";
+import { fold } from "../text.ts";
+import * as edits from "../ui/edits.ts";
+import { reject } from "../ui/errors.ts";
+import { notify } from "../ui/notify.ts";
+import type { Task } from "../upstream/schema.ts";
+import { namedTasks } from "./ids.ts";
+import { type Request, splitWord } from "./request.ts";
+
+export const CHECKLIST_BYTES = 1024 * 1024;
+
+/** The commit's subscribers confirm a change, so only the lack of one is told here. */
+export async function change({ store, ctx }: Request, editor: edits.Editor): Promise<void> {
+	const { isSaved, call, said } = await edits.commitEdit(store, ctx, editor);
+	// An import that adds nothing still says what it skipped.
+	if (!isSaved) notify(ctx, call.action === "create" ? said : translate("did.nothing"));
+}
+
+export function someTasks(request: Request, ids: string, list: List, includesDeleted = false): Task[] {
+	const tasks = namedTasks(ids, list, includesDeleted);
+	return tasks.length > 0 ? tasks : request.misuse();
+}
+
+function oneTask(request: Request, id: string, list: List): Task {
+	const tasks = someTasks(request, id, list);
+	return tasks.length === 1 ? tasks[0] : request.misuse();
+}
+
+export function addChecklist(request: Request, op: string, text: string, source: string): Promise<void> {
+	const { items, skipped } = parseChecklist(text);
+	if (items.length === 0) reject("error.noTasksIn", { source });
+	return change(request, ({ list }) => edits.merge(op, list, items, source, skipped));
+}
+
+export function add(request: Request): Promise<void> {
+	const { input, rawInput, misuse } = request;
+	if (!isVisibleText(input)) misuse();
+	const source = translate("source.paste");
+	if (Buffer.byteLength(input) > CHECKLIST_BYTES) reject("error.tooLarge", { source });
+	if (looksLikePastedList(input)) return addChecklist(request, "add", rawInput, source);
+	return change(request, ({ list }) => edits.add(list, input));
+}
+
+export const setState =
+	(op: "start" | "done" | "rm") =>
+	(request: Request): Promise<void> =>
+		change(request, ({ list }) => {
+			const active = op === "done" && !request.input ? list.tasks.filter(isActive) : [];
+			return edits.setState(op, list, active.length === 1 ? active : someTasks(request, request.input, list));
+		});
+
+export const reopen = (request: Request): Promise<void> =>
+	change(request, ({ list }) => edits.reopen(list, someTasks(request, request.input, list, true)));
+
+export const withText =
+	(edit: typeof edits.rename) =>
+	(request: Request): Promise<void> =>
+		change(request, ({ list }) => {
+			const [id, text] = splitWord(request.input);
+			const task = oneTask(request, id, list);
+			return isVisibleText(text) ? edit(list, task, text) : request.misuse();
+		});
+
+export const wait = (request: Request): Promise<void> =>
+	change(request, ({ list }) => {
+		const [ids, reason] = splitWord(request.input);
+		return edits.setState("wait", list, someTasks(request, ids, list), reason);
+	});
+
+export const move = (request: Request): Promise<void> =>
+	change(request, ({ list }) => {
+		const [, ids, end, side, anchor] =
+			/^(.+) (?:(top|bottom)|(before|after) (\S+))$/.exec(fold(request.input)) ?? request.misuse();
+		const tasks = someTasks(request, ids, list);
+		if (end) return edits.move(list, tasks, end === "top" ? "top" : "bottom");
+		const task = oneTask(request, anchor, list);
+		return edits.move(list, tasks, side === "before" ? { before: task } : { after: task });
+	});
+
+export function clear(request: Request): Promise<void> {
+	const { input, misuse } = request;
+	if (input && fold(input) !== "done") misuse();
+	return change(request, ({ list }) => (input ? edits.clearDone(list) : edits.clear(list)));
+}

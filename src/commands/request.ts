@@ -1,0 +1,31 @@
+import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Leftovers } from "../store/leftovers.ts";
+import type { Store } from "../store/store.ts";
+import type { Screen } from "../ui/screen.ts";
+
+export interface CommandSession {
+	store: Store;
+	screen: Screen;
+	/** Aborts when the session ends. */
+	closing: AbortSignal;
+	/** From the session that `/new` replaced. */
+	leftovers?: Leftovers;
+	runner: { start(ctx: ExtensionCommandContext): Promise<void>; stop(ctx: ExtensionContext): void };
+}
+
+export interface Request extends CommandSession {
+	ctx: ExtensionCommandContext;
+	/** What follows the subcommand, trimmed. */
+	input: string;
+	/** The same, with its indentation. */
+	rawInput: string;
+	/** Rejects the command with its usage. */
+	misuse(): never;
+}
+
+/** The first word, and the rest as it was typed. */
+export function splitWord(input: string): [word: string, rest: string] {
+	const text = input.trim();
+	const end = text.search(/\s|$/);
+	return [text.slice(0, end), text.slice(end).trim()];
+}

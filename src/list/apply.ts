@@ -1,0 +1,141 @@
+import { jsonBytes, sameJson } from "../json.ts";
+import { runUpstream } from "../upstream/intercept.ts";
+import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
+import { returnArchived, withArchived } from "./archive.ts";
+import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
+import { checkFieldLimits, checkLimit } from "./limits.ts";
+import { MARKS_KEY, marksFor, ownMetadata, phaseOf, reasonOf, type State, stateOf, takesReason } from "./marks.ts";
+import { blameItem, refuse } from "./refusal.ts";
+import { allTasks, findTask, isVisibleText, type List, moveTasks } from "./tasks.ts";
+
+export interface Applied {
+	list: List;
+	/** What upstream answered to the call. Empty for a batch. */
+	text: string;
+	/** The tasks that the call created or named, `next` aside. */
+	ids: number[];
+}
+
+const storedStatus = (state: State | undefined): TaskStatus | undefined => (state === "waiting" ? "pending" : state);
+
+async function step(list: List, action: TaskAction, fields: Fields): Promise<Applied> {
+	const { text, details } = await runUpstream(list, { ...fields, status: storedStatus(fields.status), action });
+	if (details.error) refuse({ code: "rule", message: details.error, id: action === "create" ? undefined : fields.id });
+	return { list: { ...list, tasks: details.tasks, nextId: details.nextId }, text, ids: fields.id ? [fields.id] : [] };
+}
+
+function checkText(fields: Fields): void {
+	checkFieldLimits(fields);
+	if (fields.subject !== undefined && !isVisibleText(fields.subject)) refuse({ code: "blankSubject" });
+}
+
+async function create(list: List, fields: Fields): Promise<Applied> {
+	checkText(fields);
+	const id = list.nextId;
+	const { status = "pending" } = fields;
+	const marks = marksFor(status, fields.reason, fields.phase);
+	const metadata = marks ? { ...fields.metadata, [MARKS_KEY]: marks } : fields.metadata;
+	const created = await step(list, "create", { ...fields, id, metadata, blockedBy: [...new Set(blockersIn(fields))] });
+	if (storedStatus(status) === "pending") return created;
+	const moved = await step(created.list, "update", { id, status });
+	return { ...moved, text: created.text.replace(/\(pending\)$/, `(${status})`) };
+}
+
+async function update(list: List, fields: Fields): Promise<Applied> {
+	checkText(fields);
+	const task = findTask(list, fields.id);
+	if (!task) return step(list, "update", fields);
+	const params = { ...fields, addBlockedBy: blockersIn(fields) };
+	// An empty value clears its field. Upstream can only remove by name.
+	const emptyText = (["description", "activeForm", "owner"] as const).find((field) => fields[field] === "");
+	if (emptyText && !task[emptyText]) return step(list, "update", { id: task.id, status: task.status });
+	if (fields.blockedBy?.length === 0) params.removeBlockedBy = task.blockedBy;
+	if (fields.metadata && Object.keys(fields.metadata).length === 0) {
+		params.metadata = Object.fromEntries(Object.keys(ownMetadata(task) ?? {}).map((key) => [key, null]));
+	}
+
+	const state = fields.status ?? stateOf(task);
+	if (fields.reason && !fields.status && !takesReason(state)) refuse({ code: "needlessReason", id: task.id });
+	const reason = fields.reason ?? (state === stateOf(task) ? reasonOf(task) : undefined);
+	const marks = marksFor(state, reason, fields.phase ?? phaseOf(task));
+	if (!sameJson(marks, task.metadata?.[MARKS_KEY]))
+		params.metadata = { ...params.metadata, [MARKS_KEY]: marks ?? null };
+	// Upstream would find no field of its own in these calls.
+	if ([fields.blockedBy, fields.reason, fields.phase, fields.before].some((value) => value !== undefined)) {
+		params.status = state;
+	}
+
+	const updated = await step(list, "update", params);
+	const changed = findTask(updated.list, task.id);
+	// Upstream has just made this object, so no saved list shares it.
+	if (emptyText) delete changed?.[emptyText];
+	if (fields.metadata) checkLimit("metadata", jsonBytes(ownMetadata(changed)), () => jsonBytes(ownMetadata(task)));
+	return updated;
+}
+
+async function applyBatch(list: List, action: TaskAction, items: Fields[]): Promise<Applied> {
+	const batch: Applied = { list, text: "", ids: [] };
+	async function applyItem(apply: typeof create, fields: Fields, index: number): Promise<number[]> {
+		const applied = await apply(batch.list, fields).catch((error: unknown) => blameItem(error, index));
+		batch.list = applied.list;
+		return applied.ids;
+	}
+
+	// Upstream wants a blocker to exist, so an item that names a later one gets its blockers last.
+	const waitsForLater: number[] = [];
+	const isLater = (id: number): boolean => id > batch.list.nextId && id < list.nextId + items.length;
+	for (const [index, item] of items.entries()) {
+		const isDeferred = action === "create" && blockersIn(item).some(isLater);
+		if (isDeferred) waitsForLater.push(index);
+		const fields = isDeferred ? { ...item, blockedBy: [], addBlockedBy: [] } : item;
+		batch.ids.push(...(await applyItem(action === "create" ? create : update, fields, index)));
+	}
+	for (const index of waitsForLater) {
+		await applyItem(update, { id: batch.ids[index], addBlockedBy: blockersIn(items[index]) }, index);
+	}
+	return batch;
+}
+
+function place(list: List, ids: number[], items: Fields[]): List {
+	let { tasks } = list;
+	for (const [before, places] of Map.groupBy(items.keys(), (index) => items[index].before)) {
+		if (before === undefined) continue;
+		const moving = places.map((index) => ids[index]);
+		if (!findTask(list, before)) refuse({ code: "rule", message: `before: #${before} not found` });
+		if (moving.includes(before)) refuse({ code: "badPlace", id: before });
+		tasks = moveTasks(tasks, moving, before);
+	}
+	return { ...list, tasks };
+}
+
+async function applyChange(list: List, call: Call): Promise<Applied> {
+	const items = itemsOf(call);
+	// Each link costs upstream a search of the list, so too many are refused before any is made.
+	checkLimit("blockers", items.flatMap(blockersIn).length);
+	checkLimit("tasks", items.length);
+	let applied: Applied;
+	if (batchOf(call)) applied = await applyBatch(list, call.action, items);
+	else if (call.action === "create") applied = await create(list, call);
+	else if (call.action === "update") applied = await update(list, call);
+	else {
+		applied = await step(list, "delete", call);
+		applied.list = (await update(applied.list, { id: call.id, status: "deleted", reason: call.reason })).list;
+		return applied;
+	}
+
+	applied.list = place(applied.list, applied.ids, items);
+	if (!call.next) return applied;
+	if (items.some(({ status }, index) => applied.ids[index] === call.next && status && status !== "in_progress")) {
+		refuse({ code: "nextIsChanged" });
+	}
+	return { ...applied, list: (await update(applied.list, { id: call.next, status: "in_progress" })).list };
+}
+
+/** Applies a call as a series of upstream calls. All or nothing: it throws a Refusal and `list` stands. */
+export async function applyCall(list: List, call: Call): Promise<Applied> {
+	if (call.action === "list") return { list, text: "", ids: [] };
+	if (call.action === "get") return { ...(await step({ ...list, tasks: allTasks(list) }, "get", call)), list };
+	if (call.action === "clear") return step({ ...list, archive: [] }, "clear", call);
+	const applied = await applyChange(withArchived(list, namedIds(call)), call);
+	return { ...applied, list: returnArchived(list, applied.list) };
+}

@@ -1,0 +1,57 @@
+import type { Task, TaskAction } from "../upstream/schema.ts";
+import type { State } from "./marks.ts";
+
+/** What a call, or one item of a batch, says about a task. */
+export interface Fields extends Partial<Omit<Task, "status">> {
+	status?: State;
+	reason?: string;
+	phase?: string;
+	before?: number;
+	addBlockedBy?: number[];
+	removeBlockedBy?: number[];
+}
+
+/** A request with one meaning, whoever made it. */
+export interface Call extends Fields {
+	action: TaskAction;
+	includeDeleted?: boolean;
+	next?: number;
+	end?: boolean;
+	tasks?: Fields[];
+	/** A batch that came under another tool's name for it. Hosts find it so in a result's `params`. */
+	todos?: Fields[];
+}
+
+export const BLOCKER_FIELDS = ["blockedBy", "addBlockedBy", "removeBlockedBy"] as const;
+
+export const batchOf = (call: Call): Fields[] | undefined => call.tasks ?? call.todos;
+
+export const itemsOf = (call: Call): Fields[] => batchOf(call) ?? [call];
+
+export const blockersIn = (fields: Fields): number[] => [...(fields.blockedBy ?? []), ...(fields.addBlockedBy ?? [])];
+
+/** The ids by which a call points at tasks. An id on `create` is only a label. */
+export function namedIds(call: Call): number[] {
+	const inItem = (item: Fields): (number | undefined)[] => [
+		call.action === "create" ? undefined : item.id,
+		item.before,
+		...BLOCKER_FIELDS.flatMap((field) => item[field] ?? []),
+	];
+	return [call.next, ...[call, ...(batchOf(call) ?? [])].flatMap(inItem)].filter((id) => id !== undefined);
+}
+
+/** The same call about other ids. */
+export function renumber(call: Call, newId: (id: number) => number): Call {
+	function inFields<T extends Fields>(fields: T): T {
+		const changed: Fields = {};
+		for (const field of ["id", "before"] as const) if (fields[field]) changed[field] = newId(fields[field]);
+		for (const field of BLOCKER_FIELDS) if (fields[field]) changed[field] = fields[field].map(newId);
+		return { ...fields, ...changed };
+	}
+	return {
+		...inFields(call),
+		...(call.next && { next: newId(call.next) }),
+		...(call.tasks && { tasks: call.tasks.map(inFields) }),
+		...(call.todos && { todos: call.todos.map(inFields) }),
+	};
+}

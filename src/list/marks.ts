@@ -1,0 +1,50 @@
+import { isRecord } from "../json.ts";
+import type { Task, TaskStatus } from "../upstream/schema.ts";
+
+/** Hosts know only upstream's fields and statuses, so what we add lives under this key of `metadata`. */
+export const MARKS_KEY = "rpiv-todo-lean";
+
+export interface Marks {
+	/** Why a pending task waits. Empty if no reason was given. */
+	waiting?: string;
+	/** Why a deleted task was dropped. */
+	dropped?: string;
+	phase?: string;
+}
+
+export type State = TaskStatus | "waiting";
+
+function mark(task: Task, name: keyof Marks): string | undefined {
+	const marks = task.metadata?.[MARKS_KEY];
+	const value = isRecord(marks) ? marks[name] : undefined;
+	return typeof value === "string" ? value : undefined;
+}
+
+// Upstream changes a status and leaves the marks, so a mark counts only with its own status.
+export const isWaiting = (task: Task): boolean =>
+	task.status === "pending" && task.metadata !== undefined && mark(task, "waiting") !== undefined;
+
+export const stateOf = (task: Task): State => (isWaiting(task) ? "waiting" : task.status);
+
+export const takesReason = (state: State | undefined): boolean => state === "waiting" || state === "deleted";
+
+export const reasonOf = (task: Task): string | undefined =>
+	(takesReason(stateOf(task)) && mark(task, task.status === "deleted" ? "dropped" : "waiting")) || undefined;
+
+export const phaseOf = (task: Task): string | undefined => mark(task, "phase") || undefined;
+
+/** The marks that a task needs in order to be in this state, or undefined if it needs none. */
+export function marksFor(state: State, reason: string | undefined, phase: string | undefined): Marks | undefined {
+	const marks = {
+		...(state === "waiting" && { waiting: reason ?? "" }),
+		...(state === "deleted" && reason && { dropped: reason }),
+		...(phase && { phase }),
+	};
+	return Object.keys(marks).length > 0 ? marks : undefined;
+}
+
+/** A task's metadata without our marks. */
+export function ownMetadata({ metadata = {} }: Partial<Task> = {}): Record<string, unknown> | undefined {
+	const { [MARKS_KEY]: _marks, ...own } = metadata;
+	return Object.keys(own).length > 0 ? own : undefined;
+}

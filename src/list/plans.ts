@@ -1,0 +1,44 @@
+import type { Task, TaskState } from "../upstream/schema.ts";
+import { idsOf, isOpen } from "./tasks.ts";
+
+/** The tasks that the overlay shows and counts. It follows from the session's history, so it is never saved. */
+export interface Plan {
+	/** Every task from this id on belongs to it. */
+	firstId: number;
+	/** So do these, which were open while it ran. */
+	carried: ReadonlySet<number>;
+	/** A prompt has come since the model last added to it, so the next create may begin another. */
+	isPrompted: boolean;
+}
+
+const TASKS_THAT_MAKE_A_PLAN = 3;
+
+export const planFrom = (firstId: number, isPrompted = false): Plan => ({ firstId, carried: new Set(), isPrompted });
+
+const isIn = (plan: Plan, { id }: Task): boolean => id >= plan.firstId || plan.carried.has(id);
+
+export const planTasks = (plan: Plan, list: TaskState): Task[] => list.tasks.filter((task) => isIn(plan, task));
+
+/** A finished plan ends at the next prompt. */
+export function planAfterPrompt(plan: Plan, list: TaskState): Plan {
+	if (!list.tasks.some(isOpen)) return planFrom(list.nextId, true);
+	return plan.isPrompted ? plan : { ...plan, isPrompted: true };
+}
+
+export function beginsPlan(plan: Plan, before: TaskState, after: TaskState): boolean {
+	const added = after.nextId - before.nextId;
+	return plan.isPrompted && added > 0 && (added >= TASKS_THAT_MAKE_A_PLAN || !before.tasks.some(isOpen));
+}
+
+export function withOpenTasks(plan: Plan, list: TaskState): Plan {
+	const outside = list.tasks.filter((task) => !isIn(plan, task) && isOpen(task));
+	return outside.length > 0 ? { ...plan, carried: new Set([...plan.carried, ...idsOf(outside)]) } : plan;
+}
+
+/** A task that someone else slips in does not count as the model's first create after a prompt. */
+export function planAfterChange(plan: Plan, before: TaskState, after: TaskState, isByModel: boolean): Plan {
+	if (after.nextId < before.nextId) return planFrom(1);
+	if (beginsPlan(plan, before, after)) return withOpenTasks(planFrom(before.nextId), after);
+	const isAnswered = isByModel && after.nextId > before.nextId;
+	return withOpenTasks(isAnswered ? { ...plan, isPrompted: false } : plan, after);
+}

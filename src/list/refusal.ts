@@ -1,0 +1,33 @@
+import type { LimitName } from "./limits.ts";
+
+export type Reason =
+	/** One of upstream's rules, in its own words, and the task that the call was about. */
+	| { code: "rule"; message: string; id?: number }
+	| { code: "limit"; limit: LimitName }
+	| { code: "blankSubject" }
+	| { code: "badPlace"; id: number }
+	| { code: "nextIsChanged" }
+	| { code: "needlessReason"; id: number }
+	/** A call that could not be read. Only a caller of the tool can make one, so the advice is in English. */
+	| { code: "unreadable"; advice: string };
+
+/** A request that is turned down. The model's side and the person's side each put the reason in words. */
+export class Refusal extends Error {
+	readonly reason: Reason;
+	/** The place in a batch of the item at fault, from 1. */
+	item?: number;
+
+	constructor(reason: Reason) {
+		super(reason.code);
+		this.reason = reason;
+	}
+}
+
+export function refuse(reason: Reason): never {
+	throw new Refusal(reason);
+}
+
+export function blameItem(error: unknown, index: number): never {
+	if (error instanceof Refusal) error.item = index + 1;
+	throw error;
+}

@@ -1,0 +1,140 @@
+import { sameJson } from "../json.ts";
+import { clip, fold } from "../text.ts";
+import type { Task, TaskState } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+import { stateOf } from "./marks.ts";
+
+export interface List extends TaskState {
+	/** Finished tasks of earlier plans, which snapshots leave out. */
+	archive: Task[];
+}
+
+export const emptyList = (): List => ({ tasks: [], nextId: 1, archive: [] });
+
+export const allTasks = ({ archive, tasks }: List): Task[] => archive.concat(tasks);
+
+export const isOpen = (task: Task): boolean => task.status === "pending" || task.status === "in_progress";
+
+export const isActive = (task: Task): boolean => task.status === "in_progress";
+
+export const byId = (tasks: Task[]): Map<number, Task> => new Map(tasks.map((task) => [task.id, task]));
+
+export const idsOf = (tasks: Task[]): number[] => tasks.map((task) => task.id);
+
+export const findTask = (list: List, id: number | undefined): Task | undefined =>
+	list.tasks.find((task) => task.id === id) ?? list.archive.find((task) => task.id === id);
+
+/** Open tasks, those in progress first. */
+export const openTasks = ({ tasks }: TaskState): Task[] => [
+	...tasks.filter(isActive),
+	...tasks.filter((task) => task.status === "pending"),
+];
+
+/** Gives the blockers of a task that still block it. */
+export function openBlockers({ tasks }: TaskState): (task: Task) => number[] {
+	let open: Set<number> | undefined;
+	return ({ blockedBy }) => {
+		if (!blockedBy) return [];
+		const ids = open ?? new Set(idsOf(tasks.filter(isOpen)));
+		open = ids;
+		return blockedBy.filter((id) => ids.has(id));
+	};
+}
+
+/** Pending tasks that neither wait nor are blocked. */
+export function readyTasks(list: TaskState): Task[] {
+	const blockersOf = openBlockers(list);
+	return list.tasks.filter((task) => stateOf(task) === "pending" && blockersOf(task).length === 0);
+}
+
+/** The task that work is on, or would go on with. */
+export const currentTask = (list: TaskState): Task | undefined => list.tasks.find(isActive) ?? readyTasks(list)[0];
+
+/** Drops tasks for good, and every reference to them. Their ids are not given out again. */
+export function dropTasks(list: List, shouldDrop: (task: Task) => boolean): List {
+	const dropped = new Set(idsOf(allTasks(list).filter(shouldDrop)));
+	function unblocked(task: Task): Task {
+		if (!task.blockedBy?.some((id) => dropped.has(id))) return task;
+		const { blockedBy, ...rest } = task;
+		const remaining = blockedBy.filter((id) => !dropped.has(id));
+		return remaining.length > 0 ? { ...rest, blockedBy: remaining } : rest;
+	}
+	const kept = (tasks: Task[]): Task[] => tasks.filter(({ id }) => !dropped.has(id)).map(unblocked);
+	return { tasks: kept(list.tasks), nextId: list.nextId, archive: kept(list.archive) };
+}
+
+/** Moves tasks, in the order given, ahead of the task `before`, or to the end without one. */
+export function moveTasks(tasks: Task[], ids: number[], before: number | undefined): Task[] {
+	const moving = new Set(ids);
+	const rest = tasks.filter(({ id }) => !moving.has(id));
+	const place = before === undefined ? rest.length : rest.findIndex(({ id }) => id === before);
+	const listed = byId(tasks);
+	return rest.toSpliced(place, 0, ...[...moving].flatMap((id) => listed.get(id) ?? []));
+}
+
+/** Field by field, since a resume compares every saved list with the one before it. */
+const isSameTask = (left: Task | undefined, right: Task | undefined): boolean =>
+	left === right ||
+	(!!left &&
+		!!right &&
+		left.id === right.id &&
+		left.subject === right.subject &&
+		left.status === right.status &&
+		left.description === right.description &&
+		left.activeForm === right.activeForm &&
+		left.owner === right.owner &&
+		(left.blockedBy === right.blockedBy || sameJson(left.blockedBy, right.blockedBy)) &&
+		(left.metadata === right.metadata || sameJson(left.metadata, right.metadata)));
+
+/** The tasks that were added, removed or changed. A move, or a move to the archive, changes none. */
+export function changedIds(before: List, after: List): number[] {
+	const isArchiveSame = before.archive === after.archive;
+	const [old, current] = isArchiveSame ? [before.tasks, after.tasks] : [allTasks(before), allTasks(after)];
+	// Most tasks are the same object in the same place, and need no closer look.
+	const was = byId(old.filter((task, index) => task !== current[index]));
+	const is = byId(current.filter((task, index) => task !== old[index]));
+	return [...new Set([...was.keys(), ...is.keys()])].filter((id) => !isSameTask(was.get(id), is.get(id)));
+}
+
+export const isSameList = (left: TaskState, right: TaskState): boolean =>
+	left.nextId === right.nextId &&
+	left.tasks.length === right.tasks.length &&
+	left.tasks.every((task, index) => isSameTask(task, right.tasks[index]));
+
+// Tasks are never changed in place, so each subject is folded once.
+const subjectKeys = new WeakMap<Task, string>();
+
+/** Equal for subjects that differ only in letter case, spacing or character width. */
+export function subjectKey(task: Task): string {
+	let key = subjectKeys.get(task);
+	if (key === undefined) {
+		key = fold(task.subject);
+		subjectKeys.set(task, key);
+	}
+	return key;
+}
+
+/** Other open tasks that have the subject of one of these. */
+export function namesakesOf(tasks: Task[], list: TaskState): Task[] {
+	if (tasks.length === 0) return [];
+	const [subjects, own] = [new Set(tasks.map(subjectKey)), new Set(tasks)];
+	return list.tasks.filter((task) => subjects.has(subjectKey(task)) && isOpen(task) && !own.has(task));
+}
+
+/** Ids as `#1, #4-#7`. */
+export function formatIds(ids: number[]): string {
+	const runs: [number, number][] = [];
+	for (const id of ids) {
+		const run = runs.at(-1);
+		if (run && run[1] === id - 1) run[1] = id;
+		else runs.push([id, id]);
+	}
+	return runs.map(([first, last]) => (first === last ? `#${first}` : `#${first}-#${last}`)).join(", ");
+}
+
+export const wholeName = (task: Task): string => `#${task.id} ${sanitizeTerminalText(task.subject)}`;
+
+export const shortName = (task: Task): string => `#${task.id} ${clip(sanitizeTerminalText(task.subject), 80)}`;
+
+export const isVisibleText = (text: string): boolean =>
+	/[^\s\p{Default_Ignorable_Code_Point}\u2800]/u.test(sanitizeTerminalText(text));

@@ -1,0 +1,53 @@
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { Config } from "../settings/config.ts";
+import { type JsonSchema, strippedSchema, TOOL_NAME } from "../upstream/schema.ts";
+
+// A strict decoder writes keys only in their declared order, so this is the order in which a model writes them.
+const FIELDS = [
+	...["action", "id", "tasks", "subject", "description", "activeForm", "status", "reason"],
+	...["blockedBy", "addBlockedBy", "removeBlockedBy", "owner", "metadata", "includeDeleted"],
+	...["phase", "before", "next", "end"],
+];
+const MINIMAL_FIELDS = ["action", "id", "tasks", "subject", "status", "next"];
+
+const TASK_FIELDS = { id: { type: "number" }, subject: { type: "string" }, status: { type: "string" } };
+
+const ADDED_FIELDS: Record<string, JsonSchema> = {
+	tasks: { type: "array", items: { type: "object", properties: TASK_FIELDS } },
+	reason: { type: "string" },
+	phase: { type: "string" },
+	before: { type: "number" },
+	next: { type: "number" },
+	end: { type: "boolean" },
+};
+
+const OUTPUT_SCHEMA: JsonSchema = {
+	type: "object",
+	required: ["tasks"],
+	properties: {
+		tasks: { type: "array", items: { type: "object", required: Object.keys(TASK_FIELDS), properties: TASK_FIELDS } },
+	},
+};
+
+const describe = (fields: string[]): string =>
+	"Plan 3+ steps as tasks; next starts that id. completed only when really done, " +
+	`waiting${fields.includes("reason") ? " (reason)" : ""} if it needs the user. ` +
+	`Never call alone: send with real tool calls${fields.includes("end") ? ", or with your final answer and end:true" : ""}.`;
+
+export function declareTool({ schema, guidance }: Config, mayEnd: boolean): Omit<ToolDefinition, "execute"> {
+	const upstream = strippedSchema();
+	const known = { ...upstream.properties, ...ADDED_FIELDS };
+	known.status.enum?.push("waiting");
+	const fields = schema === "minimal" ? MINIMAL_FIELDS : FIELDS.filter((name) => mayEnd || name !== "end");
+	return {
+		name: TOOL_NAME,
+		label: "Todo",
+		description: guidance.description ?? describe(fields),
+		promptSnippet: guidance.promptSnippet,
+		promptGuidelines: guidance.promptGuidelines,
+		parameters: { ...upstream, properties: Object.fromEntries(fields.map((name) => [name, known[name]])) },
+		outputSchema: OUTPUT_SCHEMA,
+		// It writes only to the session, and a person can undo every change.
+		annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: false },
+	};
+}

@@ -1,0 +1,116 @@
+import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Applied, applyCall } from "../list/apply.ts";
+import type { Call } from "../list/call.ts";
+import { Refusal } from "../list/refusal.ts";
+import { allTasks, findTask, type List } from "../list/tasks.ts";
+import { commit, type Edit } from "../store/commit.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Store } from "../store/store.ts";
+import { prepareAsUpstream } from "../upstream/intercept.ts";
+import type { TaskDetails } from "../upstream/schema.ts";
+import { canEnd } from "./ending.ts";
+import {
+	asTheModelMeant,
+	explainClosed,
+	isDirect,
+	lastEditByOthers,
+	passedOver,
+	sparedByClear,
+} from "./other-writers.ts";
+import { cutReply, getReply, listReply } from "./reads.ts";
+import { explainRefusal, taskAtFault } from "./refusals.ts";
+import { settleMeaning } from "./repair/meaning.ts";
+import { actionSent, prepare, readPrepared } from "./repair/prepare.ts";
+import { repair } from "./repair/repair.ts";
+import { nameTasks, reply } from "./replies.ts";
+
+type Result = AgentToolResult<TaskDetails>;
+
+export interface Request {
+	args: unknown;
+	/** The model's tool call. Another extension's request has none. */
+	callId?: string;
+	signal?: AbortSignal;
+	mayEnd?: boolean;
+}
+
+interface Done extends Edit, Applied {
+	before: List;
+	skippedNext?: string;
+}
+
+export const prepareArguments = (args: unknown): object => prepare(prepareAsUpstream(args));
+
+function readRequest({ args, callId }: Request, journal: Journal): Call {
+	if (callId === undefined) return settleMeaning(repair(args), journal.list);
+	const reading = readPrepared(args);
+	const call = asTheModelMeant(reading.call, journal, callId);
+	return settleMeaning({ ...reading, call }, journal.list);
+}
+
+async function carryOut(asked: Call, { callId }: Request, journal: Journal): Promise<Done> {
+	const before = journal.list;
+	const isModel = callId !== undefined;
+	const { next, ...withoutNext } = asked;
+	const skippedNext = isModel && next ? explainClosed(journal, next) : undefined;
+	const call = skippedNext ? withoutNext : asked;
+	const done = { op: call.action, call, callId, before, skippedNext };
+	const spared = isModel && call.action === "clear" && sparedByClear(journal);
+	if (!spared) return { ...done, ...(await applyCall(before, call)) };
+	const kept = `Kept what the user just added or changed: ${nameTasks(spared.tasks, 8)}`;
+	return {
+		...done,
+		list: spared,
+		ids: [],
+		text: `Cleared ${before.tasks.length - spared.tasks.length} tasks\n${kept}`,
+	};
+}
+
+async function answer(done: Done & { isSaved: boolean }, journal: Journal): Promise<string> {
+	const { call, list, text } = done;
+	if (call.action === "list") return listReply(call, list);
+	const task = call.action === "get" && findTask(list, call.id);
+	if (task) return getReply(text, task);
+	if (call.action !== "create" && call.action !== "update") return text;
+	// This call's own change says nothing of who wrote a task.
+	const earlier = { ...journal, changes: journal.changes.filter(({ callId }) => !callId || callId !== done.callId) };
+	return reply({
+		...done,
+		passedOver: call.next ? passedOver(journal, list, call.next) : [],
+		isByOthers: ({ id }) => lastEditByOthers(earlier, id) !== undefined,
+	});
+}
+
+export async function executeCall(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
+	let call: Call | undefined;
+	function refusal(error: unknown): Result {
+		if (!(error instanceof Refusal)) throw error;
+		const { tasks, nextId } = store.journal.list;
+		const message = explainRefusal(error, store.journal);
+		// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
+		const action = call?.action ?? actionSent(request.args);
+		const taskId = taskAtFault(error, call, request.args);
+		const details = { action, params: {}, tasks, nextId, error: message, ...(taskId && { taskId }) };
+		return { content: [{ type: "text", text: `Error: ${message}` }], details, isError: true };
+	}
+
+	let done: Done & { isSaved: boolean };
+	try {
+		done = await commit(store, ctx, request.callId === undefined ? "extension" : "model", (journal) => {
+			request.signal?.throwIfAborted();
+			call = readRequest(request, journal);
+			return carryOut(call, request, journal);
+		});
+	} catch (error) {
+		return refusal(error);
+	}
+	const { journal } = store;
+	const { tasks, nextId } = done.list;
+	const terminate = done.call.end && request.mayEnd && isDirect(journal, request.callId) && canEnd(journal, ctx);
+	return {
+		content: [{ type: "text", text: cutReply(await answer(done, journal)) }],
+		details: { action: done.call.action, params: { ...done.call }, tasks, nextId },
+		structuredContent: { tasks: allTasks(done.list) } as unknown as Result["structuredContent"],
+		...(terminate && { terminate }),
+	};
+}

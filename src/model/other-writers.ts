@@ -1,0 +1,96 @@
+import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../list/call.ts";
+import { stateOf } from "../list/marks.ts";
+import { allTasks, byId, dropTasks, findTask, isOpen, type List, readyTasks } from "../list/tasks.ts";
+import type { Change } from "../store/changes.ts";
+import type { Journal } from "../store/journal.ts";
+import { type Task, TOOL_NAME } from "../upstream/schema.ts";
+import { actionSent } from "./repair/prepare.ts";
+import { advise } from "./repair/values.ts";
+
+export const AUTHOR_NAMES = { user: "The user", extension: "Another extension", model: "You" };
+
+/** The changes that others made after the model's request had left. */
+export const unseenChanges = (journal: Journal): Change[] => journal.untold.filter(({ by }) => by !== "model");
+
+const callsIn = ({ reply }: Journal) => reply?.content.filter((part) => part.type === "toolCall") ?? [];
+
+/** False for a call that a script or another tool made. */
+export const isDirect = (journal: Journal, callId: string | undefined): boolean =>
+	callsIn(journal).some(({ id }) => id === callId);
+
+function followsClear(journal: Journal, callId: string): boolean {
+	const calls = callsIn(journal);
+	const earlier = calls.slice(0, calls.findIndex(({ id }) => id === callId) + 1);
+	return earlier.some((call) => call.name === TOOL_NAME && actionSent(call.arguments) === "clear");
+}
+
+/**
+ * The model counts on the ids that its new tasks will get. Where others have taken some meanwhile, its numbers move
+ * past those. A script may have read the real ids, so its numbers stand, or are refused where they could be either.
+ */
+export function asTheModelMeant(call: Call, journal: Journal, callId: string): Call {
+	const isScript = !isDirect(journal, callId);
+	const { nextId } = journal.list;
+	const clear =
+		unseenChanges(journal).some(({ renumbers }) => renumbers) ||
+		(followsClear(journal, callId) && sparedByClear(journal));
+	const pointsAtTasks = namedIds(call).length > 0 && call.action !== "list";
+	if (clear && pointsAtTasks && !isScript) {
+		advise(
+			`the user changed the list while you wrote, so ids differ. New tasks start at #${nextId}; resend if still needed`,
+		);
+	}
+	const taken = unseenChanges(journal).map(({ before, after }) => [before.nextId, after.nextId]);
+	if (taken.length === 0 || clear) return call;
+	if (!isScript)
+		return renumber(call, (id) => taken.reduce((moved, [from, to]) => moved + (moved >= from ? to - from : 0), id));
+	const isTaken = (id: number): boolean => taken.some(([from, to]) => id >= from && id < to);
+	if (call.action === "create" && batchOf(call) && itemsOf(call).flatMap(blockersIn).some(isTaken)) {
+		advise(`the user added tasks meanwhile, so new tasks start at #${nextId}; resend with those numbers in blockedBy`);
+	}
+	return call;
+}
+
+/** The list with only those tasks that others added, reworded or reopened unseen. Undefined if there are none. */
+export function sparedByClear(journal: Journal): List | undefined {
+	const spared = new Set<number>();
+	for (const { ids, before, after } of unseenChanges(journal)) {
+		const [was, is] = [byId(allTasks(before)), byId(after.tasks)];
+		for (const id of ids) {
+			const [old, task] = [was.get(id), is.get(id)];
+			const isReworded = old?.subject !== task?.subject || old?.description !== task?.description;
+			if (task && (!old || isReworded || (isOpen(task) && !isOpen(old)))) spared.add(id);
+		}
+	}
+	const list = dropTasks(journal.list, ({ id, status }) => !spared.has(id) || status === "deleted");
+	return list.tasks.length > 0 ? list : undefined;
+}
+
+/** The last change to a task, if someone other than the model made it. */
+export function lastEditByOthers({ changes }: Journal, id: number): Change | undefined {
+	const last = changes.findLast(({ ids, renumbers }) => renumbers || ids.includes(id));
+	return last?.by !== "model" && last?.ids.includes(id) ? last : undefined;
+}
+
+/** Says so if it was someone else who put a task out of the model's reach. */
+export function explainClosed(journal: Journal, id: number | undefined): string | undefined {
+	const task = findTask(journal.list, id);
+	const state = task ? stateOf(task) : "deleted";
+	const edit = id && state !== "pending" && state !== "in_progress" && lastEditByOthers(journal, id);
+	if (!edit) return undefined;
+	const author = AUTHOR_NAMES[edit.by];
+	if (state === "waiting") return journal.untold.includes(edit) ? `${author} made #${id} wait` : undefined;
+	return state === "completed" ? `${author} finished #${id}` : `${author} removed #${id}; do not add it again`;
+}
+
+/** The ready tasks ahead of `next` that were behind it until the person moved one of the two. */
+export function passedOver({ changes }: Journal, list: List, next: number): Task[] {
+	const sinceClear = changes.slice(changes.findLastIndex(({ renumbers }) => renumbers) + 1);
+	const moves = sinceClear.filter(({ by, op }) => by === "user" && op === "move");
+	if (moves.length === 0) return [];
+	const aheadIn = ({ tasks }: List): Set<number> =>
+		new Set(tasks.slice(0, tasks.findIndex(({ id }) => id === next) + 1 || tasks.length).map(({ id }) => id));
+	const putAhead = new Set(moves.flatMap(({ before, after }) => [...aheadIn(after).difference(aheadIn(before))]));
+	const ahead = aheadIn(list);
+	return readyTasks(list).filter(({ id }) => ahead.has(id) && putAhead.has(id));
+}

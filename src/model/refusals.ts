@@ -1,0 +1,68 @@
+import { isRecord } from "../json.ts";
+import { type Call, itemsOf } from "../list/call.ts";
+import { LIMITS, type LimitName } from "../list/limits.ts";
+import type { Reason, Refusal } from "../list/refusal.ts";
+import { openTasks } from "../list/tasks.ts";
+import type { Journal } from "../store/journal.ts";
+import { sanitizeLines } from "../upstream/text.ts";
+import { explainClosed } from "./other-writers.ts";
+import { sentAs } from "./repair/fields.ts";
+import { actionSent } from "./repair/prepare.ts";
+import { toId } from "./repair/values.ts";
+import { nameTasks } from "./replies.ts";
+
+const LIMIT_ADVICE: Partial<Record<LimitName, string>> = {
+	tasks: `the list holds at most ${LIMITS.tasks} tasks; delete some or plan in larger steps`,
+	blockers: `the list holds at most ${LIMITS.blockers} blockers in all; name only the direct ones`,
+	list: "the list is limited to 1 MB; shorten or delete tasks",
+	description: "description is limited to 16 KB; shorten it",
+	metadata: "metadata is limited to 16 KB; shorten it",
+	nesting: "the checklist is nested too deeply; send tasks as an array",
+	depth: `metadata is limited to ${LIMITS.depth} levels deep; flatten it`,
+};
+
+/** What the model needs, beside upstream's error, to call it right. */
+function adviceOn(error: string, id: number | undefined, journal: Journal): string | undefined {
+	const isAboutTask = /^illegal transition|^#\d+ (not found|is already deleted)/.test(error);
+	const closed = isAboutTask && explainClosed(journal, id);
+	if (closed) return closed;
+	if (error.startsWith("illegal transition")) return "Create a new task instead";
+	if (error.startsWith("subject required")) return "Send subject, or tasks for several";
+	if (!/not found$|^id required/.test(error)) return undefined;
+	const open = openTasks(journal.list);
+	return open.length > 0 ? `Open: ${nameTasks(open, 8)}` : "No open tasks; use create";
+}
+
+function inWords(reason: Reason, journal: Journal): string {
+	switch (reason.code) {
+		case "rule":
+			return [reason.message, adviceOn(reason.message, reason.id, journal)].filter(Boolean).join("\n");
+		case "limit":
+			return (
+				LIMIT_ADVICE[reason.limit] ??
+				`${reason.limit} is limited to ${LIMITS[reason.limit]} characters; put detail in description`
+			);
+		case "blankSubject":
+			return "subject cannot be blank; send visible text";
+		case "badPlace":
+			return `#${reason.id} cannot go before itself; before takes another task's id`;
+		case "nextIsChanged":
+			return "next must name another task, the one to start";
+		case "needlessReason":
+			return `reason goes with status waiting or deleted; for notes on #${reason.id} use description`;
+		case "unreadable":
+			return reason.advice;
+	}
+}
+
+export const explainRefusal = ({ reason, item }: Refusal, journal: Journal): string =>
+	sanitizeLines((item ? `item ${item}: ` : "") + inWords(reason, journal));
+
+/** `args` is what was sent, for a call that could not be read. */
+export function taskAtFault({ reason, item }: Refusal, call: Call | undefined, args: unknown): number | undefined {
+	if ("id" in reason && reason.id) return reason.id;
+	if (call) return call.action === "create" ? undefined : itemsOf(call)[(item ?? 1) - 1]?.id;
+	const sent = isRecord(args) && "sent" in args ? args.sent : args;
+	const fields = item && isRecord(sent) && Array.isArray(sent.tasks) ? sent.tasks[item - 1] : sent;
+	return isRecord(fields) && actionSent(sent) !== "create" ? toId(sentAs(fields, "id")) : undefined;
+}

@@ -1,0 +1,107 @@
+import { isRecord } from "../../json.ts";
+import type { Call } from "../../list/call.ts";
+import { checkFieldLimits } from "../../list/limits.ts";
+import { readItems } from "./items.ts";
+import {
+	advise,
+	decode,
+	isEmpty,
+	quote,
+	type Reader,
+	readFlag,
+	readId,
+	readIds,
+	readObject,
+	readStatus,
+	readText,
+	toId,
+} from "./values.ts";
+import { type FieldName, fieldNamed, foreignFieldNamed } from "./vocabulary.ts";
+
+export type Sent = Record<string, unknown>;
+
+/** Fields under our names and of our types, before the action is settled. Batch items keep their own names. */
+export type Draft = Omit<Call, "action" | "tasks" | "todos"> & { action?: unknown; tasks?: Sent[]; todos?: Sent[] };
+
+export const CHANGES: FieldName[] = [
+	"subject",
+	"description",
+	"activeForm",
+	"status",
+	"reason",
+	"owner",
+	"metadata",
+	"blockedBy",
+	"phase",
+	"before",
+];
+export const EDITS: FieldName[] = [...CHANGES, "addBlockedBy", "removeBlockedBy"];
+
+/** The first non-empty value that was sent for a field, under any of its names. */
+export const sentAs = (sent: Sent, field: FieldName): unknown =>
+	Object.entries(sent).find(([key, value]) => fieldNamed(key) === field && !isEmpty(value))?.[1];
+
+export const hasAny = (draft: Draft, fields: FieldName[]): boolean => fields.some((field) => field in draft);
+
+export const usesOwnNames = (sent: Sent): boolean =>
+	Object.entries(sent).every(([key, value]) => isEmpty(value) || (fieldNamed(key) === key && key !== "todos"));
+
+interface Context {
+	/** Ids are ours to give, so one that is sent may be any label. */
+	creates: boolean;
+	wholeList: boolean;
+	labels?: Map<unknown, number>;
+}
+
+function readers({ creates, labels }: Context): Record<FieldName, Reader> {
+	const readBlockers: Reader = (value, field) => readIds(value, field, labels);
+	return {
+		action: readText,
+		id: creates ? toId : readId,
+		subject: readText,
+		description: readText,
+		activeForm: readText,
+		status: readStatus,
+		reason: readText,
+		phase: readText,
+		owner: readText,
+		blockedBy: readBlockers,
+		addBlockedBy: readBlockers,
+		removeBlockedBy: readBlockers,
+		metadata: readObject,
+		includeDeleted: readFlag,
+		before: readId,
+		next: readId,
+		end: readFlag,
+		tasks: readItems,
+		todos: readItems,
+	};
+}
+
+/** Words such as `task` and `step` name a subject in some tools, and an id or a batch in others. */
+function fieldFor(key: string, value: unknown): FieldName {
+	const field =
+		fieldNamed(key) ??
+		advise(`unknown field ${quote(key)}; use subject, description, status, or metadata for extra data`);
+	if (field !== "subject") return field;
+	if (key === "subject") return Array.isArray(value) ? "tasks" : field;
+	const id = toId(value);
+	if (id) advise(`${key} ${quote(value)} is a number, not a subject; send {"action":"update","id":${id},…}`);
+	const decoded = decode(value);
+	return Array.isArray(decoded) || isRecord(decoded) ? "tasks" : field;
+}
+
+export function readFields(sent: Sent, context: Context): Draft {
+	const draft: Record<string, unknown> = {};
+	const read = readers(context);
+	for (const [key, raw] of Object.entries(sent)) {
+		if (isEmpty(raw) || (context.wholeList && foreignFieldNamed(key))) continue;
+		const field = fieldFor(key, raw);
+		const value = read[field](raw, field);
+		if (value === undefined) continue;
+		checkFieldLimits({ [field]: value });
+		if ((draft[field] ?? value) !== value) advise(`${field} was sent twice, also as ${quote(key)}; send it once`);
+		draft[field] = value;
+	}
+	return draft;
+}

@@ -1,0 +1,58 @@
+import { isRecord } from "../../json.ts";
+import { checkLimit } from "../../list/limits.ts";
+import { looksLikeChecklist, parseChecklist } from "../../list/markdown/parse.ts";
+import { blameItem } from "../../list/refusal.ts";
+import { unfenced } from "./literal.ts";
+import { advise, decode, isEmpty, quote, type Reader, toArray, toId } from "./values.ts";
+import { statusNamed } from "./vocabulary.ts";
+
+const EXAMPLE = 'tasks takes objects such as {"subject":"…"}';
+
+// An enum has no blank, so a padded item has its first value.
+const isPadding = (item: unknown): boolean =>
+	isRecord(item) ? Object.values(item).every((value) => isEmpty(value) || value === "pending") : isEmpty(item);
+
+/** Text that sets out to be a literal and is not one. `["a"] crashes the parser` only begins like one. */
+function isBrokenLiteral(text: string, isWholeValue: boolean): boolean {
+	if (text.trimStart().startsWith("```")) return true;
+	if (!/^\s*(\[[\s[]*[{"']|\{\s*["'])/.test(text)) return false;
+	const isClosed = text.split(/[[{]/).length === text.split(/[\]}]/).length;
+	return isWholeValue || !isClosed || /[\]}]\s*$|["']subject["']\s*:/.test(text);
+}
+
+function itemsIn(item: unknown, isWholeValue: boolean): object[] {
+	const decoded = decode(item);
+	if (isRecord(decoded)) return [decoded];
+	const id = Array.isArray(decoded) ? undefined : toId(item);
+	if (id) advise(`${quote(item)} is a number, not a subject; send {"action":"update","tasks":[{"id":${id},…}]}`);
+	if (typeof item !== "string") return advise(`${EXAMPLE}, not ${quote(item)}`);
+	const text = unfenced(item);
+	if (looksLikeChecklist(text)) return parseChecklist(text).items;
+	const isSeveralLines = isWholeValue && text.trim().includes("\n");
+	return isSeveralLines || isBrokenLiteral(item, isWholeValue)
+		? advise(`${EXAMPLE}, not ${quote(item)}`)
+		: [{ subject: item }];
+}
+
+/** Takes off extra brackets, unless they hold a row such as `["Ship", "done"]`. */
+function unnested(items: unknown[]): unknown[] {
+	const isRow = (item: unknown[]): boolean =>
+		items.length > 1 ? !item.every(isRecord) : item.some((cell) => statusNamed(cell));
+	return items.flatMap((item) => (Array.isArray(item) && !isRow(item) ? item : [item]));
+}
+
+/** A batch as objects, however it was spelt. */
+export const readItems: Reader = (value) => {
+	const sent = unnested(toArray(value));
+	if (sent.every(isPadding)) return undefined;
+	checkLimit("tasks", sent.length);
+	const items = sent.flatMap((item, index) => {
+		try {
+			return itemsIn(item, item === value);
+		} catch (error) {
+			return blameItem(error, index);
+		}
+	});
+	checkLimit("tasks", items.length);
+	return items.length > 0 ? items : advise(EXAMPLE);
+};

@@ -1,0 +1,110 @@
+import { batchOf, blockersIn, type Call, type Fields, itemsOf, renumber } from "../../list/call.ts";
+import { looksLikeChecklist } from "../../list/markdown/parse.ts";
+import { findTask, isOpen, type List, shortName, subjectKey } from "../../list/tasks.ts";
+import { fold } from "../../text.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { nameTasks } from "../replies.ts";
+import type { Reading } from "./repair.ts";
+import { advise, toId } from "./values.ts";
+
+const updateFor = (id: number, { status }: Fields): string =>
+	`{"action":"update","id":${id},${status ? `"status":"${status}"` : "…"}}`;
+
+/** Finds the listed tasks that have a subject. Most calls name none, so the index is made on demand. */
+function subjectIndex(list: List): (subject: string | undefined) => Task[] {
+	let index: Map<string, Task[]> | undefined;
+	return (subject) => {
+		if (!subject) return [];
+		index ??= Map.groupBy(list.tasks, subjectKey);
+		return (index.get(fold(subject)) ?? []).filter((task) => task.status !== "deleted");
+	};
+}
+
+const isSubjectOf = (task: Task | undefined, { subject }: Fields): boolean =>
+	!!task && !!subject && subjectKey(task) === fold(subject);
+
+function checkCreate({ call, isPlain }: Reading, list: List): void {
+	const items = itemsOf(call);
+	const listedAs = subjectIndex(list);
+	const repeats = items.flatMap((item) => {
+		const labelled = item.id ? findTask(list, item.id) : undefined;
+		if (labelled && isSubjectOf(labelled, item) && (isOpen(labelled) || item.status === "completed")) {
+			return [{ task: labelled, item }];
+		}
+		// Finished work may be planned again, but not be reported as finished again.
+		const isResent = (task: Task): boolean => isOpen(task) || item.status === "completed" || !!call.todos;
+		return (isPlain ? [] : listedAs(item.subject).filter(isResent)).map((task) => ({ task, item }));
+	});
+	if (repeats.length > 0) {
+		const { task, item } = repeats.find(({ task }) => isOpen(task)) ?? repeats[0];
+		const named = nameTasks([...new Set(repeats.map(({ task }) => task))], 20);
+		advise(`already listed: ${named}. Change one with ${updateFor(task.id, item)}; create only new tasks`);
+	}
+	if (isPlain) return;
+
+	const isNumberedAfresh = items.every(({ id }, index) => !id || id === index + 1);
+	for (const item of items) {
+		const byLabel = isNumberedAfresh ? undefined : item.id;
+		const meant = findTask(list, byLabel ?? (item.status && toId(item.subject)));
+		if (meant && isOpen(meant)) {
+			advise(`did you mean ${shortName(meant)}? Send ${updateFor(meant.id, item)}, or action create for a new task`);
+		}
+		if (item.subject?.includes("\n") && looksLikeChecklist(item.subject)) {
+			advise('the subject is a list; send {"action":"create","tasks":[{"subject":"…"}]}');
+		}
+	}
+}
+
+function checkRetitles({ call, isPlain, saysUpdate }: Reading, list: List): void {
+	if (isPlain && call.action === "update") return;
+	const listedAs = subjectIndex(list);
+	for (const item of itemsOf(call)) {
+		const task = item.subject ? findTask(list, item.id) : undefined;
+		if (!task || isSubjectOf(task, item)) continue;
+		const [other] = listedAs(item.subject);
+		if (other) {
+			const instead = call.action === "delete" ? "delete" : "update";
+			advise(
+				`id is ${shortName(task)}, but that subject is already listed as #${other.id}; send ${instead} with id alone`,
+			);
+		}
+		const isEvident = batchOf(call) ? saysUpdate && isOpen(task) : saysUpdate || isOpen(task);
+		if (call.action === "update" && !isEvident) {
+			advise(
+				`that would retitle ${shortName(task)}; to do so send action update with id and subject, else action create`,
+			);
+		}
+	}
+}
+
+/** Replaces a batch's own labels, where it uses them to point at its items, by the ids that those will get. */
+function withRealIds(call: Call, list: List): Call {
+	const items = itemsOf(call);
+	const labelled = Map.groupBy(items.keys(), (index) => items[index].id);
+	const pointedAt = new Set([call.next, ...items.flatMap(blockersIn)]);
+	return renumber(call, (id) => {
+		if (id < 0) return list.nextId - id - 1;
+		const places = batchOf(call) && pointedAt.has(id) ? labelled.get(id) : undefined;
+		if (!places || (places.length === 1 && id === list.nextId + places[0])) return id;
+		if (places.length === 1 && !findTask(list, id)) return list.nextId + places[0];
+		return advise(`new tasks are numbered from #${list.nextId}; leave id out and use those numbers in blockedBy`);
+	});
+}
+
+/**
+ * The one rule that covers misreadings: a repaired call creates, retitles or deletes a task only if that is its one
+ * evident meaning, given the list. A plain call is taken at its word, unless its ids contradict it.
+ */
+export function settleMeaning(reading: Reading, list: List): Call {
+	const { call, isPlain } = reading;
+	const isNewList = !isPlain && call.tasks?.every(({ id, subject }) => subject && id && id >= list.nextId);
+	if (call.action === "create" || isNewList) {
+		const creating: Call = { ...call, action: "create" };
+		checkCreate({ ...reading, call: creating }, list);
+		return withRealIds(creating, list);
+	}
+	checkRetitles(reading, list);
+	if (call.action !== "delete") return call;
+	const { subject: _onlyACheck, ...deleting } = call;
+	return deleting;
+}

@@ -1,0 +1,156 @@
+import { isRecord, jsonBytes } from "../../json.ts";
+import { blockersIn, type Call, type Fields } from "../../list/call.ts";
+import { checkLimit } from "../../list/limits.ts";
+import { takesReason } from "../../list/marks.ts";
+import { blameItem } from "../../list/refusal.ts";
+import { TOOL_NAME } from "../../upstream/schema.ts";
+import { settleAction } from "./action.ts";
+import { CHANGES, type Draft, EDITS, hasAny, readFields, type Sent, sentAs, usesOwnNames } from "./fields.ts";
+import { advise, decode, isEmpty, quote, toId } from "./values.ts";
+import { actionNamed, envelopeNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
+
+/** What can be made of a call without the list. A blocker of -N stands for item N of its own batch. */
+export interface Reading {
+	call: Call;
+	/** It named its action and used our field names. */
+	isPlain: boolean;
+	saysUpdate: boolean;
+}
+
+const CLEARED: Fields = { description: "", activeForm: "", owner: "", phase: "", blockedBy: [], metadata: {} };
+
+function allowOnly(draft: Draft, fields: FieldName[], advice: string): void {
+	const allowed: string[] = ["action", "includeDeleted", ...fields];
+	const extra = Object.keys(draft).find((field) => !allowed.includes(field));
+	if (extra) advise(`${extra} does not belong here; ${advice}`);
+}
+
+function taskFields(draft: Draft, action: "create" | "update"): Fields {
+	if (action === "create") allowOnly(draft, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
+	else allowOnly(draft, ["id", ...EDITS], "it goes beside tasks, not in an item");
+	const { action: _action, includeDeleted: _includeDeleted, ...fields } = draft;
+	return fields as Fields;
+}
+
+/** A label that two items share stands for neither. */
+function labelsOf(items: Sent[]): Map<unknown, number> {
+	const places = Map.groupBy(items.keys(), (index) => sentAs(items[index], "id"));
+	const labels = [...places].filter(
+		([label, found]) => typeof label === "string" && !toId(label) && found.length === 1,
+	);
+	return new Map(labels.map(([label, [index]]) => [label, -(index + 1)]));
+}
+
+function readBatch(draft: Draft, action: "create" | "update"): Call {
+	const creates = action === "create";
+	const batch = draft.todos ? "todos" : "tasks";
+	const { status, reason, phase, before, next } = draft;
+	const beside: FieldName[] = [batch, "reason", "phase", "before", "next", "status"];
+	allowOnly(draft, creates ? [...beside, "id"] : beside, "with tasks, put fields in each item");
+	const sent = draft[batch] ?? [];
+	const context = { creates, wholeList: batch === "todos", labels: creates ? labelsOf(sent) : undefined };
+	let blockers = 0;
+	const items = sent.map((item, index): Fields => {
+		try {
+			const fields = readFields(item, context);
+			if (fields.action && actionNamed(fields.action) !== action) advise("a batch has one action; make two calls");
+			const { description, ...undescribed } = taskFields(fields, action);
+			if (!description && isEmpty(undescribed)) advise(creates ? "subject required" : "id and a field required");
+			blockers += blockersIn(undescribed).length;
+			checkLimit("blockers", blockers);
+			const isTitle = creates && context.wholeList && !undescribed.subject;
+			return {
+				...(phase && { phase }),
+				...(before && { before }),
+				...(reason && takesReason(undescribed.status) && { reason }),
+				...undescribed,
+				...(description && { [isTitle ? "subject" : "description"]: description }),
+			};
+		} catch (error) {
+			return blameItem(error, index);
+		}
+	});
+	if (status && status !== "pending") {
+		if (!creates) advise("status does not belong here; with tasks, put fields in each item");
+		const startsFirst = status === "in_progress" && [undefined, "pending", status].includes(items[0].status);
+		if (!startsFirst) advise("status beside tasks can only start the first item; put status in each item");
+		items[0].status = "in_progress";
+	}
+	return { action, [creates ? batch : "tasks"]: items, ...(next && { next }) };
+}
+
+/** An explicit update with an id, one empty field and nothing else. */
+function readClearing(sent: Sent, id: number): Call | undefined {
+	const others = Object.keys(sent)
+		.map(fieldNamed)
+		.filter((field) => field !== "action" && field !== "id");
+	const field = others[0] as keyof Fields;
+	if (others.length !== 1) return undefined;
+	if (field === "subject") advise("subject cannot be blank; send the new subject, or use delete");
+	return field in CLEARED ? { action: "update", id, [field]: structuredClone(CLEARED[field]) } : undefined;
+}
+
+function readUpdate(sent: Sent, { next, ...draft }: Draft): Call {
+	const clearing = draft.id && !next && !hasAny(draft, EDITS) && readClearing(sent, draft.id);
+	if (clearing) return clearing;
+	if (next && !draft.id && !hasAny(unpadded(draft), EDITS))
+		return { action: "update", id: next, status: "in_progress" };
+	return { action: "update", ...taskFields(draft, "update"), ...(next && { next }) };
+}
+
+/** Where every optional field is filled in, a status that was not meant arrives as the enum's first value. */
+const unpadded = ({ status, ...draft }: Draft): Draft =>
+	status && status !== "pending" ? { ...draft, status } : draft;
+
+function readCall(sent: Sent, draft: Draft, action: Call["action"]): Call {
+	const { id, subject, status, reason, includeDeleted } = draft;
+	if ((draft.tasks || draft.todos) && (action === "create" || action === "update")) return readBatch(draft, action);
+	switch (action) {
+		case "create": {
+			const { next, ...fields } = draft;
+			return { action, ...taskFields(fields, action), ...(next && { next }) };
+		}
+		case "update":
+			return readUpdate(sent, draft);
+		case "list":
+			return { action, ...(id && { id }), ...(status && { status }), ...(includeDeleted && { includeDeleted }) };
+		case "get":
+			return { action, ...(id && { id }) };
+		case "delete":
+			allowOnly(
+				draft,
+				["id", "subject", "status", "reason"],
+				'delete takes one id; for several, update each to "deleted"',
+			);
+			return { action, ...(id && { id }), ...(subject && { subject }), ...(reason && { reason }) };
+		case "clear":
+			allowOnly(unpadded(draft), [], "clear empties the whole list; to drop one task use delete with its id");
+			return { action };
+	}
+}
+
+/** The arguments as an object, out of any envelope such as `{ name: "todo", arguments: … }`. */
+export function unwrap(args: unknown): Sent {
+	const decoded = decode(args);
+	if (!isRecord(decoded)) return Array.isArray(decoded) ? { tasks: decoded } : {};
+	const envelope = Object.keys(decoded).find((key) => envelopeNamed(key) && isRecord(decode(decoded[key])));
+	if (!envelope) return decoded;
+	const { [envelope]: content, ...outer } = decoded;
+	const inner = decode(content) as Sent;
+	if (outer.name === TOOL_NAME) delete outer.name;
+	const clash = Object.keys(outer).find((key) => key in inner && !isEmpty(outer[key]) && outer[key] !== inner[key]);
+	return clash ? advise(`${quote(clash)} was sent twice, also in ${envelope}; send it once`) : { ...outer, ...inner };
+}
+
+/** Turns any arguments into a call that fits the schema, or throws a Refusal. */
+export function repair(args: unknown): Reading {
+	const sent = unwrap(args);
+	const said = actionNamed(sentAs(sent, "action"));
+	const wholeList = sentAs(sent, "todos") !== undefined;
+	const { end, ...draft } = readFields(sent, { creates: said === "create", wholeList });
+	const saysUpdate = said === "update" || (wholeList && decode(sent.merge) === true);
+	const action = settleAction(draft, saysUpdate);
+	const call = { ...readCall(sent, draft, action), ...(end && { end }) };
+	checkLimit("list", jsonBytes(call));
+	return { call, saysUpdate, isPlain: sent.action === action && [sent, ...(draft.tasks ?? [])].every(usesOwnNames) };
+}

@@ -1,0 +1,107 @@
+import type {
+	ExtensionAPI,
+	ExtensionContext,
+	MessageEndEvent,
+	MessageEndEventResult,
+} from "@earendil-works/pi-coding-agent";
+import type { Config } from "../settings/config.ts";
+import { mayHoldList, NOTE_ENTRY } from "../store/entries.ts";
+import type { Journal, ToolResult } from "../store/journal.ts";
+import { TOOL_NAME } from "../upstream/schema.ts";
+import { notesModule, viewModule } from "./late-modules.ts";
+import type { Session } from "./session.ts";
+import { guard } from "./stale.ts";
+
+type Message = Parameters<ExtensionAPI["sendMessage"]>[0];
+
+/**
+ * Puts what the model has yet to be told into a request that Pi makes anyway. Each route is used only where a request
+ * is certain to follow, so none starts or prolongs a run.
+ */
+export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: Config): void {
+	/** The next agent_start is a retry, or a run that older versions of Pi begin without before_agent_start. */
+	let isUnbriefed = true;
+	let isBetweenTurns = false;
+
+	async function journalOf(ctx: ExtensionContext): Promise<Journal | undefined> {
+		const view = await session.loadIfListed(ctx);
+		return view && pi.getActiveTools().includes(TOOL_NAME) ? view.store.read(ctx) : undefined;
+	}
+
+	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<Message | undefined> {
+		if (!journal || !(journal.untold.length > 0 || journal.isForgotten || journal.isRewound)) return undefined;
+		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
+		const note = (await notesModule.load()).dueNote(journal);
+		return note && { customType: NOTE_ENTRY, display: false, ...note };
+	}
+
+	/** Pi takes one steering message a turn, so behind a person's ours would come late and might cost a request. */
+	async function steer(ctx: ExtensionContext): Promise<void> {
+		const note = await noteFor(await journalOf(ctx), ctx);
+		if (note && !ctx.hasPendingMessages()) pi.sendMessage(note, { deliverAs: "steer" });
+	}
+
+	/** Pi appends it when the turn ends. A `turn_end` handler could too, but makes Pi copy the session at every turn. */
+	async function sendAfterTurn(journal: Journal | undefined, ctx: ExtensionContext): Promise<void> {
+		const note = await noteFor(journal, ctx);
+		if (note) pi.sendMessage(note, { triggerTurn: false });
+	}
+
+	/** A reminder rides in the last result, because a message of its own would make the request a user's turn. */
+	async function afterResult(message: ToolResult, ctx: ExtensionContext): Promise<MessageEndEventResult | undefined> {
+		const before = await journalOf(ctx);
+		if (!before) return undefined;
+		const journal = { ...before, ...(await viewModule.load()).afterAnswer(before, message) };
+		if (journal.unanswered.length > 0) return undefined;
+		isBetweenTurns = true;
+		await sendAfterTurn(journal, ctx);
+		if (remindAfter === 0 || journal.otherCalls < remindAfter || journal.isReminded) return undefined;
+		const text = (await notesModule.load()).reminder(journal, ctx.sessionManager.getHeader()?.timestamp ?? "");
+		return text ? { message: { ...message, content: [...message.content, { type: "text", text }] } } : undefined;
+	}
+
+	async function afterMessage(
+		{ message }: MessageEndEvent,
+		ctx: ExtensionContext,
+	): Promise<MessageEndEventResult | undefined> {
+		if (message.role === "toolResult") return afterResult(message, ctx);
+		if (message.role !== "assistant") return undefined;
+		isUnbriefed = message.stopReason === "error";
+		const isLastWord = message.stopReason === "stop" && !message.content.some((part) => part.type === "toolCall");
+		if (isLastWord && ctx.hasPendingMessages()) {
+			isBetweenTurns = true;
+			await sendAfterTurn(await journalOf(ctx), ctx);
+		}
+		return undefined;
+	}
+
+	pi.on(
+		"before_agent_start",
+		guard(async (_event, ctx) => {
+			isUnbriefed = false;
+			return { message: await noteFor(await journalOf(ctx), ctx) };
+		}),
+	);
+	pi.on(
+		"agent_start",
+		guard(async (_event, ctx) => {
+			if (isUnbriefed) await steer(ctx);
+		}),
+	);
+	pi.on("message_end", guard(afterMessage));
+	pi.on(
+		"session_compact",
+		guard(async ({ willRetry }, ctx) => {
+			if (willRetry) isUnbriefed = true;
+			else if (isBetweenTurns) await steer(ctx);
+		}),
+	);
+	const endGap = (): void => {
+		isBetweenTurns = false;
+	};
+	pi.on("turn_start", endGap);
+	pi.on("agent_end", endGap);
+	pi.on("agent_settled", () => {
+		isUnbriefed = true;
+	});
+}

@@ -1,0 +1,27 @@
+import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { completeArguments } from "../commands/complete.ts";
+import { runCommand } from "../commands/dispatch.ts";
+import { openBoard } from "../ui/board/open.ts";
+import { createRunner } from "./runner.ts";
+import type { Session } from "./session.ts";
+import type { View } from "./view.ts";
+
+export interface Commands {
+	run(input: string, ctx: ExtensionCommandContext): Promise<void>;
+	openBoard(ctx: ExtensionContext): Promise<void>;
+	complete(input: string): AutocompleteItem[] | null;
+}
+
+export function createCommands(pi: ExtensionAPI, session: Session, { store, screen }: View): Commands {
+	const runner = createRunner(pi, store);
+	return {
+		async run(input, ctx) {
+			const { lifetime, leftovers } = session;
+			await runCommand(input, ctx, { store, screen, runner, leftovers, closing: lifetime.signal });
+			screen.draw(ctx);
+		},
+		openBoard: (ctx) => openBoard(ctx, store, screen, session.lifetime.signal),
+		complete: (input) => completeArguments(input, store.journal.list),
+	};
+}

@@ -1,0 +1,37 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../json.ts";
+import { toolModule } from "./late-modules.ts";
+import type { Session } from "./session.ts";
+import { guard } from "./stale.ts";
+
+/** Answers `rpiv-todo:call`. A bus may be shared, so only the session that is named does. */
+export function answerCalls(pi: ExtensionAPI, session: Session): void {
+	let current: ExtensionContext | undefined;
+	const remember = (_event: unknown, ctx: ExtensionContext): void => {
+		current = ctx;
+	};
+	pi.on("session_start", remember);
+	// A host need not bind its sessions, and then there is no session_start.
+	pi.on("agent_start", remember);
+
+	async function answer(request: unknown): Promise<void> {
+		const ctx = current;
+		if (!ctx || !isRecord(request) || session.lifetime.signal.aborted) return;
+		if (request.sessionId !== ctx.sessionManager.getSessionId()) return;
+		const reply = (details: object): unknown =>
+			typeof request.reply === "function" && request.reply(structuredClone(details));
+		let details: object;
+		try {
+			// Through JSON, as a model's call comes, so that the caller keeps no hold on what is saved.
+			const args: unknown = JSON.parse(JSON.stringify(request.args ?? {}));
+			const { executeCall } = await toolModule.load();
+			({ details } = await executeCall((await session.load()).store, { args }, ctx));
+		} catch (error) {
+			details = await session.failure(ctx, (error as Error).message);
+		}
+		reply(details);
+		session.view?.store.throwHeldError();
+	}
+
+	pi.events.on("rpiv-todo:call", guard(answer));
+}

@@ -1,0 +1,65 @@
+import type { ExtensionAPI, ExtensionContext, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
+import type { Config } from "../settings/config.ts";
+import type { Leftovers } from "../store/leftovers.ts";
+import { languageState, toolModule, viewModule } from "./late-modules.ts";
+import type { Session } from "./session.ts";
+import { guard } from "./stale.ts";
+
+/** Loading blocks the event loop, so the request gets time to leave first. */
+const WARM_UP_DELAY_MS = 250;
+
+// A failure is reported by the first real use.
+const warmUp = (): unknown => toolModule.load().catch(() => {});
+
+/** What `/new` leaves for its new session, by that session's file. Global, since the two may not share modules. */
+function handovers(): Map<string | undefined, Leftovers> {
+	const globals = globalThis as Record<symbol, Map<string | undefined, Leftovers> | undefined>;
+	const key = Symbol.for("rpiv-todo-lean.handovers");
+	globals[key] ??= new Map();
+	return globals[key];
+}
+
+export function followLifecycle(pi: ExtensionAPI, session: Session, config: Config): void {
+	const draw = guard(async (_event: unknown, ctx: ExtensionContext) => {
+		const view = await (config.problems.length > 0 ? session.load() : session.loadIfListed(ctx));
+		view?.screen.draw(ctx);
+	});
+
+	async function offerCarry(ctx: ExtensionContext): Promise<void> {
+		const file = ctx.sessionManager.getSessionFile();
+		const leftovers = handovers().get(file);
+		if (!leftovers) return;
+		handovers().delete(file);
+		session.leftovers = leftovers;
+		(await session.load()).offerCarry(ctx, leftovers);
+	}
+
+	async function shutDown({ reason, targetSessionFile }: SessionShutdownEvent, ctx: ExtensionContext): Promise<void> {
+		session.lifetime.abort();
+		const leftovers = reason === "new" && targetSessionFile && session.view?.leftovers(ctx);
+		if (leftovers) handovers().set(targetSessionFile, leftovers);
+		session.view?.screen.dispose();
+		// The language outlives a reload. rpiv-i18n's own extension applies its flag again afterwards.
+		if (reason === "reload" && languageState()) (await viewModule.load().catch(() => undefined))?.detectLocale();
+	}
+
+	pi.on(
+		"session_start",
+		guard(async (event, ctx) => {
+			if (session.lifetime.signal.aborted) session.lifetime = new AbortController();
+			await draw(event, ctx);
+			await offerCarry(ctx);
+		}),
+	);
+	pi.on("session_tree", draw);
+	pi.on("session_shutdown", guard(shutDown));
+	pi.on("agent_start", () => {
+		if (!toolModule.loaded) setTimeout(warmUp, WARM_UP_DELAY_MS).unref();
+	});
+	pi.on(
+		"message_end",
+		guard(async ({ message }, ctx) => {
+			if (message.role === "user") (await session.loadIfListed(ctx))?.beginPrompt(ctx);
+		}),
+	);
+}

@@ -1,0 +1,73 @@
+import type { CustomEntry, ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { type AutocompleteProvider, type KeyId, Text } from "@earendil-works/pi-tui";
+import { isRecord } from "../json.ts";
+import type { Config } from "../settings/config.ts";
+import { STATE_ENTRY } from "../store/entries.ts";
+import { COMMAND_NAME } from "../upstream/schema.ts";
+import type { Commands } from "./command-session.ts";
+import { commandsModule } from "./late-modules.ts";
+import type { Session } from "./session.ts";
+import { guard } from "./stale.ts";
+
+/** After a space Pi's Tab completes file names, even in a command that offers its own arguments. Two of ours want that. */
+function completeOnTab(provider: AutocompleteProvider): AutocompleteProvider {
+	const isOurs = (line = ""): boolean => /^\s*\/todos (?!\s*(import|export) )/i.test(line);
+	return {
+		triggerCharacters: provider.triggerCharacters,
+		getSuggestions: (lines, row, column, options) =>
+			provider.getSuggestions(lines, row, column, isOurs(lines[row]) ? { ...options, force: false } : options),
+		applyCompletion: (...args) => provider.applyCompletion(...args),
+		shouldTriggerFileCompletion: (lines, row, column) =>
+			isOurs(lines[row]) || (provider.shouldTriggerFileCompletion?.(lines, row, column) ?? true),
+	};
+}
+
+// The descriptions are command words alone: Pi wants them before the translations are loaded.
+export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey, boardKey }: Config): void {
+	let commands: Promise<Commands> | undefined;
+
+	function loadCommands(): Promise<Commands> {
+		commands ??= commandsModule
+			.load()
+			.then(async ({ createCommands }) => createCommands(pi, session, await session.load()));
+		return commands;
+	}
+
+	pi.registerCommand(COMMAND_NAME, {
+		description: "[board|add|done|undo|import|run|help|…]",
+		// Pi does not catch a rejection here. Running the command reports a failed load.
+		getArgumentCompletions: (input) =>
+			loadCommands().then(
+				({ complete }) => complete(input),
+				() => null,
+			),
+		handler: guard(async (input, ctx) => (await loadCommands()).run(input, ctx)),
+	});
+
+	if (collapseKey) {
+		pi.registerShortcut(collapseKey as KeyId, {
+			description: `/${COMMAND_NAME} toggle`,
+			handler: guard(() => void session.view?.screen.toggle()),
+		});
+	}
+	if (boardKey) {
+		pi.registerShortcut(boardKey as KeyId, {
+			description: `/${COMMAND_NAME} board`,
+			handler: guard(async (ctx) => (await loadCommands()).openBoard(ctx)),
+		});
+	}
+
+	// A person's edit is a line of the transcript. The model's has its card.
+	pi.registerEntryRenderer(STATE_ENTRY, ({ data }: CustomEntry, _options, theme) => {
+		if (!isRecord(data) || typeof data.said !== "string") return undefined;
+		const said = data.said.replace(/\p{Cc}/gu, " ");
+		return new Text(`${theme.fg("toolTitle", theme.bold(`/${COMMAND_NAME}`))} ${theme.fg("muted", said)}`, 1, 0);
+	});
+
+	pi.on(
+		"session_start",
+		guard((_event, ctx) => {
+			if (ctx.mode === "tui") ctx.ui.addAutocompleteProvider?.(completeOnTab);
+		}),
+	);
+}

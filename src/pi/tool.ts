@@ -1,0 +1,81 @@
+import { stripVTControlCharacters } from "node:util";
+import type { ExtensionAPI, ExtensionContext, MessageEndEvent } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
+import { isRecord } from "../json.ts";
+import { declareTool } from "../model/declaration.ts";
+import type { Config } from "../settings/config.ts";
+import { resultText, TOOL_NAME } from "../upstream/schema.ts";
+import { toolModule, viewModule } from "./late-modules.ts";
+import type { Session } from "./session.ts";
+import { guard } from "./stale.ts";
+
+/** Print and JSON mode show only a last message that is the model's, which after `end` it is not. */
+const mayEndIn = ({ mode, hasUI }: ExtensionContext, { endOnAnswer }: Config): boolean =>
+	hasUI && mode !== "json" && (endOnAnswer ?? mode === "tui");
+
+export function registerTool(pi: ExtensionAPI, session: Session, config: Config): void {
+	function register(mayEnd: boolean): void {
+		pi.registerTool({
+			...declareTool(config, mayEnd),
+			// If the load has failed, `execute` says so.
+			prepareArguments: (args) => toolModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
+			async execute(callId, args, signal, _onUpdate, ctx) {
+				const { executeCall } = await toolModule.load();
+				return executeCall((await session.load()).store, { args, callId, signal, mayEnd }, ctx);
+			},
+			renderShell: "self",
+			// Only the result knows what happened, so the title gives way to it.
+			renderCall(_args, theme, { state, outputPad }) {
+				const title = new Text(theme.fg("toolTitle", theme.bold(TOOL_NAME)), outputPad ?? 0, 0);
+				return { render: (width) => (isRecord(state) && state.isAnswered ? [] : title.render(width)), invalidate() {} };
+			},
+			renderResult(result, options, theme, context) {
+				if (isRecord(context.state)) context.state.isAnswered = viewModule.loaded !== undefined;
+				if (viewModule.loaded) return viewModule.loaded.renderCard(result, options, theme, context);
+				// Pi draws a resumed transcript before session_start, which reports a failed load.
+				viewModule.load().then(context.invalidate, () => {});
+				return new Text(context.isError ? stripVTControlCharacters(resultText(result)) : "", 0, 0);
+			},
+		});
+	}
+
+	/** Hosts expect the list in every result, also in those that Pi writes for an aborted or blocked call. */
+	async function addList({ message }: MessageEndEvent, ctx: ExtensionContext) {
+		if (message.role !== "toolResult" || message.toolName !== TOOL_NAME || !message.isError) return undefined;
+		if (isRecord(message.details) && message.details.tasks) return undefined;
+		const details = await session.failure(ctx, resultText(message));
+		return { message: { ...message, details: details as unknown as typeof message.details } };
+	}
+
+	register(false);
+	// The mode is known only now, which is still before the first request.
+	pi.on(
+		"session_start",
+		guard((_event, ctx) => {
+			if (mayEndIn(ctx, config)) register(true);
+		}),
+	);
+
+	// Pi awaits this before prepareArguments, which is synchronous.
+	pi.on(
+		"tool_execution_start",
+		guard(async ({ toolName }) => {
+			if (toolName === TOOL_NAME) await toolModule.load();
+		}),
+	);
+
+	// An error in drawing goes to the host from here, and not to the model as the failure of a saved change.
+	pi.on(
+		"tool_execution_end",
+		guard(({ toolName }) => {
+			if (toolName === TOOL_NAME) session.view?.store.throwHeldError();
+		}),
+	);
+
+	// Pi 0.87, which pi-web pins, ignores the isError of a returned result.
+	pi.on("tool_result", ({ toolName, details, isError }) =>
+		toolName === TOOL_NAME && !isError && isRecord(details) && details.error ? { isError: true } : undefined,
+	);
+
+	pi.on("message_end", guard(addList));
+}

@@ -1,0 +1,52 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { applyLocale, detectLocaleFromConfigAndEnv } from "@juicesharp/rpiv-i18n";
+import type { Config } from "../settings/config.ts";
+import { translate } from "../settings/languages.ts";
+import { recordPrompt } from "../store/journal.ts";
+import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
+import { createStore, type Store } from "../store/store.ts";
+import { notify } from "../ui/notify.ts";
+import { createScreen, type Screen } from "../ui/screen.ts";
+import { guard } from "./stale.ts";
+
+export { afterAnswer } from "../store/journal.ts";
+export { renderCard } from "../ui/cards.ts";
+export { applyLocale };
+
+export const detectLocale = (): void => applyLocale(detectLocaleFromConfigAndEnv());
+
+/** One session's list, and all that follows it. */
+export interface View {
+	store: Store;
+	screen: Screen;
+	/** Pi saves a prompt only after the last event that comes before its request. */
+	beginPrompt(ctx: ExtensionContext): void;
+	leftovers(ctx: ExtensionContext): Leftovers | undefined;
+	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;
+}
+
+export function createView(pi: ExtensionAPI, config: Config, isClosed: () => boolean): View {
+	const store = createStore(pi, config.keepFinished);
+	const screen = createScreen(store, config, isClosed, guard);
+	store.subscribe(({ after }, ctx) => {
+		let copy: unknown;
+		pi.events.emit("rpiv-todo:changed", {
+			sessionId: ctx.sessionManager.getSessionId(),
+			// A copy, so that no listener can change the list, and made only if one looks.
+			get tasks() {
+				copy ??= structuredClone(after.tasks);
+				return copy;
+			},
+		});
+	});
+	return {
+		store,
+		screen,
+		beginPrompt(ctx) {
+			recordPrompt(store.read(ctx));
+			screen.draw(ctx);
+		},
+		leftovers: (ctx) => leftoversOf(ctx.sessionManager, store.read(ctx).list),
+		offerCarry: (ctx, { tasks }) => notify(ctx, translate("notice.carry", { count: tasks.length })),
+	};
+}

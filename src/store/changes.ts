@@ -1,0 +1,77 @@
+import { isRecord } from "../json.ts";
+import { type Plan, planAfterChange, planTasks, withOpenTasks } from "../list/plans.ts";
+import { idsOf, isOpen, type List } from "../list/tasks.ts";
+import type { Task, TaskState } from "../upstream/schema.ts";
+import type { Author } from "./entries.ts";
+import { isTask } from "./snapshot.ts";
+
+/** One saved change, read from an entry of any format or from one of upstream's results. */
+export interface Change {
+	entryId: string;
+	time: string;
+	by: Author;
+	op: string;
+	/** The tasks that it touched. Older formats name them only for a person's change. */
+	ids: number[];
+	callId?: string;
+	before: List;
+	after: List;
+	planBefore: Plan;
+	/** The change that this one took back. */
+	undid?: Change;
+	/** The change that an undo would have taken back before this one was made. */
+	previous?: Change;
+	/** A clear, or the undo of one: ids may now mean other tasks. */
+	renumbers: boolean;
+}
+
+interface Present {
+	list: List;
+	plan: Plan;
+	undoable?: Change;
+}
+
+const numbersIn = (value: unknown): number[] => (Array.isArray(value) ? value.filter(Number.isInteger) : []);
+const textIn = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+
+export const archivedIn = (data: unknown): Task[] =>
+	isRecord(data) && Array.isArray(data.archived) ? data.archived.filter(isTask) : [];
+
+function archiveAfter(archive: Task[], data: Record<string, unknown>, { tasks, nextId }: TaskState): Task[] {
+	if (data.by && !data.archived && !data.unarchived) return archive;
+	// Upstream and format 1 know nothing of the archive, so what their lists rule out leaves it too.
+	const [leaving, listed] = [new Set(numbersIn(data.unarchived)), new Set(idsOf(tasks))];
+	const kept = archive.filter(({ id }) => !leaving.has(id)).concat(archivedIn(data));
+	return kept.filter(({ id }) => id < nextId && !listed.has(id));
+}
+
+export function readChange(
+	entry: { id: string; timestamp: string },
+	data: Record<string, unknown>,
+	snapshot: TaskState,
+	{ list, plan, undoable }: Present,
+): Change {
+	const undid = data.undo === true ? undoable : undefined;
+	return {
+		entryId: entry.id,
+		time: entry.timestamp,
+		by: data.by === "extension" ? "extension" : data.by === "user" || data.edited ? "user" : "model",
+		op: textIn(data.op) ?? textIn(data.action) ?? "update",
+		ids: numbersIn(data.changed ?? data.edited),
+		callId: textIn(data.callId),
+		before: list,
+		after: { ...snapshot, archive: archiveAfter(list.archive, data, snapshot) },
+		planBefore: plan,
+		undid,
+		previous: undoable,
+		renumbers: undid ? undid.renumbers : data.action === "clear",
+	};
+}
+
+export function planAfter({ planBefore: plan, before, after, by, undid }: Change): Plan {
+	if (!undid) return planAfterChange(plan, before, after, by === "model");
+	// A finished plan that has left the overlay comes back only with an open task.
+	const hasLeft = before.tasks.length > 0 && planTasks(plan, before).length === 0;
+	if (hasLeft && !after.tasks.some(isOpen)) return { ...plan, firstId: after.nextId };
+	return withOpenTasks({ ...undid.planBefore, isPrompted: plan.isPrompted || undid.planBefore.isPrompted }, after);
+}

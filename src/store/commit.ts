@@ -1,0 +1,82 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { sameJson } from "../json.ts";
+import { archiveFinished } from "../list/archive.ts";
+import type { Call } from "../list/call.ts";
+import { withinLimits } from "../list/limits.ts";
+import { beginsPlan } from "../list/plans.ts";
+import { byId, changedIds, idsOf, isSameList, type List } from "../list/tasks.ts";
+import type { Author, StateEntry } from "./entries.ts";
+import type { Journal } from "./journal.ts";
+import type { Store } from "./store.ts";
+
+/** A change that is yet to be saved. */
+export interface Edit {
+	list: List;
+	op: string;
+	/** The call, or the nearest one, for hosts that read the entry. */
+	call: Call;
+	/** The tasks that it moved, which a comparison of the lists could not single out. */
+	moved?: number[];
+	callId?: string;
+	said?: string;
+}
+
+function archiveDifference({ archive: before }: List, { archive: after }: List): Partial<StateEntry> {
+	if (before === after) return {};
+	const [was, is] = [byId(before), byId(after)];
+	const archived = after.filter((task) => !sameJson(task, was.get(task.id)));
+	const unarchived = idsOf(before.filter((task) => !sameJson(task, is.get(task.id))));
+	return { ...(archived.length > 0 && { archived }), ...(unarchived.length > 0 && { unarchived }) };
+}
+
+/** The entry that leads from one list to the other, unless they are the same. */
+function entryFor(
+	before: List,
+	{ list, op, call, moved = [], callId, said }: Edit,
+	by: Author,
+): StateEntry | undefined {
+	const archive = archiveDifference(before, list);
+	if (op !== "undo" && isSameList(before, list) && !archive.archived && !archive.unarchived) return undefined;
+	const changed = [...new Set([...changedIds(before, list), ...moved])];
+	return {
+		action: call.action,
+		params: { ...call },
+		tasks: list.tasks,
+		nextId: list.nextId,
+		by,
+		op,
+		changed,
+		...(callId && { callId }),
+		...(by === "user" && { edited: changed, said }),
+		...(op === "undo" && { undo: true }),
+		...archive,
+	};
+}
+
+/** An undo brings back a list as it was, even one past a limit. */
+function fitted({ list: before, plan }: Journal, { list, op }: Edit, keepFinished: number): List {
+	if (list === before || op === "undo") return list;
+	const isNewPlan = beginsPlan(plan, before, list);
+	return withinLimits(before, isNewPlan ? archiveFinished(list, before.nextId, keepFinished) : list);
+}
+
+/**
+ * The one way in which a list changes, whoever changes it. It runs `makeEdit` after all earlier commits, and saves the
+ * result if that differs. Past a limit it throws a Refusal.
+ */
+export function commit<T extends Edit>(
+	store: Store,
+	ctx: ExtensionContext,
+	by: Author,
+	makeEdit: (journal: Journal) => Promise<T> | T,
+): Promise<T & { isSaved: boolean }> {
+	return store.enqueue(async () => {
+		const journal = store.read(ctx);
+		const made = await makeEdit(journal);
+		const edit = { ...made, list: fitted(journal, made, store.keepFinished) };
+		const entry = entryFor(journal.list, edit, by);
+		if (!entry) return { ...edit, list: journal.list, isSaved: false };
+		store.save(ctx, entry);
+		return { ...edit, isSaved: true };
+	});
+}

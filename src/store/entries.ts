@@ -1,0 +1,40 @@
+import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { type Task, type TaskDetails, TOOL_NAME } from "../upstream/schema.ts";
+
+export const STATE_ENTRY = "rpiv-todo-state";
+export const NOTE_ENTRY = "rpiv-todo-note";
+export const REMINDER_START = "Todo reminder: ";
+
+export type Author = "model" | "user" | "extension";
+
+/** Session format 2. Format 1 has only `TaskDetails`, `edited` and `undo`. */
+export interface StateEntry extends TaskDetails {
+	by: Author;
+	/** The tool's action, or the person's subcommand. */
+	op: string;
+	/** The tasks that were added, changed, moved or removed. */
+	changed: number[];
+	/** The model's tool call. */
+	callId?: string;
+	/** `changed` again, on a person's change. */
+	edited?: number[];
+	undo?: true;
+	/** What the person was told. */
+	said?: string;
+	archived?: Task[];
+	unarchived?: number[];
+}
+
+export interface NoteDetails {
+	/** Format 1 sent reminders as notes. */
+	reminder: boolean;
+	/** The newest state entry that the note tells of, if any. An edit may land between writing a note and saving it. */
+	upTo?: string;
+}
+
+export const isStateEntry = (entry: SessionEntry): entry is CustomEntry =>
+	entry.type === "custom" && entry.customType === STATE_ENTRY;
+
+export const mayHoldList = (entry: SessionEntry): boolean =>
+	isStateEntry(entry) ||
+	(entry.type === "message" && entry.message?.role === "toolResult" && entry.message.toolName === TOOL_NAME);

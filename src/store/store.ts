@@ -1,0 +1,75 @@
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Change } from "./changes.ts";
+import { STATE_ENTRY, type StateEntry } from "./entries.ts";
+import { emptyJournal, type Journal, record } from "./journal.ts";
+
+/** `said` is what confirms a person's change. */
+export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
+
+export interface Store {
+	/** As last read, for what is called without a ctx. */
+	readonly journal: Journal;
+	readonly keepFinished: number;
+	read(ctx: ExtensionContext): Journal;
+	/** For `commit`, as is `save`, which also tells the subscribers. */
+	enqueue<T>(work: () => Promise<T>): Promise<T>;
+	save(ctx: ExtensionContext, entry: StateEntry): void;
+	subscribe(subscriber: Subscriber): () => void;
+	/** Throws the first error of a subscriber. It is held back so that it cannot fail a change that was saved. */
+	throwHeldError(): void;
+}
+
+/** The branch is the only record of a session's list, so what is live cannot differ from what a restart finds. */
+export function createStore(pi: ExtensionAPI, keepFinished: number): Store {
+	let journal = emptyJournal();
+	let queue: Promise<unknown> = Promise.resolve();
+	const subscribers = new Set<Subscriber>();
+	const heldErrors: unknown[] = [];
+
+	function read({ sessionManager }: ExtensionContext): Journal {
+		const unread: SessionEntry[] = [];
+		let entry = sessionManager.getLeafEntry();
+		while (entry && entry.id !== journal.lastEntryId) {
+			unread.push(entry);
+			entry = entry.parentId ? sessionManager.getEntry(entry.parentId) : undefined;
+		}
+		// The walk ended at the root, so this is another branch.
+		if (!entry) journal = emptyJournal();
+		for (const next of unread.reverse()) record(journal, next);
+		return journal;
+	}
+
+	function save(ctx: ExtensionContext, entry: StateEntry): void {
+		journal.saving = { tasks: entry.tasks, nextId: entry.nextId };
+		pi.appendEntry(STATE_ENTRY, entry);
+		const { changes } = read(ctx);
+		for (const subscriber of subscribers) {
+			try {
+				subscriber(changes[changes.length - 1], ctx, entry.said);
+			} catch (error) {
+				heldErrors.push(error);
+			}
+		}
+	}
+
+	return {
+		get journal() {
+			return journal;
+		},
+		keepFinished,
+		read,
+		enqueue(work) {
+			const result = queue.then(work);
+			queue = result.catch(() => {});
+			return result;
+		},
+		save,
+		subscribe(subscriber) {
+			subscribers.add(subscriber);
+			return () => subscribers.delete(subscriber);
+		},
+		throwHeldError() {
+			if (heldErrors.length > 0) throw heldErrors.splice(0)[0];
+		},
+	};
+}

@@ -1,0 +1,188 @@
+import type { Theme } from "@earendil-works/pi-coding-agent";
+import { type Component, type Focusable, Input, type KeyId, matchesKey, type TUI } from "@earendil-works/pi-tui";
+import { currentTask, isOpen } from "../../list/tasks.ts";
+import { translate } from "../../settings/languages.ts";
+import type { Journal } from "../../store/journal.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { sanitizeTerminalText } from "../../upstream/text.ts";
+import { type Editor, undo } from "../edits.ts";
+import { headingWithPhase } from "../heading.ts";
+import { shownTasks } from "../screen.ts";
+import { ACTION_NAMES, type ActionName, addTask, askingFor, bindAction, TASK_ACTIONS } from "./actions.ts";
+import { detailLines, fitLine, footerLines, rowLines, rule, scrollTop } from "./layout.ts";
+import { boardRows, isTaskRow } from "./sections.ts";
+
+export interface BoardHost {
+	journal(): Journal;
+	/** Commits an edit. Gives what to tell the person if it was refused or changed nothing. */
+	commit(editor: Editor): Promise<string | undefined>;
+	close(): void;
+}
+
+/** Pi's footer, its working line and their spacing. */
+const PI_ROWS = 5;
+const DETAIL_ROWS = 4;
+const ALIASES: Partial<Record<ActionName, KeyId>> = { up: "shift+up", down: "shift+down" };
+
+const isKey = (data: string, key: string): boolean =>
+	matchesKey(data, (/^[A-Z]$/.test(key) ? `shift+${key.toLowerCase()}` : key) as KeyId);
+
+export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component & Focusable {
+	let filter = "";
+	let field: Input | undefined;
+	let filterField: Input | undefined;
+	let problem: string | undefined;
+	let footerPage = 0;
+	/** How far the details are scrolled, while they fill the board. */
+	let detailTop: number | undefined;
+	let [top, pageRows] = [0, 1];
+	const { list: firstList } = host.journal();
+	let cursor = { id: (currentTask(firstList) ?? firstList.tasks.find(isOpen))?.id, index: 0 };
+
+	/** The cursor stays on its task. If that is gone, it stays in its place. */
+	function look(): { rows: ReturnType<typeof boardRows>; tasks: Task[]; selected?: Task } {
+		const rows = boardRows(host.journal(), filter);
+		const tasks = rows.filter(isTaskRow);
+		const found = tasks.findIndex(({ id }) => id === cursor.id);
+		const index = found < 0 ? Math.min(cursor.index, tasks.length - 1) : found;
+		if (index >= 0) cursor = { id: tasks[index].id, index };
+		return { rows, tasks, selected: tasks[index] };
+	}
+
+	function moveCursor(distance: number): void {
+		if (detailTop !== undefined) {
+			detailTop = Math.max(0, detailTop + distance);
+			return;
+		}
+		const { tasks } = look();
+		const index = Math.max(0, Math.min(cursor.index + distance, tasks.length - 1));
+		cursor = { id: tasks[index]?.id, index };
+	}
+
+	async function commit(editor: Editor): Promise<void> {
+		problem = await host.commit(editor);
+		tui.requestRender();
+	}
+
+	/** The field stays open until `submit` has gone through, so that a refusal loses no typing. */
+	function ask(label: string, prefill: string, submit: (text: string) => Promise<void> | void): Input {
+		const input = new Input({ prompt: `${label}: ` });
+		// Pasted, because that leaves the cursor at the end.
+		input.handleInput(`\u001b[200~${sanitizeTerminalText(prefill)}\u001b[201~`);
+		input.onEscape = () => {
+			field = undefined;
+		};
+		input.onSubmit = async (text) => {
+			field = undefined;
+			await submit(text.trim());
+			if (problem && problem !== translate("did.nothing")) field ??= input;
+		};
+		field = input;
+		return input;
+	}
+
+	function act(name: ActionName): void {
+		const { selected, tasks } = look();
+		if (!selected) return;
+		const editorFor = bindAction(name, selected, host.journal(), tasks);
+		const asking = askingFor(name);
+		if (!asking) return void commit(editorFor());
+		const label = `${translate(`board.${name}`)} #${selected.id}`;
+		ask(label, asking.prefill?.(selected) ?? "", (text) =>
+			text || asking.isOptional ? commit(editorFor(text)) : undefined,
+		);
+	}
+
+	async function addAndSelect(subject: string): Promise<void> {
+		if (!subject) return;
+		await commit(addTask(subject));
+		if (problem) return;
+		filter = "";
+		cursor.id = host.journal().list.nextId - 1;
+	}
+
+	function askFilter(): void {
+		filterField = ask(translate("board.filter"), filter, () => {});
+		filterField.onEscape = () => {
+			[field, filter] = [undefined, ""];
+		};
+	}
+
+	function back(): void {
+		if (detailTop !== undefined) detailTop = undefined;
+		else if (filter) filter = "";
+		else host.close();
+	}
+
+	const keys: [keys: string[], run: () => void][] = [
+		[["up", "k"], () => moveCursor(-1)],
+		[["down", "j"], () => moveCursor(1)],
+		[["pageUp"], () => moveCursor(-pageRows)],
+		[["pageDown"], () => moveCursor(pageRows)],
+		[["home"], () => moveCursor(-Number.MAX_SAFE_INTEGER)],
+		[["end"], () => moveCursor(Number.MAX_SAFE_INTEGER)],
+		[["escape"], back],
+		[["ctrl+c", "q"], host.close],
+		[["enter"], () => (detailTop = detailTop === undefined ? 0 : undefined)],
+		[["a"], () => ask(translate("board.add"), "", addAndSelect)],
+		[["/"], askFilter],
+		[["u"], () => commit(undo)],
+		[["?", "shift+/", "shift+?"], () => footerPage++],
+		...ACTION_NAMES.map((name): [string[], () => void] => [
+			[TASK_ACTIONS[name].key, ALIASES[name] ?? []].flat(),
+			() => act(name),
+		]),
+	];
+
+	function body(width: number, height: number): string[] {
+		const { rows, selected } = look();
+		if (!selected) return [theme.fg("dim", `  ${translate(filter ? "board.noMatch" : "board.empty")}`)];
+		const { list } = host.journal();
+		const details = detailLines(selected, list, theme, width);
+		if (detailTop !== undefined) {
+			pageRows = Math.max(1, height - 1);
+			detailTop = Math.max(0, Math.min(detailTop, details.length - pageRows));
+			return [...rowLines([selected], selected, list, theme), ...details.slice(detailTop, detailTop + pageRows)];
+		}
+		// The pane keeps its size, so that the rows do not jump as the cursor moves.
+		const hasRule = height > 2 * DETAIL_ROWS;
+		const paneRows = hasRule ? DETAIL_ROWS - 1 : Number(height > 2);
+		pageRows = Math.min(rows.length, height - paneRows - Number(hasRule));
+		top = scrollTop(rows, rows.indexOf(selected), top, pageRows);
+		const pane = Array.from({ length: paneRows }, (_, index) => details[index] ?? "");
+		if (details.length > paneRows && paneRows > 0) pane[paneRows - 1] += " …";
+		return [
+			...rowLines(rows.slice(top, top + pageRows), selected, list, theme),
+			...(hasRule ? [rule("", theme, width)] : []),
+			...pane,
+		];
+	}
+
+	const board = {
+		focused: false,
+		// Page keys belong to the board, and not to the transcript behind it.
+		capturesViewportInput: true,
+		invalidate() {},
+		handleInput(data: string) {
+			problem = undefined;
+			if (!field) keys.find(([names]) => names.some((name) => isKey(data, name)))?.[1]();
+			else field.handleInput(data);
+			if (field && field === filterField) filter = field.getValue();
+			tui.requestRender();
+		},
+		render(width: number) {
+			const height = Math.max(3, tui.terminal.rows - PI_ROWS);
+			if (field) field.focused = board.focused;
+			const footer = [
+				...(problem ? [theme.fg("error", problem)] : []),
+				...(field?.render(width) ?? footerLines(theme, width, height > 10 ? 3 : 1, footerPage)),
+			];
+			const lines = body(width, Math.max(1, height - 1 - footer.length));
+			const { tasks, selected } = look();
+			const place = `${selected ? cursor.index + 1 : 0}/${tasks.length}${filter ? ` /${sanitizeTerminalText(filter)}` : ""}`;
+			const title = `${headingWithPhase(shownTasks(host.journal()), theme)}  ${theme.fg("dim", `↕ ${place}`)}`;
+			return [rule(title, theme, width), ...lines, ...footer].map((line) => fitLine(line, width));
+		},
+	};
+	return board;
+}

@@ -1,0 +1,94 @@
+import type { Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { type Component, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import { isRecord } from "../json.ts";
+import { byId, type List, shortName } from "../list/tasks.ts";
+import { translate } from "../settings/languages.ts";
+import { readSnapshot } from "../store/snapshot.ts";
+import { resultText, type Task, TOOL_NAME } from "../upstream/schema.ts";
+import { sanitizeLines } from "../upstream/text.ts";
+import { taskDetails, taskRow } from "./task-text.ts";
+
+type RenderResult = NonNullable<ToolDefinition["renderResult"]>;
+
+interface Card {
+	line: string;
+	/** The tasks that `ctrl+o` shows in full. Without any, it shows the reply. */
+	tasks?: Task[];
+}
+
+const MOST_NAMED = 3;
+
+const counted = (count: number): string => translate(count === 1 ? "card.task" : "card.tasks", { count });
+
+/** The tasks that a saved call was about, from its own list: an id may mean another task after a clear. */
+function tasksOf(action: unknown, params: Record<string, unknown>, { tasks, nextId }: List): Task[] {
+	const batch = params.tasks ?? params.todos;
+	const items: unknown[] = Array.isArray(batch) ? batch : [params];
+	const ids = items.map((item, index) =>
+		action === "create" ? nextId - items.length + index : isRecord(item) && item.id,
+	);
+	const listed = byId(tasks);
+	return [...new Set([...ids, params.next])].flatMap((id) => listed.get(id as number) ?? []);
+}
+
+function successCard({ action, params }: Record<string, unknown>, reply: string, list: List, theme: Theme): Card {
+	const [firstLine] = reply.split("\n");
+	const call = isRecord(params) ? params : {};
+	if (action === "clear")
+		return { line: translate("card.cleared", { tasks: counted(Number(/\d+/.exec(firstLine)?.[0] ?? 0)) }) };
+	if (action === "list") return { line: `☰ ${counted(reply.match(/^\[\w+\] #/gm)?.length ?? 0)}` };
+	const tasks = tasksOf(action, call, list);
+	if (tasks.length === 0) return { line: firstLine };
+	const rows = (some: Task[]): string => some.map((task) => taskRow(task, theme)).join("  ");
+	if (action === "get") return { line: `› ${rows(tasks)}` };
+
+	const started = tasks.filter((task) => task.status === "in_progress").slice(0, MOST_NAMED);
+	if (action === "create") {
+		return {
+			line: tasks.length === 1 ? `+ ${rows(tasks)}` : `+ ${counted(tasks.length)}  ${rows(started)}`.trimEnd(),
+			tasks,
+		};
+	}
+	const others = tasks.filter((task) => !started.includes(task));
+	const glyph = others.every((task) => task.status === "completed") ? "✓" : "→";
+	const line =
+		tasks.length > MOST_NAMED ? `${glyph} ${counted(others.length)}  ${rows(started)}`.trimEnd() : rows(tasks);
+	const moved = typeof call.before === "number" ? `  ${translate("card.before", { id: call.before })}` : "";
+	return { line: firstLine.startsWith("No change") ? `${line}  ${translate("did.nothing")}` : line + moved, tasks };
+}
+
+function errorCard({ taskId }: Record<string, unknown>, reply: string, list: List, theme: Theme): Card {
+	const cause = reply.split("\n")[0].replace(/^Error: /, "");
+	const task = list.tasks.find(({ id }) => id === taskId);
+	return { line: theme.fg("error", `✗ ${task ? `${shortName(task)}: ` : ""}${cause}`) };
+}
+
+export const renderCard: RenderResult = (result, { expanded }, theme, { isError, outputPad = 0 }): Component => {
+	const details = isRecord(result.details) ? result.details : {};
+	const snapshot = readSnapshot(details);
+	const list = { archive: [], ...("damage" in snapshot ? { tasks: [], nextId: 1 } : snapshot) };
+	const reply = sanitizeLines(resultText({ content: result.content.slice(0, 1) }));
+	// Upstream saved its errors as successes.
+	const card = (isError || details.error ? errorCard : successCard)(details, reply, list, theme);
+	const line = `${theme.fg("toolTitle", theme.bold(TOOL_NAME))} ${card.line}`;
+	if (!expanded) return oneLine(line, outputPad);
+	const inFull = (task: Task): string[] => [
+		taskRow(task, theme, task.blockedBy),
+		...taskDetails(task, list).map((text) => theme.fg("muted", `  ${text}`)),
+	];
+	const body = card.tasks?.flatMap(inFull) ?? reply.split("\n").map((text) => theme.fg("muted", text));
+	return new Text([line, ...body.map((text) => `  ${text}`)].join("\n"), outputPad, 0);
+};
+
+/** Pi repaints every card of a transcript at each frame, so the cut is kept. */
+function oneLine(line: string, padding: number): Component {
+	let painted = { width: -1, lines: [""] };
+	return {
+		render(width) {
+			if (painted.width !== width)
+				painted = { width, lines: [truncateToWidth(" ".repeat(padding) + line, width, "…")] };
+			return painted.lines;
+		},
+		invalidate() {},
+	};
+}

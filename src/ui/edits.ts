@@ -1,0 +1,157 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { applyCall } from "../list/apply.ts";
+import { returnArchived, withArchived } from "../list/archive.ts";
+import type { Call, Fields } from "../list/call.ts";
+import type { State } from "../list/marks.ts";
+import { mergeTasks } from "../list/merge.ts";
+import { refuse } from "../list/refusal.ts";
+import { allTasks, byId, changedIds, dropTasks, idsOf, isOpen, type List, moveTasks } from "../list/tasks.ts";
+import { translate } from "../settings/languages.ts";
+import { commit, type Edit } from "../store/commit.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Store } from "../store/store.ts";
+import { clip } from "../text.ts";
+import type { Task } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+import { reject } from "./errors.ts";
+import { namesOf } from "./task-text.ts";
+
+/** A person's change, with the words that confirm it. Commands, the board and dialogs all make these. */
+export type PersonEdit = Edit & { said: string };
+export type Editor = (journal: Journal) => Promise<PersonEdit> | PersonEdit;
+
+export const commitEdit = (
+	store: Store,
+	ctx: ExtensionContext,
+	editor: Editor,
+): Promise<PersonEdit & { isSaved: boolean }> => commit(store, ctx, "user", editor);
+
+const briefly = (text: string): string => clip(sanitizeTerminalText(text).trim(), 80);
+
+async function editBy(op: string, list: List, call: Call, said: string): Promise<PersonEdit> {
+	return { op, call, said, list: (await applyCall(list, call)).list };
+}
+
+export const add = (list: List, subject: string, phase?: string): Promise<PersonEdit> =>
+	editBy(
+		"add",
+		list,
+		{ action: "create", subject, phase },
+		translate("did.add", { id: list.nextId, subject: briefly(subject) }),
+	);
+
+export const rename = (list: List, { id }: Task, subject: string): Promise<PersonEdit> =>
+	editBy("edit", list, { action: "update", id, subject }, translate("did.edit", { id, subject: briefly(subject) }));
+
+export function note(list: List, task: Task, text: string): Promise<PersonEdit> {
+	const description = task.description ? `${task.description}\n${text}` : text;
+	return editBy(
+		"note",
+		list,
+		{ action: "update", id: task.id, description },
+		translate("did.note", { tasks: namesOf([task]) }),
+	);
+}
+
+const STATES = { start: "in_progress", done: "completed", rm: "deleted", wait: "waiting" } satisfies Record<
+	string,
+	State
+>;
+
+export function setState(op: keyof typeof STATES, list: List, tasks: Task[], reason?: string): Promise<PersonEdit> {
+	const closed = tasks.find((task) => !isOpen(task) && task.status !== STATES[op] && op !== "rm");
+	if (closed) reject(closed.status === "completed" ? "error.completed" : "error.deleted", { id: closed.id });
+	const call: Call = {
+		action: "update",
+		tasks: tasks.map(({ id }) => ({ id, status: STATES[op], ...(reason && { reason }) })),
+	};
+	const said = translate(`did.${op}`, { tasks: namesOf(tasks) }) + (reason ? ` (${briefly(reason)})` : "");
+	return editBy(op, list, call, said);
+}
+
+// Reopening, dropping for good and undoing have no counterpart in upstream's reducer, which is why only a person can.
+export async function reopen(list: List, tasks: Task[]): Promise<PersonEdit> {
+	const ids = new Set(idsOf(tasks));
+	const reachable = withArchived(list, [...ids]);
+	const pending = reachable.tasks.map((task): Task => (ids.has(task.id) ? { ...task, status: "pending" } : task));
+	// Setting the status again takes off the marks of a wait or a drop.
+	const call: Call = { action: "update", tasks: tasks.map(({ id }) => ({ id, status: "pending" })) };
+	return editBy("reopen", { ...reachable, tasks: pending }, call, translate("did.reopen", { tasks: namesOf(tasks) }));
+}
+
+export type Place = "top" | "bottom" | { before: Task } | { after: Task };
+
+export function move(list: List, tasks: Task[], place: Place): PersonEdit {
+	const moved = idsOf(tasks);
+	const anchor = typeof place === "string" ? undefined : "before" in place ? place.before : place.after;
+	if (anchor && moved.includes(anchor.id)) refuse({ code: "badPlace", id: anchor.id });
+	const reachable = withArchived(list, anchor ? [...moved, anchor.id] : moved);
+	const moving = new Set(moved);
+	const rest = reachable.tasks.filter(({ id }) => !moving.has(id));
+	const index = anchor
+		? rest.findIndex(({ id }) => id === anchor.id) + Number("after" in Object(place))
+		: place === "top"
+			? 0
+			: rest.length;
+	const before = rest[index]?.id;
+	return {
+		op: "move",
+		call: { action: "update", tasks: moved.map((id) => ({ id, before })) },
+		list: returnArchived(list, { ...reachable, tasks: moveTasks(reachable.tasks, moved, before) }),
+		moved,
+		said: translate("did.move", { tasks: namesOf(tasks) }),
+	};
+}
+
+function removalOf(key: "did.clear" | "did.clearDone", tasks: Task[]): string {
+	return tasks.length > 0 ? `${translate(key)} ${translate("did.removed", { tasks: namesOf(tasks) })}` : translate(key);
+}
+
+export const clear = (list: List): Promise<PersonEdit> =>
+	editBy(
+		"clear",
+		list,
+		{ action: "clear" },
+		removalOf(
+			"did.clear",
+			list.tasks.filter((task) => task.status !== "deleted"),
+		),
+	);
+
+export const clearDone = (list: List): PersonEdit => ({
+	op: "clear done",
+	call: { action: "delete" },
+	list: dropTasks(list, (task) => !isOpen(task)),
+	said: removalOf(
+		"did.clearDone",
+		allTasks(list).filter((task) => !isOpen(task)),
+	),
+});
+
+/** An id that the model may have seen is never given out again, so `nextId` does not go back. */
+export function undo({ list, undoable }: Journal): PersonEdit {
+	const { before, after, by, op, ids } = undoable ?? reject("error.nothingToUndo");
+	const touched = ids.length > 0 ? ids : changedIds(before, after);
+	const known = byId([...allTasks(before), ...allTasks(after)]);
+	const tasks = namesOf(touched.flatMap((id) => known.get(id) ?? []));
+	return {
+		op: "undo",
+		call: { action: "update" },
+		list: { ...before, nextId: Math.max(before.nextId, list.nextId) },
+		moved: touched,
+		said: translate(`did.undo.${by}`, { op: sanitizeTerminalText(op), tasks }),
+	};
+}
+
+/** Adds what the list lacks. `skipped` counts what the source had already left out. */
+export async function merge(op: string, list: List, items: Fields[], source: string, skipped = 0): Promise<PersonEdit> {
+	const { ids, ...merged } = await mergeTasks(list, items);
+	const added = merged.list.tasks.filter(({ id }) => id >= list.nextId);
+	const counts = {
+		source: sanitizeTerminalText(source),
+		added: ids.length,
+		skipped: skipped + items.length - ids.length,
+	};
+	const said = translate("did.merge", counts) + (added.length > 0 ? ` ${namesOf(added, 3)}` : "");
+	return { op, call: merged.call, list: merged.list, said };
+}

@@ -1,0 +1,30 @@
+import { LIMITS } from "../list/limits.ts";
+import { type Reason, Refusal } from "../list/refusal.ts";
+import { type StringKey, translate } from "../settings/languages.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+
+/** A person's request that is turned down before it reaches the list. The message is in their language. */
+class CommandError extends Error {}
+
+export function reject(key: StringKey, values?: Record<string, string | number>): never {
+	throw new CommandError(translate(key, values));
+}
+
+function inWords(reason: Reason): string {
+	if (reason.code === "blankSubject") return translate("error.blank");
+	if (reason.code === "badPlace") return translate("error.badPlace", reason);
+	if (reason.code !== "limit")
+		return translate("error.refused", { cause: "message" in reason ? reason.message : reason.code });
+	const { limit } = reason;
+	if (limit === "nesting") return translate("limit.nesting", { most: LIMITS.nesting });
+	if (limit === "subject" || limit === "tasks" || limit === "list" || limit === "description")
+		return translate(`limit.${limit}`);
+	return translate("limit.other", { field: limit, most: LIMITS[limit] });
+}
+
+/** What to tell the person of a refusal. Any other error is thrown on. */
+export function explain(error: unknown): string {
+	if (error instanceof Refusal) return sanitizeTerminalText(inWords(error.reason));
+	if (error instanceof CommandError) return sanitizeTerminalText(error.message);
+	throw error;
+}

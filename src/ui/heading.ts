@@ -1,0 +1,39 @@
+import type { Theme } from "@earendil-works/pi-coding-agent";
+import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+import { phaseOf } from "../list/marks.ts";
+import { currentTask, isActive, isOpen } from "../list/tasks.ts";
+import type { Task } from "../upstream/schema.ts";
+import { sanitizeTerminalText, upstreamString } from "../upstream/text.ts";
+import { taskRow } from "./task-text.ts";
+
+const LEAST_TASK_WIDTH = 16;
+
+export function heading(plan: Task[], theme: Theme, isTitled = true): string {
+	const count = `${plan.filter((task) => task.status === "completed").length}/${plan.length}`;
+	const [color, icon] = plan.some(isOpen) ? (["accent", "●"] as const) : (["dim", "○"] as const);
+	return theme.fg(
+		color,
+		isTitled ? `${icon} ${upstreamString("overlay.heading", "Todos")} (${count})` : `${icon} ${count}`,
+	);
+}
+
+export function headingWithPhase(plan: Task[], theme: Theme): string {
+	const current = currentTask({ tasks: plan, nextId: 0 }) ?? plan.find(isOpen);
+	const phase = current && phaseOf(current);
+	return heading(plan, theme) + (phase ? theme.fg("muted", ` · ${sanitizeTerminalText(phase)}`) : "");
+}
+
+export const expandHint = (key: string | undefined): string =>
+	key
+		? upstreamString("overlay.expandHint", "{key} to expand").replace("{key}", () => key)
+		: upstreamString("overlay.collapsed", "collapsed");
+
+/** The count, the active task and the hint. In a narrow terminal the title goes first, then the end of the task. */
+export function collapsedLine(plan: Task[], theme: Theme, key: string | undefined, width: number): string {
+	const hint = theme.fg("dim", expandHint(key));
+	const active = plan.find(isActive);
+	if (!active) return `${heading(plan, theme)}  ${hint}`;
+	const roomBeside = (head: string): number => width - visibleWidth(`${head}   ${hint}`);
+	const head = heading(plan, theme, roomBeside(heading(plan, theme)) >= LEAST_TASK_WIDTH);
+	return `${head} ${truncateToWidth(taskRow(active, theme), Math.max(roomBeside(head), 6), "…")}  ${hint}`;
+}

@@ -1,0 +1,27 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { readConfig } from "../settings/config-file.ts";
+import { translate } from "../settings/languages.ts";
+import { clip } from "../text.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+
+/** Tells the person. Without a UI it goes to stderr, since stdout belongs to Pi. */
+export function notify(ctx: ExtensionContext, message: string, level: "info" | "warning" | "error" = "info"): void {
+	if (ctx.hasUI) ctx.ui.notify(message, level);
+	else console.error(message);
+}
+
+// Shared by the sessions of a process, so that a child session does not repeat its parent's warning.
+const reported = new Set<string>();
+
+export function reportConfigProblems(ctx: ExtensionContext, { path, problems }: ReturnType<typeof readConfig>): void {
+	for (const problem of problems) {
+		const identity = JSON.stringify([path, problem]);
+		if (reported.has(identity)) continue;
+		const message =
+			"cause" in problem
+				? translate("config.unreadable", { ...problem, path })
+				: translate("config.badValue", { ...problem, path, value: clip(problem.value, 40) });
+		notify(ctx, sanitizeTerminalText(message), "warning");
+		reported.add(identity);
+	}
+}

@@ -1,0 +1,118 @@
+import type { ExtensionContext, ExtensionUIContext, ExtensionWidgetOptions } from "@earendil-works/pi-coding-agent";
+import { type Component, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
+import { openBlockers } from "../list/tasks.ts";
+import { lend } from "../upstream/lend.ts";
+import { TodoOverlay } from "../upstream/rendering.ts";
+import type { Task } from "../upstream/schema.ts";
+import { DEFAULT_MAX_WIDGET_LINES } from "../upstream/settings.ts";
+import { collapsedLine, expandHint, heading, headingWithPhase } from "./heading.ts";
+import { chooseRows, type Rows } from "./rows.ts";
+import { lineSurface, type Surface, terminalSurface, type WidgetFactory } from "./surfaces.ts";
+import { withBracket } from "./task-text.ts";
+
+export interface Overlay {
+	/** `plan` is the tasks to show and count. */
+	draw(ctx: ExtensionContext, plan: Task[], maxLines: number | undefined): void;
+	/** False if there is nothing to collapse. */
+	toggle(): boolean;
+	dispose(): void;
+}
+
+/** Makes a paint give nothing once its session is gone. */
+export type PaintGuard = (paint: (width: number) => string[]) => (width: number) => string[] | undefined;
+
+const LEAST_LINES = 3;
+
+/**
+ * Upstream's rows for these tasks alone. It shows ids only if some task has a blocker, and gives the last row a corner,
+ * so a spare task goes along to decide both, and its row is left out.
+ */
+function drawRows(component: Component, tasks: Task[], width: number, hasIds: boolean, isLast: boolean): string[] {
+	const spare: Task = { id: 0, subject: "", status: "pending", blockedBy: hasIds ? [0] : [] };
+	const lines = lend({ tasks: isLast ? [spare, ...tasks] : [...tasks, spare], nextId: 0 }, () =>
+		component.render(width),
+	);
+	const first = isLast ? 2 : 1;
+	return lines.slice(first, first + tasks.length);
+}
+
+export function createOverlay(collapseKey: string | undefined, guard: PaintGuard): Overlay {
+	const upstream = new TodoOverlay();
+	let bound: { ui: ExtensionUIContext; surface: Surface; tui?: TUI } | undefined;
+	let plan: Task[] = [];
+	let maxLines: number | undefined;
+	let isCollapsed = false;
+
+	function render(component: Component, width: number, ctx: ExtensionContext, { theme }: Surface): string[] {
+		const isTerminal = ctx.mode === "tui";
+		if (plan.length === 0) return [];
+		const fit = (line: string): string => (isTerminal ? truncateToWidth(line, width, "…") : line);
+		// The blank line below the overlay counts towards its third of the screen.
+		const third = Math.floor((bound?.tui?.terminal?.rows ?? Infinity) / 3) - 1;
+		const isExpanded = ctx.ui.getToolsExpanded?.() === true;
+		const lines = isExpanded ? Infinity : (maxLines ?? Math.min(DEFAULT_MAX_WIDGET_LINES, third));
+		if (isTerminal && isCollapsed) return [fit(collapsedLine(plan, theme, collapseKey, width))];
+		if (lines < LEAST_LINES) return [fit(collapsedLine(plan, theme, "/todos", width))];
+
+		const { shown, summary }: Rows = isCollapsed
+			? { shown: [], summary: expandHint(collapseKey) }
+			: chooseRows(plan, lines - 1, isTerminal);
+		const blockersOf = openBlockers({ tasks: plan, nextId: 0 });
+		const tasks = shown.map((task) => ({ ...withBracket(task), blockedBy: blockersOf(task) }));
+		const hasIds = isTerminal || plan.some((task) => task.blockedBy?.length);
+		return [
+			fit(isTerminal ? headingWithPhase(plan, theme) : heading(plan, theme)),
+			...drawRows(component, tasks, width, hasIds, !summary),
+			...(summary ? [fit(theme.fg("dim", `└─ ${summary}`))] : []),
+			"",
+		];
+	}
+
+	function bind(ctx: ExtensionContext): Surface {
+		const surface = ctx.mode === "tui" ? terminalSurface(ctx) : lineSurface(ctx);
+		const wrap =
+			(factory: WidgetFactory): WidgetFactory =>
+			(tui, theme) => {
+				if (bound) bound.tui = tui;
+				const component = factory(tui, theme);
+				const paint = guard((width) => render(component, width, ctx, surface));
+				return { render: (width) => paint(width) ?? [], invalidate: () => component.invalidate() };
+			};
+		// Upstream reads the config file at each paint if it is collapsed or has to cut rows, so it is never either.
+		const ui = {
+			get theme() {
+				return surface.theme;
+			},
+			getToolsExpanded: () => true,
+			setWidget: (key: string, factory?: WidgetFactory, options?: ExtensionWidgetOptions) =>
+				surface.setWidget(key, factory && wrap(factory), options),
+		};
+		upstream.setUICtx(ui as ExtensionUIContext);
+		return surface;
+	}
+
+	return {
+		draw(ctx, tasks, lines) {
+			if (!ctx.hasUI) return;
+			[plan, maxLines] = [tasks, lines];
+			if (bound?.ui !== ctx.ui) bound = { ui: ctx.ui, surface: bind(ctx) };
+			// One task is enough for upstream to tell whether there is anything to show.
+			lend({ tasks: plan.slice(0, 1), nextId: 0 }, () => upstream.update());
+			bound.surface.flush();
+		},
+		toggle() {
+			if (!upstream.isRegistered()) return false;
+			isCollapsed = !isCollapsed;
+			bound?.tui?.requestRender(true);
+			bound?.surface.flush();
+			return true;
+		},
+		dispose() {
+			const surface = bound?.surface;
+			bound = undefined;
+			isCollapsed = false;
+			upstream.dispose();
+			surface?.flush();
+		},
+	};
+}

@@ -1,0 +1,39 @@
+import { isWaiting } from "../list/marks.ts";
+import { isActive } from "../list/tasks.ts";
+import { translate } from "../settings/languages.ts";
+import { selectOverlayLayout } from "../upstream/rendering.ts";
+import type { Task } from "../upstream/schema.ts";
+import { formatStatusLabel, upstreamString } from "../upstream/text.ts";
+
+export interface Rows {
+	shown: Task[];
+	/** Counts the tasks that did not fit. */
+	summary?: string;
+}
+
+/**
+ * Upstream's choice of rows for a budget, except that active and then waiting tasks are the last to be cut. Hosts parse
+ * the summary and know only "completed" and "pending" in it, so `countsEachState` is for the terminal.
+ */
+export function chooseRows(tasks: Task[], budget: number, countsEachState: boolean): Rows {
+	if (tasks.length <= budget) return { shown: tasks };
+	const active = tasks.filter(isActive);
+	const waiting = tasks.filter(isWaiting);
+	const first = new Set([...active, ...waiting]);
+	const byPriority = first.size > 0 ? [...first, ...tasks.filter((task) => !first.has(task))] : tasks;
+	const { visible, hiddenCompleted, truncatedTail } = selectOverlayLayout({ tasks: byPriority, nextId: 0 }, budget);
+
+	const chosen = new Set(visible);
+	const cutOf = (group: Task[]): number => (countsEachState ? group.filter((task) => !chosen.has(task)).length : 0);
+	const counts: [number, string][] = [
+		[hiddenCompleted, formatStatusLabel("completed")],
+		[cutOf(active), formatStatusLabel("in_progress")],
+		[cutOf(waiting), translate("task.waiting")],
+		[truncatedTail - cutOf(active) - cutOf(waiting), formatStatusLabel("pending")],
+	];
+	const parts = counts.filter(([count]) => count > 0).map((count) => count.join(" "));
+	return {
+		shown: visible.toSorted((left, right) => tasks.indexOf(left) - tasks.indexOf(right)),
+		summary: `+${tasks.length - visible.length} ${upstreamString("overlay.more", "more")} (${parts.join(", ")})`,
+	};
+}

@@ -1,0 +1,76 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { planTasks } from "../list/plans.ts";
+import type { Config } from "../settings/config.ts";
+import { readConfig } from "../settings/config-file.ts";
+import { translate } from "../settings/languages.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Store } from "../store/store.ts";
+import type { Task } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+import { notify, reportConfigProblems } from "./notify.ts";
+import { createOverlay, type PaintGuard } from "./overlay.ts";
+
+/** All that one session shows its person unasked. */
+export interface Screen {
+	/** Shows the list of the branch that the session is now on, or throws what the last attempt to show it did. */
+	draw(ctx: ExtensionContext): void;
+	/** False if there is nothing to collapse. */
+	toggle(): boolean;
+	/** Takes the overlay away while `work` runs. */
+	withoutOverlay(ctx: ExtensionContext, work: () => Promise<void>): Promise<void>;
+	dispose(): void;
+}
+
+export const shownTasks = ({ plan, list }: Journal): Task[] =>
+	planTasks(plan, list).filter((task) => task.status !== "deleted");
+
+function isUnsaved({ sessionManager }: ExtensionContext): boolean {
+	const isConversation = sessionManager.getEntries().some((entry) => entry.type === "message");
+	return sessionManager.getSessionFile() !== undefined && !isConversation;
+}
+
+export function createScreen(store: Store, config: Config, isClosed: () => boolean, guard: PaintGuard): Screen {
+	const overlay = createOverlay(config.collapseKey, guard);
+	let isHidden = false;
+	let reportedDamage: string | undefined;
+
+	function draw(ctx: ExtensionContext): void {
+		if (isClosed()) return;
+		const journal = store.read(ctx);
+		// Read anew, so that maxWidgetLines needs no reload.
+		const current = readConfig();
+		overlay.draw(ctx, isHidden ? [] : shownTasks(journal), current.maxWidgetLines);
+		reportConfigProblems(ctx, current);
+		const { damage } = journal;
+		if (!damage || damage.entryId === reportedDamage) return;
+		notify(ctx, sanitizeTerminalText(translate("notice.damaged", damage)), "warning");
+		reportedDamage = damage.entryId;
+	}
+
+	store.subscribe((_change, ctx, said) => {
+		if (!said) return;
+		if (store.journal.changes.length === 1 && isUnsaved(ctx)) notify(ctx, translate("notice.unsaved"), "warning");
+		// The terminal draws the entry itself, as a line of the transcript.
+		if (ctx.mode !== "tui") notify(ctx, said);
+	});
+	store.subscribe((_change, ctx) => draw(ctx));
+
+	return {
+		draw(ctx) {
+			store.throwHeldError();
+			draw(ctx);
+		},
+		toggle: overlay.toggle,
+		async withoutOverlay(ctx, work) {
+			isHidden = true;
+			try {
+				draw(ctx);
+				await work();
+			} finally {
+				isHidden = false;
+				draw(ctx);
+			}
+		},
+		dispose: overlay.dispose,
+	};
+}

@@ -1,0 +1,63 @@
+import type { Theme } from "@earendil-works/pi-coding-agent";
+import { isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
+import { findTask, type List, shortName, wholeName } from "../list/tasks.ts";
+import { translate } from "../settings/languages.ts";
+import { formatOverlayTaskLine } from "../upstream/rendering.ts";
+import type { Task } from "../upstream/schema.ts";
+import { formatStatusLabel, sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
+
+export const PLAIN_THEME = {
+	fg: (_color: string, text: string) => text,
+	strikethrough: (text: string) => text,
+} as Theme;
+
+const stateLabel = (state: State): string =>
+	state === "waiting" ? translate("task.waiting") : formatStatusLabel(state);
+
+function stateWithReason(task: Task): string {
+	const reason = reasonOf(task);
+	return stateLabel(stateOf(task)) + (reason ? `: ${sanitizeTerminalText(reason)}` : "");
+}
+
+/** Upstream draws a bracket only for a task in progress, so that of a wait or a drop joins the subject. */
+export const withBracket = (task: Task): Task =>
+	isWaiting(task) || reasonOf(task)
+		? { ...task, subject: `${sanitizeTerminalText(task.subject)} (${stateWithReason(task)})` }
+		: task;
+
+/** `◐ #2 Add tests`, as in the overlay. */
+export const taskRow = (task: Task, theme: Theme, blockedBy: number[] = []): string =>
+	formatOverlayTaskLine({ ...withBracket(task), blockedBy }, theme, true);
+
+export function namesOf(tasks: Task[], most = 5): string {
+	const rest = tasks.length > most ? [`+${tasks.length - most}`] : [];
+	return [...tasks.slice(0, most).map(shortName), ...rest].join(", ");
+}
+
+/** What a task holds beside its subject and state. */
+export function taskDetails(task: Task, list: List): string[] {
+	const metadata = ownMetadata(task);
+	const facts = {
+		"task.owner": task.owner,
+		"task.blockedBy":
+			task.blockedBy &&
+			namesOf(
+				task.blockedBy.flatMap((id) => findTask(list, id) ?? []),
+				20,
+			),
+		"task.phase": phaseOf(task),
+		"task.metadata": metadata && JSON.stringify(metadata),
+	};
+	return [
+		...(task.description ? sanitizeLines(task.description).split("\n") : []),
+		...Object.entries(facts).flatMap(([key, value]) =>
+			value ? translate(key as keyof typeof facts, { value: sanitizeTerminalText(value) }) : [],
+		),
+	];
+}
+
+export function taskInFull(task: Task, list: List): string {
+	const doing = task.status === "in_progress" && task.activeForm ? `: ${sanitizeTerminalText(task.activeForm)}` : "";
+	const details = taskDetails(task, list).map((line) => `  ${line}`);
+	return [`${wholeName(task)} (${stateWithReason(task)}${doing})`, ...details].join("\n");
+}

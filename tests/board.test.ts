@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { notesIn, todo, work } from "./support/model.ts";
+import { createSandbox, PI_CLI, ROOT, subjects, until } from "./support/sandbox.ts";
+import { needsTmux, startTerminal } from "./support/terminal.ts";
+
+const SIZES = [
+	{ columns: 80, rows: 24 },
+	{ columns: 40, rows: 12 },
+];
+const ready = /0\.0%/;
+
+/** A reply that the model holds back until `release` is called. */
+function held(reply) {
+	const { promise, resolve } = Promise.withResolvers();
+	return Object.assign(() => promise.then(() => reply), { release: resolve });
+}
+
+for (const size of SIZES) {
+	const at = `at ${size.columns}×${size.rows}`;
+
+	test(`${at} each key of the board is one change, while the model works`, needsTmux, async (t) => {
+		const sandbox = await createSandbox(t);
+		const terminal = await startTerminal(sandbox, { ...size, ready });
+		const tasks = subjects(1000, "任务").map((subject, index) => ({ subject, phase: index < 499 ? "构建" : "发布" }));
+		Object.assign(tasks[499], { status: "active", description: "细节\u001b[2J", owner: "小王", blockedBy: [1] });
+		const reorder = held(todo({ id: 501, before: 500 }));
+		const carryOn = held(work());
+		sandbox.model.script(todo({ tasks: tasks.slice(0, 999) }), reorder, carryOn, "Finished");
+		terminal.enter("go");
+		await terminal.sees(/◐ #500/);
+		terminal.press("M-l");
+		await terminal.sees(/Todos \(0\/999\) · 发布.*\n› ◐ #500 任务 500 ⛓ #1\n.* {2}细节.*space tick/s);
+		reorder.release();
+		await terminal.sees(/↕ 501\/999.*#501 任务 501\n› ◐ #500/s);
+
+		const steps = [
+			[["Enter"], /细节\n {2}Owner: 小王\n/],
+			[["Escape"], /#501 任务 501\n› ◐ #500/],
+			[["Space"], /› ✓ #500/],
+			[["Space"], /› ○ #500/],
+			[["Down", "s"], /› ◐ #502/],
+			[["e"], /edit #502: 任务 502/],
+			[["改", "Enter"], /› ◐ #502 任务 502改/],
+			[["n", "小心", "Enter"], /\n {2}小心/],
+			[["w", "等批准", "Enter"], /› ○ #502 任务 502改 \(waiting: 等批准\)/],
+			[["K"], /↕ 501\/999.*› ○ #502/s],
+			[["S-Down"], /↕ 502\/999.*› ○ #502/s],
+			[["d"], /› ✗ #502/],
+			[["s"], /#502 is deleted/],
+			[["u"], /› ○ #502.*waiting/],
+			[["a", "新任务", "Enter"], /↕ 1000\/1000.*› ○ #1000 新任务/s],
+			[["a", "太多", "Enter"], /at most 1,000 tasks.*add: 太多/s],
+			[["Escape"], /space tick/],
+			[["Home", "PageDown", "Home"], /构建\n› ○ #1 /],
+			[["/", "小王", "Enter"], /↕ 1\/1 \/小王.*› ○ #500/s],
+			[["Escape"], /↕ 501\/1000.*› ○ #500/s],
+			[["?", "?", "?"], /u undo/],
+		];
+		for (const [keys, expected] of steps) {
+			terminal.press(...keys);
+			await terminal.sees(expected);
+		}
+		terminal.press("Escape");
+		await terminal.sees(/└─ \+\d+ more/);
+		carryOn.release();
+		await until(() => sandbox.model.requests.length === 4);
+		const [note] = notesIn(sandbox.model.requests[3]);
+		assert.match(
+			note,
+			/#500 任务 500\n\[waiting\] #502 任务 502改 \(等批准\) \| description: 小心\n\[pending\] #1000 新任务/,
+		);
+	});
+
+	test(
+		`${at} the overlay keeps to a third, cuts active and waiting tasks last, and collapses to a line`,
+		needsTmux,
+		async (t) => {
+			const sandbox = await createSandbox(t);
+			const terminal = await startTerminal(sandbox, { ...size, ready });
+			sandbox.model.script(todo({ tasks: subjects(1000, "编写解析器并且补充全部的单元测试和文档") }), "Finished");
+			terminal.enter("go");
+			await terminal.sees(/todo \+ 1000 tasks|Finished/);
+			const overlay = () => /^● Todos.*?\n\n/ms.exec(terminal.screen())[0].split("\n").slice(0, -1);
+			terminal.enter("/todos wait 900");
+			await terminal.sees(/─ ○ #900 /);
+			terminal.enter("/todos start 990");
+			await terminal.sees(/─ ◐ #990 /);
+			assert.equal(overlay().length, size.rows / 3);
+			terminal.enter("/todos start 991-999");
+			await terminal.sees(
+				size.rows > 12
+					? /\+995 more \(5 in progress, 1 waiting, 989 pending\)/
+					: /\+999 more \(9 in progress, 1 waiting/,
+			);
+			terminal.enter("/todos toggle");
+			await terminal.sees(/^● .*0\/1000\)? ◐ #990.*… {2}ctrl\+shift\+t to expand\n─/m);
+			terminal.enter("/todos move 5 top");
+			await terminal.sees(/\/todos Moved #5/);
+			terminal.enter("/todos 5");
+			await terminal.sees(/5\s+\(pending\)/);
+		},
+	);
+}
+
+test("the board closes when its session is replaced, and opens again in the next", needsTmux, async (t) => {
+	const sandbox = await createSandbox(t, { config: { boardKey: "alt+j" } });
+	const replacer = sandbox.write(
+		"replacer.ts",
+		`export default (pi) => pi.registerCommand("arm", { handler: async (_, ctx) => {
+			ctx.ui.notify("Armed");
+			pi.events.on("rpiv-todo:changed", () => setTimeout(() => ctx.newSession()));
+		} });`,
+	);
+	const terminal = await startTerminal(sandbox, {
+		...SIZES[0],
+		command: [process.execPath, PI_CLI, "-e", ROOT, "-e", replacer],
+	});
+	terminal.enter("/todos add A");
+	await terminal.sees(/Pi saves nothing.*○ #1 A/s);
+	terminal.enter("/arm");
+	await terminal.sees(/Armed/);
+	terminal.enter("/todos board");
+	await terminal.sees(/› ○ #1 A/);
+	terminal.press("s");
+	await terminal.loses(/space tick/);
+	await terminal.sees(/\/todos carry/);
+	terminal.press("M-j");
+	await terminal.sees(/No tasks yet/);
+	terminal.press("Escape");
+	await terminal.loses(/No tasks yet/);
+	terminal.enter("/todos carry");
+	await terminal.sees(/└─ ◐ #1 A/);
+	assert.doesNotMatch(terminal.screen(), /error|stale/i);
+});
+
+test(
+	"cards expand, a person's edits stay in the transcript after a reload, and copy reaches the clipboard",
+	needsTmux,
+	async (t) => {
+		const sandbox = await createSandbox(t);
+		Object.assign(sandbox.env, { DISPLAY: "", WAYLAND_DISPLAY: "" });
+		const terminal = await startTerminal(sandbox, SIZES[0]);
+		terminal.tmux("set", "-g", "set-clipboard", "on");
+		sandbox.model.script(todo({ subject: "解析", description: "细节" }), "Finished");
+		terminal.enter("go");
+		await terminal.sees(/todo \+ ○ #1 解析\n\n.*Finished/s);
+		terminal.press("C-o");
+		await terminal.sees(/todo \+ ○ #1 解析\n +○ #1 解析\n +细节/);
+		terminal.press("C-o");
+		terminal.enter("/todos done 1");
+		await terminal.sees(/\/todos Completed #1 解析/);
+		terminal.enter("/reload");
+		await terminal.sees(/\/todos Completed #1 解析.*Reloaded/s);
+		terminal.enter("/todos copy");
+		await terminal.sees(/Asked the terminal to copy this:\n - \[x\] 解析/);
+		assert.equal(terminal.tmux("show-buffer"), "- [x] 解析  \n  细节");
+	},
+);
