@@ -65,7 +65,7 @@ const TEST = ["--test", "--test-timeout=600000"];
 if (command === "start") run(node, ["scripts/demo.ts"]);
 else if (command === "bench") run(node, ["bench/main.ts", ...args]);
 else if (command === "hosts") {
-	for (const host of ["oldest-pi", "pi-web"]) install(join(root, "tests", "hosts", host));
+	for (const host of ["oldest-pi", "pi-web", "pi-acp"]) install(join(root, "tests", "hosts", host));
 	run(node, [...TEST, "tests/hosts/*.test.ts"]);
 } else {
 	run(node, ["node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings"]);

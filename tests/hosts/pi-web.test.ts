@@ -57,7 +57,7 @@ async function startBrowser(sandbox, origin) {
 	};
 }
 
-test("three pi-web sessions in one folder each show their own list in Chromium, and collapse alone", async (t) => {
+test("three pi-web sessions in one folder each show their own list in Chromium, and collapse and steer alone", async (t) => {
 	const sandbox = await createSandbox(t, { settings: { extensions: [ROOT] } });
 	const { origin, post } = await startPiWeb(sandbox);
 	const openPage = await startBrowser(sandbox, origin);
@@ -101,6 +101,23 @@ test("three pi-web sessions in one folder each show their own list in Chromium, 
 	for (const index of [0, 2]) assert.equal(await panelOf(pages[index]), listOf(names[index]));
 	await toggle(pages[1]);
 	await shows(pages[1], listOf("Beta"));
+
+	await pages[2].locator("textarea").fill("/todos board");
+	await pages[2].keyboard.press("Enter");
+	const dialog = pages[2].getByRole("dialog");
+	const choose = (name) => dialog.getByText(name, { exact: true }).click();
+	await choose("○ #2 Gamma two");
+	await choose("edit");
+	assert.equal(await dialog.locator("textarea").inputValue(), "Gamma two");
+	await dialog.locator("textarea").fill("<b>第二</b> ![x](/y.png)");
+	await choose("Submit");
+	await choose("◐ #1 Gamma one");
+	await choose("tick");
+	await choose("○ #2 <b>第二</b> ![x](/y.png)");
+	await choose("Cancel");
+	await dialog.getByText("⊕ add").waitFor();
+	await choose("Cancel");
+	await shows(pages[2], "● Todos (1/2)\n├─ ✓ Gamma one\n└─ ○ <b>第二</b> ![x](/y.png)");
 
 	// pi-web's Pi is old enough to ignore a returned isError, and must still deliver a person's edits.
 	await post(sessions[0], { type: "prompt", message: "/todos done 1" });
