@@ -1,4 +1,4 @@
-import { todo } from "../tests/support/model.ts";
+import { todo, work } from "../tests/support/model.ts";
 import { createSandbox, ROOT, UPSTREAM } from "../tests/support/sandbox.ts";
 
 export const EXTENSIONS = { bare: [], upstream: [UPSTREAM], lean: [ROOT] };
@@ -15,13 +15,15 @@ export const planOf = (steps) =>
 	Array.from({ length: steps }, (_, index) => `${VERBS[index % 4]} ${THINGS[Math.floor(index / 4) % 5]}`);
 
 /** The model's replies for a plan worked to the end, each tool at its best: the same turns, no optional fields. */
-export function planReplies(contender, steps) {
+export function planReplies(contender, steps, earlierTasks = 0) {
 	const plan = planOf(steps);
-	const set = (id, status, more) => todo({ action: "update", id, status, ...more });
+	const set = (id, status, more) => todo({ action: "update", id: earlierTasks + id, status, ...more });
 	if (contender === "lean") {
 		return [
 			todo({ action: "create", tasks: plan.map((subject) => ({ subject })), status: "in_progress" }),
-			...plan.map((_, index) => set(index + 1, "completed", index + 1 < steps ? { next: index + 2 } : {})),
+			...plan.map((_, index) =>
+				set(index + 1, "completed", index + 1 < steps ? { next: earlierTasks + index + 2 } : {}),
+			),
 		];
 	}
 	return [
@@ -31,6 +33,14 @@ export function planReplies(contender, steps) {
 			...(index + 1 < steps ? [set(index + 2, "in_progress")] : []),
 		]),
 	];
+}
+
+/** A round of work in which every update that can go along with other output does. Upstream cannot join the answer. */
+export function roundReplies(contender, round, steps) {
+	const replies = planReplies(contender, steps, round * steps).map((calls) => [calls].flat());
+	const last = replies.pop();
+	const ending = contender === "lean" ? [["Done.", todo({ ...last[0].args, end: true })]] : [last, "Done."];
+	return [...replies.map((calls) => [...calls, ...work()]), ...ending];
 }
 
 export async function inSandbox(options, work) {

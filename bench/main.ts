@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { median, quantile } from "./contenders.ts";
 import { firstCallTime, startTime } from "./start-up.ts";
-import { planCost, requestCost } from "./tokens.ts";
+import { planCost, requestCost, requestsSpent } from "./tokens.ts";
 
 const { values: options } = parseArgs({
 	options: {
@@ -50,6 +50,7 @@ const inOwnProcess = (contenders, measure, count) =>
 const few = Math.ceil(rounds / 4);
 const MEASURES = {
 	"Added to every request": once(TOOLS, (contender) => requestCost(contender)),
+	"Added to every request, end offered": once(["lean"], () => requestCost("lean", { config: { endOnAnswer: true } })),
 	"Added to every request, minimal schema": once(["lean"], () =>
 		requestCost("lean", { config: { schema: "minimal" } }),
 	),
@@ -58,7 +59,14 @@ const MEASURES = {
 	),
 	"Plan of 20 steps": once(TOOLS, (contender) => planCost(contender, 20)),
 	"Plan of 200 steps": once(TOOLS, (contender) => planCost(contender, 200)),
+	"Two rounds of five steps": once(TOOLS, requestsSpent),
+	"100 plans of ten steps": inOwnProcess(["lean"], "manyPlans", 100),
 	"Start, empty session": timed(ALL, (contender) => startTime(contender), rounds),
+	"Start, with a config file": timed(
+		ALL,
+		(contender) => startTime(contender, { config: { maxWidgetLines: 8 } }),
+		rounds,
+	),
 	"Start, nothing compiled yet": timed(ALL, (contender) => startTime(contender, { env: { JITI_FS_CACHE: "0" } }), few),
 	"Resume, 2,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 2000 }), rounds),
 	"Resume, 20,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 20_000 }), rounds),
@@ -67,6 +75,10 @@ const MEASURES = {
 	"Call and frame, 20 tasks": inOwnProcess(TOOLS, "callTime", 20),
 	"Call and frame, 200 tasks": inOwnProcess(TOOLS, "callTime", 200),
 	"Call and frame, 1,000 tasks": inOwnProcess(TOOLS, "callTime", 1000),
+	"A turn after 300 calls, 1,000 tasks": inOwnProcess(TOOLS, "turnAfterReads", 300),
+	"Batch of 999, 5 blockers each": inOwnProcess(["lean"], "largeBatch", 5),
+	"Batch of 999, 200 blockers each": inOwnProcess(["lean"], "largeBatch", 200),
+	"Board key, 1,000 tasks": inOwnProcess(["lean"], "boardKey", 1000),
 	"200 sessions open": inOwnProcess(ALL, "manySessions", 200),
 	"1,000 sessions disposed": inOwnProcess(TOOLS, "retainedLists", 1000),
 };
@@ -80,7 +92,17 @@ const UNITS = {
 	ms: (value) => `${number(value)} ms`,
 	addedMs: (value) => `${value < 0 ? "" : "+"}${number(value)} ms`,
 	spread: (value) => `IQR ${number(value)}`,
-	overlays: (value) => `${value} right overlays`,
+	overlays: (value) => `${value} showing their own list`,
+	requests: (value) => `${value} requests`,
+	listAlone: (value) => `${value} for the list alone`,
+	planBytes: (values) => `plans 5, 30 and 100 add ${values.map((value) => number(value / 1000)).join(" / ")} KB`,
+	planMs: (values) => `a call takes ${values.map(number).join(" / ")} ms`,
+	thirtyBytes: (value) => `thirty make ${number(value / 1000)} KB`,
+	afterOthersMs: (value) => `${number(value)} ms after read`,
+	afterReadsMs: (value) => `${number(value)} ms after get`,
+	outcome: String,
+	arrowMs: (value) => `arrow ${number(value)} ms`,
+	tickMs: (value) => `tick ${number(value)} ms`,
 	kilobytes: (value) => `${number(value)} KB each`,
 	retained: (value) => `${value} lists retained`,
 };

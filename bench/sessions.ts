@@ -1,9 +1,10 @@
 // Measures SDK sessions. Run in a process of its own, so that no contender inherits another's heap or modules.
+import { statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { todo } from "../tests/support/model.ts";
-import { listOf, openSession } from "../tests/support/sdk.ts";
-import { EXTENSIONS, inSandbox, median, planOf } from "./contenders.ts";
+import { todo, work } from "../tests/support/model.ts";
+import { listOf, onDisk, openSession } from "../tests/support/sdk.ts";
+import { EXTENSIONS, inSandbox, median, planOf, planReplies } from "./contenders.ts";
 
 const [measure, contender, count] = process.argv.slice(2);
 const extensions = EXTENSIONS[contender];
@@ -43,11 +44,15 @@ async function useSession(sandbox, subject, options) {
 	return { host, screen };
 }
 
+function seeded(sandbox, tasks, sessionManager = SessionManager.inMemory(sandbox.cwd)) {
+	const details = { action: "list", params: {}, ...listOf(planOf(tasks)) };
+	sessionManager.appendMessage({ role: "toolResult", toolName: "todo", toolCallId: "seed", content: [], details });
+	return sessionManager;
+}
+
 const MEASURES = {
 	async callTime(sandbox, tasks) {
-		const sessionManager = SessionManager.inMemory(sandbox.cwd);
-		const details = { action: "list", params: {}, ...listOf(planOf(tasks)) };
-		sessionManager.appendMessage({ role: "toolResult", toolName: "todo", toolCallId: "seed", content: [], details });
+		const sessionManager = seeded(sandbox, tasks);
 		const screen = paintingHost();
 		const host = await openSession(sandbox, { extensions, sessionManager, ui: screen.ui });
 		let calledAt;
@@ -61,6 +66,96 @@ const MEASURES = {
 		);
 		if (times.some((time) => time <= 0)) throw new Error("A call drew no frame");
 		return { ms: median(times.slice(20)) };
+	},
+
+	async manyPlans(sandbox, plans) {
+		const host = await onDisk(sandbox, { extensions, ui: paintingHost().ui });
+		let calledAt;
+		let times = [];
+		host.session.subscribe(({ type, toolName }) => {
+			if (type === "tool_execution_start") calledAt = performance.now();
+			if (type === "tool_execution_end" && toolName === "todo") times.push(performance.now() - calledAt);
+		});
+		const [sizes, callTimes] = [[0], [0]];
+		for (let plan = 0; plan < plans; plan++) {
+			await host.run(...planReplies(contender, 10, plan * 10));
+			if (host.tasks().at(-1).id !== (plan + 1) * 10) throw new Error(`Plan ${plan + 1} was refused`);
+			sizes.push(statSync(host.session.sessionFile).size);
+			callTimes.push(median(times));
+			times = [];
+			sandbox.model.requests.length = 0;
+		}
+		const marks = [5, 30, plans];
+		return {
+			planBytes: marks.map((plan) => sizes[plan] - sizes[plan - 1]),
+			planMs: marks.map((plan) => callTimes[plan]),
+			thirtyBytes: sizes[30],
+		};
+	},
+
+	async turnAfterReads(sandbox, reads) {
+		const medians = [];
+		// The other session makes as many calls of another tool, since any result costs Pi something.
+		for (const earlier of [work(reads), Array(reads).fill(todo({ action: "get", id: 1 }))]) {
+			const host = await openSession(sandbox, {
+				extensions,
+				sessionManager: seeded(sandbox, 1000),
+				ui: paintingHost().ui,
+			});
+			await host.run(earlier);
+			const times = [];
+			for (let turn = 0; turn < 40; turn++) {
+				const began = performance.now();
+				await host.run("ok");
+				times.push(performance.now() - began);
+			}
+			medians.push(median(times.slice(10)));
+		}
+		return { afterOthersMs: medians[0], afterReadsMs: medians[1] };
+	},
+
+	async largeBatch(sandbox, blockers) {
+		const host = await openSession(sandbox, { extensions });
+		await host.todo({ action: "create", subject: "First" });
+		const blockedBy = (index) => Array.from({ length: Math.min(blockers, index + 1) }, (_, back) => index + 1 - back);
+		const tasks = planOf(999).map((subject, index) => ({ subject, blockedBy: blockedBy(index) }));
+		let [began, ms] = [0, 0];
+		host.session.subscribe(({ type }) => {
+			if (type === "tool_execution_start") began = performance.now();
+			if (type === "tool_execution_end") ms = performance.now() - began;
+		});
+		const { isError } = await host.todo({ action: "create", tasks });
+		return { ms, outcome: isError ? "refused" : "applied" };
+	},
+
+	async boardKey(sandbox, tasks) {
+		const theme = {
+			fg: (_color, text) => `\u001b[36m${text}\u001b[39m`,
+			bold: (text) => text,
+			strikethrough: (text) => text,
+		};
+		const { promise: opened, resolve } = Promise.withResolvers();
+		const tui = { terminal: { rows: 50 }, requestRender() {} };
+		const custom = (factory) => new Promise((done) => resolve(factory(tui, theme, {}, done)));
+		const sessionManager = seeded(sandbox, tasks, SessionManager.create(sandbox.cwd, sandbox.home));
+		const host = await openSession(sandbox, { extensions, sessionManager, mode: "tui", ui: { theme, custom } });
+		await host.run("ok");
+		host.type("/todos board");
+		const board = await opened;
+		async function press(key) {
+			const times = [];
+			for (let round = 0; round < 60; round++) {
+				const before = board.render(100).join();
+				const began = performance.now();
+				board.handleInput(key);
+				await nextTurn();
+				const lines = board.render(100);
+				times.push(performance.now() - began);
+				if (lines.join() === before) throw new Error("A key changed nothing");
+			}
+			return median(times.slice(10));
+		}
+		return { arrowMs: await press("\u001b[B"), tickMs: await press(" ") };
 	},
 
 	async manySessions(sandbox, sessions) {

@@ -33,8 +33,8 @@ function sessionFile(cwd, entries) {
 }
 
 /** Milliseconds from spawning Pi to its first answer, which comes after session_start. */
-export function startTime(contender, { entries = 0, env } = {}) {
-	return inSandbox({}, async (sandbox) => {
+export function startTime(contender, { entries = 0, env, config } = {}) {
+	return inSandbox({ config }, async (sandbox) => {
 		const args = entries ? ["--session", sandbox.write("session.jsonl", sessionFile(sandbox.cwd, entries))] : [];
 		const began = performance.now();
 		const pi = await startRpc(sandbox, { extensions: EXTENSIONS[contender], args, env });
