@@ -43,6 +43,21 @@ test("a note does not put the model's own change down to the person", async (t) 
 	assert.deepEqual(host.notes(), ["The user edited the todo list:\n[pending] #1 B (since then: completed)"]);
 });
 
+test("the person is not said to have finished a task that they only renamed", async (t) => {
+	const host = await open(t, { list: subjects(2) });
+	await host.run(todo({ id: 2, status: "done" }), host.during("edit 2 B", todo({ id: 1, status: "done", next: 2 })));
+	assert.equal(host.texts()[1], "Error: illegal transition completed → in_progress\nCreate a new task instead");
+});
+
+test("the model cannot overwrite words that it has not read", async (t) => {
+	const host = await open(t, { list: ["A"] });
+	const describe = todo({ id: 1, description: "Model's" });
+	await host.run(host.during("note 1 NOT on production", [describe, todo({ id: 1, subject: "B" })]));
+	assert.match(host.texts()[0], /^Error: the user just changed the description of #1/);
+	assert.deepEqual(host.tasks(), [{ id: 1, subject: "B", status: "pending", description: "NOT on production" }]);
+	assert.equal((await host.todo(describe.args)).text, "Updated #1");
+});
+
 for (const [command, said, state] of [
 	["rm 2", "The user removed #2; do not add it again", "deleted"],
 	["done 2", "The user finished #2", "completed"],
@@ -85,7 +100,7 @@ test("after a clear that the model has not seen, or one that spared a task, its 
 		host.during(["clear", "add Mine"], todo({ id: 1, status: "completed" })),
 		host.during("edit 1 Yours", replan),
 	);
-	for (const index of [0, 2]) assert.match(host.texts()[index], /^Error: the user changed the list.*start at #2/);
+	for (const index of [0, 2]) assert.match(host.texts()[index], /^Error: the list was changed.*start at #2/);
 	assert.deepEqual(states(host), ["#1 Yours pending"]);
 	assert.equal(host.notes()[0], "The user emptied the todo list.\nThe user edited the todo list:\n[pending] #1 Mine");
 });

@@ -11,6 +11,7 @@ import type { TaskDetails } from "../upstream/schema.ts";
 import { canEnd } from "./ending.ts";
 import {
 	asTheModelMeant,
+	checkOverwrites,
 	explainClosed,
 	isDirect,
 	lastEditByOthers,
@@ -45,6 +46,7 @@ function readRequest({ args, callId }: Request, journal: Journal): Call {
 	if (callId === undefined) return settleMeaning(repair(args), journal.list);
 	const reading = readPrepared(args);
 	const call = asTheModelMeant(reading.call, journal, callId);
+	checkOverwrites(call, journal);
 	return settleMeaning({ ...reading, call }, journal.list);
 }
 
@@ -57,13 +59,9 @@ async function carryOut(asked: Call, { callId }: Request, journal: Journal): Pro
 	const done = { op: call.action, call, callId, before, skippedNext };
 	const spared = isModel && call.action === "clear" && sparedByClear(journal);
 	if (!spared) return { ...done, ...(await applyCall(before, call)) };
-	const kept = `Kept what the user just added or changed: ${nameTasks(spared.tasks, 8)}`;
-	return {
-		...done,
-		list: spared,
-		ids: [],
-		text: `Cleared ${before.tasks.length - spared.tasks.length} tasks\n${kept}`,
-	};
+	const { list, authors } = spared;
+	const kept = `Kept what ${authors} just added or changed: ${nameTasks(list.tasks, 8)}`;
+	return { ...done, list, ids: [], text: `Cleared ${before.tasks.length - list.tasks.length} tasks\n${kept}` };
 }
 
 async function answer(done: Done & { isSaved: boolean }, journal: Journal): Promise<string> {

@@ -1,5 +1,5 @@
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../list/call.ts";
-import { stateOf } from "../list/marks.ts";
+import { type State, stateOf } from "../list/marks.ts";
 import { allTasks, byId, dropTasks, findTask, isOpen, type List, readyTasks } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
@@ -7,7 +7,7 @@ import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { actionSent } from "./repair/prepare.ts";
 import { advise } from "./repair/values.ts";
 
-export const AUTHOR_NAMES = { user: "The user", extension: "Another extension", model: "You" };
+const authorOf = ({ by }: Change): string => (by === "user" ? "The user" : "Another extension");
 
 /** The changes that others made after the model's request had left. */
 export const unseenChanges = (journal: Journal): Change[] => journal.untold.filter(({ by }) => by !== "model");
@@ -37,7 +37,7 @@ export function asTheModelMeant(call: Call, journal: Journal, callId: string): C
 	const pointsAtTasks = namedIds(call).length > 0 && call.action !== "list";
 	if (clear && pointsAtTasks && !isScript) {
 		advise(
-			`the user changed the list while you wrote, so ids differ. New tasks start at #${nextId}; resend if still needed`,
+			`the list was changed while you wrote, so ids differ. New tasks start at #${nextId}; resend if still needed`,
 		);
 	}
 	const taken = unseenChanges(journal).map(({ before, after }) => [before.nextId, after.nextId]);
@@ -46,39 +46,66 @@ export function asTheModelMeant(call: Call, journal: Journal, callId: string): C
 		return renumber(call, (id) => taken.reduce((moved, [from, to]) => moved + (moved >= from ? to - from : 0), id));
 	const isTaken = (id: number): boolean => taken.some(([from, to]) => id >= from && id < to);
 	if (call.action === "create" && batchOf(call) && itemsOf(call).flatMap(blockersIn).some(isTaken)) {
-		advise(`the user added tasks meanwhile, so new tasks start at #${nextId}; resend with those numbers in blockedBy`);
+		advise(`tasks were added meanwhile, so new tasks start at #${nextId}; resend with those numbers in blockedBy`);
 	}
 	return call;
 }
 
-/** The list with only those tasks that others added, reworded or reopened unseen. Undefined if there are none. */
-export function sparedByClear(journal: Journal): List | undefined {
-	const spared = new Set<number>();
-	for (const { ids, before, after } of unseenChanges(journal)) {
-		const [was, is] = [byId(allTasks(before)), byId(after.tasks)];
-		for (const id of ids) {
+/** Refuses to replace text that someone else has just written, and that the model has yet to read. */
+export function checkOverwrites(call: Call, journal: Journal): void {
+	if (call.action !== "update") return;
+	for (const change of unseenChanges(journal)) {
+		const [was, is] = [byId(change.before.tasks), byId(change.after.tasks)];
+		for (const { id = 0, ...fields } of itemsOf(call)) {
+			const isRewritten = (field: "subject" | "description"): boolean =>
+				fields[field] !== undefined && was.has(id) && is.has(id) && was.get(id)?.[field] !== is.get(id)?.[field];
+			const field = (["subject", "description"] as const).find(isRewritten);
+			if (field)
+				advise(
+					`${authorOf(change).toLowerCase()} just changed the ${field} of #${id}; read that, then resend if still needed`,
+				);
+		}
+	}
+}
+
+/** What is left after the model's clear: the tasks that others added, reworded or reopened unseen, if any. */
+export function sparedByClear(journal: Journal): { list: List; authors: string } | undefined {
+	const spared = new Map<number, string>();
+	for (const change of unseenChanges(journal)) {
+		const [was, is] = [byId(allTasks(change.before)), byId(change.after.tasks)];
+		for (const id of change.ids) {
 			const [old, task] = [was.get(id), is.get(id)];
 			const isReworded = old?.subject !== task?.subject || old?.description !== task?.description;
-			if (task && (!old || isReworded || (isOpen(task) && !isOpen(old)))) spared.add(id);
+			if (task && (!old || isReworded || (isOpen(task) && !isOpen(old)))) spared.set(id, authorOf(change));
 		}
 	}
 	const list = dropTasks(journal.list, ({ id, status }) => !spared.has(id) || status === "deleted");
-	return list.tasks.length > 0 ? list : undefined;
+	const authors = [...new Set(list.tasks.map(({ id }) => spared.get(id)))].join(" and ").toLowerCase();
+	return list.tasks.length > 0 ? { list, authors } : undefined;
 }
 
-/** The last change to a task, if someone other than the model made it. */
-export function lastEditByOthers({ changes }: Journal, id: number): Change | undefined {
-	const last = changes.findLast(({ ids, renumbers }) => renumbers || ids.includes(id));
+/** The last change to a task that `counts`, if someone other than the model made it. */
+export function lastEditByOthers(
+	{ changes }: Journal,
+	id: number,
+	counts: (change: Change) => boolean = () => true,
+): Change | undefined {
+	const last = changes.findLast((change) => change.renumbers || (change.ids.includes(id) && counts(change)));
 	return last?.by !== "model" && last?.ids.includes(id) ? last : undefined;
 }
 
+function stateIn(list: List, id: number): State {
+	const task = findTask(list, id);
+	return task ? stateOf(task) : "deleted";
+}
+
 /** Says so if it was someone else who put a task out of the model's reach. */
-export function explainClosed(journal: Journal, id: number | undefined): string | undefined {
-	const task = findTask(journal.list, id);
-	const state = task ? stateOf(task) : "deleted";
-	const edit = id && state !== "pending" && state !== "in_progress" && lastEditByOthers(journal, id);
-	if (!edit) return undefined;
-	const author = AUTHOR_NAMES[edit.by];
+export function explainClosed(journal: Journal, id = 0): string | undefined {
+	const state = stateIn(journal.list, id);
+	if (state === "pending" || state === "in_progress") return undefined;
+	const edit = lastEditByOthers(journal, id, ({ before, after }) => stateIn(before, id) !== stateIn(after, id));
+	if (!edit || stateIn(edit.after, id) !== state) return undefined;
+	const author = authorOf(edit);
 	if (state === "waiting") return journal.untold.includes(edit) ? `${author} made #${id} wait` : undefined;
 	return state === "completed" ? `${author} finished #${id}` : `${author} removed #${id}; do not add it again`;
 }

@@ -64,7 +64,7 @@ export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component 
 		tui.requestRender();
 	}
 
-	/** The field stays open until `submit` has gone through, so that a refusal loses no typing. */
+	/** A refusal opens the field again, so that no typing is lost. */
 	function ask(label: string, prefill: string, submit: (text: string) => Promise<void> | void): Input {
 		const input = new Input({ prompt: `${label}: ` });
 		// Pasted, because that leaves the cursor at the end.
