@@ -66,7 +66,10 @@ export const subcommandNamed = (word: string): SubcommandName | undefined =>
 export const syntaxOf = (name: SubcommandName): string => `/todos ${name} ${SUBCOMMANDS[name].takes ?? ""}`.trim();
 
 export function usage(): string {
-	const line = (name: SubcommandName): string => `${syntaxOf(name).padEnd(23)}  ${translate(`help.${name}`)}`;
+	const column = 25;
+	const padded = (syntax: string): string =>
+		syntax.length < column ? syntax.padEnd(column) : `${syntax}\n${" ".repeat(column)}`;
+	const line = (name: SubcommandName): string => padded(syntaxOf(name)) + translate(`help.${name}`);
 	const table = ["", ...SUBCOMMAND_NAMES.map(line), "IDS: 3 | #3 | 1 2 | 1, 2 | 2-4"];
 	return translate("error.usage", { usage: table.join("\n") });
 }
