@@ -80,6 +80,13 @@ test("over RPC the overlay follows /new, resume, fork and compaction", async (t)
 	);
 });
 
+test("loading leaves the process's stack traces as they were", async (t) => {
+	const { stackTraceLimit } = Error;
+	await (await openSession(await createSandbox(t))).todo({ subject: "A" });
+	assert.ok(stackTraceLimit > 0);
+	assert.equal(Error.stackTraceLimit, stackTraceLimit);
+});
+
 test("the overlay follows /tree and /reload", async (t) => {
 	const host = await openSession(await createSandbox(t));
 	await host.todo({ subject: "First" });

@@ -17,6 +17,9 @@ function lateModule<Exports>(importModule: () => Promise<Exports>, after?: LateM
 	let loading: Promise<Exports> | undefined;
 
 	async function importOrExplain(): Promise<Exports> {
+		// jiti finds each of upstream's files only after dozens of errors that it catches, whose stacks are most of the cost.
+		const { stackTraceLimit } = Error;
+		Error.stackTraceLimit = 0;
 		try {
 			late.loaded = await importModule();
 			return late.loaded;
@@ -24,6 +27,8 @@ function lateModule<Exports>(importModule: () => Promise<Exports>, after?: LateM
 			throw new Error(`rpiv-todo-lean could not load; run /reload to try again: ${(cause as Error).message}`, {
 				cause,
 			});
+		} finally {
+			Error.stackTraceLimit = stackTraceLimit;
 		}
 	}
 
