@@ -2,14 +2,15 @@ import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { median, quantile } from "./contenders.ts";
-import { firstCallTime, startTime } from "./start-up.ts";
+import { EXTENSIONS, median, quantile } from "./contenders.ts";
+import { firstCallTime, ownStartTime, startTime } from "./start-up.ts";
 import { planCost, requestCost, requestsSpent } from "./tokens.ts";
 
 const { values: options } = parseArgs({
 	options: {
 		json: { type: "boolean" },
 		rounds: { type: "string", default: "21" },
+		against: { type: "string" },
 		only: { type: "string", default: "" },
 	},
 });
@@ -41,11 +42,22 @@ const timed = (contenders, measure, count) => async () => {
 	})();
 };
 
+function inProcess(contender, measure, count) {
+	const args = ["--expose-gc", join(import.meta.dirname, "sessions.ts"), measure, contender, String(count)];
+	return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+}
+
 const inOwnProcess = (contenders, measure, count) =>
-	once(contenders, (contender) => {
-		const args = ["--expose-gc", join(import.meta.dirname, "sessions.ts"), measure, contender, String(count)];
-		return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
-	});
+	once(contenders, (contender) => inProcess(contender, measure, count));
+
+const callTime = (tasks) => timed(TOOLS, (contender) => inProcess(contender, "callTime", tasks).ms, few);
+
+const ownTime = (setup, count) =>
+	timed(
+		options.against ? [...TOOLS, "other"] : TOOLS,
+		(contender) => ownStartTime(EXTENSIONS[contender] ?? [options.against], setup),
+		count,
+	);
 
 const few = Math.ceil(rounds / 4);
 const MEASURES = {
@@ -62,19 +74,19 @@ const MEASURES = {
 	"Two rounds of five steps": once(TOOLS, requestsSpent),
 	"100 plans of ten steps": inOwnProcess(["lean"], "manyPlans", 100),
 	"Start, empty session": timed(ALL, (contender) => startTime(contender), rounds),
-	"Start, with a config file": timed(
-		ALL,
-		(contender) => startTime(contender, { config: { maxWidgetLines: 8 } }),
-		rounds,
-	),
 	"Start, nothing compiled yet": timed(ALL, (contender) => startTime(contender, { env: { JITI_FS_CACHE: "0" } }), few),
 	"Resume, 2,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 2000 }), rounds),
 	"Resume, 20,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 20_000 }), rounds),
+	"Own time, empty session": ownTime({}, rounds),
+	"Own time, with a config file": ownTime({ config: { maxWidgetLines: 8 } }, rounds),
+	"Own time, nothing compiled yet": ownTime({ env: { JITI_FS_CACHE: "0" } }, few),
+	"Own time, resuming 2,000 entries": ownTime({ entries: 2000 }, rounds),
+	"Own time, resuming 20,000 entries": ownTime({ entries: 20_000 }, rounds),
 	"First call, after a 2 s reply": timed(TOOLS, (contender) => firstCallTime(contender, 2000), few),
 	"First call, after an instant reply": timed(TOOLS, (contender) => firstCallTime(contender, 0), few),
-	"Call and frame, 20 tasks": inOwnProcess(TOOLS, "callTime", 20),
-	"Call and frame, 200 tasks": inOwnProcess(TOOLS, "callTime", 200),
-	"Call and frame, 1,000 tasks": inOwnProcess(TOOLS, "callTime", 1000),
+	"Call and frame, 20 tasks": callTime(20),
+	"Call and frame, 200 tasks": callTime(200),
+	"Call and frame, 1,000 tasks": callTime(1000),
 	"A turn after 300 calls, 1,000 tasks": inOwnProcess(TOOLS, "turnAfterReads", 300),
 	"Batch of 999, 5 blockers each": inOwnProcess(["lean"], "largeBatch", 5),
 	"Batch of 999, 200 blockers each": inOwnProcess(["lean"], "largeBatch", 200),
@@ -112,10 +124,19 @@ function table(results) {
 		Object.entries(result)
 			.map(([unit, value]) => UNITS[unit](value))
 			.join(", ");
+	const titles = {
+		bare: "Bare Pi",
+		upstream: "rpiv-todo 2.11.0",
+		lean: "rpiv-todo-lean",
+		...(options.against && { other: options.against }),
+	};
 	const rows = [
-		["Measure", "Bare Pi", "rpiv-todo 2.11.0", "rpiv-todo-lean"],
-		["---", "---", "---", "---"],
-		...Object.entries(results).map(([name, result]) => [name, ...ALL.map((contender) => cell(result[contender]))]),
+		["Measure", ...Object.values(titles)],
+		["---", ...Object.keys(titles).map(() => "---")],
+		...Object.entries(results).map(([name, result]) => [
+			name,
+			...Object.keys(titles).map((contender) => cell(result[contender])),
+		]),
 	];
 	const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
 	return rows.map((row) => `| ${row.map((text, column) => text.padEnd(widths[column])).join(" | ")} |`).join("\n");

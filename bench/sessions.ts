@@ -94,24 +94,23 @@ const MEASURES = {
 	},
 
 	async turnAfterReads(sandbox, reads) {
-		const medians = [];
+		const hosts = [];
 		// The other session makes as many calls of another tool, since any result costs Pi something.
 		for (const earlier of [work(reads), Array(reads).fill(todo({ action: "get", id: 1 }))]) {
-			const host = await openSession(sandbox, {
-				extensions,
-				sessionManager: seeded(sandbox, 1000),
-				ui: paintingHost().ui,
-			});
-			await host.run(earlier);
-			const times = [];
-			for (let turn = 0; turn < 40; turn++) {
+			hosts.push(
+				await openSession(sandbox, { extensions, sessionManager: seeded(sandbox, 1000), ui: paintingHost().ui }),
+			);
+			await hosts.at(-1).run(earlier);
+		}
+		const times = hosts.map(() => []);
+		for (let turn = 0; turn < 60; turn++) {
+			for (const [index, host] of hosts.entries()) {
 				const began = performance.now();
 				await host.run("ok");
-				times.push(performance.now() - began);
+				times[index].push(performance.now() - began);
 			}
-			medians.push(median(times.slice(10)));
 		}
-		return { afterOthersMs: medians[0], afterReadsMs: medians[1] };
+		return { afterOthersMs: median(times[0].slice(10)), afterReadsMs: median(times[1].slice(10)) };
 	},
 
 	async largeBatch(sandbox, blockers) {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { todo } from "../tests/support/model.ts";
 import { startRpc } from "../tests/support/rpc.ts";
+import { until } from "../tests/support/sandbox.ts";
 import { EXTENSIONS, inSandbox, planOf } from "./contenders.ts";
 
 /** A session as upstream saves it, with a 20-task result in every tenth entry. */
@@ -32,15 +33,36 @@ function sessionFile(cwd, entries) {
 		.join("");
 }
 
+const resuming = (sandbox, entries) =>
+	entries ? ["--session", sandbox.write("session.jsonl", sessionFile(sandbox.cwd, entries))] : [];
+
 /** Milliseconds from spawning Pi to its first answer, which comes after session_start. */
-export function startTime(contender, { entries = 0, env, config } = {}) {
-	return inSandbox({ config }, async (sandbox) => {
-		const args = entries ? ["--session", sandbox.write("session.jsonl", sessionFile(sandbox.cwd, entries))] : [];
+export function startTime(contender, { entries = 0, env } = {}) {
+	return inSandbox({}, async (sandbox) => {
+		const args = resuming(sandbox, entries);
 		const began = performance.now();
 		const pi = await startRpc(sandbox, { extensions: EXTENSIONS[contender], args, env });
 		const elapsed = performance.now() - began;
 		if (entries && contender === "lean" && pi.frames().length !== 1) throw new Error("The resumed list was not drawn");
 		return elapsed;
+	});
+}
+
+const BEFORE = `export default (pi) => {
+	globalThis.began = performance.now();
+	pi.on("session_start", () => { globalThis.began = performance.now(); });
+};`;
+const AFTER = `export default (pi) => {
+	const loading = performance.now() - globalThis.began;
+	pi.on("session_start", () => console.error(loading + performance.now() - globalThis.began));
+};`;
+
+/** Milliseconds in a contender's load and session_start, as extensions on either side of it see them. */
+export function ownStartTime(extensions, { entries = 0, env, config } = {}) {
+	return inSandbox({ config }, async (sandbox) => {
+		const timers = [sandbox.write("before.js", BEFORE), ...extensions, sandbox.write("after.js", AFTER)];
+		const pi = await startRpc(sandbox, { extensions: timers, args: resuming(sandbox, entries), env });
+		return Number(await until(pi.stderr));
 	});
 }
 
