@@ -22,7 +22,7 @@ export interface Call extends Fields {
 	todos?: Fields[];
 }
 
-export const BLOCKER_FIELDS = ["blockedBy", "addBlockedBy", "removeBlockedBy"] as const;
+const BLOCKER_FIELDS = ["blockedBy", "addBlockedBy", "removeBlockedBy"] as const;
 
 export const batchOf = (call: Call): Fields[] | undefined => call.tasks ?? call.todos;
 

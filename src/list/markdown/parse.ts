@@ -39,7 +39,7 @@ interface Found {
 export const looksLikeChecklist = (text: string): boolean =>
 	text.trim().includes("\n") ? BULLETED.test(text) || text.split("\n").some((line) => BOX.test(line)) : BOX.test(text);
 
-/** Stricter, for what a person types: `[!] Urgent`, or a sentence with bullets under it, is one task in their words. */
+/** Stricter: `[!] Urgent`, or a sentence with bullets under it, is one task. */
 export function looksLikePastedList(text: string): boolean {
 	const [first, ...rest] = text.trim().split("\n");
 	if (rest.length === 0) return BULLETED.test(first) && BOX.test(first);

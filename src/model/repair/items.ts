@@ -1,6 +1,6 @@
 import { isRecord } from "../../json.ts";
 import { checkLimit } from "../../list/limits.ts";
-import { looksLikeChecklist, parseChecklist } from "../../list/markdown/parse.ts";
+import { looksLikeChecklist, looksLikePastedList, parseChecklist } from "../../list/markdown/parse.ts";
 import { blameItem } from "../../list/refusal.ts";
 import { unfenced } from "./literal.ts";
 import { advise, decode, isEmpty, quote, type Reader, toArray, toId } from "./values.ts";
@@ -27,9 +27,13 @@ function itemsIn(item: unknown, isWholeValue: boolean): object[] {
 	if (id) advise(`${quote(item)} is a number, not a subject; send {"action":"update","tasks":[{"id":${id},…}]}`);
 	if (typeof item !== "string") return advise(`${EXAMPLE}, not ${quote(item)}`);
 	const text = unfenced(item);
-	if (looksLikeChecklist(text)) return parseChecklist(text).items;
-	const isSeveralLines = isWholeValue && text.trim().includes("\n");
-	return isSeveralLines || isBrokenLiteral(item, isWholeValue)
+	const isSeveralLines = text.trim().includes("\n");
+	// One item of an array may well be a sentence with bullets under it.
+	if ((isSeveralLines && !isWholeValue ? looksLikePastedList : looksLikeChecklist)(text)) {
+		const { items, skipped } = parseChecklist(text);
+		return skipped > 0 ? advise(`some lines of the checklist lack a box or repeat another; ${EXAMPLE}`) : items;
+	}
+	return (isSeveralLines && isWholeValue) || isBrokenLiteral(item, isWholeValue)
 		? advise(`${EXAMPLE}, not ${quote(item)}`)
 		: [{ subject: item }];
 }

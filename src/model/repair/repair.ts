@@ -130,7 +130,7 @@ function readCall(sent: Sent, draft: Draft, action: Call["action"]): Call {
 }
 
 /** The arguments as an object, out of any envelope such as `{ name: "todo", arguments: … }`. */
-export function unwrap(args: unknown): Sent {
+function unwrap(args: unknown): Sent {
 	const decoded = decode(args);
 	if (!isRecord(decoded)) return Array.isArray(decoded) ? { tasks: decoded } : {};
 	const envelope = Object.keys(decoded).find((key) => envelopeNamed(key) && isRecord(decode(decoded[key])));
