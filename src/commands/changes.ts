@@ -74,9 +74,8 @@ export const move = (request: Request): Promise<void> =>
 		const [, ids, end, side, anchor] =
 			/^(.+) (?:(top|bottom)|(before|after) (\S+))$/.exec(fold(request.input)) ?? request.misuse();
 		const tasks = someTasks(request, ids, list);
-		if (end) return edits.move(list, tasks, end === "top" ? "top" : "bottom");
-		const task = oneTask(request, anchor, list);
-		return edits.move(list, tasks, side === "before" ? { before: task } : { after: task });
+		if (end) return edits.move(list, tasks, end === "top" ? "before" : "after");
+		return edits.move(list, tasks, side === "before" ? "before" : "after", oneTask(request, anchor, list));
 	});
 
 export function clear(request: Request): Promise<void> {

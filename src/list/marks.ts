@@ -33,6 +33,10 @@ export const reasonOf = (task: Task): string | undefined =>
 
 export const phaseOf = (task: Task): string | undefined => mark(task, "phase") || undefined;
 
+/** Whether a heading goes above this task. Tasks with no phase need one only after some that have one. */
+export const changesPhase = (tasks: Task[], index: number): boolean =>
+	phaseOf(tasks[index]) !== (index > 0 ? phaseOf(tasks[index - 1]) : undefined);
+
 /** The marks that a task needs in order to be in this state, or undefined if it needs none. */
 export function marksFor(state: State, reason: string | undefined, phase: string | undefined): Marks | undefined {
 	const marks = {

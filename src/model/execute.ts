@@ -3,6 +3,7 @@ import { type Applied, applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks, findTask, type List } from "../list/tasks.ts";
+import type { Change } from "../store/changes.ts";
 import { commit, type Edit } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
@@ -71,11 +72,11 @@ async function answer(done: Done & { isSaved: boolean }, journal: Journal): Prom
 	if (task) return getReply(text, task);
 	if (call.action !== "create" && call.action !== "update") return text;
 	// This call's own change says nothing of who wrote a task.
-	const earlier = { ...journal, changes: journal.changes.filter(({ callId }) => !callId || callId !== done.callId) };
+	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
 	return reply({
 		...done,
 		passedOver: call.next ? passedOver(journal, list, call.next) : [],
-		isByOthers: ({ id }) => lastEditByOthers(earlier, id) !== undefined,
+		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
 }
 
@@ -85,9 +86,9 @@ export async function executeCall(store: Store, request: Request, ctx: Extension
 		if (!(error instanceof Refusal)) throw error;
 		const { tasks, nextId } = store.journal.list;
 		const message = explainRefusal(error, store.journal);
-		// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
 		const action = call?.action ?? actionSent(request.args);
 		const taskId = taskAtFault(error, call, request.args);
+		// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
 		const details = { action, params: {}, tasks, nextId, error: message, ...(taskId && { taskId }) };
 		return { content: [{ type: "text", text: `Error: ${message}` }], details, isError: true };
 	}

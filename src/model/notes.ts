@@ -2,7 +2,6 @@ import { phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import {
 	allTasks,
 	byId,
-	changedIds,
 	currentTask,
 	formatIds,
 	idsOf,
@@ -13,7 +12,7 @@ import {
 	shortName,
 	wholeName,
 } from "../list/tasks.ts";
-import type { Change } from "../store/changes.ts";
+import { type Change, touchedIds } from "../store/changes.ts";
 import { type Author, type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { clipBytes, linesWithin } from "../text.ts";
@@ -80,9 +79,9 @@ function describeEdits(by: Author, changes: Change[], list: List, bytes: number)
 	const emptied = changes.findLastIndex(({ renumbers, after }) => renumbers && after.tasks.length === 0);
 	const later = changes.slice(emptied + 1);
 	const edits = new Map<number, { old?: Task; task?: Task; isRemoved: boolean }>();
-	for (const { ids, before, after } of later) {
-		const [was, is] = [byId(allTasks(before)), byId(allTasks(after))];
-		for (const id of ids.length > 0 ? ids : changedIds(before, after)) {
+	for (const change of later) {
+		const [was, is] = [byId(allTasks(change.before)), byId(allTasks(change.after))];
+		for (const id of touchedIds(change)) {
 			const [old, task] = [was.get(id), is.get(id)];
 			const isRemoved = (!task || task.status === "deleted") && (edits.get(id)?.isRemoved || (!!old && isOpen(old)));
 			edits.set(id, { old: edits.has(id) ? edits.get(id)?.old : old, task, isRemoved });

@@ -1,5 +1,5 @@
 import type { Call } from "../list/call.ts";
-import { ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
+import { changesPhase, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { allTasks, type List } from "../list/tasks.ts";
 import { clipBytes, linesWithin } from "../text.ts";
 import { runUpstream } from "../upstream/intercept.ts";
@@ -20,8 +20,7 @@ async function taskLines(tasks: Task[]): Promise<string[]> {
 	return text.split("\n").map((line, index) => {
 		const task = tasks[index];
 		const [phase, reason] = [phaseOf(task), reasonOf(task)];
-		const isNewPhase = phase !== (index > 0 ? phaseOf(tasks[index - 1]) : undefined);
-		const heading = isNewPhase ? `${sanitizeTerminalText(phase ?? "No phase")}:\n` : "";
+		const heading = changesPhase(tasks, index) ? `${sanitizeTerminalText(phase ?? "No phase")}:\n` : "";
 		const stated = line.replace(task.status, stateOf(task)) + (reason ? ` (${sanitizeTerminalText(reason)})` : "");
 		return heading + clipBytes(stated, REPLY_BYTES / 2, "…");
 	});

@@ -1,6 +1,6 @@
 import { isRecord } from "../json.ts";
 import { type Plan, planAfterChange, planTasks, withOpenTasks } from "../list/plans.ts";
-import { idsOf, isOpen, type List } from "../list/tasks.ts";
+import { changedIds, idsOf, isOpen, type List } from "../list/tasks.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import type { Author } from "./entries.ts";
 import { isTask } from "./snapshot.ts";
@@ -24,6 +24,10 @@ export interface Change {
 	/** A clear, or the undo of one: ids may now mean other tasks. */
 	renumbers: boolean;
 }
+
+/** The tasks that a change touched, also where its format did not record them. */
+export const touchedIds = ({ ids, before, after }: Change): number[] =>
+	ids.length > 0 ? ids : changedIds(before, after);
 
 interface Present {
 	list: List;

@@ -5,8 +5,9 @@ import type { Call, Fields } from "../list/call.ts";
 import type { State } from "../list/marks.ts";
 import { mergeTasks } from "../list/merge.ts";
 import { refuse } from "../list/refusal.ts";
-import { allTasks, byId, changedIds, dropTasks, idsOf, isOpen, type List, moveTasks } from "../list/tasks.ts";
+import { allTasks, byId, dropTasks, idsOf, isOpen, type List, moveTasks } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
+import { touchedIds } from "../store/changes.ts";
 import { commit, type Edit } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
@@ -79,21 +80,16 @@ export async function reopen(list: List, tasks: Task[]): Promise<PersonEdit> {
 	return editBy("reopen", { ...reachable, tasks: pending }, call, translate("did.reopen", { tasks: namesOf(tasks) }));
 }
 
-export type Place = "top" | "bottom" | { before: Task } | { after: Task };
-
-export function move(list: List, tasks: Task[], place: Place): PersonEdit {
+/** Without an `anchor`, "before" is the top of the list and "after" its bottom. */
+export function move(list: List, tasks: Task[], side: "before" | "after", anchor?: Task): PersonEdit {
 	const moved = idsOf(tasks);
-	const anchor = typeof place === "string" ? undefined : "before" in place ? place.before : place.after;
 	if (anchor && moved.includes(anchor.id)) refuse({ code: "badPlace", id: anchor.id });
 	const reachable = withArchived(list, anchor ? [...moved, anchor.id] : moved);
 	const moving = new Set(moved);
 	const rest = reachable.tasks.filter(({ id }) => !moving.has(id));
-	const index = anchor
-		? rest.findIndex(({ id }) => id === anchor.id) + Number("after" in Object(place))
-		: place === "top"
-			? 0
-			: rest.length;
-	const before = rest[index]?.id;
+	const end = side === "before" ? 0 : rest.length - 1;
+	const beside = anchor ? rest.findIndex(({ id }) => id === anchor.id) : end;
+	const before = rest[side === "before" ? beside : beside + 1]?.id;
 	return {
 		op: "move",
 		call: { action: "update", tasks: moved.map((id) => ({ id, before })) },
@@ -130,8 +126,9 @@ export const clearDone = (list: List): PersonEdit => ({
 
 /** An id that the model may have seen is never given out again, so `nextId` does not go back. */
 export function undo({ list, undoable }: Journal): PersonEdit {
-	const { before, after, by, op, ids } = undoable ?? reject("error.nothingToUndo");
-	const touched = ids.length > 0 ? ids : changedIds(before, after);
+	const change = undoable ?? reject("error.nothingToUndo");
+	const { before, after, by, op } = change;
+	const touched = touchedIds(change);
 	const known = byId([...allTasks(before), ...allTasks(after)]);
 	const tasks = namesOf(touched.flatMap((id) => known.get(id) ?? []));
 	return {

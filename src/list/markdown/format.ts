@@ -1,5 +1,5 @@
 import type { Task } from "../../upstream/schema.ts";
-import { phaseOf, reasonOf, type State, stateOf } from "../marks.ts";
+import { changesPhase, phaseOf, reasonOf, type State, stateOf } from "../marks.ts";
 import { isOpen } from "../tasks.ts";
 import { escapeText } from "./inline.ts";
 
@@ -36,7 +36,7 @@ function formatTask(task: Task): string {
 export function formatChecklist(tasks: Task[]): string {
 	const lines = tasks.map((task, index) => {
 		const phase = phaseOf(task);
-		if (phase === (index > 0 ? phaseOf(tasks[index - 1]) : undefined)) return formatTask(task);
+		if (!changesPhase(tasks, index)) return formatTask(task);
 		return `${index > 0 ? "\n" : ""}${phase ? `## ${escapeText(phase)}` : "---"}\n\n${formatTask(task)}`;
 	});
 	return lines.join("\n");

@@ -24,7 +24,7 @@ function step(direction: -1 | 1): Action["edit"] {
 		const order = list.tasks.filter(({ id }) => listed.has(id));
 		const neighbour = order.includes(task) ? order[order.indexOf(task) + direction] : undefined;
 		if (!neighbour) return reject("did.nothing");
-		return move(list, [task], direction < 0 ? { before: neighbour } : { after: neighbour });
+		return move(list, [task], direction < 0 ? "before" : "after", neighbour);
 	};
 }
 

@@ -1,4 +1,4 @@
-import { phaseOf, reasonOf } from "../../list/marks.ts";
+import { changesPhase, phaseOf, reasonOf } from "../../list/marks.ts";
 import { planTasks } from "../../list/plans.ts";
 import { allTasks, wholeName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
@@ -31,7 +31,7 @@ export function boardRows({ plan, list }: Journal, filter = ""): Row[] {
 	const earlier = allTasks(list).filter((task) => !inPlan.has(task) && isWanted(task));
 	const rows = current.flatMap((task, index): Row[] => {
 		const phase = phaseOf(task);
-		if (phase === (index > 0 ? phaseOf(current[index - 1]) : undefined)) return [task];
+		if (!changesPhase(current, index)) return [task];
 		return [phase ? sanitizeTerminalText(phase) : translate("board.noPhase"), task];
 	});
 	return earlier.length > 0 ? [...rows, translate("board.earlier"), ...earlier] : rows;
