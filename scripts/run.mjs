@@ -1,6 +1,7 @@
 // The entry of every npm command. Plain JavaScript, because it must start on a Node that is too old for Pi.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -70,5 +71,8 @@ else if (command === "hosts") {
 } else {
 	run(node, ["node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings"]);
 	run(node, ["node_modules/typescript/bin/tsc"]);
-	run(node, [...TEST, "--test-concurrency=2", ...(args.length > 0 ? args : ["tests/*.test.ts"])]);
+	// Every test file is a process, which would otherwise compile Pi anew.
+	process.env.NODE_COMPILE_CACHE ??= join(tmpdir(), "node-compile-cache");
+	const files = args.length > 0 ? args : ["tests/*.test.ts", "tests/unit/*.test.ts"];
+	run(node, [...TEST, "--test-concurrency=3", ...files]);
 }

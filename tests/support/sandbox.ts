@@ -9,9 +9,12 @@ export const UPSTREAM = join(ROOT, "node_modules/@juicesharp/rpiv-todo");
 export const CLI_PATH = "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js";
 export const PI_CLI = join(ROOT, CLI_PATH);
 
+// Pi loads an extension's modules once for each working folder, so a later sandbox takes over an earlier one's path.
+const freeHomes = [];
+
 /** A home, a project folder and a scripted model, all gone when `t` ends. */
 export async function createSandbox(t, { settings = {}, config } = {}) {
-	const home = mkdtempSync(join(tmpdir(), "rpiv-todo-lean-"));
+	const home = freeHomes.pop() ?? mkdtempSync(join(tmpdir(), "rpiv-todo-lean-"));
 	const model = await startModel();
 	const cleanups = [];
 	const write = (path, content) => {
@@ -38,6 +41,7 @@ export async function createSandbox(t, { settings = {}, config } = {}) {
 		for (const cleanup of cleanups.reverse()) await cleanup();
 		model.close();
 		rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+		freeHomes.push(home);
 	});
 	const agentDir = join(home, "agent");
 	return {
