@@ -5,7 +5,7 @@ import { ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { merge } from "../ui/edits.ts";
-import { reject } from "../ui/errors.ts";
+import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
 import { change } from "./changes.ts";
 import type { Request } from "./request.ts";
@@ -31,6 +31,7 @@ const asNew = (task: Task): Fields => ({
 });
 
 export async function carry(request: Request): Promise<void> {
-	const { name, tasks } = request.leftovers ?? (await latestLeftovers(request.ctx)) ?? reject("error.nothingToCarry");
+	const { name, tasks } =
+		request.leftovers ?? (await latestLeftovers(request.ctx)) ?? refuseCommand("error.nothingToCarry");
 	await change(request, ({ list }) => merge("carry", list, tasks.map(asNew), name));
 }

@@ -3,7 +3,7 @@ import { isActive, isVisibleText, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { fold } from "../text.ts";
 import * as edits from "../ui/edits.ts";
-import { reject } from "../ui/errors.ts";
+import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { namedTasks } from "./ids.ts";
@@ -12,33 +12,33 @@ import { type Request, splitWord } from "./request.ts";
 export const CHECKLIST_BYTES = 1024 * 1024;
 
 /** The commit's subscribers confirm a change, so only the lack of one is told here. */
-export async function change({ store, ctx }: Request, editor: edits.Editor): Promise<void> {
-	const { isSaved, call, said } = await edits.commitEdit(store, ctx, editor);
+export async function change({ store, ctx }: Request, makeEdit: edits.MakeEdit): Promise<void> {
+	const { isSaved, call, said } = await edits.commitEdit(store, ctx, makeEdit);
 	// An import that adds nothing still says what it skipped.
 	if (!isSaved) notify(ctx, call.action === "create" ? said : translate("did.nothing"));
 }
 
 export function someTasks(request: Request, ids: string, list: List, includesDeleted = false): Task[] {
 	const tasks = namedTasks(ids, list, includesDeleted);
-	return tasks.length > 0 ? tasks : request.misuse();
+	return tasks.length > 0 ? tasks : request.refuseUsage();
 }
 
 function oneTask(request: Request, id: string, list: List): Task {
 	const tasks = someTasks(request, id, list);
-	return tasks.length === 1 ? tasks[0] : request.misuse();
+	return tasks.length === 1 ? tasks[0] : request.refuseUsage();
 }
 
 export function addChecklist(request: Request, op: string, text: string, source: string): Promise<void> {
 	const { items, skipped } = parseChecklist(text);
-	if (items.length === 0) reject("error.noTasksIn", { source });
+	if (items.length === 0) refuseCommand("error.noTasksIn", { source });
 	return change(request, ({ list }) => edits.merge(op, list, items, source, skipped));
 }
 
 export function add(request: Request): Promise<void> {
-	const { input, rawInput, misuse } = request;
-	if (!isVisibleText(input)) misuse();
+	const { input, rawInput, refuseUsage } = request;
+	if (!isVisibleText(input)) refuseUsage();
 	const source = translate("source.paste");
-	if (Buffer.byteLength(input) > CHECKLIST_BYTES) reject("error.tooLarge", { source });
+	if (Buffer.byteLength(input) > CHECKLIST_BYTES) refuseCommand("error.tooLarge", { source });
 	if (looksLikePastedList(input)) return addChecklist(request, "add", rawInput, source);
 	return change(request, ({ list }) => edits.add(list, input));
 }
@@ -60,7 +60,7 @@ export const withText =
 		change(request, ({ list }) => {
 			const [id, text] = splitWord(request.input);
 			const task = oneTask(request, id, list);
-			return isVisibleText(text) ? edit(list, task, text) : request.misuse();
+			return isVisibleText(text) ? edit(list, task, text) : request.refuseUsage();
 		});
 
 export const wait = (request: Request): Promise<void> =>
@@ -72,14 +72,14 @@ export const wait = (request: Request): Promise<void> =>
 export const move = (request: Request): Promise<void> =>
 	change(request, ({ list }) => {
 		const [, ids, end, side, anchor] =
-			/^(.+) (?:(top|bottom)|(before|after) (\S+))$/.exec(fold(request.input)) ?? request.misuse();
+			/^(.+) (?:(top|bottom)|(before|after) (\S+))$/.exec(fold(request.input)) ?? request.refuseUsage();
 		const tasks = someTasks(request, ids, list);
 		if (end) return edits.move(list, tasks, end === "top" ? "before" : "after");
 		return edits.move(list, tasks, side === "before" ? "before" : "after", oneTask(request, anchor, list));
 	});
 
 export function clear(request: Request): Promise<void> {
-	const { input, misuse } = request;
-	if (input && fold(input) !== "done") misuse();
+	const { input, refuseUsage } = request;
+	if (input && fold(input) !== "done") refuseUsage();
 	return change(request, ({ list }) => (input ? edits.clearDone(list) : edits.clear(list)));
 }

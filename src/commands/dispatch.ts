@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { fold } from "../text.ts";
-import { explain, reject } from "../ui/errors.ts";
+import { explain, refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { type CommandSession, splitWord } from "./request.ts";
 import { SUBCOMMANDS, subcommandNamed, syntaxOf, usage } from "./subcommands.ts";
@@ -10,10 +10,10 @@ export async function runCommand(typed: string, ctx: ExtensionCommandContext, se
 	const [word, input] = splitWord(line);
 	const name = subcommandNamed(word);
 	if (!name) return notify(ctx, usage(), "warning");
-	const misuse = (): never => reject("error.usage", { usage: syntaxOf(name) });
+	const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(name) });
 	try {
-		if (input && !SUBCOMMANDS[name].takes) misuse();
-		await SUBCOMMANDS[name].run({ ...session, ctx, input, rawInput: line.slice(word.length + 1), misuse });
+		if (input && !SUBCOMMANDS[name].takes) refuseUsage();
+		await SUBCOMMANDS[name].run({ ...session, ctx, input, rawInput: line.slice(word.length + 1), refuseUsage });
 	} catch (error) {
 		notify(ctx, explain(error), "error");
 	}

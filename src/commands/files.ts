@@ -6,7 +6,7 @@ import { copyToClipboard } from "@earendil-works/pi-coding-agent";
 import { formatChecklist, withBlock } from "../list/markdown/format.ts";
 import { decodeText } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
-import { reject } from "../ui/errors.ts";
+import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -28,22 +28,22 @@ function readBytes(path: string, source: string, mostBytes = Infinity): Buffer {
 	} catch (error) {
 		const { code, message } = error as NodeJS.ErrnoException;
 		return code === "ENOENT"
-			? reject("error.noFile", { path })
-			: reject("error.unreadable", { source, cause: message });
+			? refuseCommand("error.noFile", { path })
+			: refuseCommand("error.unreadable", { source, cause: message });
 	}
-	return reject(problem, { source });
+	return refuseCommand(problem, { source });
 }
 
 export function importFile(request: Request): Promise<void> {
 	const { path, source } = namedFile(request);
 	const text = decodeText(readBytes(path, source, CHECKLIST_BYTES));
-	if (text.includes("\ufffd") || text.includes("\0")) reject("error.encoding", { source });
+	if (text.includes("\ufffd") || text.includes("\0")) refuseCommand("error.encoding", { source });
 	return addChecklist(request, "import", text, source);
 }
 
 function tasksToWrite({ store, ctx }: Request): Task[] {
 	const { tasks } = store.read(ctx).list;
-	return tasks.length > 0 ? tasks : reject("error.emptyList");
+	return tasks.length > 0 ? tasks : refuseCommand("error.emptyList");
 }
 
 export async function exportFile(request: Request): Promise<void> {
@@ -52,12 +52,12 @@ export async function exportFile(request: Request): Promise<void> {
 	const tasks = tasksToWrite(request);
 	const bytes = existsSync(path) ? readBytes(path, source) : Buffer.alloc(0);
 	// In any other encoding the rest of the file could not be written back as it was.
-	if (!isUtf8(bytes) || bytes.includes(0)) reject("error.encoding", { source });
-	const document = withBlock(bytes.toString(), tasks) ?? reject("error.markers", { source });
+	if (!isUtf8(bytes) || bytes.includes(0)) refuseCommand("error.encoding", { source });
+	const document = withBlock(bytes.toString(), tasks) ?? refuseCommand("error.markers", { source });
 	try {
 		writeFileAtomic.sync(path, document);
 	} catch (error) {
-		reject("error.unwritable", { source, cause: (error as Error).message });
+		refuseCommand("error.unwritable", { source, cause: (error as Error).message });
 	}
 	notify(request.ctx, sanitizeTerminalText(translate("did.export", { count: tasks.length, source })));
 }

@@ -1,6 +1,6 @@
 import { allTasks, byId, type List } from "../list/tasks.ts";
 import { clip, fold } from "../text.ts";
-import { reject } from "../ui/errors.ts";
+import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
 
 /** Splits `3`, `#3`, `1 2`, `1, 2` and `2-4`, typed in any character width, into ids and ranges. */
@@ -12,15 +12,15 @@ export const idWords = (input: string): string[] =>
 		.split(/[\s,、;]+/)
 		.filter(Boolean);
 
-/** The tasks that `input` names, each once. The first bad id rejects the whole command. */
+/** The tasks that `input` names, each once. The first bad id refuses the whole command. */
 export function namedTasks(input: string, list: List, includesDeleted = false): Task[] {
 	const listed = byId(allTasks(list).filter((task) => includesDeleted || task.status !== "deleted"));
 	const named = new Set<Task>();
 	for (const word of idWords(input)) {
 		const [, first, last = first] = /^#?(\d{1,15})(?:-#?(\d{1,15}))?$/.exec(word) ?? [];
-		if (!first || Number(first) > Number(last)) reject("error.badId", { word: clip(word, 40) });
+		if (!first || Number(first) > Number(last)) refuseCommand("error.badId", { word: clip(word, 40) });
 		for (let id = Number(first); id <= Number(last); id++) {
-			named.add(listed.get(id) ?? reject("error.noTask", { id }));
+			named.add(listed.get(id) ?? refuseCommand("error.noTask", { id }));
 		}
 	}
 	return [...named];

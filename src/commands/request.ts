@@ -19,8 +19,8 @@ export interface Request extends CommandSession {
 	input: string;
 	/** The same, with its indentation. */
 	rawInput: string;
-	/** Rejects the command with its usage. */
-	misuse(): never;
+	/** Refuses the command with its usage. */
+	refuseUsage(): never;
 }
 
 /** The first word, and the rest as it was typed. */

@@ -22,9 +22,9 @@ export interface Subcommand {
 const OPEN: State[] = ["pending", "in_progress", "waiting"];
 const LISTED: State[] = [...OPEN, "completed"];
 
-function runList({ input, runner, ctx, misuse }: Request): Promise<void> | void {
+function runList({ input, runner, ctx, refuseUsage }: Request): Promise<void> | void {
 	if (!input) return runner.start(ctx);
-	return fold(input) === "off" ? runner.stop(ctx) : misuse();
+	return fold(input) === "off" ? runner.stop(ctx) : refuseUsage();
 }
 
 const TABLE = {

@@ -1,14 +1,14 @@
 import { translate } from "../settings/languages.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { notify } from "../ui/notify.ts";
-import { taskInFull, withBracket } from "../ui/task-text.ts";
+import { taskInFull, withStateInSubject } from "../ui/task-text.ts";
 import { upstreamListText } from "../upstream/intercept.ts";
 import { someTasks } from "./changes.ts";
 import type { Request } from "./request.ts";
 
 export async function list({ store, ctx }: Request): Promise<void> {
 	const { tasks, nextId } = store.read(ctx).list;
-	notify(ctx, await upstreamListText({ tasks: tasks.map(withBracket), nextId }));
+	notify(ctx, await upstreamListText({ tasks: tasks.map(withStateInSubject), nextId }));
 }
 
 export function show(request: Request): void {

@@ -5,7 +5,7 @@ import { returnArchived, withArchived } from "./archive.ts";
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
 import { checkFieldLimits, checkLimit } from "./limits.ts";
 import { MARKS_KEY, marksFor, ownMetadata, phaseOf, reasonOf, type State, stateOf, takesReason } from "./marks.ts";
-import { blameItem, refuse } from "./refusal.ts";
+import { refuse, refuseItem } from "./refusal.ts";
 import { allTasks, findTask, isVisibleText, type List, moveTasks } from "./tasks.ts";
 
 export interface Applied {
@@ -76,7 +76,7 @@ async function update(list: List, fields: Fields): Promise<Applied> {
 async function applyBatch(list: List, action: TaskAction, items: Fields[]): Promise<Applied> {
 	const batch: Applied = { list, text: "", ids: [] };
 	async function applyItem(apply: typeof create, fields: Fields, index: number): Promise<number[]> {
-		const applied = await apply(batch.list, fields).catch((error: unknown) => blameItem(error, index));
+		const applied = await apply(batch.list, fields).catch((error: unknown) => refuseItem(error, index));
 		batch.list = applied.list;
 		return applied.ids;
 	}

@@ -27,7 +27,7 @@ export function refuse(reason: Reason): never {
 	throw new Refusal(reason);
 }
 
-export function blameItem(error: unknown, index: number): never {
+export function refuseItem(error: unknown, index: number): never {
 	if (error instanceof Refusal) error.item = index + 1;
 	throw error;
 }

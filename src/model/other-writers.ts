@@ -5,7 +5,7 @@ import type { Change } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { actionSent } from "./repair/prepare.ts";
-import { advise } from "./repair/values.ts";
+import { refuseCall } from "./repair/values.ts";
 
 const authorOf = ({ by }: Change): string => (by === "user" ? "The user" : "Another extension");
 
@@ -36,7 +36,7 @@ export function asTheModelMeant(call: Call, journal: Journal, callId: string): C
 		(followsClear(journal, callId) && sparedByClear(journal));
 	const pointsAtTasks = namedIds(call).length > 0 && call.action !== "list";
 	if (clear && pointsAtTasks && !isScript) {
-		advise(
+		refuseCall(
 			`the list was changed while you wrote, so ids differ. New tasks start at #${nextId}; resend if still needed`,
 		);
 	}
@@ -46,7 +46,7 @@ export function asTheModelMeant(call: Call, journal: Journal, callId: string): C
 		return renumber(call, (id) => taken.reduce((moved, [from, to]) => moved + (moved >= from ? to - from : 0), id));
 	const isTaken = (id: number): boolean => taken.some(([from, to]) => id >= from && id < to);
 	if (call.action === "create" && batchOf(call) && itemsOf(call).flatMap(blockersIn).some(isTaken)) {
-		advise(`tasks were added meanwhile, so new tasks start at #${nextId}; resend with those numbers in blockedBy`);
+		refuseCall(`tasks were added meanwhile, so new tasks start at #${nextId}; resend with those numbers in blockedBy`);
 	}
 	return call;
 }
@@ -61,7 +61,7 @@ export function checkOverwrites(call: Call, journal: Journal): void {
 				fields[field] !== undefined && was.has(id) && is.has(id) && was.get(id)?.[field] !== is.get(id)?.[field];
 			const field = (["subject", "description"] as const).find(isRewritten);
 			if (field)
-				advise(
+				refuseCall(
 					`${authorOf(change).toLowerCase()} just changed the ${field} of #${id}; read that, then resend if still needed`,
 				);
 		}

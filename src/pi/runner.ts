@@ -21,7 +21,7 @@ import {
 import { translate } from "../settings/languages.ts";
 import { NOTE_ENTRY } from "../store/entries.ts";
 import type { Store } from "../store/store.ts";
-import { reject } from "../ui/errors.ts";
+import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { namesOf } from "../ui/task-text.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
@@ -85,11 +85,11 @@ export function createRunner(pi: ExtensionAPI, store: Store): CommandSession["ru
 	return {
 		async start(ctx) {
 			if (run) return notify(ctx, translate("run.started"));
-			if (!pi.getActiveTools().includes(TOOL_NAME)) reject("run.noTool");
-			if (!ctx.model) reject("run.noModel");
+			if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
+			if (!ctx.model) refuseCommand("run.noModel");
 			const { list } = store.read(ctx);
 			const lack = lackOfWork(list);
-			if (lack === "done") reject("run.empty");
+			if (lack === "done") refuseCommand("run.empty");
 			if (lack) return end(ctx, lack);
 			if (!settled) listen();
 			settled = Promise.withResolvers();

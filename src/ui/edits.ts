@@ -14,18 +14,18 @@ import type { Store } from "../store/store.ts";
 import { clip } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { reject } from "./errors.ts";
+import { refuseCommand } from "./errors.ts";
 import { namesOf } from "./task-text.ts";
 
 /** A person's change, with the words that confirm it. Commands, the board and dialogs all make these. */
 export type PersonEdit = Edit & { said: string };
-export type Editor = (journal: Journal) => Promise<PersonEdit> | PersonEdit;
+export type MakeEdit = (journal: Journal) => Promise<PersonEdit> | PersonEdit;
 
 export const commitEdit = (
 	store: Store,
 	ctx: ExtensionContext,
-	editor: Editor,
-): Promise<PersonEdit & { isSaved: boolean }> => commit(store, ctx, "user", editor);
+	makeEdit: MakeEdit,
+): Promise<PersonEdit & { isSaved: boolean }> => commit(store, ctx, "user", makeEdit);
 
 const briefly = (text: string): string => clip(sanitizeTerminalText(text).trim(), 80);
 
@@ -61,7 +61,7 @@ const STATES = { start: "in_progress", done: "completed", rm: "deleted", wait: "
 
 export function setState(op: keyof typeof STATES, list: List, tasks: Task[], reason?: string): Promise<PersonEdit> {
 	const closed = tasks.find((task) => !isOpen(task) && task.status !== STATES[op] && op !== "rm");
-	if (closed) reject(closed.status === "completed" ? "error.completed" : "error.deleted", { id: closed.id });
+	if (closed) refuseCommand(closed.status === "completed" ? "error.completed" : "error.deleted", { id: closed.id });
 	const call: Call = {
 		action: "update",
 		tasks: tasks.map(({ id }) => ({ id, status: STATES[op], ...(reason && { reason }) })),
@@ -126,7 +126,7 @@ export const clearDone = (list: List): PersonEdit => ({
 
 /** An id that the model may have seen is never given out again, so `nextId` does not go back. */
 export function undo({ list, undoable }: Journal): PersonEdit {
-	const change = undoable ?? reject("error.nothingToUndo");
+	const change = undoable ?? refuseCommand("error.nothingToUndo");
 	const { before, after, by, op } = change;
 	const touched = touchedIds(change);
 	const known = byId([...allTasks(before), ...allTasks(after)]);

@@ -6,7 +6,7 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 /** A person's request that is turned down before it reaches the list. The message is in their language. */
 class CommandError extends Error {}
 
-export function reject(key: StringKey, values?: Record<string, string | number>): never {
+export function refuseCommand(key: StringKey, values?: Record<string, string | number>): never {
 	throw new CommandError(translate(key, values));
 }
 

@@ -8,7 +8,7 @@ import { DEFAULT_MAX_WIDGET_LINES } from "../upstream/settings.ts";
 import { collapsedLine, expandHint, heading, headingWithPhase } from "./heading.ts";
 import { chooseRows, type Rows } from "./rows.ts";
 import { lineSurface, type Surface, terminalSurface, type WidgetFactory } from "./surfaces.ts";
-import { withBracket } from "./task-text.ts";
+import { withStateInSubject } from "./task-text.ts";
 
 export interface Overlay {
 	/** `plan` is the tasks to show and count. */
@@ -58,7 +58,7 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 			? { shown: [], summary: expandHint(collapseKey) }
 			: chooseRows(plan, lines - 1, isTerminal);
 		const blockersOf = openBlockers({ tasks: plan, nextId: 0 });
-		const tasks = shown.map((task) => ({ ...withBracket(task), blockedBy: blockersOf(task) }));
+		const tasks = shown.map((task) => ({ ...withStateInSubject(task), blockedBy: blockersOf(task) }));
 		const hasIds = isTerminal || plan.some((task) => task.blockedBy?.length);
 		return [
 			fit(isTerminal ? headingWithPhase(plan, theme) : heading(plan, theme)),

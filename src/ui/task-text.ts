@@ -20,14 +20,14 @@ function stateWithReason(task: Task): string {
 }
 
 /** Upstream draws a bracket only for a task in progress, so that of a wait or a drop joins the subject. */
-export const withBracket = (task: Task): Task =>
+export const withStateInSubject = (task: Task): Task =>
 	isWaiting(task) || reasonOf(task)
 		? { ...task, subject: `${sanitizeTerminalText(task.subject)} (${stateWithReason(task)})` }
 		: task;
 
 /** `◐ #2 Add tests`, as in the overlay. */
 export const taskRow = (task: Task, theme: Theme, blockedBy: number[] = []): string =>
-	formatOverlayTaskLine({ ...withBracket(task), blockedBy }, theme, true);
+	formatOverlayTaskLine({ ...withStateInSubject(task), blockedBy }, theme, true);
 
 export function namesOf(tasks: Task[], most = 5): string {
 	const rest = tasks.length > most ? [`+${tasks.length - most}`] : [];

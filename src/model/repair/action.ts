@@ -1,6 +1,6 @@
 import { ACTIONS, type TaskAction } from "../../upstream/schema.ts";
 import { type Draft, EDITS, hasAny, type Sent, sentAs } from "./fields.ts";
-import { advise, quote, toId } from "./values.ts";
+import { quote, refuseCall, toId } from "./values.ts";
 import { actionNamed } from "./vocabulary.ts";
 
 const USAGE = `use ${ACTIONS.join(", ")}: create takes subject or tasks, update takes id and a field such as status`;
@@ -12,7 +12,7 @@ function inferAction(draft: Draft): TaskAction {
 	}
 	if (draft.id) return hasAny(draft, [...EDITS, "next"]) ? "update" : "get";
 	if (draft.subject) return "create";
-	return draft.next ? "update" : advise(`action is missing; ${USAGE}`);
+	return draft.next ? "update" : refuseCall(`action is missing; ${USAGE}`);
 }
 
 /** Other tools send both a new list and a patch under one name. */
@@ -25,15 +25,16 @@ function actionOfWholeList(items: Sent[], saysUpdate: boolean): TaskAction {
 /** Settles the action, and moves what a verb such as "complete" implies into the draft. */
 export function settleAction(draft: Draft, saysUpdate: boolean): TaskAction {
 	const action = actionNamed(draft.action);
-	if (draft.action !== undefined && !action) advise(`unknown action ${quote(draft.action)}; ${USAGE}`);
+	if (draft.action !== undefined && !action) refuseCall(`unknown action ${quote(draft.action)}; ${USAGE}`);
 	if (draft.todos && (!action || action === "write" || action === "update")) {
 		return actionOfWholeList(draft.todos, saysUpdate);
 	}
-	if (action === "write") advise(`unknown action ${quote(draft.action)}; ${USAGE}`);
+	if (action === "write") refuseCall(`unknown action ${quote(draft.action)}; ${USAGE}`);
 	if (action === "read") return draft.id ? "get" : "list";
 	if (action !== "start" && action !== "complete") return action ?? inferAction(draft);
 	const status = action === "start" ? "in_progress" : "completed";
-	if ((draft.status ?? status) !== status) advise(`action ${action} contradicts status; use update with one status`);
+	if ((draft.status ?? status) !== status)
+		refuseCall(`action ${action} contradicts status; use update with one status`);
 	draft.status = status;
 	return "update";
 }

@@ -3,7 +3,6 @@ import type { Call } from "../../list/call.ts";
 import { checkFieldLimits } from "../../list/limits.ts";
 import { readItems } from "./items.ts";
 import {
-	advise,
 	decode,
 	isEmpty,
 	quote,
@@ -14,6 +13,7 @@ import {
 	readObject,
 	readStatus,
 	readText,
+	refuseCall,
 	toId,
 } from "./values.ts";
 import { type FieldName, fieldNamed, foreignFieldNamed } from "./vocabulary.ts";
@@ -82,11 +82,11 @@ function readers({ creates, labels }: Context): Record<FieldName, Reader> {
 function fieldFor(key: string, value: unknown): FieldName {
 	const field =
 		fieldNamed(key) ??
-		advise(`unknown field ${quote(key)}; use subject, description, status, or metadata for extra data`);
+		refuseCall(`unknown field ${quote(key)}; use subject, description, status, or metadata for extra data`);
 	if (field !== "subject") return field;
 	if (key === "subject") return Array.isArray(value) ? "tasks" : field;
 	const id = toId(value);
-	if (id) advise(`${key} ${quote(value)} is a number, not a subject; send {"action":"update","id":${id},…}`);
+	if (id) refuseCall(`${key} ${quote(value)} is a number, not a subject; send {"action":"update","id":${id},…}`);
 	const decoded = decode(value);
 	return Array.isArray(decoded) || isRecord(decoded) ? "tasks" : field;
 }
@@ -100,7 +100,7 @@ export function readFields(sent: Sent, context: Context): Draft {
 		const value = read[field](raw, field);
 		if (value === undefined) continue;
 		checkFieldLimits({ [field]: value });
-		if ((draft[field] ?? value) !== value) advise(`${field} was sent twice, also as ${quote(key)}; send it once`);
+		if ((draft[field] ?? value) !== value) refuseCall(`${field} was sent twice, also as ${quote(key)}; send it once`);
 		draft[field] = value;
 	}
 	return draft;

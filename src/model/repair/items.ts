@@ -1,9 +1,9 @@
 import { isRecord } from "../../json.ts";
 import { checkLimit } from "../../list/limits.ts";
 import { looksLikeChecklist, looksLikePastedList, parseChecklist } from "../../list/markdown/parse.ts";
-import { blameItem } from "../../list/refusal.ts";
+import { refuseItem } from "../../list/refusal.ts";
 import { unfenced } from "./literal.ts";
-import { advise, decode, isEmpty, quote, type Reader, toArray, toId } from "./values.ts";
+import { decode, isEmpty, quote, type Reader, refuseCall, toArray, toId } from "./values.ts";
 import { statusNamed } from "./vocabulary.ts";
 
 const EXAMPLE = 'tasks takes objects such as {"subject":"…"}';
@@ -24,17 +24,17 @@ function itemsIn(item: unknown, isWholeValue: boolean): object[] {
 	const decoded = decode(item);
 	if (isRecord(decoded)) return [decoded];
 	const id = Array.isArray(decoded) ? undefined : toId(item);
-	if (id) advise(`${quote(item)} is a number, not a subject; send {"action":"update","tasks":[{"id":${id},…}]}`);
-	if (typeof item !== "string") return advise(`${EXAMPLE}, not ${quote(item)}`);
+	if (id) refuseCall(`${quote(item)} is a number, not a subject; send {"action":"update","tasks":[{"id":${id},…}]}`);
+	if (typeof item !== "string") return refuseCall(`${EXAMPLE}, not ${quote(item)}`);
 	const text = unfenced(item);
 	const isSeveralLines = text.trim().includes("\n");
 	// One item of an array may well be a sentence with bullets under it.
 	if ((isSeveralLines && !isWholeValue ? looksLikePastedList : looksLikeChecklist)(text)) {
 		const { items, skipped } = parseChecklist(text);
-		return skipped > 0 ? advise(`some lines of the checklist lack a box or repeat another; ${EXAMPLE}`) : items;
+		return skipped > 0 ? refuseCall(`some lines of the checklist lack a box or repeat another; ${EXAMPLE}`) : items;
 	}
 	return (isSeveralLines && isWholeValue) || isBrokenLiteral(item, isWholeValue)
-		? advise(`${EXAMPLE}, not ${quote(item)}`)
+		? refuseCall(`${EXAMPLE}, not ${quote(item)}`)
 		: [{ subject: item }];
 }
 
@@ -54,9 +54,9 @@ export const readItems: Reader = (value) => {
 		try {
 			return itemsIn(item, item === value);
 		} catch (error) {
-			return blameItem(error, index);
+			return refuseItem(error, index);
 		}
 	});
 	checkLimit("tasks", items.length);
-	return items.length > 0 ? items : advise(EXAMPLE);
+	return items.length > 0 ? items : refuseCall(EXAMPLE);
 };

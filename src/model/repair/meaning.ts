@@ -5,7 +5,7 @@ import { fold } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { nameTasks } from "../replies.ts";
 import type { Reading } from "./repair.ts";
-import { advise, toId } from "./values.ts";
+import { refuseCall, toId } from "./values.ts";
 
 const updateFor = (id: number, { status }: Fields): string =>
 	`{"action":"update","id":${id},${status ? `"status":"${status}"` : "…"}}`;
@@ -38,7 +38,7 @@ function checkCreate({ call, isPlain }: Reading, list: List): void {
 	if (repeats.length > 0) {
 		const { task, item } = repeats.find(({ task }) => isOpen(task)) ?? repeats[0];
 		const named = nameTasks([...new Set(repeats.map(({ task }) => task))], 20);
-		advise(`already listed: ${named}. Change one with ${updateFor(task.id, item)}; create only new tasks`);
+		refuseCall(`already listed: ${named}. Change one with ${updateFor(task.id, item)}; create only new tasks`);
 	}
 	if (isPlain) return;
 
@@ -47,10 +47,12 @@ function checkCreate({ call, isPlain }: Reading, list: List): void {
 		const byLabel = isNumberedAfresh ? undefined : item.id;
 		const meant = findTask(list, byLabel ?? (item.status && toId(item.subject)));
 		if (meant && isOpen(meant)) {
-			advise(`did you mean ${shortName(meant)}? Send ${updateFor(meant.id, item)}, or action create for a new task`);
+			refuseCall(
+				`did you mean ${shortName(meant)}? Send ${updateFor(meant.id, item)}, or action create for a new task`,
+			);
 		}
 		if (item.subject?.includes("\n") && looksLikeChecklist(item.subject)) {
-			advise('the subject is a list; send {"action":"create","tasks":[{"subject":"…"}]}');
+			refuseCall('the subject is a list; send {"action":"create","tasks":[{"subject":"…"}]}');
 		}
 	}
 }
@@ -64,13 +66,13 @@ function checkRetitles({ call, isPlain, saysUpdate }: Reading, list: List): void
 		const [other] = listedAs(item.subject);
 		if (other) {
 			const instead = call.action === "delete" ? "delete" : "update";
-			advise(
+			refuseCall(
 				`id is ${shortName(task)}, but that subject is already listed as #${other.id}; send ${instead} with id alone`,
 			);
 		}
 		const isEvident = batchOf(call) ? saysUpdate && isOpen(task) : saysUpdate || isOpen(task);
 		if (call.action === "update" && !isEvident) {
-			advise(
+			refuseCall(
 				`that would retitle ${shortName(task)}; to do so send action update with id and subject, else action create`,
 			);
 		}
@@ -87,7 +89,7 @@ function withRealIds(call: Call, list: List): Call {
 		const places = batchOf(call) && pointedAt.has(id) ? labelled.get(id) : undefined;
 		if (!places || (places.length === 1 && id === list.nextId + places[0])) return id;
 		if (places.length === 1 && !findTask(list, id)) return list.nextId + places[0];
-		return advise(`new tasks are numbered from #${list.nextId}; leave id out and use those numbers in blockedBy`);
+		return refuseCall(`new tasks are numbered from #${list.nextId}; leave id out and use those numbers in blockedBy`);
 	});
 }
 

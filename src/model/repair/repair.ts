@@ -2,11 +2,11 @@ import { isRecord, jsonBytes } from "../../json.ts";
 import { blockersIn, type Call, type Fields } from "../../list/call.ts";
 import { checkLimit } from "../../list/limits.ts";
 import { takesReason } from "../../list/marks.ts";
-import { blameItem } from "../../list/refusal.ts";
+import { refuseItem } from "../../list/refusal.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
 import { settleAction } from "./action.ts";
 import { CHANGES, type Draft, EDITS, hasAny, readFields, type Sent, sentAs, usesOwnNames } from "./fields.ts";
-import { advise, decode, isEmpty, quote, toId } from "./values.ts";
+import { decode, isEmpty, quote, refuseCall, toId } from "./values.ts";
 import { actionNamed, envelopeNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
 
 /** What can be made of a call without the list. A blocker of -N stands for item N of its own batch. */
@@ -22,7 +22,7 @@ const CLEARED: Fields = { description: "", activeForm: "", owner: "", phase: "",
 function allowOnly(draft: Draft, fields: FieldName[], advice: string): void {
 	const allowed: string[] = ["action", "includeDeleted", ...fields];
 	const extra = Object.keys(draft).find((field) => !allowed.includes(field));
-	if (extra) advise(`${extra} does not belong here; ${advice}`);
+	if (extra) refuseCall(`${extra} does not belong here; ${advice}`);
 }
 
 function taskFields(draft: Draft, action: "create" | "update"): Fields {
@@ -53,9 +53,9 @@ function readBatch(draft: Draft, action: "create" | "update"): Call {
 	const items = sent.map((item, index): Fields => {
 		try {
 			const fields = readFields(item, context);
-			if (fields.action && actionNamed(fields.action) !== action) advise("a batch has one action; make two calls");
+			if (fields.action && actionNamed(fields.action) !== action) refuseCall("a batch has one action; make two calls");
 			const { description, ...undescribed } = taskFields(fields, action);
-			if (!description && isEmpty(undescribed)) advise(creates ? "subject required" : "id and a field required");
+			if (!description && isEmpty(undescribed)) refuseCall(creates ? "subject required" : "id and a field required");
 			blockers += blockersIn(undescribed).length;
 			checkLimit("blockers", blockers);
 			const isTitle = creates && context.wholeList && !undescribed.subject;
@@ -67,13 +67,13 @@ function readBatch(draft: Draft, action: "create" | "update"): Call {
 				...(description && { [isTitle ? "subject" : "description"]: description }),
 			};
 		} catch (error) {
-			return blameItem(error, index);
+			return refuseItem(error, index);
 		}
 	});
 	if (status && status !== "pending") {
-		if (!creates) advise("status does not belong here; with tasks, put fields in each item");
+		if (!creates) refuseCall("status does not belong here; with tasks, put fields in each item");
 		const startsFirst = status === "in_progress" && [undefined, "pending", status].includes(items[0].status);
-		if (!startsFirst) advise("status beside tasks can only start the first item; put status in each item");
+		if (!startsFirst) refuseCall("status beside tasks can only start the first item; put status in each item");
 		items[0].status = "in_progress";
 	}
 	return { action, [creates ? batch : "tasks"]: items, ...(next && { next }) };
@@ -86,7 +86,7 @@ function readClearing(sent: Sent, id: number): Call | undefined {
 		.filter((field) => field !== "action" && field !== "id");
 	const field = others[0] as keyof Fields;
 	if (others.length !== 1) return undefined;
-	if (field === "subject") advise("subject cannot be blank; send the new subject, or use delete");
+	if (field === "subject") refuseCall("subject cannot be blank; send the new subject, or use delete");
 	return field in CLEARED ? { action: "update", id, [field]: structuredClone(CLEARED[field]) } : undefined;
 }
 
@@ -139,7 +139,9 @@ function unwrap(args: unknown): Sent {
 	const inner = decode(content) as Sent;
 	if (outer.name === TOOL_NAME) delete outer.name;
 	const clash = Object.keys(outer).find((key) => key in inner && !isEmpty(outer[key]) && outer[key] !== inner[key]);
-	return clash ? advise(`${quote(clash)} was sent twice, also in ${envelope}; send it once`) : { ...outer, ...inner };
+	return clash
+		? refuseCall(`${quote(clash)} was sent twice, also in ${envelope}; send it once`)
+		: { ...outer, ...inner };
 }
 
 /** Turns any arguments into a call that fits the schema, or throws a Refusal. */

@@ -6,7 +6,7 @@ import { clip } from "../../text.ts";
 import { parseLiteral } from "./literal.ts";
 import { statusNamed } from "./vocabulary.ts";
 
-export function advise(advice: string): never {
+export function refuseCall(advice: string): never {
 	return refuse({ code: "unreadable", advice });
 }
 
@@ -51,11 +51,11 @@ export function toId(value: unknown): number | undefined {
 }
 
 const requireId = (value: unknown, field: string): number =>
-	toId(value) ?? advise(`${field} takes task numbers such as 3, not ${quote(value)}`);
+	toId(value) ?? refuseCall(`${field} takes task numbers such as 3, not ${quote(value)}`);
 
 export const readId: Reader = (value, field) => {
 	const ids = toArray(value);
-	if (ids.length > 1) advise(`${field} takes one task number; to change several, update with tasks: [{id, …}]`);
+	if (ids.length > 1) refuseCall(`${field} takes one task number; to change several, update with tasks: [{id, …}]`);
 	return ids.length > 0 ? requireId(ids[0], field) : undefined;
 };
 
@@ -73,23 +73,25 @@ export function readIds(value: unknown, field: string, labels?: Map<unknown, num
 export const readText: Reader = (value, field) =>
 	typeof value === "string" || typeof value === "number"
 		? String(value)
-		: advise(`${field} takes text, not ${quote(value)}`);
+		: refuseCall(`${field} takes text, not ${quote(value)}`);
 
 export const readStatus: Reader = (value) =>
-	statusNamed(value) ?? advise(`status takes pending, in_progress, waiting, completed, deleted; not ${quote(value)}`);
+	statusNamed(value) ??
+	refuseCall(`status takes pending, in_progress, waiting, completed, deleted; not ${quote(value)}`);
 
 export const readFlag: Reader = (value, field) => {
 	const flag = decode(typeof value === "string" ? value.toLowerCase() : value);
 	if (isEmpty(flag)) return undefined;
-	return flag === true || flag === 1 || advise(`${field} takes true or false, not ${quote(value)}`);
+	return flag === true || flag === 1 || refuseCall(`${field} takes true or false, not ${quote(value)}`);
 };
 
 export const readObject: Reader = (value, field) => {
 	const object = decode(value);
 	if (isEmpty(object)) return undefined;
-	if (!isRecord(object)) advise(`${field} takes an object, not ${quote(value)}`);
+	if (!isRecord(object)) refuseCall(`${field} takes an object, not ${quote(value)}`);
 	// Upstream merges by assignment, which would lose this key.
-	if (Object.hasOwn(object, "__proto__")) advise(`${field} cannot hold the key __proto__; rename it`);
-	if (Object.hasOwn(object, MARKS_KEY)) advise(`${field} key ${MARKS_KEY} is reserved; use status, reason and phase`);
+	if (Object.hasOwn(object, "__proto__")) refuseCall(`${field} cannot hold the key __proto__; rename it`);
+	if (Object.hasOwn(object, MARKS_KEY))
+		refuseCall(`${field} key ${MARKS_KEY} is reserved; use status, reason and phase`);
 	return object;
 };

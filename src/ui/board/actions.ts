@@ -2,8 +2,8 @@ import { phaseOf, reasonOf } from "../../list/marks.ts";
 import { findTask, isOpen, type List } from "../../list/tasks.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
-import { add, type Editor, move, note, type PersonEdit, rename, reopen, setState } from "../edits.ts";
-import { reject } from "../errors.ts";
+import { add, type MakeEdit, move, note, type PersonEdit, rename, reopen, setState } from "../edits.ts";
+import { refuseCommand } from "../errors.ts";
 
 interface Asking {
 	/** The text that the field starts with. */
@@ -23,7 +23,7 @@ function step(direction: -1 | 1): Action["edit"] {
 		const listed = new Set(shown.map(({ id }) => id));
 		const order = list.tasks.filter(({ id }) => listed.has(id));
 		const neighbour = order.includes(task) ? order[order.indexOf(task) + direction] : undefined;
-		if (!neighbour) return reject("did.nothing");
+		if (!neighbour) return refuseCommand("did.nothing");
 		return move(list, [task], direction < 0 ? "before" : "after", neighbour);
 	};
 }
@@ -52,18 +52,18 @@ export const askingFor = (name: ActionName): Asking | undefined => (TASK_ACTIONS
 const clearsIn = ({ changes }: Journal): number => changes.filter(({ renumbers }) => renumbers).length;
 
 /** Binds an action to the task as the person sees it now. If that is gone by the commit, its id may be another's. */
-export function bindAction(name: ActionName, { id }: Task, seen: Journal, shown: Task[]): (text?: string) => Editor {
+export function bindAction(name: ActionName, { id }: Task, seen: Journal, shown: Task[]): (text?: string) => MakeEdit {
 	const clears = clearsIn(seen);
 	return (text = "") =>
 		(journal) => {
 			const task = clearsIn(journal) === clears ? findTask(journal.list, id) : undefined;
-			return TASK_ACTIONS[name].edit(journal.list, task ?? reject("error.noTask", { id }), text, shown);
+			return TASK_ACTIONS[name].edit(journal.list, task ?? refuseCommand("error.noTask", { id }), text, shown);
 		};
 }
 
 /** A new task goes to the end, and so into the last task's phase. */
 export const addTask =
-	(subject: string): Editor =>
+	(subject: string): MakeEdit =>
 	({ list }) => {
 		const last = list.tasks.at(-1);
 		return add(list, subject, last && isOpen(last) ? phaseOf(last) : undefined);

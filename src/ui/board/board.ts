@@ -5,7 +5,7 @@ import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
-import { type Editor, undo } from "../edits.ts";
+import { type MakeEdit, undo } from "../edits.ts";
 import { headingWithPhase } from "../heading.ts";
 import { shownTasks } from "../screen.ts";
 import { ACTION_NAMES, type ActionName, addTask, askingFor, bindAction, TASK_ACTIONS } from "./actions.ts";
@@ -15,7 +15,7 @@ import { boardRows, isTaskRow } from "./sections.ts";
 export interface BoardHost {
 	journal(): Journal;
 	/** Commits an edit. Gives what to tell the person if it was refused or changed nothing. */
-	commit(editor: Editor): Promise<string | undefined>;
+	commit(makeEdit: MakeEdit): Promise<string | undefined>;
 	close(): void;
 }
 
@@ -59,8 +59,8 @@ export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component 
 		cursor = { id: tasks[index]?.id, index };
 	}
 
-	async function commit(editor: Editor): Promise<void> {
-		problem = await host.commit(editor);
+	async function commit(makeEdit: MakeEdit): Promise<void> {
+		problem = await host.commit(makeEdit);
 		tui.requestRender();
 	}
 
@@ -84,12 +84,12 @@ export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component 
 	function act(name: ActionName): void {
 		const { selected, tasks } = look();
 		if (!selected) return;
-		const editorFor = bindAction(name, selected, host.journal(), tasks);
+		const editFor = bindAction(name, selected, host.journal(), tasks);
 		const asking = askingFor(name);
-		if (!asking) return void commit(editorFor());
+		if (!asking) return void commit(editFor());
 		const label = `${translate(`board.${name}`)} #${selected.id}`;
 		ask(label, asking.prefill?.(selected) ?? "", (text) =>
-			text || asking.isOptional ? commit(editorFor(text)) : undefined,
+			text || asking.isOptional ? commit(editFor(text)) : undefined,
 		);
 	}
 

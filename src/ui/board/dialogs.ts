@@ -4,7 +4,7 @@ import { isOpen, openBlockers } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
-import { type Editor, undo } from "../edits.ts";
+import { type MakeEdit, undo } from "../edits.ts";
 import { heading } from "../heading.ts";
 import { notify } from "../notify.ts";
 import { shownTasks } from "../screen.ts";
@@ -40,8 +40,8 @@ export async function runDialogs(
 	const input = async (title: string): Promise<string | undefined> =>
 		(await ctx.ui.input(title, undefined, { signal }))?.trim();
 
-	async function commit(editor: Editor): Promise<void> {
-		const problem = signal.aborted ? undefined : await host.commit(editor);
+	async function commit(makeEdit: MakeEdit): Promise<void> {
+		const problem = signal.aborted ? undefined : await host.commit(makeEdit);
 		if (problem) notify(ctx, problem, "error");
 	}
 
@@ -52,8 +52,8 @@ export async function runDialogs(
 			names.map((name) => [translate(`board.${name}`), name]),
 		);
 		if (!name) return;
-		const [asking, editorFor] = [askingFor(name), bindAction(name, task, seen, shown)];
-		if (!asking) return commit(editorFor());
+		const [asking, editFor] = [askingFor(name), bindAction(name, task, seen, shown)];
+		if (!asking) return commit(editFor());
 		const title = `${translate(`board.${name}`)} #${task.id}`;
 		// Only the editor can start with text, or take several lines. It cannot be dismissed from here.
 		const dismissed = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
@@ -61,7 +61,7 @@ export async function runDialogs(
 			name === "wait"
 				? await input(title)
 				: (await Promise.race([ctx.ui.editor(title, asking.prefill?.(task)), dismissed]))?.trim();
-		if (text || (text === "" && asking.isOptional)) await commit(editorFor(text));
+		if (text || (text === "" && asking.isOptional)) await commit(editFor(text));
 	}
 
 	async function add(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
-import { commitEdit, type Editor } from "../edits.ts";
+import { commitEdit, type MakeEdit } from "../edits.ts";
 import { explain } from "../errors.ts";
 import type { Screen } from "../screen.ts";
 import { createBoard } from "./board.ts";
@@ -14,9 +14,9 @@ export async function openBoard(
 	screen: Screen,
 	closing: AbortSignal,
 ): Promise<void> {
-	async function commit(editor: Editor): Promise<string | undefined> {
+	async function commit(makeEdit: MakeEdit): Promise<string | undefined> {
 		try {
-			const { isSaved } = await commitEdit(store, ctx, editor);
+			const { isSaved } = await commitEdit(store, ctx, makeEdit);
 			store.throwHeldError();
 			return isSaved ? undefined : translate("did.nothing");
 		} catch (error) {
@@ -37,8 +37,8 @@ export async function openBoard(
 		const shown = ctx.ui.custom<void>((tui, theme, _keybindings, done) => {
 			close = () => done();
 			// A key's commit has no caller to throw to, so a fault ends the board and reaches the command.
-			const commitKey = (editor: Editor): Promise<string | undefined> =>
-				commit(editor).catch((error: unknown) => {
+			const commitKey = (makeEdit: MakeEdit): Promise<string | undefined> =>
+				commit(makeEdit).catch((error: unknown) => {
 					reject(error);
 					close();
 					return undefined;
