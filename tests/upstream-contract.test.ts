@@ -83,7 +83,7 @@ test("the tool and the command work on a lent list, change none of it, and leave
 	assert.deepEqual(store.getState((await ours("upstream/lend.ts")).borrower.getSessionId()), listOf([]));
 });
 
-test("the errors that we add advice to read as we expect", async () => {
+test("the errors that we pass on or restate read as we expect", async () => {
 	const { runUpstream } = await ours("upstream/intercept.ts");
 	const list = listOf([{ subject: "One", status: "completed" }]);
 	const errorOf = async (params) =>

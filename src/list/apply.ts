@@ -1,12 +1,13 @@
 import { jsonBytes, sameJson } from "../json.ts";
-import { runUpstream } from "../upstream/intercept.ts";
+import { isTransitionValid, runUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
 import { returnArchived, withArchived } from "./archive.ts";
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
 import { checkFieldLimits, checkLimit } from "./limits.ts";
 import { MARKS_KEY, marksFor, ownMetadata, phaseOf, reasonOf, type State, stateOf, takesReason } from "./marks.ts";
-import { refuse, refuseItem } from "./refusal.ts";
-import { allTasks, findTask, isVisibleText, type List, moveTasks } from "./tasks.ts";
+import { moveTasks } from "./order.ts";
+import { type Reason, refuse, refuseItem } from "./refusal.ts";
+import { allTasks, findTask, isVisibleText, type List } from "./tasks.ts";
 
 export interface Applied {
 	list: List;
@@ -16,11 +17,26 @@ export interface Applied {
 	ids: number[];
 }
 
-const storedStatus = (state: State | undefined): TaskStatus | undefined => (state === "waiting" ? "pending" : state);
+const storedStatus = (state: State): TaskStatus => (state === "waiting" ? "pending" : state);
+
+/** Upstream gives only words for an error, so the list tells which rule the call broke. */
+function reasonFor(message: string, list: List, action: TaskAction, fields: Fields): Reason {
+	const id = action === "create" ? undefined : fields.id;
+	if (action === "create" && !fields.subject) return { code: "noSubject", message };
+	const task = findTask(list, id);
+	if (action !== "create" && !task) return { code: "noTask", message, id };
+	const to = action === "delete" ? "deleted" : fields.status;
+	if (task && to && (action === "delete" || !isTransitionValid(task.status, storedStatus(to)))) {
+		return { code: "closed", id: task.id, from: task.status, to };
+	}
+	const lacksBlocker = blockersIn(fields).some((blocker) => !findTask(list, blocker));
+	return { code: lacksBlocker ? "noTask" : "rule", message, id };
+}
 
 async function step(list: List, action: TaskAction, fields: Fields): Promise<Applied> {
-	const { text, details } = await runUpstream(list, { ...fields, status: storedStatus(fields.status), action });
-	if (details.error) refuse({ code: "rule", message: details.error, id: action === "create" ? undefined : fields.id });
+	const status = fields.status && storedStatus(fields.status);
+	const { text, details } = await runUpstream(list, { ...fields, status, action });
+	if (details.error) refuse(reasonFor(details.error, list, action, fields));
 	return { list: { ...list, tasks: details.tasks, nextId: details.nextId }, text, ids: fields.id ? [fields.id] : [] };
 }
 
@@ -97,15 +113,11 @@ async function applyBatch(list: List, action: TaskAction, items: Fields[]): Prom
 }
 
 function place(list: List, ids: number[], items: Fields[]): List {
-	let { tasks } = list;
-	for (const [before, places] of Map.groupBy(items.keys(), (index) => items[index].before)) {
-		if (before === undefined) continue;
-		const moving = places.map((index) => ids[index]);
-		if (!findTask(list, before)) refuse({ code: "rule", message: `before: #${before} not found` });
-		if (moving.includes(before)) refuse({ code: "badPlace", id: before });
-		tasks = moveTasks(tasks, moving, before);
+	let placed = list;
+	for (const [before, moving] of Map.groupBy(ids, (_id, index) => items[index].before)) {
+		if (before) placed = moveTasks(placed, moving, "before", before);
 	}
-	return { ...list, tasks };
+	return placed;
 }
 
 async function applyChange(list: List, call: Call): Promise<Applied> {

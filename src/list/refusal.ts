@@ -1,8 +1,11 @@
 import type { LimitName } from "./limits.ts";
+import type { State } from "./marks.ts";
 
 export type Reason =
-	/** One of upstream's rules, in its own words, and the task that the call was about. */
-	| { code: "rule"; message: string; id?: number }
+	/** `message` is upstream's, and `id` the task that the call was about. "rule" is any other of upstream's rules. */
+	| { code: "noTask" | "noSubject" | "rule"; message: string; id?: number }
+	/** A completed or deleted task cannot go to that state. */
+	| { code: "closed"; id: number; from: State; to: State }
 	| { code: "limit"; limit: LimitName }
 	| { code: "blankSubject" }
 	| { code: "badPlace"; id: number }

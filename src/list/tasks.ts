@@ -63,15 +63,6 @@ export function dropTasks(list: List, shouldDrop: (task: Task) => boolean): List
 	return { tasks: kept(list.tasks), nextId: list.nextId, archive: kept(list.archive) };
 }
 
-/** Moves tasks, in the order given, ahead of the task `before`, or to the end without one. */
-export function moveTasks(tasks: Task[], ids: number[], before: number | undefined): Task[] {
-	const moving = new Set(ids);
-	const rest = tasks.filter(({ id }) => !moving.has(id));
-	const place = before === undefined ? rest.length : rest.findIndex(({ id }) => id === before);
-	const listed = byId(tasks);
-	return rest.toSpliced(place, 0, ...[...moving].flatMap((id) => listed.get(id) ?? []));
-}
-
 /** Field by field, since a resume compares every saved list with the one before it. */
 const isSameTask = (left: Task | undefined, right: Task | undefined): boolean =>
 	left === right ||

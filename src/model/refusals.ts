@@ -21,22 +21,26 @@ const LIMIT_ADVICE: Partial<Record<LimitName, string>> = {
 	depth: `metadata is limited to ${LIMITS.depth} levels deep; flatten it`,
 };
 
-/** What the model needs, beside upstream's error, to call it right. */
-function adviceOn(error: string, id: number | undefined, journal: Journal): string | undefined {
-	const isAboutTask = /^illegal transition|^#\d+ (not found|is already deleted)/.test(error);
-	const closed = isAboutTask && explainClosed(journal, id);
-	if (closed) return closed;
-	if (error.startsWith("illegal transition")) return "Create a new task instead";
-	if (error.startsWith("subject required")) return "Send subject, or tasks for several";
-	if (!/not found$|^id required/.test(error)) return undefined;
-	const open = openTasks(journal.list);
+function whatIsOpen({ list }: Journal): string {
+	const open = openTasks(list);
 	return open.length > 0 ? `Open: ${nameTasks(open, 8)}` : "No open tasks; use create";
 }
 
+/** The cause, and what the model needs in order to call it right. */
 function inWords(reason: Reason, journal: Journal): string {
 	switch (reason.code) {
 		case "rule":
-			return [reason.message, adviceOn(reason.message, reason.id, journal)].filter(Boolean).join("\n");
+			return reason.message;
+		case "noSubject":
+			return `${reason.message}\nSend subject, or tasks for several`;
+		case "noTask":
+			return `${reason.message}\n${explainClosed(journal, reason.id) ?? whatIsOpen(journal)}`;
+		case "closed": {
+			const { id, from, to } = reason;
+			const advice = explainClosed(journal, id);
+			if (from === to) return `#${id} is already deleted${advice ? `\n${advice}` : ""}`;
+			return `illegal transition ${from} → ${to}\n${advice ?? "Create a new task instead"}`;
+		}
 		case "limit":
 			return (
 				LIMIT_ADVICE[reason.limit] ??

@@ -1,11 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../list/apply.ts";
-import { returnArchived, withArchived } from "../list/archive.ts";
 import type { Call, Fields } from "../list/call.ts";
 import type { State } from "../list/marks.ts";
 import { mergeTasks } from "../list/merge.ts";
-import { refuse } from "../list/refusal.ts";
-import { allTasks, byId, dropTasks, idsOf, isOpen, type List, moveTasks } from "../list/tasks.ts";
+import { dropFinished, reopenTasks, restore } from "../list/operations.ts";
+import { moveTasks, type Side } from "../list/order.ts";
+import { allTasks, byId, idsOf, isOpen, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { touchedIds } from "../store/changes.ts";
 import { commit, type Edit } from "../store/commit.ts";
@@ -60,8 +60,6 @@ const STATES = { start: "in_progress", done: "completed", rm: "deleted", wait: "
 >;
 
 export function setState(op: keyof typeof STATES, list: List, tasks: Task[], reason?: string): Promise<PersonEdit> {
-	const closed = tasks.find((task) => !isOpen(task) && task.status !== STATES[op] && op !== "rm");
-	if (closed) refuseCommand(closed.status === "completed" ? "error.completed" : "error.deleted", { id: closed.id });
 	const call: Call = {
 		action: "update",
 		tasks: tasks.map(({ id }) => ({ id, status: STATES[op], ...(reason && { reason }) })),
@@ -70,61 +68,36 @@ export function setState(op: keyof typeof STATES, list: List, tasks: Task[], rea
 	return editBy(op, list, call, said);
 }
 
-// Reopening, dropping for good and undoing have no counterpart in upstream's reducer, which is why only a person can.
-export async function reopen(list: List, tasks: Task[]): Promise<PersonEdit> {
-	const ids = new Set(idsOf(tasks));
-	const reachable = withArchived(list, [...ids]);
-	const pending = reachable.tasks.map((task): Task => (ids.has(task.id) ? { ...task, status: "pending" } : task));
-	// Setting the status again takes off the marks of a wait or a drop.
-	const call: Call = { action: "update", tasks: tasks.map(({ id }) => ({ id, status: "pending" })) };
-	return editBy("reopen", { ...reachable, tasks: pending }, call, translate("did.reopen", { tasks: namesOf(tasks) }));
-}
+export const reopen = async (list: List, tasks: Task[]): Promise<PersonEdit> => ({
+	op: "reopen",
+	call: { action: "update", tasks: tasks.map(({ id }) => ({ id, status: "pending" })) },
+	list: await reopenTasks(list, idsOf(tasks)),
+	said: translate("did.reopen", { tasks: namesOf(tasks) }),
+});
 
-/** Without an `anchor`, "before" is the top of the list and "after" its bottom. */
-export function move(list: List, tasks: Task[], side: "before" | "after", anchor?: Task): PersonEdit {
+export function move(list: List, tasks: Task[], side: Side, anchor?: Task): PersonEdit {
 	const moved = idsOf(tasks);
-	if (anchor && moved.includes(anchor.id)) refuse({ code: "badPlace", id: anchor.id });
-	const reachable = withArchived(list, anchor ? [...moved, anchor.id] : moved);
-	const moving = new Set(moved);
-	const rest = reachable.tasks.filter(({ id }) => !moving.has(id));
-	const end = side === "before" ? 0 : rest.length - 1;
-	const beside = anchor ? rest.findIndex(({ id }) => id === anchor.id) : end;
-	const before = rest[side === "before" ? beside : beside + 1]?.id;
-	return {
-		op: "move",
-		call: { action: "update", tasks: moved.map((id) => ({ id, before })) },
-		list: returnArchived(list, { ...reachable, tasks: moveTasks(reachable.tasks, moved, before) }),
-		moved,
-		said: translate("did.move", { tasks: namesOf(tasks) }),
-	};
+	const after = moveTasks(list, moved, side, anchor?.id);
+	const before = after.tasks[after.tasks.findIndex(({ id }) => id === moved.at(-1)) + 1]?.id;
+	const call: Call = { action: "update", tasks: moved.map((id) => ({ id, before })) };
+	return { op: "move", call, list: after, moved, said: translate("did.move", { tasks: namesOf(tasks) }) };
 }
 
 function removalOf(key: "did.clear" | "did.clearDone", tasks: Task[]): string {
 	return tasks.length > 0 ? `${translate(key)} ${translate("did.removed", { tasks: namesOf(tasks) })}` : translate(key);
 }
 
-export const clear = (list: List): Promise<PersonEdit> =>
-	editBy(
-		"clear",
-		list,
-		{ action: "clear" },
-		removalOf(
-			"did.clear",
-			list.tasks.filter((task) => task.status !== "deleted"),
-		),
-	);
+export function clear(list: List): Promise<PersonEdit> {
+	const removed = list.tasks.filter((task) => task.status !== "deleted");
+	return editBy("clear", list, { action: "clear" }, removalOf("did.clear", removed));
+}
 
-export const clearDone = (list: List): PersonEdit => ({
-	op: "clear done",
-	call: { action: "delete" },
-	list: dropTasks(list, (task) => !isOpen(task)),
-	said: removalOf(
-		"did.clearDone",
-		allTasks(list).filter((task) => !isOpen(task)),
-	),
-});
+export function clearDone(list: List): PersonEdit {
+	const removed = allTasks(list).filter((task) => !isOpen(task));
+	const said = removalOf("did.clearDone", removed);
+	return { op: "clear done", call: { action: "delete" }, list: dropFinished(list), said };
+}
 
-/** An id that the model may have seen is never given out again, so `nextId` does not go back. */
 export function undo({ list, undoable }: Journal): PersonEdit {
 	const change = undoable ?? refuseCommand("error.nothingToUndo");
 	const { before, after, by, op } = change;
@@ -134,7 +107,7 @@ export function undo({ list, undoable }: Journal): PersonEdit {
 	return {
 		op: "undo",
 		call: { action: "update" },
-		list: { ...before, nextId: Math.max(before.nextId, list.nextId) },
+		list: restore(list, before),
 		moved: touched,
 		said: translate(`did.undo.${by}`, { op: sanitizeTerminalText(op), tasks }),
 	};

@@ -13,6 +13,9 @@ export function refuseCommand(key: StringKey, values?: Record<string, string | n
 function inWords(reason: Reason): string {
 	if (reason.code === "blankSubject") return translate("error.blank");
 	if (reason.code === "badPlace") return translate("error.badPlace", reason);
+	if (reason.code === "closed") {
+		return translate(reason.from === "completed" ? "error.completed" : "error.deleted", reason);
+	}
 	if (reason.code !== "limit")
 		return translate("error.refused", { cause: "message" in reason ? reason.message : reason.code });
 	const { limit } = reason;

@@ -1,0 +1,22 @@
+// What only a person may do. Upstream's reducer has no counterpart for these.
+import type { Task } from "../upstream/schema.ts";
+import { applyCall } from "./apply.ts";
+import { withArchived } from "./archive.ts";
+import { dropTasks, isOpen, type List } from "./tasks.ts";
+
+export async function reopenTasks(list: List, ids: number[]): Promise<List> {
+	const reopened = new Set(ids);
+	const reachable = withArchived(list, ids);
+	const tasks = reachable.tasks.map((task): Task => (reopened.has(task.id) ? { ...task, status: "pending" } : task));
+	// Setting the status again takes off the marks of a wait or a drop.
+	const items = ids.map((id) => ({ id, status: "pending" as const }));
+	return (await applyCall({ ...reachable, tasks }, { action: "update", tasks: items })).list;
+}
+
+export const dropFinished = (list: List): List => dropTasks(list, (task) => !isOpen(task));
+
+/** An id that the model may have seen is never given out again, so `nextId` does not go back. */
+export const restore = (list: List, earlier: List): List => ({
+	...earlier,
+	nextId: Math.max(earlier.nextId, list.nextId),
+});
