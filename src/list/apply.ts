@@ -11,8 +11,6 @@ import { allTasks, findTask, isVisibleText, type List } from "./tasks.ts";
 
 export interface Applied {
 	list: List;
-	/** What upstream answered to the call. Empty for a batch. */
-	text: string;
 	/** The tasks that the call created or named, `next` aside. */
 	ids: number[];
 }
@@ -35,9 +33,9 @@ function reasonFor(message: string, list: List, action: TaskAction, fields: Fiel
 
 async function step(list: List, action: TaskAction, fields: Fields): Promise<Applied> {
 	const status = fields.status && storedStatus(fields.status);
-	const { text, details } = await runUpstream(list, { ...fields, status, action });
+	const { details } = await runUpstream(list, { ...fields, status, action });
 	if (details.error) refuse(reasonFor(details.error, list, action, fields));
-	return { list: { ...list, tasks: details.tasks, nextId: details.nextId }, text, ids: fields.id ? [fields.id] : [] };
+	return { list: { ...list, tasks: details.tasks, nextId: details.nextId }, ids: fields.id ? [fields.id] : [] };
 }
 
 function checkText(fields: Fields): void {
@@ -52,9 +50,7 @@ async function create(list: List, fields: Fields): Promise<Applied> {
 	const marks = marksFor(status, fields.reason, fields.phase);
 	const metadata = marks ? { ...fields.metadata, [MARKS_KEY]: marks } : fields.metadata;
 	const created = await step(list, "create", { ...fields, id, metadata, blockedBy: [...new Set(blockersIn(fields))] });
-	if (storedStatus(status) === "pending") return created;
-	const moved = await step(created.list, "update", { id, status });
-	return { ...moved, text: created.text.replace(/\(pending\)$/, `(${status})`) };
+	return storedStatus(status) === "pending" ? created : step(created.list, "update", { id, status });
 }
 
 async function update(list: List, fields: Fields): Promise<Applied> {
@@ -90,7 +86,7 @@ async function update(list: List, fields: Fields): Promise<Applied> {
 }
 
 async function applyBatch(list: List, action: TaskAction, items: Fields[]): Promise<Applied> {
-	const batch: Applied = { list, text: "", ids: [] };
+	const batch: Applied = { list, ids: [] };
 	async function applyItem(apply: typeof create, fields: Fields, index: number): Promise<number[]> {
 		const applied = await apply(batch.list, fields).catch((error: unknown) => refuseItem(error, index));
 		batch.list = applied.list;
@@ -145,7 +141,7 @@ async function applyChange(list: List, call: Call): Promise<Applied> {
 
 /** Applies a call as a series of upstream calls. All or nothing: it throws a Refusal and `list` stands. */
 export async function applyCall(list: List, call: Call): Promise<Applied> {
-	if (call.action === "list") return { list, text: "", ids: [] };
+	if (call.action === "list") return { list, ids: [] };
 	if (call.action === "get") return { ...(await step({ ...list, tasks: allTasks(list) }, "get", call)), list };
 	if (call.action === "clear") return step({ ...list, archive: [] }, "clear", call);
 	const applied = await applyChange(withArchived(list, namedIds(call)), call);

@@ -1,5 +1,5 @@
 import type { Task, TaskAction } from "../upstream/schema.ts";
-import type { State } from "./marks.ts";
+import { type State, stateOf } from "./marks.ts";
 
 /** What a call, or one item of a batch, says about a task. */
 export interface Fields extends Partial<Omit<Task, "status">> {
@@ -54,4 +54,10 @@ export function renumber(call: Call, newId: (id: number) => number): Call {
 		...(call.tasks && { tasks: call.tasks.map(inFields) }),
 		...(call.todos && { todos: call.todos.map(inFields) }),
 	};
+}
+
+/** Whether a `list` call shows this task. */
+export function isListedBy({ status, includeDeleted }: Partial<Call>, task: Task): boolean {
+	if (task.status === "deleted" && !includeDeleted) return false;
+	return !status || task.status === status || stateOf(task) === status;
 }

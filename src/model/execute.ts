@@ -9,6 +9,7 @@ import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
 import { canEnd } from "./ending.ts";
 import {
 	asTheModelMeant,
@@ -38,7 +39,16 @@ export interface Request {
 
 interface Done extends Edit, Applied {
 	before: List;
+	/** Why `next` was not started. */
 	skippedNext?: string;
+	/** Whose tasks a clear has spared. */
+	sparedFor?: string;
+}
+
+/** `count` is for the card: the tasks that were listed or cleared. */
+interface Answer {
+	text: string;
+	count?: number;
 }
 
 export const prepareArguments = (args: unknown): object => prepare(prepareAsUpstream(args));
@@ -59,25 +69,29 @@ async function carryOut(asked: Call, { callId }: Request, journal: Journal): Pro
 	const call = skippedNext ? withoutNext : asked;
 	const done = { op: call.action, call, callId, before, skippedNext };
 	const spared = isModel && call.action === "clear" && sparedByClear(journal);
-	if (!spared) return { ...done, ...(await applyCall(before, call)) };
-	const { list, authors } = spared;
-	const kept = `Kept what ${authors} just added or changed: ${nameTasks(list.tasks, 8)}`;
-	return { ...done, list, ids: [], text: `Cleared ${before.tasks.length - list.tasks.length} tasks\n${kept}` };
+	if (spared) return { ...done, list: spared.list, ids: [], sparedFor: spared.authors };
+	return { ...done, ...(await applyCall(before, call)) };
 }
 
-async function answer(done: Done & { isSaved: boolean }, journal: Journal): Promise<string> {
-	const { call, list, text } = done;
+async function answer(done: Done & { isSaved: boolean }, journal: Journal): Promise<Answer> {
+	const { call, before, list, sparedFor } = done;
 	if (call.action === "list") return listReply(call, list);
-	const task = call.action === "get" && findTask(list, call.id);
-	if (task) return getReply(text, task);
-	if (call.action !== "create" && call.action !== "update") return text;
+	if (call.action === "clear") {
+		const count = before.tasks.length - list.tasks.length;
+		const kept = sparedFor ? `\nKept what ${sparedFor} just added or changed: ${nameTasks(list.tasks, 8)}` : "";
+		return { text: `Cleared ${count} tasks${kept}`, count };
+	}
+	const task = findTask(before, call.id);
+	if (task && call.action === "get") return { text: await getReply(task, list) };
+	if (task && call.action === "delete") return { text: `Deleted #${task.id}: ${sanitizeTerminalText(task.subject)}` };
 	// This call's own change says nothing of who wrote a task.
 	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
-	return reply({
+	const text = reply({
 		...done,
 		passedOver: call.next ? passedOver(journal, list, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
+	return { text };
 }
 
 export async function executeCall(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
@@ -106,9 +120,11 @@ export async function executeCall(store: Store, request: Request, ctx: Extension
 	const { journal } = store;
 	const { tasks, nextId } = done.list;
 	const terminate = done.call.end && request.mayEnd && isDirect(journal, request.callId) && canEnd(journal, ctx);
+	const { text, ...counted } = await answer(done, journal);
+	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {
-		content: [{ type: "text", text: cutReply(await answer(done, journal)) }],
-		details: { action: done.call.action, params: { ...done.call }, tasks, nextId },
+		content: [{ type: "text", text: cutReply(text) }],
+		details: { action: done.call.action, params: { ...done.call }, tasks, nextId, ...counted, ...unchanged },
 		structuredContent: { tasks: allTasks(done.list) } as unknown as Result["structuredContent"],
 		...(terminate && { terminate }),
 	};

@@ -38,14 +38,19 @@ export function nameTasks(tasks: Task[], most: number, name = shortName): string
 const line = (label: string, tasks: Task[], name = shortName): string[] =>
 	tasks.length > 0 ? [`${label} ${nameTasks(tasks, 3, name)}`] : [];
 
-function firstLine({ call, text, ids, isSaved, skippedNext }: Outcome): string {
+/** A single call's is worded as upstream words it. */
+function firstLine({ call, before, list, ids, isSaved, skippedNext }: Outcome): string {
 	const named = formatIds([...new Set(ids)]);
-	if (call.action === "create") return batchOf(call) ? `Created ${named}` : text;
-	if (call.tasks) return isSaved ? `Updated ${named}` : `No change: ${named} already as requested`;
+	const [old, task] = [findTask(before, ids[0]), findTask(list, ids[0])];
+	if (batchOf(call) || !task) {
+		if (!isSaved) return `No change: ${named} already as requested`;
+		return `${call.action === "create" ? "Created" : "Updated"} ${named}`;
+	}
+	if (!old) return `Created ${named}: ${sanitizeTerminalText(task.subject)} (${task.status})`;
 	// Most calls of a plan take this form, so it is the shortest.
 	if (call.next || skippedNext) return `${call.status === "completed" ? "Completed" : "Updated"} ${named}`;
-	// Upstream knows nothing of a move.
-	return isSaved && text.startsWith("No change") ? `Updated ${named}` : text;
+	if (!isSaved) return `No change: ${named} already matches the requested values (status: ${task.status})`;
+	return old.status === task.status ? `Updated ${named}` : `Updated ${named} (${old.status} → ${task.status})`;
 }
 
 function whatIsLeft(list: List, alreadyNamed: Task[]): string[] {

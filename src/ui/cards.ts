@@ -1,11 +1,12 @@
 import type { Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type Component, Text, truncateToWidth } from "@earendil-works/pi-tui";
 import { isRecord } from "../json.ts";
+import { isListedBy } from "../list/call.ts";
 import { byId, type List, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { readSnapshot } from "../store/snapshot.ts";
 import { resultText, type Task, TOOL_NAME } from "../upstream/schema.ts";
-import { sanitizeLines } from "../upstream/text.ts";
+import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import { taskDetails, taskRow } from "./task-text.ts";
 
 type RenderResult = NonNullable<ToolDefinition["renderResult"]>;
@@ -31,12 +32,16 @@ function tasksOf(action: unknown, params: Record<string, unknown>, { tasks, next
 	return [...new Set([...ids, params.next])].flatMap((id) => listed.get(id as number) ?? []);
 }
 
-function successCard({ action, params }: Record<string, unknown>, reply: string, list: List, theme: Theme): Card {
-	const [firstLine] = reply.split("\n");
+function successCard(details: Record<string, unknown>, firstLine: string, list: List, theme: Theme): Card {
+	const { action, params, unchanged } = details;
 	const call = isRecord(params) ? params : {};
+	// Upstream and earlier formats saved no count.
+	const count = typeof details.count === "number" ? details.count : undefined;
+	if (action === "list") {
+		return { line: `☰ ${counted(count ?? list.tasks.filter((task) => isListedBy(call, task)).length)}` };
+	}
 	if (action === "clear")
-		return { line: translate("card.cleared", { tasks: counted(Number(/\d+/.exec(firstLine)?.[0] ?? 0)) }) };
-	if (action === "list") return { line: `☰ ${counted(reply.match(/^\[\w+\] #/gm)?.length ?? 0)}` };
+		return { line: count === undefined ? firstLine : translate("card.cleared", { tasks: counted(count) }) };
 	const tasks = tasksOf(action, call, list);
 	if (tasks.length === 0) return { line: firstLine };
 	const rows = (some: Task[]): string => some.map((task) => taskRow(task, theme)).join("  ");
@@ -54,11 +59,11 @@ function successCard({ action, params }: Record<string, unknown>, reply: string,
 	const line =
 		tasks.length > MOST_NAMED ? `${glyph} ${counted(others.length)}  ${rows(started)}`.trimEnd() : rows(tasks);
 	const moved = typeof call.before === "number" ? `  ${translate("card.before", { id: call.before })}` : "";
-	return { line: firstLine.startsWith("No change") ? `${line}  ${translate("did.nothing")}` : line + moved, tasks };
+	return { line: unchanged ? `${line}  ${translate("did.nothing")}` : line + moved, tasks };
 }
 
-function errorCard({ taskId }: Record<string, unknown>, reply: string, list: List, theme: Theme): Card {
-	const cause = reply.split("\n")[0].replace(/^Error: /, "");
+function errorCard({ taskId, error }: Record<string, unknown>, firstLine: string, list: List, theme: Theme): Card {
+	const cause = typeof error === "string" ? sanitizeTerminalText(error.split("\n")[0]) : firstLine;
 	const task = list.tasks.find(({ id }) => id === taskId);
 	return { line: theme.fg("error", `✗ ${task ? `${shortName(task)}: ` : ""}${cause}`) };
 }
@@ -69,7 +74,7 @@ export const renderCard: RenderResult = (result, { expanded }, theme, { isError,
 	const list = { archive: [], ...("damage" in snapshot ? { tasks: [], nextId: 1 } : snapshot) };
 	const reply = sanitizeLines(resultText({ content: result.content.slice(0, 1) }));
 	// Upstream saved its errors as successes.
-	const card = (isError || details.error ? errorCard : successCard)(details, reply, list, theme);
+	const card = (isError || details.error ? errorCard : successCard)(details, reply.split("\n")[0], list, theme);
 	const line = `${theme.fg("toolTitle", theme.bold(TOOL_NAME))} ${card.line}`;
 	if (!expanded) return oneLine(line, outputPad);
 	const inFull = (task: Task): string[] => [

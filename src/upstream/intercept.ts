@@ -7,7 +7,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { registerTodosCommand, registerTodoTool } from "@juicesharp/rpiv-todo/todo.ts";
 import { borrower, lend } from "./lend.ts";
-import { resultText, type TaskDetails, type TaskState } from "./schema.ts";
+import { resultText, type Task, type TaskDetails, type TaskState } from "./schema.ts";
 
 export { isTransitionValid } from "@juicesharp/rpiv-todo/todo.ts";
 
@@ -45,6 +45,14 @@ export async function runUpstream(list: TaskState, params: object): Promise<{ te
 	const ctx = { sessionManager: borrower } as ExtensionToolContext;
 	const result = await lend(list, () => upstreamTool.execute("", params, undefined, undefined, ctx));
 	return { text: resultText(result), details: result.details as TaskDetails };
+}
+
+/** Upstream's text for a `list` or a `get`. It prints a status as it finds it, so "waiting" may stand for one. */
+export async function upstreamText(
+	tasks: (Omit<Task, "status"> & { status: string })[],
+	params: object,
+): Promise<string> {
+	return (await runUpstream({ tasks: tasks as Task[], nextId: 0 }, params)).text;
 }
 
 /** What upstream's bare `/todos` prints. */
