@@ -6,55 +6,64 @@ import { clip, fold } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { idWords } from "./ids.ts";
 import { splitWord } from "./request.ts";
-import { SUBCOMMAND_NAMES, SUBCOMMANDS, type Subcommand, subcommandNamed } from "./subcommands.ts";
+import { SUBCOMMAND_NAMES, SUBCOMMANDS, type Subcommand, type SubcommandName, subcommandNamed } from "./subcommands.ts";
 
-function offerSubcommands(typed: string): AutocompleteItem[] {
+/** A command line up to the cursor. */
+interface Line {
+	/** All but the last word, which an offer replaces. */
+	head: string;
+	typed: string;
+	/** The arguments ahead of that word. */
+	earlier: string[];
+}
+
+const isIds = (word: string): boolean => /^\d/.test(word);
+
+function offerSubcommands({ typed }: Line): AutocompleteItem[] {
 	return SUBCOMMAND_NAMES.filter((name) => name.startsWith(typed) && name !== typed).map((name) => ({
-		value: /^[A-Z]/.test(SUBCOMMANDS[name].takes ?? "") ? `${name} ` : name,
+		value: SUBCOMMANDS[name].needsInput ? `${name} ` : name,
 		label: name,
 		description: translate(`help.${name}`),
 	}));
 }
 
-function offerIds(
-	{ takes = "", fits = [] }: Subcommand,
-	head: string,
-	typed: string,
-	earlier: string[],
-	{ tasks }: List,
-): AutocompleteItem[] {
-	const isDone = takes.startsWith("IDS")
-		? !/^(\d.*|before|after|)$/.test(earlier.at(-1) ?? "") || /before|after/.test(earlier.at(-2) ?? "")
-		: earlier.length > 0;
-	if (isDone || tasks.some((task) => String(task.id) === typed)) return [];
+function takesIdNext({ ids, wordsBeforeId = [] }: Subcommand, earlier: string[]): boolean {
+	const last = earlier.at(-1);
+	if (last === undefined || wordsBeforeId.includes(last)) return true;
+	return ids?.several === true && earlier.every(isIds);
+}
+
+function offerIds(name: SubcommandName, { head, typed, earlier }: Line, { tasks }: List): AutocompleteItem[] {
+	const { ids } = SUBCOMMANDS[name];
+	const digits = typed.replace(/^#/, "");
+	if (!ids || !takesIdNext(SUBCOMMANDS[name], earlier) || tasks.some(({ id }) => String(id) === digits)) return [];
+	const gap = ids.several || name === "show" ? "" : " ";
 	return tasks
-		.filter((task) => fits.includes(stateOf(task)))
-		.filter(({ id }) => String(id).startsWith(typed) && !earlier.includes(String(id)))
+		.filter((task) => ids.fits.includes(stateOf(task)))
+		.filter(({ id }) => String(id).startsWith(digits) && !earlier.includes(String(id)))
 		.map(({ id, subject }) => ({
-			value: `${head}${id}${takes.startsWith("ID ") ? " " : ""}`,
+			value: `${head}${id}${gap}`,
 			label: `#${id}`,
 			description: clip(sanitizeTerminalText(subject), 80),
 		}));
 }
 
-function offerWords(
-	{ words = [], fits }: Subcommand,
-	head: string,
-	typed: string,
-	earlier: string[],
-): AutocompleteItem[] {
-	const isTheirTurn = fits ? earlier.length > 0 && earlier.every((word) => /^\d/.test(word)) : earlier.length === 0;
+function offerWords(name: SubcommandName, { head, typed, earlier }: Line): AutocompleteItem[] {
+	const { ids, words = [], wordsBeforeId = [] } = SUBCOMMANDS[name];
+	const isTheirTurn = ids ? earlier.length > 0 && earlier.every(isIds) : earlier.length === 0;
+	if (!isTheirTurn) return [];
 	// After `run` and a space, Enter must run the list and not pick `off`.
-	const offered = isTheirTurn && (typed || fits || !words.includes("off")) ? words : [];
-	return offered
+	if (!typed && words.includes("off")) return [];
+	return [...words, ...wordsBeforeId]
 		.filter((word) => word.startsWith(typed) && word !== typed)
 		.map((word) => ({ value: head + word, label: word }));
 }
 
-function offerSubject(input: string, list: List): AutocompleteItem[] {
-	const task = findTask(list, Number(/^edit #?(\d+)$/.exec(fold(input))?.[1]));
-	const subject = task && /\s$/.test(input) && sanitizeTerminalText(task.subject);
-	return subject ? [{ value: input + subject, label: clip(subject, 80) }] : [];
+function offerSubject(name: SubcommandName, { head, typed, earlier }: Line, list: List): AutocompleteItem[] {
+	const task = name === "edit" && earlier.length === 1 && !typed && findTask(list, Number(earlier[0]));
+	if (!task) return [];
+	const subject = sanitizeTerminalText(task.subject);
+	return [{ value: head + subject, label: clip(subject, 80) }];
 }
 
 /**
@@ -64,17 +73,10 @@ function offerSubject(input: string, list: List): AutocompleteItem[] {
 export function completeArguments(input: string, list: List): AutocompleteItem[] | null {
 	const last = input.split(/[\s,，、]/).at(-1) ?? "";
 	const head = input.slice(0, input.length - last.length);
-	const typed = fold(last);
 	const [word, rest] = splitWord(head);
+	const line = { head, typed: fold(last), earlier: idWords(rest).map((id) => id.replace("#", "")) };
 	const name = subcommandNamed(word);
-	const earlier = idWords(rest).map((id) => id.replace("#", ""));
-	let items = word ? [] : offerSubcommands(typed);
-	if (name) {
-		items = [
-			...offerWords(SUBCOMMANDS[name], head, typed, earlier),
-			...offerIds(SUBCOMMANDS[name], head, typed.replace(/^#/, ""), earlier, list),
-			...offerSubject(input, list),
-		];
-	}
+	let items = word ? [] : offerSubcommands(line);
+	if (name) items = [...offerWords(name, line), ...offerIds(name, line, list), ...offerSubject(name, line, list)];
 	return items.length > 0 ? items : null;
 }

@@ -12,7 +12,7 @@ export async function runCommand(typed: string, ctx: ExtensionCommandContext, se
 	if (!name) return notify(ctx, usage(), "warning");
 	const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(name) });
 	try {
-		if (input && !SUBCOMMANDS[name].takes) refuseUsage();
+		if (input && !SUBCOMMANDS[name].syntax) refuseUsage();
 		await SUBCOMMANDS[name].run({ ...session, ctx, input, rawInput: line.slice(word.length + 1), refuseUsage });
 	} catch (error) {
 		notify(ctx, explain(error), "error");

@@ -11,11 +11,14 @@ import * as views from "./views.ts";
 
 export interface Subcommand {
 	/** Its arguments, as the help shows them. Without any, it accepts none. */
-	takes?: string;
-	/** The states of the tasks that completion offers. */
-	fits?: State[];
-	/** The words that completion offers: after the ids, if it takes any. */
+	syntax?: string;
+	/** It is of no use without arguments, so completion adds a space. */
+	needsInput?: true;
+	/** The ids that completion offers first: those of tasks in these states, one or several. */
+	ids?: { fits: State[]; several?: true };
+	/** The words that completion offers, after the ids if it takes any. Another id follows those in `wordsBeforeId`. */
 	words?: string[];
+	wordsBeforeId?: string[];
 	run(request: Request): Promise<void> | void;
 }
 
@@ -27,31 +30,35 @@ function runList({ input, runner, ctx, refuseUsage }: Request): Promise<void> | 
 	return fold(input) === "off" ? runner.stop(ctx) : refuseUsage();
 }
 
+const oneOf = (fits: State[]) => ({ needsInput: true, ids: { fits } }) as const;
+const someOf = (fits: State[]) => ({ needsInput: true, ids: { fits, several: true } }) as const;
+
 const TABLE = {
 	board: { run: views.board },
 	list: { run: views.list },
-	show: { takes: "ID", fits: [...LISTED, "deleted"], run: views.show },
-	add: { takes: "TEXT", run: changes.add },
-	start: { takes: "IDS", fits: ["pending", "waiting"], run: changes.setState("start") },
-	done: { takes: "IDS", fits: OPEN, run: changes.setState("done") },
-	rm: { takes: "IDS", fits: LISTED, run: changes.setState("rm") },
-	reopen: { takes: "IDS", fits: ["in_progress", "waiting", "completed", "deleted"], run: changes.reopen },
-	edit: { takes: "ID TEXT", fits: LISTED, run: changes.withText(rename) },
-	note: { takes: "ID TEXT", fits: LISTED, run: changes.withText(note) },
-	wait: { takes: "ID [REASON]", fits: OPEN, run: changes.wait },
+	show: { syntax: "ID", ...oneOf([...LISTED, "deleted"]), run: views.show },
+	add: { syntax: "TEXT", needsInput: true, run: changes.add },
+	start: { syntax: "IDS", ...someOf(["pending", "waiting"]), run: changes.setState("start") },
+	done: { syntax: "IDS", ...someOf(OPEN), run: changes.setState("done") },
+	rm: { syntax: "IDS", ...someOf(LISTED), run: changes.setState("rm") },
+	reopen: { syntax: "IDS", ...someOf(["in_progress", "waiting", "completed", "deleted"]), run: changes.reopen },
+	edit: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(rename) },
+	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
+	wait: { syntax: "ID [REASON]", ...oneOf(OPEN), run: changes.wait },
 	move: {
-		takes: "IDS top|bottom|before ID|after ID",
-		fits: LISTED,
-		words: ["top", "bottom", "before", "after"],
+		syntax: "IDS top|bottom|before ID|after ID",
+		...someOf(LISTED),
+		words: ["top", "bottom"],
+		wordsBeforeId: ["before", "after"],
 		run: changes.move,
 	},
-	clear: { takes: "[done]", words: ["done"], run: changes.clear },
+	clear: { syntax: "[done]", words: ["done"], run: changes.clear },
 	undo: { run: (request) => changes.change(request, undo) },
-	import: { takes: "[FILE]", run: importFile },
-	export: { takes: "[FILE]", run: exportFile },
+	import: { syntax: "[FILE]", run: importFile },
+	export: { syntax: "[FILE]", run: exportFile },
 	copy: { run: copy },
 	carry: { run: carry },
-	run: { takes: "[off]", words: ["off"], run: runList },
+	run: { syntax: "[off]", words: ["off"], run: runList },
 	toggle: { run: views.toggle },
 	help: { run: ({ ctx }): void => notify(ctx, usage()) },
 } satisfies Record<string, Subcommand>;
@@ -63,7 +70,7 @@ export const SUBCOMMAND_NAMES = Object.keys(TABLE) as SubcommandName[];
 export const subcommandNamed = (word: string): SubcommandName | undefined =>
 	SUBCOMMAND_NAMES.find((name) => name === fold(word));
 
-export const syntaxOf = (name: SubcommandName): string => `/todos ${name} ${SUBCOMMANDS[name].takes ?? ""}`.trim();
+export const syntaxOf = (name: SubcommandName): string => `/todos ${name} ${SUBCOMMANDS[name].syntax ?? ""}`.trim();
 
 export function usage(): string {
 	const column = 25;
