@@ -52,12 +52,11 @@ const inOwnProcess = (contenders, measure, count) =>
 
 const callTime = (tasks) => timed(TOOLS, (contender) => inProcess(contender, "callTime", tasks).ms, few);
 
+const withOther = (contenders) => (options.against ? [...contenders, "other"] : contenders);
+const extensionsOf = (contender) => EXTENSIONS[contender] ?? [options.against];
+
 const ownTime = (setup, count) =>
-	timed(
-		options.against ? [...TOOLS, "other"] : TOOLS,
-		(contender) => ownStartTime(EXTENSIONS[contender] ?? [options.against], setup),
-		count,
-	);
+	timed(withOther(TOOLS), (contender) => ownStartTime(extensionsOf(contender), setup), count);
 
 const few = Math.ceil(rounds / 4);
 const MEASURES = {
@@ -82,8 +81,16 @@ const MEASURES = {
 	"Own time, nothing compiled yet": ownTime({ env: { JITI_FS_CACHE: "0" } }, few),
 	"Own time, resuming 2,000 entries": ownTime({ entries: 2000 }, rounds),
 	"Own time, resuming 20,000 entries": ownTime({ entries: 20_000 }, rounds),
-	"First call, after a 2 s reply": timed(TOOLS, (contender) => firstCallTime(contender, 2000), few),
-	"First call, after an instant reply": timed(TOOLS, (contender) => firstCallTime(contender, 0), few),
+	"First call, after a 2 s reply": timed(
+		withOther(TOOLS),
+		(contender) => firstCallTime(extensionsOf(contender), 2000),
+		few,
+	),
+	"First call, after an instant reply": timed(
+		withOther(TOOLS),
+		(contender) => firstCallTime(extensionsOf(contender), 0),
+		few,
+	),
 	"Call and frame, 20 tasks": callTime(20),
 	"Call and frame, 200 tasks": callTime(200),
 	"Call and frame, 1,000 tasks": callTime(1000),

@@ -67,9 +67,9 @@ export function ownStartTime(extensions, { entries = 0, env, config } = {}) {
 }
 
 /** Milliseconds from the model's first reply to the end of its todo call. */
-export function firstCallTime(contender, replyMs) {
+export function firstCallTime(extensions, replyMs) {
 	return inSandbox({}, async (sandbox) => {
-		const pi = await startRpc(sandbox, { extensions: EXTENSIONS[contender] });
+		const pi = await startRpc(sandbox, { extensions });
 		const ended = once(pi.stream, "tool_execution_end").then(() => performance.now());
 		let replied;
 		await pi.run(async () => {

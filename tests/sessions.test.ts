@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { dirname } from "node:path";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
@@ -80,11 +81,17 @@ test("over RPC the overlay follows /new, resume, fork and compaction", async (t)
 	);
 });
 
-test("loading leaves the process's stack traces as they were", async (t) => {
+test("two sessions that load at once leave the process's stack traces as they were", async (t) => {
 	const { stackTraceLimit } = Error;
-	await (await openSession(await createSandbox(t))).todo({ subject: "A" });
+	const hosts = [];
+	// Two new folders, so that each loads modules of its own.
+	for (const folder of ["one", "two"]) {
+		const sandbox = await createSandbox(t);
+		hosts.push(await openSession({ ...sandbox, cwd: dirname(sandbox.write(`${folder}/note.txt`, "")) }));
+	}
+	await Promise.all(hosts.map((host) => host.type("/todos add A")));
 	assert.ok(stackTraceLimit > 0);
-	assert.equal(Error.stackTraceLimit, stackTraceLimit);
+	assert.deepEqual([Error.stackTraceLimit, hosts.map((host) => host.tasks().length)], [stackTraceLimit, [1, 1]]);
 });
 
 test("the overlay follows /tree and /reload", async (t) => {

@@ -8,7 +8,7 @@ import type { Config } from "../settings/config.ts";
 import { mayHoldList, NOTE_ENTRY } from "../store/entries.ts";
 import type { Journal, ToolResult } from "../store/journal.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
-import { notesModule, viewModule } from "./late-modules.ts";
+import { modelModule, sessionModule } from "./late-modules.ts";
 import type { Session } from "./session.ts";
 import { guard } from "./stale.ts";
 
@@ -24,14 +24,14 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 	let isBetweenTurns = false;
 
 	async function journalOf(ctx: ExtensionContext): Promise<Journal | undefined> {
-		const view = await session.loadIfListed(ctx);
-		return view && pi.getActiveTools().includes(TOOL_NAME) ? view.store.read(ctx) : undefined;
+		const loaded = await session.loadIfListed(ctx);
+		return loaded && pi.getActiveTools().includes(TOOL_NAME) ? loaded.store.read(ctx) : undefined;
 	}
 
 	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<Message | undefined> {
 		if (!journal || !(journal.untold.length > 0 || journal.isForgotten || journal.isRewound)) return undefined;
 		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
-		const note = (await notesModule.load()).dueNote(journal);
+		const note = (await modelModule.load()).dueNote(journal);
 		return note && { customType: NOTE_ENTRY, display: false, ...note };
 	}
 
@@ -51,12 +51,12 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 	async function afterResult(message: ToolResult, ctx: ExtensionContext): Promise<MessageEndEventResult | undefined> {
 		const before = await journalOf(ctx);
 		if (!before) return undefined;
-		const journal = { ...before, ...(await viewModule.load()).afterAnswer(before, message) };
+		const journal = { ...before, ...(await sessionModule.load()).afterAnswer(before, message) };
 		if (journal.unanswered.length > 0) return undefined;
 		isBetweenTurns = true;
 		await sendAfterTurn(journal, ctx);
 		if (remindAfter === 0 || journal.otherCalls < remindAfter || journal.isReminded) return undefined;
-		const text = (await notesModule.load()).reminder(journal, ctx.sessionManager.getHeader()?.timestamp ?? "");
+		const text = (await modelModule.load()).reminder(journal, ctx.sessionManager.getHeader()?.timestamp ?? "");
 		return text ? { message: { ...message, content: [...message.content, { type: "text", text }] } } : undefined;
 	}
 

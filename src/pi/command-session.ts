@@ -3,9 +3,9 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { completeArguments } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
 import { openBoard } from "../ui/board/open.ts";
+import type { LoadedSession } from "./loaded-session.ts";
 import { createRunner } from "./runner.ts";
 import type { Session } from "./session.ts";
-import type { View } from "./view.ts";
 
 export interface Commands {
 	run(input: string, ctx: ExtensionCommandContext): Promise<void>;
@@ -13,7 +13,7 @@ export interface Commands {
 	complete(input: string): AutocompleteItem[] | null;
 }
 
-export function createCommands(pi: ExtensionAPI, session: Session, { store, screen }: View): Commands {
+export function createCommands(pi: ExtensionAPI, session: Session, { store, screen }: LoadedSession): Commands {
 	const runner = createRunner(pi, store);
 	return {
 		async run(input, ctx) {

@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { toolModule } from "./late-modules.ts";
+import { modelModule } from "./late-modules.ts";
 import type { Session } from "./session.ts";
 import { guard } from "./stale.ts";
 
@@ -24,13 +24,13 @@ export function answerCalls(pi: ExtensionAPI, session: Session): void {
 		try {
 			// Through JSON, as a model's call comes, so that the caller keeps no hold on what is saved.
 			const args: unknown = JSON.parse(JSON.stringify(request.args ?? {}));
-			const { executeCall } = await toolModule.load();
+			const { executeCall } = await modelModule.load();
 			({ details } = await executeCall((await session.load()).store, { args }, ctx));
 		} catch (error) {
 			details = await session.failure(ctx, (error as Error).message);
 		}
 		reply(details);
-		session.view?.store.throwHeldError();
+		session.loaded?.store.throwHeldError();
 	}
 
 	pi.events.on("rpiv-todo:call", guard(answer));

@@ -9,36 +9,24 @@ export interface LateModule<Exports> {
 export const languageState = (): { locale?: string } | undefined =>
 	(globalThis as LocaleGlobals)[Symbol.for("rpiv-i18n")];
 
-// jiti, which Pi loads us with, hands out half-made modules while another import of them is under way, and for good
-// once one has failed. So imports take turns, and a failure fails all that follow.
-let lastImport: Promise<unknown> = Promise.resolve();
-
-function lateModule<Exports>(importModule: () => Promise<Exports>, after?: LateModule<unknown>): LateModule<Exports> {
+/** Each waits for the stage before it, since jiti hands out half-made modules while another import is under way. */
+function lateModule<Exports>(importModule: () => Promise<Exports>, earlier?: LateModule<unknown>): LateModule<Exports> {
 	let loading: Promise<Exports> | undefined;
 
 	async function importOrExplain(): Promise<Exports> {
-		// jiti finds each of upstream's files only after dozens of errors that it catches, whose stacks are most of the cost.
-		const { stackTraceLimit } = Error;
-		Error.stackTraceLimit = 0;
+		await earlier?.load();
 		try {
 			late.loaded = await importModule();
 			return late.loaded;
 		} catch (cause) {
-			throw new Error(`rpiv-todo-lean could not load; run /reload to try again: ${(cause as Error).message}`, {
-				cause,
-			});
-		} finally {
-			Error.stackTraceLimit = stackTraceLimit;
+			const message = `rpiv-todo-lean could not load; run /reload to try again: ${(cause as Error).message}`;
+			throw new Error(message, { cause });
 		}
 	}
 
 	const late: LateModule<Exports> = {
 		load() {
-			if (loading) return loading;
-			// Its failure reaches this load through `lastImport`.
-			after?.load().catch(() => {});
-			loading = lastImport.then(importOrExplain);
-			lastImport = loading;
+			loading ??= importOrExplain();
 			return loading;
 		},
 	};
@@ -46,18 +34,15 @@ function lateModule<Exports>(importModule: () => Promise<Exports>, after?: LateM
 }
 
 /** What it takes to read and show a list. */
-export const viewModule = lateModule(async () => {
+export const sessionModule = lateModule(async () => {
 	// Importing rpiv-i18n detects the language anew, which would undo its own extension's --locale flag.
 	const locale = languageState()?.locale;
-	const loaded = await import("./view.ts");
+	const loaded = await import("./loaded-session.ts");
 	if (locale) loaded.applyLocale(locale);
 	return loaded;
 });
 
-export const notesModule = lateModule(() => import("../model/notes.ts"), viewModule);
+/** Upstream's tool is most of its cost, and a resume does not need that. */
+export const modelModule = lateModule(() => import("./model-side.ts"), sessionModule);
 
-export const toolModule = lateModule(() => import("../model/execute.ts"), viewModule);
-
-export const commandsModule = lateModule(() => import("./command-session.ts"), viewModule);
-
-export const announceModule = lateModule(() => import("../ui/announce.ts"), viewModule);
+export const commandsModule = lateModule(() => import("./command-session.ts"), modelModule);

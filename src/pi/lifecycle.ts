@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../settings/config.ts";
 import type { Leftovers } from "../store/leftovers.ts";
-import { languageState, toolModule, viewModule } from "./late-modules.ts";
+import { languageState, modelModule, sessionModule } from "./late-modules.ts";
 import type { Session } from "./session.ts";
 import { guard } from "./stale.ts";
 
@@ -9,7 +9,7 @@ import { guard } from "./stale.ts";
 const WARM_UP_DELAY_MS = 250;
 
 // A failure is reported by the first real use.
-const warmUp = (): unknown => toolModule.load().catch(() => {});
+const warmUp = (): unknown => modelModule.load().catch(() => {});
 
 /** What `/new` leaves for its new session, by that session's file. Global, since the two may not share modules. */
 function handovers(): Map<string | undefined, Leftovers> {
@@ -21,8 +21,8 @@ function handovers(): Map<string | undefined, Leftovers> {
 
 export function followLifecycle(pi: ExtensionAPI, session: Session, config: Config): void {
 	const draw = guard(async (_event: unknown, ctx: ExtensionContext) => {
-		const view = await (config.problems.length > 0 ? session.load() : session.loadIfListed(ctx));
-		view?.screen.draw(ctx);
+		const loaded = await (config.problems.length > 0 ? session.load() : session.loadIfListed(ctx));
+		loaded?.screen.draw(ctx);
 	});
 
 	async function offerCarry(ctx: ExtensionContext): Promise<void> {
@@ -36,11 +36,11 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 
 	async function shutDown({ reason, targetSessionFile }: SessionShutdownEvent, ctx: ExtensionContext): Promise<void> {
 		session.lifetime.abort();
-		const leftovers = reason === "new" && targetSessionFile && session.view?.leftovers(ctx);
+		const leftovers = reason === "new" && targetSessionFile && session.loaded?.leftovers(ctx);
 		if (leftovers) handovers().set(targetSessionFile, leftovers);
-		session.view?.screen.dispose();
+		session.loaded?.screen.dispose();
 		// The language outlives a reload. rpiv-i18n's own extension applies its flag again afterwards.
-		if (reason === "reload" && languageState()) (await viewModule.load().catch(() => undefined))?.detectLocale();
+		if (reason === "reload" && languageState()) (await sessionModule.load().catch(() => undefined))?.detectLocale();
 	}
 
 	pi.on(
@@ -54,7 +54,7 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 	pi.on("session_tree", draw);
 	pi.on("session_shutdown", guard(shutDown));
 	pi.on("agent_start", () => {
-		if (!toolModule.loaded) setTimeout(warmUp, WARM_UP_DELAY_MS).unref();
+		if (!modelModule.loaded) setTimeout(warmUp, WARM_UP_DELAY_MS).unref();
 	});
 	pi.on(
 		"message_end",

@@ -47,7 +47,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 	if (collapseKey) {
 		pi.registerShortcut(collapseKey as KeyId, {
 			description: `/${COMMAND_NAME} toggle`,
-			handler: guard(() => void session.view?.screen.toggle()),
+			handler: guard(() => void session.loaded?.screen.toggle()),
 		});
 	}
 	if (boardKey) {

@@ -5,7 +5,7 @@ import { isRecord } from "../json.ts";
 import { declareTool } from "../model/declaration.ts";
 import type { Config } from "../settings/config.ts";
 import { resultText, TOOL_NAME } from "../upstream/schema.ts";
-import { toolModule, viewModule } from "./late-modules.ts";
+import { modelModule, sessionModule } from "./late-modules.ts";
 import type { Session } from "./session.ts";
 import { guard } from "./stale.ts";
 
@@ -18,9 +18,9 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 		pi.registerTool({
 			...declareTool(config, mayEnd),
 			// If the load has failed, `execute` says so.
-			prepareArguments: (args) => toolModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
+			prepareArguments: (args) => modelModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
 			async execute(callId, args, signal, _onUpdate, ctx) {
-				const { executeCall } = await toolModule.load();
+				const { executeCall } = await modelModule.load();
 				return executeCall((await session.load()).store, { args, callId, signal, mayEnd }, ctx);
 			},
 			renderShell: "self",
@@ -30,10 +30,10 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 				return { render: (width) => (isRecord(state) && state.isAnswered ? [] : title.render(width)), invalidate() {} };
 			},
 			renderResult(result, options, theme, context) {
-				if (isRecord(context.state)) context.state.isAnswered = viewModule.loaded !== undefined;
-				if (viewModule.loaded) return viewModule.loaded.renderCard(result, options, theme, context);
+				if (isRecord(context.state)) context.state.isAnswered = sessionModule.loaded !== undefined;
+				if (sessionModule.loaded) return sessionModule.loaded.renderCard(result, options, theme, context);
 				// Pi draws a resumed transcript before session_start, which reports a failed load.
-				viewModule.load().then(context.invalidate, () => {});
+				sessionModule.load().then(context.invalidate, () => {});
 				return new Text(context.isError ? stripVTControlCharacters(resultText(result)) : "", 0, 0);
 			},
 		});
@@ -60,7 +60,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	pi.on(
 		"tool_execution_start",
 		guard(async ({ toolName }) => {
-			if (toolName === TOOL_NAME) await toolModule.load();
+			if (toolName === TOOL_NAME) await modelModule.load();
 		}),
 	);
 
@@ -68,7 +68,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	pi.on(
 		"tool_execution_end",
 		guard(({ toolName }) => {
-			if (toolName === TOOL_NAME) session.view?.store.throwHeldError();
+			if (toolName === TOOL_NAME) session.loaded?.store.throwHeldError();
 		}),
 	);
 

@@ -16,7 +16,7 @@ export { applyLocale };
 export const detectLocale = (): void => applyLocale(detectLocaleFromConfigAndEnv());
 
 /** One session's list, and all that follows it. */
-export interface View {
+export interface LoadedSession {
 	store: Store;
 	screen: Screen;
 	/** Pi saves a prompt only after the last event that comes before its request. */
@@ -25,7 +25,7 @@ export interface View {
 	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;
 }
 
-export function createView(pi: ExtensionAPI, config: Config, isClosed: () => boolean): View {
+export function loadSession(pi: ExtensionAPI, config: Config, isClosed: () => boolean): LoadedSession {
 	const store = createStore(pi, config.keepFinished);
 	const screen = createScreen(store, config, isClosed, guard);
 	store.subscribe(({ after }, ctx) => {

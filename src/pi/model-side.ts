@@ -1,0 +1,4 @@
+// The second stage of loading.
+export { executeCall, prepareArguments } from "../model/execute.ts";
+export { dueNote, reminder } from "../model/notes.ts";
+export { announceProgress } from "../ui/announce.ts";
