@@ -1,7 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isWaiting } from "../list/marks.ts";
 import { isOpen } from "../list/tasks.ts";
-import type { Journal, Reply } from "../store/journal.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Reply } from "../store/knowledge.ts";
 import { unseenChanges } from "./other-writers.ts";
 
 /** After `end`, the next prompt follows a tool result directly. Mistral's servers and chat templates reject that. */
@@ -13,9 +14,9 @@ function takesUserAfterTool({ api, provider, model }: Reply, ctx: ExtensionConte
 
 /** Whether a successful call with `end` may spare the request that would follow it. */
 export function canEnd(journal: Journal, ctx: ExtensionContext): boolean {
-	const { reply, list, isForgotten, isRewound } = journal;
+	const { reply, hasForgotten, isAhead } = journal.model;
 	if (!reply?.content.some((part) => part.type === "text" && part.text.trim())) return false;
-	const isNoteDue = unseenChanges(journal).length > 0 || isForgotten || isRewound;
-	const isWorkLeft = list.tasks.some((task) => isOpen(task) && !isWaiting(task));
+	const isNoteDue = unseenChanges(journal).length > 0 || hasForgotten || isAhead;
+	const isWorkLeft = journal.list.tasks.some((task) => isOpen(task) && !isWaiting(task));
 	return !isNoteDue && !isWorkLeft && takesUserAfterTool(reply, ctx);
 }

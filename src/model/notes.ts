@@ -121,14 +121,15 @@ export function describePlan(list: List): string {
 }
 
 /** What the model has yet to be told. It follows from the branch alone, so it holds across restarts, forks and /tree. */
-export function dueNote({ untold, list, isForgotten, isRewound }: Journal): Note | undefined {
+export function dueNote({ list, model }: Journal): Note | undefined {
+	const { untold, hasForgotten, isAhead } = model;
 	const parts: string[] = [];
 	// The person's words have first claim on the room.
 	for (const by of ["user", "extension", "model"] as const) {
 		const changes = untold.filter((change) => change.by === by);
 		parts.push(...describeEdits(by, changes, list, NOTE_BYTES - Buffer.byteLength(parts.join("\n"))));
 	}
-	if (isRewound || isForgotten) parts.push(describePlan(list));
+	if (isAhead || hasForgotten) parts.push(describePlan(list));
 	if (parts.length === 0) return undefined;
 	return { content: parts.join("\n"), details: { reminder: false, upTo: untold.at(-1)?.entryId ?? "" } };
 }

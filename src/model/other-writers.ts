@@ -10,9 +10,9 @@ import { refuseCall } from "./repair/values.ts";
 const authorOf = ({ by }: Change): string => (by === "user" ? "The user" : "Another extension");
 
 /** The changes that others made after the model's request had left. */
-export const unseenChanges = (journal: Journal): Change[] => journal.untold.filter(({ by }) => by !== "model");
+export const unseenChanges = (journal: Journal): Change[] => journal.model.untold.filter(({ by }) => by !== "model");
 
-const callsIn = ({ reply }: Journal) => reply?.content.filter((part) => part.type === "toolCall") ?? [];
+const callsIn = ({ model }: Journal) => model.reply?.content.filter((part) => part.type === "toolCall") ?? [];
 
 /** False for a call that a script or another tool made. */
 export const isDirect = (journal: Journal, callId: string | undefined): boolean =>
@@ -106,7 +106,7 @@ export function explainClosed(journal: Journal, id = 0): string | undefined {
 	const edit = lastEditByOthers(journal, id, ({ before, after }) => stateIn(before, id) !== stateIn(after, id));
 	if (!edit || stateIn(edit.after, id) !== state) return undefined;
 	const author = authorOf(edit);
-	if (state === "waiting") return journal.untold.includes(edit) ? `${author} made #${id} wait` : undefined;
+	if (state === "waiting") return journal.model.untold.includes(edit) ? `${author} made #${id} wait` : undefined;
 	return state === "completed" ? `${author} finished #${id}` : `${author} removed #${id}; do not add it again`;
 }
 

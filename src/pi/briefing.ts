@@ -6,9 +6,10 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList, NOTE_ENTRY } from "../store/entries.ts";
-import type { Journal, ToolResult } from "../store/journal.ts";
+import type { Journal } from "../store/journal.ts";
+import type { ToolResult } from "../store/knowledge.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
-import { modelModule, sessionModule } from "./late-modules.ts";
+import { modelModule } from "./late-modules.ts";
 import type { Session } from "./session.ts";
 import { guard } from "./stale.ts";
 
@@ -29,7 +30,9 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 	}
 
 	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<Message | undefined> {
-		if (!journal || !(journal.untold.length > 0 || journal.isForgotten || journal.isRewound)) return undefined;
+		if (!journal) return undefined;
+		const { untold, hasForgotten, isAhead } = journal.model;
+		if (untold.length === 0 && !hasForgotten && !isAhead) return undefined;
 		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
 		const note = (await modelModule.load()).dueNote(journal);
 		return note && { customType: NOTE_ENTRY, display: false, ...note };
@@ -48,14 +51,16 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 	}
 
 	/** A reminder rides in the last result, because a message of its own would make the request a user's turn. */
-	async function afterResult(message: ToolResult, ctx: ExtensionContext): Promise<MessageEndEventResult | undefined> {
+	async function onResult(message: ToolResult, ctx: ExtensionContext): Promise<MessageEndEventResult | undefined> {
 		const before = await journalOf(ctx);
 		if (!before) return undefined;
-		const journal = { ...before, ...(await sessionModule.load()).afterAnswer(before, message) };
-		if (journal.unanswered.length > 0) return undefined;
+		// Pi stores the result only after this event.
+		const model = (await modelModule.load()).afterResult(before.model, message);
+		if (model.unanswered.length > 0) return undefined;
+		const journal = { ...before, model };
 		isBetweenTurns = true;
 		await sendAfterTurn(journal, ctx);
-		if (remindAfter === 0 || journal.otherCalls < remindAfter || journal.isReminded) return undefined;
+		if (remindAfter === 0 || model.otherCalls < remindAfter || model.isReminded) return undefined;
 		const text = (await modelModule.load()).reminder(journal, ctx.sessionManager.getHeader()?.timestamp ?? "");
 		return text ? { message: { ...message, content: [...message.content, { type: "text", text }] } } : undefined;
 	}
@@ -64,7 +69,7 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 		{ message }: MessageEndEvent,
 		ctx: ExtensionContext,
 	): Promise<MessageEndEventResult | undefined> {
-		if (message.role === "toolResult") return afterResult(message, ctx);
+		if (message.role === "toolResult") return onResult(message, ctx);
 		if (message.role !== "assistant") return undefined;
 		isUnbriefed = message.stopReason === "error";
 		const isLastWord = message.stopReason === "stop" && !message.content.some((part) => part.type === "toolCall");

@@ -9,7 +9,6 @@ import { notify } from "../ui/notify.ts";
 import { createScreen, type Screen } from "../ui/screen.ts";
 import { guard } from "./stale.ts";
 
-export { afterAnswer } from "../store/journal.ts";
 export { renderCard } from "../ui/cards.ts";
 export { applyLocale };
 

@@ -22,6 +22,7 @@ export interface Store {
 /** The branch is the only record of a session's list, so what is live cannot differ from what a restart finds. */
 export function createStore(pi: ExtensionAPI, keepFinished: number): Store {
 	let journal = emptyJournal();
+	let lastEntryId: string | undefined;
 	let queue: Promise<unknown> = Promise.resolve();
 	const subscribers = new Set<Subscriber>();
 	const heldErrors: unknown[] = [];
@@ -29,18 +30,18 @@ export function createStore(pi: ExtensionAPI, keepFinished: number): Store {
 	function read({ sessionManager }: ExtensionContext): Journal {
 		const unread: SessionEntry[] = [];
 		let entry = sessionManager.getLeafEntry();
-		while (entry && entry.id !== journal.lastEntryId) {
+		while (entry && entry.id !== lastEntryId) {
 			unread.push(entry);
 			entry = entry.parentId ? sessionManager.getEntry(entry.parentId) : undefined;
 		}
 		// The walk ended at the root, so this is another branch.
 		if (!entry) journal = emptyJournal();
 		for (const next of unread.reverse()) record(journal, next);
+		lastEntryId = unread.at(-1)?.id ?? entry?.id;
 		return journal;
 	}
 
 	function save(ctx: ExtensionContext, entry: StateEntry): void {
-		journal.saving = { tasks: entry.tasks, nextId: entry.nextId };
 		pi.appendEntry(STATE_ENTRY, entry);
 		const { changes } = read(ctx);
 		for (const subscriber of subscribers) {

@@ -43,8 +43,9 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 		reportConfigProblems(ctx, current);
 		const { damage } = journal;
 		if (!damage || damage.entryId === reportedDamage) return;
-		notify(ctx, sanitizeTerminalText(translate("notice.damaged", damage)), "warning");
-		reportedDamage = damage.entryId;
+		const { entryId, path } = damage;
+		notify(ctx, sanitizeTerminalText(translate("notice.damaged", { entryId, path })), "warning");
+		reportedDamage = entryId;
 	}
 
 	store.subscribe((_change, ctx, said) => {

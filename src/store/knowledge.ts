@@ -1,0 +1,82 @@
+import type { SessionEntry, SessionMessageEntry } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../json.ts";
+import { isOpen, type List } from "../list/tasks.ts";
+import { TOOL_NAME } from "../upstream/schema.ts";
+import type { Change } from "./changes.ts";
+import { NOTE_ENTRY, REMINDER_START } from "./entries.ts";
+
+type Message = SessionMessageEntry["message"];
+export type Reply = Extract<Message, { role: "assistant" }>;
+export type ToolResult = Extract<Message, { role: "toolResult" }>;
+
+/** What the model knows of the list, as far as its conversation shows. */
+export interface Knowledge {
+	/** The changes that neither a note nor a tool result has brought to it. */
+	untold: Change[];
+	/** Compaction has taken the open tasks out of its context. */
+	hasForgotten: boolean;
+	/** Its context shows a later list than the real one: after /tree with a summary, or a damaged entry. */
+	isAhead: boolean;
+	/** Its calls of other tools since the last change, and whether a reminder has followed them. */
+	otherCalls: number;
+	isReminded: boolean;
+	/** Its last message, and the calls in that which have no result yet. */
+	reply?: Reply;
+	unanswered: string[];
+}
+
+export const emptyKnowledge = (): Knowledge => ({
+	untold: [],
+	hasForgotten: false,
+	isAhead: false,
+	otherCalls: 0,
+	isReminded: false,
+	unanswered: [],
+});
+
+export function recordChange(model: Knowledge, change: Change): void {
+	model.otherCalls = 0;
+	model.isReminded = false;
+	// The reply to its own change shows the model where the list stands.
+	if (change.by === "model") model.isAhead = false;
+	if (!change.after.tasks.some(isOpen)) model.hasForgotten = false;
+}
+
+/** What the model knows once it has this result. */
+export function afterResult(model: Knowledge, { toolCallId, toolName, isError, content }: ToolResult): Knowledge {
+	// A script's calls have ids of the form `${toolCallId}/1`. One that failed does not show what it had saved.
+	const isShown = ({ by, callId = toolCallId }: Change): boolean =>
+		by === "model" && !isError && `${callId}/`.startsWith(`${toolCallId}/`);
+	const last = Array.isArray(content) ? content.at(-1) : undefined;
+	const holdsReminder = last?.type === "text" && last.text?.startsWith(REMINDER_START);
+	return {
+		...model,
+		untold: model.untold.filter((change) => !isShown(change)),
+		unanswered: model.unanswered.filter((id) => id !== toolCallId),
+		otherCalls: toolName === TOOL_NAME ? model.otherCalls : model.otherCalls + 1,
+		isReminded: model.isReminded || holdsReminder,
+	};
+}
+
+function afterNote(model: Knowledge, details: unknown): Knowledge {
+	const { reminder, upTo } = isRecord(details) ? details : { reminder: false, upTo: undefined };
+	// A note of format 1 names no entry, and tells of them all.
+	const told = upTo === undefined ? Infinity : model.untold.findIndex(({ entryId }) => entryId === upTo) + 1;
+	const isReminded = model.isReminded || reminder === true;
+	return { ...model, untold: model.untold.slice(told), hasForgotten: false, isAhead: false, isReminded };
+}
+
+function afterReply(model: Knowledge, reply: Reply): Knowledge {
+	const content = Array.isArray(reply.content) ? reply.content : [];
+	return { ...model, reply, unanswered: content.filter((part) => part.type === "toolCall").map(({ id }) => id) };
+}
+
+export function afterEntry(model: Knowledge, entry: SessionEntry, list: List): Knowledge {
+	const message = entry.type === "message" ? entry.message : undefined;
+	if (message?.role === "toolResult") return afterResult(model, message);
+	if (message?.role === "assistant") return afterReply(model, message);
+	if (entry.type === "custom_message" && entry.customType === NOTE_ENTRY) return afterNote(model, entry.details);
+	// Tasks made after a compaction are in the model's context; only those open at the time are lost to it.
+	if (entry.type === "compaction" && list.tasks.some(isOpen)) return { ...model, hasForgotten: true };
+	return entry.type === "branch_summary" ? { ...model, isAhead: true } : model;
+}
