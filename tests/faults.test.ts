@@ -125,6 +125,16 @@ test("a host whose setWidget throws hears of it, the model does not, and the fra
 	assert.deepEqual(frames, [["● Todos (0/1)", "└─ ○ A"]]);
 });
 
+test("when drawing and notifying both fail, the host hears of both", async (t) => {
+	const failWith = (message) => () => {
+		throw new Error(message);
+	};
+	const ui = { setWidget: failWith("no panel"), notify: failWith("no notices") };
+	const host = await openSession(await createSandbox(t), { ui });
+	await host.type("/todos add A");
+	assert.deepEqual([host.errors, host.tasks().length], [["no notices\nno panel"], 1]);
+});
+
 test("a change that cannot be saved fails, and the list stands", async (t) => {
 	const host = await openSession(await createSandbox(t), { list: ["A"] });
 	t.mock.method(host.sessionManager, "appendCustomEntry").mock.mockImplementationOnce(() => {

@@ -2,7 +2,6 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { isRecord } from "../json.ts";
 import { modelModule } from "./late-modules.ts";
 import type { Session } from "./session.ts";
-import { guard } from "./stale.ts";
 
 /** Answers `rpiv-todo:call`. A bus may be shared, so only the session that is named does. */
 export function answerCalls(pi: ExtensionAPI, session: Session): void {
@@ -30,8 +29,7 @@ export function answerCalls(pi: ExtensionAPI, session: Session): void {
 			details = await session.failure(ctx, (error as Error).message);
 		}
 		reply(details);
-		session.loaded?.store.throwHeldError();
 	}
 
-	pi.events.on("rpiv-todo:call", guard(answer));
+	pi.events.on("rpiv-todo:call", session.reporting(answer));
 }

@@ -52,7 +52,7 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		}),
 	);
 	pi.on("session_tree", draw);
-	pi.on("session_shutdown", guard(shutDown));
+	pi.on("session_shutdown", session.reporting(shutDown));
 	pi.on("agent_start", () => {
 		if (!modelModule.loaded) setTimeout(warmUp, WARM_UP_DELAY_MS).unref();
 	});

@@ -24,8 +24,13 @@ export interface LoadedSession {
 	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;
 }
 
-export function loadSession(pi: ExtensionAPI, config: Config, isClosed: () => boolean): LoadedSession {
-	const store = createStore(pi, config.keepFinished);
+export function loadSession(
+	pi: ExtensionAPI,
+	config: Config,
+	isClosed: () => boolean,
+	hold: (error: unknown) => void,
+): LoadedSession {
+	const store = createStore(pi, config.keepFinished, hold);
 	const screen = createScreen(store, config, isClosed, guard);
 	store.subscribe(({ after }, ctx) => {
 		let copy: unknown;

@@ -5,6 +5,7 @@ import type { Leftovers } from "../store/leftovers.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
 import { modelModule, sessionModule } from "./late-modules.ts";
 import type { LoadedSession } from "./loaded-session.ts";
+import { isStale, messageOf } from "./stale.ts";
 
 /** A session that costs nothing until it is needed. */
 export interface Session {
@@ -14,6 +15,8 @@ export interface Session {
 	/** From the session that `/new` replaced. */
 	leftovers?: Leftovers;
 	load(): Promise<LoadedSession>;
+	/** Guards a callback that may change the list. When it ends, the host gets every error that the change held back. */
+	reporting<Args extends unknown[]>(callback: (...args: Args) => unknown): (...args: Args) => Promise<void>;
 	/** Loads nothing for a session that has never had a list. */
 	loadIfListed(ctx: ExtensionContext): Promise<LoadedSession | undefined>;
 	/** The details of a call that failed outside the tool. Rejects if the list cannot be read, since none is better than a wrong one. */
@@ -22,9 +25,11 @@ export interface Session {
 
 export function createSession(pi: ExtensionAPI, config: Config): Session {
 	let loading: Promise<LoadedSession> | undefined;
+	const heldErrors: unknown[] = [];
 
 	async function open(): Promise<LoadedSession> {
-		const loaded = (await sessionModule.load()).loadSession(pi, config, () => session.lifetime.signal.aborted);
+		const isClosed = (): boolean => session.lifetime.signal.aborted;
+		const loaded = (await sessionModule.load()).loadSession(pi, config, isClosed, (error) => heldErrors.push(error));
 		if (config.announce) (await modelModule.load()).announceProgress(loaded.store);
 		session.loaded = loaded;
 		return loaded;
@@ -36,6 +41,18 @@ export function createSession(pi: ExtensionAPI, config: Config): Session {
 			loading ??= open();
 			return loading;
 		},
+		reporting:
+			(callback) =>
+			async (...args) => {
+				try {
+					await callback(...args);
+				} catch (error) {
+					heldErrors.push(error);
+				}
+				const errors = heldErrors.splice(0).filter((error) => !isStale(error));
+				if (errors.length === 1) throw errors[0];
+				if (errors.length > 1) throw new AggregateError(errors, [...new Set(errors.map(messageOf))].join("\n"));
+			},
 		async loadIfListed(ctx) {
 			return session.loaded ?? (ctx.sessionManager.getEntries().some(mayHoldList) ? session.load() : undefined);
 		},

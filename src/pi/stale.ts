@@ -1,8 +1,11 @@
 const STALE_MESSAGES = ["stale after session replacement", "Session is no longer valid"];
 
+export const messageOf = (error: unknown): string => String((error as Error | undefined)?.message ?? error);
+
+export const isStale = (error: unknown): boolean => STALE_MESSAGES.some((stale) => messageOf(error).includes(stale));
+
 function swallowStale(error: unknown): undefined {
-	const message = String((error as Error | undefined)?.message ?? error);
-	if (!STALE_MESSAGES.some((stale) => message.includes(stale))) throw error;
+	if (!isStale(error)) throw error;
 	return undefined;
 }
 

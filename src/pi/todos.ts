@@ -41,7 +41,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 				({ complete }) => complete(input),
 				() => null,
 			),
-		handler: guard(async (input, ctx) => (await loadCommands()).run(input, ctx)),
+		handler: session.reporting(async (input, ctx) => (await loadCommands()).run(input, ctx)),
 	});
 
 	if (collapseKey) {
@@ -53,7 +53,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 	if (boardKey) {
 		pi.registerShortcut(boardKey as KeyId, {
 			description: `/${COMMAND_NAME} board`,
-			handler: guard(async (ctx) => (await loadCommands()).openBoard(ctx)),
+			handler: session.reporting(async (ctx) => (await loadCommands()).openBoard(ctx)),
 		});
 	}
 

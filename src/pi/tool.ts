@@ -67,9 +67,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// An error in drawing goes to the host from here, and not to the model as the failure of a saved change.
 	pi.on(
 		"tool_execution_end",
-		guard(({ toolName }) => {
-			if (toolName === TOOL_NAME) session.loaded?.store.throwHeldError();
-		}),
+		session.reporting(() => {}),
 	);
 
 	// Pi 0.87, which pi-web pins, ignores the isError of a returned result.

@@ -15,17 +15,17 @@ export interface Store {
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
 	save(ctx: ExtensionContext, entry: StateEntry): void;
 	subscribe(subscriber: Subscriber): () => void;
-	/** Throws the first error of a subscriber. It is held back so that it cannot fail a change that was saved. */
-	throwHeldError(): void;
 }
 
-/** The branch is the only record of a session's list, so what is live cannot differ from what a restart finds. */
-export function createStore(pi: ExtensionAPI, keepFinished: number): Store {
+/**
+ * The branch is the only record of a session's list, so what is live cannot differ from what a restart finds. A
+ * subscriber's error goes to `hold`, so that it cannot fail a change that was saved.
+ */
+export function createStore(pi: ExtensionAPI, keepFinished: number, hold: (error: unknown) => void): Store {
 	let journal = emptyJournal();
 	let lastEntryId: string | undefined;
 	let queue: Promise<unknown> = Promise.resolve();
 	const subscribers = new Set<Subscriber>();
-	const heldErrors: unknown[] = [];
 
 	function read({ sessionManager }: ExtensionContext): Journal {
 		const unread: SessionEntry[] = [];
@@ -48,7 +48,7 @@ export function createStore(pi: ExtensionAPI, keepFinished: number): Store {
 			try {
 				subscriber(changes[changes.length - 1], ctx, entry.said);
 			} catch (error) {
-				heldErrors.push(error);
+				hold(error);
 			}
 		}
 	}
@@ -68,9 +68,6 @@ export function createStore(pi: ExtensionAPI, keepFinished: number): Store {
 		subscribe(subscriber) {
 			subscribers.add(subscriber);
 			return () => subscribers.delete(subscriber);
-		},
-		throwHeldError() {
-			if (heldErrors.length > 0) throw heldErrors.splice(0)[0];
 		},
 	};
 }

@@ -12,7 +12,7 @@ import { createOverlay, type PaintGuard } from "./overlay.ts";
 
 /** All that one session shows its person unasked. */
 export interface Screen {
-	/** Shows the list of the branch that the session is now on, or throws what the last attempt to show it did. */
+	/** Shows the list of the branch that the session is now on. */
 	draw(ctx: ExtensionContext): void;
 	/** False if there is nothing to collapse. */
 	toggle(): boolean;
@@ -57,10 +57,7 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 	store.subscribe((_change, ctx) => draw(ctx));
 
 	return {
-		draw(ctx) {
-			store.throwHeldError();
-			draw(ctx);
-		},
+		draw,
 		toggle: overlay.toggle,
 		async withoutOverlay(ctx, work) {
 			isHidden = true;

@@ -17,7 +17,6 @@ export async function openBoard(
 	async function commit(makeEdit: MakeEdit): Promise<string | undefined> {
 		try {
 			const { isSaved } = await commitEdit(store, ctx, makeEdit);
-			store.throwHeldError();
 			return isSaved ? undefined : translate("did.nothing");
 		} catch (error) {
 			return explain(error);
