@@ -88,7 +88,7 @@ async function answer(done: Done & { isSaved: boolean }, journal: Journal): Prom
 	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
 	const text = reply({
 		...done,
-		passedOver: call.next ? passedOver(journal, list, call.next) : [],
+		passedOver: call.next ? passedOver(journal, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
 	return { text };

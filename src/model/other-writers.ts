@@ -1,6 +1,6 @@
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../list/call.ts";
 import { type State, stateOf } from "../list/marks.ts";
-import { allTasks, byId, dropTasks, findTask, isOpen, type List, readyTasks } from "../list/tasks.ts";
+import { allTasks, byId, dropTasks, findTask, idsOf, isOpen, type List, readyTasks } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
@@ -24,28 +24,29 @@ function followsClear(journal: Journal, callId: string): boolean {
 	return earlier.some((call) => call.name === TOOL_NAME && actionSent(call.arguments) === "clear");
 }
 
+const movedPast = (id: number, { before, after }: Change): number =>
+	id >= before.nextId ? id + after.nextId - before.nextId : id;
+
 /**
  * The model counts on the ids that its new tasks will get. Where others have taken some meanwhile, its numbers move
  * past those. A script may have read the real ids, so its numbers stand, or are refused where they could be either.
  */
 export function asTheModelMeant(call: Call, journal: Journal, callId: string): Call {
-	const isScript = !isDirect(journal, callId);
 	const { nextId } = journal.list;
-	const clear =
-		unseenChanges(journal).some(({ renumbers }) => renumbers) ||
-		(followsClear(journal, callId) && sparedByClear(journal));
-	const pointsAtTasks = namedIds(call).length > 0 && call.action !== "list";
-	if (clear && pointsAtTasks && !isScript) {
+	const unseen = unseenChanges(journal);
+	const isScript = !isDirect(journal, callId);
+	const idsRestartedUnseen = unseen.some(({ renumbers }) => renumbers);
+	const idsFailedToRestart = followsClear(journal, callId) && sparedByClear(journal) !== undefined;
+	if (idsRestartedUnseen || idsFailedToRestart) {
+		if (isScript || call.action === "list" || namedIds(call).length === 0) return call;
 		refuseCall(
 			`the list was changed while you wrote, so ids differ. New tasks start at #${nextId}; resend if still needed`,
 		);
 	}
-	const taken = unseenChanges(journal).map(({ before, after }) => [before.nextId, after.nextId]);
-	if (taken.length === 0 || clear) return call;
-	if (!isScript)
-		return renumber(call, (id) => taken.reduce((moved, [from, to]) => moved + (moved >= from ? to - from : 0), id));
-	const isTaken = (id: number): boolean => taken.some(([from, to]) => id >= from && id < to);
-	if (call.action === "create" && batchOf(call) && itemsOf(call).flatMap(blockersIn).some(isTaken)) {
+	if (!isScript) return renumber(call, (id) => unseen.reduce(movedPast, id));
+
+	const isTaken = (id: number): boolean => unseen.some(({ before, after }) => id >= before.nextId && id < after.nextId);
+	if (call.action === "create" && batchOf(call)?.flatMap(blockersIn).some(isTaken)) {
 		refuseCall(`tasks were added meanwhile, so new tasks start at #${nextId}; resend with those numbers in blockedBy`);
 	}
 	return call;
@@ -88,8 +89,9 @@ export function sparedByClear(journal: Journal): { list: List; authors: string }
 export function lastEditByOthers(
 	{ changes }: Journal,
 	id: number,
-	counts: (change: Change) => boolean = () => true,
+	counts: (change: Change) => boolean,
 ): Change | undefined {
+	// Before a clear the id was another task's.
 	const last = changes.findLast((change) => change.renumbers || (change.ids.includes(id) && counts(change)));
 	return last?.by !== "model" && last?.ids.includes(id) ? last : undefined;
 }
@@ -110,14 +112,18 @@ export function explainClosed(journal: Journal, id = 0): string | undefined {
 	return state === "completed" ? `${author} finished #${id}` : `${author} removed #${id}; do not add it again`;
 }
 
+function idsAheadOf(next: number, { tasks }: List): Set<number> {
+	const place = tasks.findIndex(({ id }) => id === next);
+	return new Set(idsOf(place < 0 ? tasks : tasks.slice(0, place)));
+}
+
 /** The ready tasks ahead of `next` that were behind it until the person moved one of the two. */
-export function passedOver({ changes }: Journal, list: List, next: number): Task[] {
+export function passedOver({ changes, list }: Journal, next: number): Task[] {
 	const sinceClear = changes.slice(changes.findLastIndex(({ renumbers }) => renumbers) + 1);
-	const moves = sinceClear.filter(({ by, op }) => by === "user" && op === "move");
-	if (moves.length === 0) return [];
-	const aheadIn = ({ tasks }: List): Set<number> =>
-		new Set(tasks.slice(0, tasks.findIndex(({ id }) => id === next) + 1 || tasks.length).map(({ id }) => id));
-	const putAhead = new Set(moves.flatMap(({ before, after }) => [...aheadIn(after).difference(aheadIn(before))]));
-	const ahead = aheadIn(list);
-	return readyTasks(list).filter(({ id }) => ahead.has(id) && putAhead.has(id));
+	const putAhead = sinceClear
+		.filter(({ by, op }) => by === "user" && op === "move")
+		.flatMap(({ before, after }) => [...idsAheadOf(next, after).difference(idsAheadOf(next, before))]);
+	if (putAhead.length === 0) return [];
+	const stillAhead = idsAheadOf(next, list).intersection(new Set(putAhead));
+	return readyTasks(list).filter(({ id }) => stillAhead.has(id));
 }
