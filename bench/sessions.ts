@@ -1,9 +1,11 @@
 // Measures SDK sessions. Run in a process of its own, so that no contender inherits another's heap or modules.
+
 import { statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { todo, work } from "../tests/support/model.ts";
-import { listOf, onDisk, openSession } from "../tests/support/sdk.ts";
+import { onDisk, openSession } from "../tests/support/sdk.ts";
+import { listOf } from "../tests/support/tasks.ts";
 import { EXTENSIONS, inSandbox, median, planOf, planReplies } from "./contenders.ts";
 
 const [measure, contender, count] = process.argv.slice(2);

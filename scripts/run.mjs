@@ -1,5 +1,5 @@
 // The entry of every npm command. Plain JavaScript, because it must start on a Node that is too old for Pi.
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -63,6 +63,25 @@ process.env.PATH = dirname(node) + delimiter + process.env.PATH;
 install(root);
 
 const TEST = ["--test", "--test-timeout=600000"];
+
+/**
+ * Loading Pi takes longer than most files' tests, so a few processes share out the files.
+ * @param {string[]} files
+ */
+async function testInShards(files) {
+	const shards = ["1/3", "2/3", "3/3"].map((shard) => {
+		const options = [...TEST, "--test-isolation=none", "--test-reporter=spec", `--test-shard=${shard}`];
+		return new Promise((resolve) => {
+			execFile(node, [...options, ...files], { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
+				process.stdout.write(stdout + stderr);
+				if (error) process.exitCode = 1;
+				resolve(undefined);
+			});
+		});
+	});
+	await Promise.all(shards);
+}
+
 if (command === "start") run(node, ["scripts/demo.ts"]);
 else if (command === "bench") run(node, ["bench/main.ts", ...args]);
 else if (command === "hosts") {
@@ -71,8 +90,8 @@ else if (command === "hosts") {
 } else {
 	run(node, ["node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings"]);
 	run(node, ["node_modules/typescript/bin/tsc"]);
-	// Every test file is a process, which would otherwise compile Pi anew.
+	// Each process would otherwise compile Pi anew.
 	process.env.NODE_COMPILE_CACHE ??= join(tmpdir(), "node-compile-cache");
-	const files = args.length > 0 ? args : ["tests/*.test.ts", "tests/unit/*.test.ts"];
-	run(node, [...TEST, "--test-concurrency=3", ...files]);
+	if (args.length > 0) run(node, [...TEST, ...args]);
+	else await testInShards(["tests/unit/*.test.ts", "tests/*.test.ts"]);
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, readEntries, stateEntries, subjects } from "./support/sandbox.ts";
+import { createSandbox, readEntries, stateEntries } from "./support/sandbox.ts";
+import { subjects } from "./support/tasks.ts";
 
 const notices = (pi) => pi.notices().map(({ message }) => message);
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { notesIn, todo, work } from "./support/model.ts";
-import { createSandbox, PI_CLI, ROOT, subjects, until } from "./support/sandbox.ts";
+import { createSandbox, PI_CLI, ROOT, until } from "./support/sandbox.ts";
+import { subjects } from "./support/tasks.ts";
 import { needsTmux, startTerminal } from "./support/terminal.ts";
 
 const SIZES = [

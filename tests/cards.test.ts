@@ -6,8 +6,9 @@ import * as fc from "fast-check";
 import calls from "./fixtures/calls.json" with { type: "json" };
 import { todo } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, subjects } from "./support/sandbox.ts";
+import { createSandbox } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
 const theme = { fg: (_color, text) => text, bold: (text) => text, strikethrough: (text) => text };
 

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, subjects, UPSTREAM } from "./support/sandbox.ts";
-import { openSession } from "./support/sdk.ts";
+import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
+import { onDisk, openSession, reopen } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
 const statuses = (host) =>
 	host
@@ -52,19 +53,19 @@ test("every subcommand works over stock RPC, with no model turn and no dialog", 
 
 test("a bare /todos prints what upstream prints", async (t) => {
 	const sandbox = await createSandbox(t);
-	const pi = await startRpc(sandbox);
-	const empty = await pi.type("/todos");
-	await pi.todo({
+	const host = await onDisk(sandbox);
+	const empty = await host.type("/todos");
+	await host.todo({
 		tasks: [
 			{ subject: "A", status: "done" },
 			{ subject: "B", status: "active", activeForm: "doing" },
 			{ subject: "C", blockedBy: [2] },
 		],
 	});
-	const upstream = await startRpc(sandbox, { extensions: [UPSTREAM] });
-	assert.equal(empty.message, (await upstream.type("/todos")).message);
-	await upstream.send("switch_session", { sessionPath: await pi.sessionFile() });
-	const { message } = await pi.type("/todos  ");
+	const theirs = { extensions: [UPSTREAM] };
+	assert.equal(empty.message, (await (await openSession(sandbox, theirs)).type("/todos")).message);
+	const upstream = await reopen(sandbox, host, theirs);
+	const { message } = await host.type("/todos  ");
 	assert.match(message, /#3 C/);
 	assert.equal(message, (await upstream.type("/todos")).message);
 });
@@ -139,19 +140,17 @@ test("clear done leaves no dangling blocker and reuses no id", async (t) => {
 
 test("undo goes back through the model's and the person's changes, across a restart", async (t) => {
 	const sandbox = await createSandbox(t);
-	let pi = await startRpc(sandbox);
-	await pi.todo({ tasks: ["A", "B"] });
-	await pi.type("/todos add C");
-	await pi.todo({ action: "list" });
-	await pi.todo({ action: "clear" });
-	await pi.type("/todos undo");
-	await pi.type("/todos rm 1");
-	const args = ["--session", await pi.sessionFile()];
-	await pi.stop();
-	pi = await startRpc(sandbox, { args });
-	for (let count = 0; count < 3; count++) await pi.type("/todos undo");
+	let host = await onDisk(sandbox);
+	await host.todo({ tasks: ["A", "B"] });
+	await host.type("/todos add C");
+	await host.todo({ action: "list" });
+	await host.todo({ action: "clear" });
+	await host.type("/todos undo");
+	await host.type("/todos rm 1");
+	host = await reopen(sandbox, host);
+	for (let count = 0; count < 3; count++) await host.type("/todos undo");
 	assert.deepEqual(
-		pi.frames().map((frame) =>
+		host.frames.map((frame) =>
 			frame
 				?.slice(1)
 				.map((row) => row.at(-1))
@@ -159,7 +158,7 @@ test("undo goes back through the model's and the person's changes, across a rest
 		),
 		["BC", "ABC", "AB", undefined],
 	);
-	assert.equal((await pi.type("/todos undo")).message, "There is nothing to undo.");
+	assert.equal((await host.type("/todos undo")).message, "There is nothing to undo.");
 });
 
 test("completion offers subcommands, then the ids that fit", async (t) => {

@@ -6,7 +6,6 @@ import { test } from "node:test";
 import { requestCost } from "../bench/tokens.ts";
 import snapshot from "./fixtures/declaration.json" with { type: "json" };
 import { textOf } from "./support/model.ts";
-import { startRpc } from "./support/rpc.ts";
 import { createSandbox, ROOT, UPSTREAM } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
 
@@ -17,7 +16,7 @@ function loadXGrammar(sandbox) {
 }
 
 async function firstRequest(sandbox, options) {
-	await (await startRpc(sandbox, options)).run("ok");
+	await (await openSession(sandbox, options)).run("ok");
 	const { messages, tools } = sandbox.model.requests.at(-1);
 	return { system: textOf(messages[0]), tool: tools.find((tool) => tool.function.name === "todo") };
 }

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { call, notesIn, todo } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, ROOT, readEntries, stateEntries, subjects, until } from "./support/sandbox.ts";
+import { createSandbox, ROOT, readEntries, stateEntries, until } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
 // Ends by itself, since a killed Pi cannot stop it.
 const SLOW_CALL = call("bash", { command: "sleep 20" });
@@ -82,16 +83,14 @@ test("a session disposed after its call or command has begun saves and draws not
 
 test("a session file whose last line is cut short", async (t) => {
 	const sandbox = await createSandbox(t);
-	let pi = await startRpc(sandbox);
-	await pi.todo({ subject: "A" });
-	await pi.type("/todos add Cut");
-	const file = await pi.sessionFile();
-	await pi.stop();
+	let host = await onDisk(sandbox);
+	await host.todo({ subject: "A" });
+	await host.type("/todos add Cut");
+	const file = host.session.sessionFile;
 	writeFileSync(file, readFileSync(file).subarray(0, -150));
-	pi = await startRpc(sandbox, { args: ["--session", file] });
-	await pi.type("/todos add B");
-	await pi.stop();
-	assert.equal(await listed(await startRpc(sandbox, { args: ["--session", file] })), "[pending] #1 A\n[pending] #2 B");
+	host = await reopen(sandbox, host);
+	await host.type("/todos add B");
+	assert.equal(await listed(await reopen(sandbox, host)), "[pending] #1 A\n[pending] #2 B");
 });
 
 test("an abort during parallel calls: what is reported done is saved, and every result has the list", async (t) => {
@@ -147,17 +146,17 @@ test("a change that cannot be saved fails, and the list stands", async (t) => {
 
 test("50 parallel calls in one message apply in order", async (t) => {
 	const sandbox = await createSandbox(t);
-	const pi = await startRpc(sandbox);
-	await pi.run(
+	const host = await onDisk(sandbox);
+	await host.run(
 		subjects(50).map((subject, index) => todo(index % 2 ? { subject } : { tasks: [subject], status: "active" })),
 	);
 	assert.deepEqual(
-		pi.results().map(({ details }) => details.tasks.map((task) => task.subject)),
+		host.results().map(({ details }) => details.tasks.map((task) => task.subject)),
 		subjects(50).map((_, index) => subjects(index + 1)),
 	);
-	const resumed = await startRpc(sandbox, { args: ["--session", await pi.sessionFile()] });
-	assert.equal(pi.frames().at(-1)[0], "● Todos (0/50)");
-	assert.deepEqual(resumed.frames(), [pi.frames().at(-1)]);
+	const resumed = await reopen(sandbox, host);
+	assert.equal(host.frames.at(-1)[0], "● Todos (0/50)");
+	assert.deepEqual(resumed.frames, [host.frames.at(-1)]);
 });
 
 test("two SDK sessions on the same session id", async (t) => {
@@ -200,4 +199,21 @@ test("a damaged newest entry is named once, with its cause, and the model gets t
 	assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), ["Open todo tasks:\n#1 A"]);
 	await host.type("/todos add C");
 	assert.deepEqual((await reopen(sandbox, host)).notices, []);
+});
+
+test("a saved list past every limit opens and can be worked down", async (t) => {
+	const metadata = JSON.parse(`${'{"a":'.repeat(20)}1${"}".repeat(20)}`);
+	const huge = { subject: "s".repeat(3000), description: "d".repeat(1_100_000), metadata };
+	const host = await openSession(await createSandbox(t), { list: [huge, ...subjects(1100)] });
+	assert.equal(host.frames[0][0], "● Todos (0/1101)");
+	assert.equal((await host.todo({ subject: "More" })).isError, true);
+	const steps = [
+		{ id: 1, status: "in_progress" },
+		{ id: 1, subject: "Short" },
+		{ id: 1, status: "done", next: 2 },
+	];
+	for (const args of steps) assert.equal((await host.todo(args)).isError, false);
+	await host.type("/todos rm 900-1101");
+	await host.type("/todos clear done");
+	assert.equal((await host.todo({ subject: "More" })).isError, false);
 });

@@ -37,9 +37,13 @@ test("/reload takes up a new language", async (t) => {
 	const sandbox = await createSandbox(t);
 	sandbox.write(".config/rpiv-i18n/locale.json", { locale: "de" });
 	const host = await openSession(sandbox, { list: ["A"] });
+	await host.session.reload();
 	assert.equal((await host.type("/todos start 1")).message, "Begonnen: #1 A");
 	sandbox.write(".config/rpiv-i18n/locale.json", { locale: "zh" });
 	await host.session.reload();
 	assert.equal(host.frames.at(-1)[0], "● 任务清单 (0/1)");
 	assert.equal((await host.type("/todos done")).message, "已完成 #1 A");
+	// The language belongs to the process, which other tests share.
+	sandbox.write(".config/rpiv-i18n/locale.json", { locale: "en" });
+	await host.session.reload();
 });

@@ -6,8 +6,9 @@ import * as fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { notesIn, textOf, todo, work } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, ROOT, subjects } from "./support/sandbox.ts";
-import { onDisk, openSession } from "./support/sdk.ts";
+import { createSandbox, ROOT } from "./support/sandbox.ts";
+import { onDisk, openSession, reopen } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
 const PLAN = [{ subject: "Parse", status: "completed" }, "Document", { subject: "Test", status: "in_progress" }];
 const PLAN_NOTE = "Open todo tasks:\n[in_progress] #3 Test\n#2 Document";
@@ -28,15 +29,13 @@ function assertEachExtendsTheLast(requests) {
 
 test("after /compact the model gets the open tasks once, active ones first, even across a restart", async (t) => {
 	const sandbox = await createSandbox(t);
-	const first = await startRpc(sandbox);
+	const first = await onDisk(sandbox);
 	await first.todo({ tasks: PLAN });
 	await first.run("more");
-	await first.send("compact");
-	const args = ["--session", await first.sessionFile()];
-	await first.stop();
+	await first.session.compact();
 	assert.equal(sandbox.model.requests.length, 3);
 
-	const second = await startRpc(sandbox, { args });
+	const second = await reopen(sandbox, first);
 	await second.run(work(), "ok");
 	await second.run("ok");
 	const requests = sandbox.model.requests.slice(3);
@@ -224,11 +223,11 @@ const LONG = `${"Run the migration against every replica in turn and check the r
 
 test("a person's words reach the model whole, in the note and when it starts the task", async (t) => {
 	const sandbox = await createSandbox(t);
-	const pi = await startRpc(sandbox);
-	await pi.todo({ subject: "First", description: "Known" });
-	for (const subject of subjects(10, LONG)) await pi.type(`/todos add ${subject}`);
-	for (const input of [`note 1 ${LONG}`, `wait 11 ${LONG}`, "move 3 top"]) await pi.type(`/todos ${input}`);
-	await pi.run(todo({ id: 1, status: "done", next: 2 }), todo({ id: 4, status: "in_progress" }));
+	const host = await openSession(sandbox);
+	await host.todo({ subject: "First", description: "Known" });
+	for (const subject of subjects(10, LONG)) await host.type(`/todos add ${subject}`);
+	for (const input of [`note 1 ${LONG}`, `wait 11 ${LONG}`, "move 3 top"]) await host.type(`/todos ${input}`);
+	await host.run(todo({ id: 1, status: "done", next: 2 }), todo({ id: 4, status: "in_progress" }));
 	const added = subjects(9, LONG).map((subject, index) => `[pending] #${index + 2} ${subject}`);
 	const note = [
 		"The user edited the todo list:",
@@ -238,8 +237,8 @@ test("a person's words reach the model whole, in the note and when it starts the
 		"Open tasks are now in this order: #3, #1-#2, #4-#11",
 	].join("\n");
 	assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), [note]);
-	assert.ok((await pi.send("get_messages")).messages.some(({ content }) => content === note));
-	const [next, direct] = pi
+	assert.ok(host.session.messages.some(({ content }) => content === note));
+	const [next, direct] = host
 		.results()
 		.slice(1)
 		.map((result) => result.content[0].text.split("\n"));

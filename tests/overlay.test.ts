@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, subjects } from "./support/sandbox.ts";
+import { createSandbox } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
 test("a stock RPC client gets plain lines, only when they change, and no clear before the first", async (t) => {
 	const pi = await startRpc(await createSandbox(t));

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { call, todo } from "./support/model.ts";
-import { createSandbox, subjects, UPSTREAM } from "./support/sandbox.ts";
+import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
 const count = (host) => host.frames.at(-1)?.[0].match(/\d+\/\d+/)[0];
 const ids = (tasks) => tasks.map(({ id }) => id);

@@ -1,33 +1,84 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { planCost } from "../bench/tokens.ts";
-import { call } from "./support/model.ts";
-import { createSandbox, subjects } from "./support/sandbox.ts";
-import { openSession } from "./support/sdk.ts";
+import { call, textOf, work } from "./support/model.ts";
+import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
+import { onDisk, openSession, reopen } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
-test("replies say what happened and lead on", async (t) => {
-	const host = await openSession(await createSandbox(t));
-	const plan = ["A", { subject: "B", blockedBy: [1] }, { subject: "C", blockedBy: [2] }, "D", "E", "F", "G"];
-	const dialogue = [
-		[{ tasks: plan, status: "in_progress" }, "Created #1-#7\nStarted #1"],
-		[{ id: 1, status: "completed" }, "Updated #1 (in_progress → completed)\nNext: #2 B; #4 D; #5 E; +2 more"],
-		[{ id: 3, status: "in_progress" }, "Updated #3 (pending → in_progress)\n#3 is still blocked by #2"],
-		[{ id: 3, status: "pending", next: 2 }, "Updated #3\nStarted #2 B"],
-		[{ id: 2, status: "completed", next: 3 }, "Completed #2\nStarted #3 C"],
-		[
-			{ tasks: [4, 5, 7].map((id) => ({ id, status: "completed" })) },
-			"Updated #4-#5, #7\nIn progress: #3 C\nNext: #6 F",
-		],
-		[{ tasks: [{ id: 4, status: "completed" }] }, "No change: #4 already as requested"],
-		[{ id: 6, metadata: { area: "core" } }, "Updated #6"],
-		[{ id: 6 }, '#6 [pending] F\n  metadata: {"area":"core"}'],
-		[{ action: "delete", id: 6 }, "Deleted #6: F"],
-		[{ id: 3, status: "completed" }, "Updated #3 (in_progress → completed)\nAll done"],
-		[{ id: 9 }, "Error: #9 not found\nNo open tasks; use create"],
-		[{ subject: "H (pending)", status: "in_progress" }, "Created #8: H (pending) (in_progress)"],
-		[{ action: "clear" }, "Cleared 8 tasks"],
-	];
+const WAITING = { status: "waiting", reason: "owner must approve" };
+
+async function assertDialogue(host, dialogue) {
 	for (const [args, reply] of dialogue) assert.equal((await host.todo(args)).text, reply);
+}
+
+test("a waiting task says so everywhere, is never next, causes no reminder, and opens in upstream", async (t) => {
+	const sandbox = await createSandbox(t, { config: { remindAfter: 1 } });
+	const host = await onDisk(sandbox);
+	await assertDialogue(host, [
+		[{ tasks: ["Build", "Publish"], status: "active" }, "Created #1-#2\nStarted #1"],
+		[{ id: 2, ...WAITING }, "Updated #2\nWaiting: #2 (owner must approve)\nIn progress: #1 Build"],
+		[{ id: 1, status: "done" }, "Updated #1 (in_progress → completed)\nStill waiting: #2 Publish"],
+		[{ id: 2, metadata: { a: 1 } }, "Updated #2"],
+		[{ id: 2 }, '#2 [waiting] Publish\n  reason: owner must approve\n  metadata: {"a":1}'],
+		[{ action: "update", id: 2, metadata: {} }, "Updated #2"],
+		[{ action: "list", status: "waiting" }, "[waiting] #2 Publish (owner must approve)\n1 left out: 1 completed"],
+	]);
+	assert.equal(host.frames.at(-1)[2], "└─ ○ Publish (waiting: owner must approve)");
+	assert.match((await host.type("/todos")).message, /○ #2 Publish \(waiting: owner must approve\)/);
+	await host.run(work(3), "ok");
+	assert.doesNotMatch(sandbox.model.requests.at(-1).messages.map(textOf).join(), /Todo reminder/);
+	const theirs = await reopen(sandbox, host, { extensions: [UPSTREAM], ui: false });
+	assert.equal((await theirs.todo({ action: "list" })).text, "[completed] #1 Build\n[pending] #2 Publish");
+});
+
+test("before inserts and moves, phases group the list, and the order holds everywhere", async (t) => {
+	const host = await openSession(await createSandbox(t));
+	await assertDialogue(host, [
+		[{ tasks: ["A", "B", { subject: "C", phase: "Ship" }], phase: "Build" }, "Created #1-#3"],
+		[{ tasks: ["D", "E"], phase: "Build", before: 2 }, "Created #4-#5\nPlaced #4-#5 before #2"],
+		[{ subject: "F" }, "Created #6: F (pending)"],
+		[{ id: 5, before: 1 }, "Updated #5\nMoved #5 before #1"],
+		[{ id: 5, before: 1 }, "No change: #5 already matches the requested values (status: pending)"],
+		[{ id: 5, before: 5 }, "Error: #5 cannot go before itself; before takes another task's id"],
+		[
+			{ id: 1, subject: "A1", status: "done" },
+			"Updated #1 (pending → completed)\nRenamed #1 A1\nNext: #5 E; #4 D; #2 B; +2 more",
+		],
+		[
+			{ action: "list" },
+			"Build:\n[pending] #5 E\n[completed] #1 A1\n[pending] #4 D\n[pending] #2 B\nShip:\n[pending] #3 C\nNo phase:\n[pending] #6 F",
+		],
+		[{ action: "update", id: 3, phase: "" }, "Updated #3"],
+		[{ id: 3 }, "#3 [pending] C"],
+	]);
+	assert.match((await host.todo({ subject: "G", before: 9 })).text, /^Error: before: #9 not found/);
+	assert.equal(
+		host.frames
+			.at(-1)
+			.slice(1)
+			.map((row) => row[5])
+			.join(""),
+		"EADBCF",
+	);
+});
+
+test("next says when it passes over a task that the person put ahead of it, and no other", async (t) => {
+	const host = await openSession(await createSandbox(t), { list: subjects(5) });
+	await host.type("/todos move 5 before 3");
+	await assertDialogue(host, [
+		[{ id: 1, status: "done", next: 3 }, "Completed #1\nStarted #3 Task 3\nThe user put ahead of it: #5 Task 5"],
+		[{ id: 3, status: "done", next: 5 }, "Completed #3\nStarted #5 Task 5"],
+	]);
+});
+
+test("the overlay shows a blocker only while it blocks", async (t) => {
+	const host = await openSession(await createSandbox(t), { list: ["A", "B", { subject: "C", blockedBy: [1, 2] }] });
+	for (const input of ["done 1", "rm 2"]) await host.type(`/todos ${input}`);
+	assert.deepEqual(
+		host.frames.map((frame) => frame.at(-1)),
+		["└─ ○ #3 C ⛓ #1,#2", "└─ ○ #3 C ⛓ #2", "└─ ○ #3 C"],
+	);
 });
 
 test("a batch gives one result, one entry and one frame; reads, errors and no-ops give no entry or frame", async (t) => {
@@ -40,17 +91,6 @@ test("a batch gives one result, one entry and one frame; reads, errors and no-op
 	for (const args of [{ action: "list" }, { id: 1 }, { id: 9 }, { id: 1, status: "in_progress" }])
 		await host.todo(args);
 	assert.deepEqual(counts(), [5, 1, 1]);
-});
-
-test("blockedBy on update adds, and an empty value alone clears blockers or metadata", async (t) => {
-	const list = ["A", "B", { subject: "C", blockedBy: [1], metadata: { a: 1 } }];
-	const host = await openSession(await createSandbox(t), { list });
-	await host.todo({ id: 3, blockedBy: [2] });
-	assert.deepEqual(host.tasks()[2].blockedBy, [1, 2]);
-	await host.todo({ action: "update", id: 3, blockedBy: [] });
-	await host.todo({ action: "update", id: 3, metadata: {} });
-	assert.deepEqual(host.tasks()[2], { id: 3, subject: "C", status: "pending" });
-	assert.match((await host.todo({ action: "update", id: 3, blockedBy: [] })).text, /^No change/);
 });
 
 test("a codemode script gets data, and a refused call rejects", async (t) => {

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { notesIn, textOf, todo, work } from "./support/model.ts";
 import { node, startRpc } from "./support/rpc.ts";
-import { createSandbox, PI_CLI, ROOT, subjects, until } from "./support/sandbox.ts";
+import { createSandbox, PI_CLI, ROOT, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
 const finish = (id) => todo({ action: "update", id, status: "completed" });
 

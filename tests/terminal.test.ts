@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { todo } from "./support/model.ts";
-import { createSandbox, ROOT, subjects } from "./support/sandbox.ts";
+import { createSandbox, ROOT } from "./support/sandbox.ts";
+import { subjects } from "./support/tasks.ts";
 import { needsTmux, startTerminal } from "./support/terminal.ts";
 
 // ctrl+shift+t, as terminals with extended keys send it.

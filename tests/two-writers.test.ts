@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import { call, notesIn, todo } from "./support/model.ts";
-import { createSandbox, subjects } from "./support/sandbox.ts";
+import { createSandbox } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
+import { subjects } from "./support/tasks.ts";
 
 async function open(t, options) {
 	const sandbox = await createSandbox(t);

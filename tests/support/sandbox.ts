@@ -71,7 +71,7 @@ export async function until(check, describe = () => String(check)) {
 	while (Date.now() < deadline) {
 		const result = await check();
 		if (result) return result;
-		await sleep(20);
+		await sleep(50);
 	}
 	throw new Error(`Gave up waiting for: ${describe()}`);
 }
@@ -83,6 +83,3 @@ export const readEntries = (file) =>
 		.map((line) => JSON.parse(line));
 
 export const stateEntries = (entries) => entries.filter((entry) => entry.customType === "rpiv-todo-state");
-
-export const subjects = (count, prefix = "Task") =>
-	Array.from({ length: count }, (_, index) => `${prefix} ${index + 1}`);

@@ -8,6 +8,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { todo } from "./model.ts";
 import { ROOT, stateEntries } from "./sandbox.ts";
+import { listOf } from "./tasks.ts";
 
 /** An SDK session in this process. As in some real hosts, it binds a UI and no mode. `ui: false` binds no UI. */
 export async function openSession(sandbox, options = {}) {
@@ -86,13 +87,3 @@ export const onDisk = (sandbox, options) =>
 
 export const reopen = (sandbox, host, options) =>
 	openSession(sandbox, { ...options, sessionManager: SessionManager.open(host.session.sessionFile) });
-
-/** A list from tasks or bare subjects, numbered from 1 unless they bring ids. */
-export function listOf(items) {
-	const tasks = items.map((item, index) => ({
-		id: index + 1,
-		status: "pending",
-		...(typeof item === "string" ? { subject: item } : structuredClone(item)),
-	}));
-	return { tasks, nextId: (tasks.at(-1)?.id ?? 0) + 1 };
-}

@@ -1,11 +1,12 @@
 // Everything that src/ takes from upstream. An upgrade that changes any of it fails here first.
+
 import assert from "node:assert/strict";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { createSandbox, ROOT } from "./support/sandbox.ts";
-import { listOf } from "./support/sdk.ts";
-import { jiti, source as ours } from "./support/source.ts";
+import { createSandbox, ROOT } from "../support/sandbox.ts";
+import { jiti, source as ours } from "../support/source.ts";
+import { listOf } from "../support/tasks.ts";
 
 const upstream = (file) => jiti.import(`@juicesharp/rpiv-todo/${file}`);
 const readJson = (file) => JSON.parse(readFileSync(join(ROOT, file), "utf8"));

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createSandbox, subjects } from "./support/sandbox.ts";
-import { openSession } from "./support/sdk.ts";
-import { source } from "./support/source.ts";
+import { openList } from "../support/list.ts";
+import { source } from "../support/source.ts";
+import { subjects } from "../support/tasks.ts";
 
 const { repair } = await source("model/repair/repair.ts");
 
@@ -33,8 +33,8 @@ const EDGES = [
 ];
 
 for (const [name, callWith] of EDGES) {
-	test(`${name}: one over is refused by name, and the limit itself is allowed`, async (t) => {
-		const host = await openSession(await createSandbox(t));
+	test(`${name}: one over is refused by name, and the limit itself is allowed`, async () => {
+		const host = openList();
 		const over = await host.todo(callWith(1));
 		assert.ok(over.isError && over.text.includes(name), over.text);
 		assert.deepEqual(host.entries(), []);
@@ -42,38 +42,20 @@ for (const [name, callWith] of EDGES) {
 	});
 }
 
-test("limits hold for what several calls add up to", async (t) => {
-	const host = await openSession(await createSandbox(t), { list: bulky(64) });
+test("limits hold for what several calls add up to", async () => {
+	const host = openList(bulky(64));
 	await host.todo({ id: 1, metadata: { a: "x".repeat(9000) } });
 	assert.match((await host.todo({ id: 1, metadata: { b: "x".repeat(9000) } })).text, /metadata is limited/);
 	assert.match((await host.todo({ action: "create", tasks: bulky(1) })).text, /1 MB/);
 });
 
-test("deleted tasks make way in a full list", async (t) => {
-	const host = await openSession(await createSandbox(t), {
-		list: [...subjects(999), { subject: "Z", blockedBy: [1] }],
-	});
+test("deleted tasks make way in a full list", async () => {
+	const host = openList([...subjects(999), { subject: "Z", blockedBy: [1] }]);
 	assert.match((await host.todo({ subject: "New" })).text, /1000 tasks/);
 	await host.todo({ action: "delete", id: 1 });
 	assert.equal((await host.todo({ subject: "New" })).text, "Created #1001: New (pending)");
 	assert.equal(host.tasks().length, 1000);
 	assert.deepEqual(host.tasks().at(-2), { id: 1000, subject: "Z", status: "pending" });
-});
-
-test("a saved list past every limit opens and can be worked down", async (t) => {
-	const huge = { subject: "s".repeat(3000), description: "d".repeat(1_100_000), metadata: nested(20) };
-	const host = await openSession(await createSandbox(t), { list: [huge, ...subjects(1100)] });
-	assert.equal(host.frames[0][0], "● Todos (0/1101)");
-	assert.equal((await host.todo({ subject: "More" })).isError, true);
-	const steps = [
-		{ id: 1, status: "in_progress" },
-		{ id: 1, subject: "Short" },
-		{ id: 1, status: "done", next: 2 },
-	];
-	for (const args of steps) assert.equal((await host.todo(args)).isError, false);
-	await host.type("/todos rm 900-1101");
-	await host.type("/todos clear done");
-	assert.equal((await host.todo({ subject: "More" })).isError, false);
 });
 
 test("input built to exhaust the stack is refused", () => {
@@ -90,12 +72,13 @@ test("input built to exhaust the stack is refused", () => {
 	}
 });
 
-test("a long list comes in replies of 50 KB, each of which says how to get the rest", async (t) => {
+test("a long list comes in replies of 50 KB, each of which says how to get the rest", async () => {
 	const list = subjects(100, "字".repeat(600));
-	const host = await openSession(await createSandbox(t), { list });
+	const host = openList(list);
 	const lines = [];
 	let args = { action: "list" };
-	while (args) {
+	let replies = 0;
+	for (; args; replies++) {
 		const { text } = await host.todo(args);
 		assert.ok(Buffer.byteLength(text) <= 50 * 1024);
 		lines.push(...text.match(/^\[.*/gm));
@@ -105,13 +88,11 @@ test("a long list comes in replies of 50 KB, each of which says how to get the r
 		lines,
 		list.map((subject, index) => `[pending] #${index + 1} ${subject}`),
 	);
-	assert.equal(host.results().length, 4);
+	assert.equal(replies, 4);
 });
 
-test("a short list ignores id, and any other reply is cut at 50 KB too", async (t) => {
-	const host = await openSession(await createSandbox(t), {
-		list: ["A", { subject: "B", description: "é".repeat(90_000) }],
-	});
+test("a short list ignores id, and any other reply is cut at 50 KB too", async () => {
+	const host = openList(["A", { subject: "B", description: "é".repeat(90_000) }]);
 	assert.equal((await host.todo({ action: "list", id: 2 })).text, "[pending] #1 A\n[pending] #2 B");
 	const { text } = await host.todo({ id: 2 });
 	assert.ok(Buffer.byteLength(text) <= 50 * 1024);

@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { openList } from "../support/list.ts";
+import { subjects } from "../support/tasks.ts";
+
+const WAITING = { status: "waiting", reason: "owner must approve" };
+
+async function assertDialogue(host, dialogue) {
+	for (const [args, reply] of dialogue) assert.equal((await host.todo(args)).text, reply);
+}
+
+test("replies say what happened and lead on", async () => {
+	const host = openList();
+	const plan = ["A", { subject: "B", blockedBy: [1] }, { subject: "C", blockedBy: [2] }, "D", "E", "F", "G"];
+	const dialogue = [
+		[{ tasks: plan, status: "in_progress" }, "Created #1-#7\nStarted #1"],
+		[{ id: 1, status: "completed" }, "Updated #1 (in_progress → completed)\nNext: #2 B; #4 D; #5 E; +2 more"],
+		[{ id: 3, status: "in_progress" }, "Updated #3 (pending → in_progress)\n#3 is still blocked by #2"],
+		[{ id: 3, status: "pending", next: 2 }, "Updated #3\nStarted #2 B"],
+		[{ id: 2, status: "completed", next: 3 }, "Completed #2\nStarted #3 C"],
+		[
+			{ tasks: [4, 5, 7].map((id) => ({ id, status: "completed" })) },
+			"Updated #4-#5, #7\nIn progress: #3 C\nNext: #6 F",
+		],
+		[{ tasks: [{ id: 4, status: "completed" }] }, "No change: #4 already as requested"],
+		[{ id: 6, metadata: { area: "core" } }, "Updated #6"],
+		[{ id: 6 }, '#6 [pending] F\n  metadata: {"area":"core"}'],
+		[{ action: "delete", id: 6 }, "Deleted #6: F"],
+		[{ id: 3, status: "completed" }, "Updated #3 (in_progress → completed)\nAll done"],
+		[{ id: 9 }, "Error: #9 not found\nNo open tasks; use create"],
+		[{ subject: "H (pending)", status: "in_progress" }, "Created #8: H (pending) (in_progress)"],
+		[{ action: "clear" }, "Cleared 8 tasks"],
+	];
+	for (const [args, reply] of dialogue) assert.equal((await host.todo(args)).text, reply);
+});
+
+test("blockedBy on update adds, and an empty value alone clears blockers or metadata", async () => {
+	const list = ["A", "B", { subject: "C", blockedBy: [1], metadata: { a: 1 } }];
+	const host = openList(list);
+	await host.todo({ id: 3, blockedBy: [2] });
+	assert.deepEqual(host.tasks()[2].blockedBy, [1, 2]);
+	await host.todo({ action: "update", id: 3, blockedBy: [] });
+	await host.todo({ action: "update", id: 3, metadata: {} });
+	assert.deepEqual(host.tasks()[2], { id: 3, subject: "C", status: "pending" });
+	assert.match((await host.todo({ action: "update", id: 3, blockedBy: [] })).text, /^No change/);
+});
+
+test("a wait ends when the status is set again, by any route", async () => {
+	const host = openList();
+	await host.todo({ tasks: subjects(4).map((subject) => ({ subject, ...WAITING })) });
+	await assertDialogue(host, [
+		[{ id: 1, reason: "legal" }, "Updated #1"],
+		[{ id: 1, status: "pending" }, "Updated #1\nNo longer waiting: #1"],
+		[
+			{ id: 2, status: "done", reason: "approved", next: 3 },
+			"Completed #2\nreason is kept only with waiting or deleted\nStarted #3 Task 3",
+		],
+		[{ action: "delete", id: 4 }, "Deleted #4: Task 4"],
+	]);
+	assert.deepEqual(
+		host.tasks().map(({ metadata }) => metadata),
+		Array(4).fill(undefined),
+	);
+});
+
+test("a reason beside a batch goes only to the items that wait or are dropped", async () => {
+	const host = openList(subjects(3));
+	const tasks = ["done", "blocked", "cancelled"].map((status, index) => ({ id: index + 1, status }));
+	await assertDialogue(host, [
+		[{ action: "update", tasks, reason: "no key" }, "Updated #1-#3\nWaiting: #2 (no key)"],
+		[
+			{ action: "list", includeDeleted: true },
+			"[completed] #1 Task 1\n[waiting] #2 Task 2 (no key)\n[deleted] #3 Task 3 (no key)",
+		],
+		[{ id: 3 }, "#3 [deleted] Task 3\n  reason: no key"],
+		[
+			{ action: "list", status: "deleted" },
+			"No tasks\n3 left out: 1 completed, 1 waiting, 1 deleted; add includeDeleted",
+		],
+	]);
+	assert.equal(host.tasks()[0].metadata, undefined);
+});
