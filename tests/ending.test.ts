@@ -29,7 +29,21 @@ test("the last update goes with the answer, costs no request, and the session go
 	for (const { tools } of requests) assert.deepEqual(tools, requests[0].tools);
 });
 
+for (const place of [0, 1, 2]) {
+	test(`end on call ${place + 1} of a message's three ends the run`, async (t) => {
+		const sandbox = await createSandbox(t, { config });
+		const host = await openSession(sandbox, { list: ["A", "B", "C"] });
+		const calls = [1, 2, 3].map((id, index) => todo({ id, status: "completed", end: index === place }));
+		await host.run(["Done", ...calls]);
+		assert.equal(sandbox.model.requests.length, 1);
+	});
+}
+
 const GOES_ON = {
+	"no call asks to end": () => ["Done", todo({ id: 1, status: "completed" })],
+	"an earlier call fails": () => ["Done", todo({ id: 9 }), LAST],
+	"a later call fails": () => ["Done", LAST, todo({ id: 9 })],
+	"a later call adds work": () => ["Done", LAST, todo({ subject: "More" })],
 	"the message has no text": () => [" ", LAST],
 	"the call fails": () => ["Done", todo({ id: 9, status: "completed", end: true })],
 	"a task is left": () => ["Done", todo({ id: 1, status: "in_progress", end: true })],
@@ -57,6 +71,19 @@ for (const model of [{ id: "devstral-small" }, { id: "other", compat: { requires
 		);
 	});
 }
+
+test("the run goes on with Bedrock", async (t) => {
+	const sandbox = await createSandbox(t, { config, settings: { defaultProvider: "my-bedrock" } });
+	const provider = {
+		baseUrl: sandbox.model.url,
+		api: "openai-completions",
+		apiKey: "none",
+		models: [{ id: "scripted" }],
+	};
+	sandbox.write("agent/models.json", { providers: { "my-bedrock": provider } });
+	await (await openSession(sandbox, { list: ["A"] })).run(["Done", LAST]);
+	assert.equal(sandbox.model.requests.length, 2);
+});
 
 for (const [mode, endOnAnswer, isOn] of [
 	["tui", undefined, true],

@@ -1,21 +1,37 @@
+import type { ToolCall } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isWaiting } from "../list/marks.ts";
 import { isOpen } from "../list/tasks.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Reply } from "../store/knowledge.ts";
-import { unseenChanges } from "./other-writers.ts";
+import { isDirect, todoCallsIn, unseenChanges } from "./other-writers.ts";
+import { prepare } from "./repair/prepare.ts";
 
-/** After `end`, the next prompt follows a tool result directly. Mistral's servers and chat templates reject that. */
+/** After `end`, the next prompt follows a tool result directly. Bedrock, Mistral's servers and its templates reject that. */
 function takesUserAfterTool({ api, provider, model }: Reply, ctx: ExtensionContext): boolean {
 	const compat = ctx.modelRegistry.find(provider, model)?.compat;
 	if (compat && "requiresAssistantAfterToolResult" in compat && compat.requiresAssistantAfterToolResult) return false;
-	return !/(mis|mix|minis|magis|codes|devs|pix)tral/i.test(`${api} ${provider} ${model}`);
+	return !/bedrock|(mis|mix|minis|magis|codes|devs|pix)tral/i.test(`${api} ${provider} ${model}`);
 }
 
-/** Whether a successful call with `end` may spare the request that would follow it. */
-export function canEnd(journal: Journal, ctx: ExtensionContext): boolean {
+// Each call of a message looks at all the others, so each is read once.
+const readings = new WeakMap<ToolCall, boolean>();
+
+function asksToEnd(call: ToolCall): boolean {
+	if (!readings.has(call)) readings.set(call, "end" in prepare(call.arguments));
+	return readings.get(call) === true;
+}
+
+/**
+ * Whether a successful call's result agrees to end the run. Pi ends it only if every result of the message does, so the
+ * earlier calls agree at once, and the last one decides.
+ */
+export function agreesToEnd(journal: Journal, callId: string | undefined, ctx: ExtensionContext): boolean {
 	const { reply, hasForgotten, isAhead } = journal.model;
 	if (!reply?.content.some((part) => part.type === "text" && part.text.trim())) return false;
+	const calls = todoCallsIn(journal);
+	if (!isDirect(journal, callId) || !calls.some(asksToEnd)) return false;
+	if (callId !== calls.at(-1)?.id) return true;
 	const isNoteDue = unseenChanges(journal).length > 0 || hasForgotten || isAhead;
 	const isWorkLeft = journal.list.tasks.some((task) => isOpen(task) && !isWaiting(task));
 	return !isNoteDue && !isWorkLeft && takesUserAfterTool(reply, ctx);

@@ -10,12 +10,11 @@ import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { canEnd } from "./ending.ts";
+import { agreesToEnd } from "./ending.ts";
 import {
 	asTheModelMeant,
 	checkOverwrites,
 	explainClosed,
-	isDirect,
 	lastEditByOthers,
 	passedOver,
 	sparedByClear,
@@ -119,7 +118,7 @@ export async function executeCall(store: Store, request: Request, ctx: Extension
 	}
 	const { journal } = store;
 	const { tasks, nextId } = done.list;
-	const terminate = done.call.end && request.mayEnd && isDirect(journal, request.callId) && canEnd(journal, ctx);
+	const terminate = request.mayEnd && agreesToEnd(journal, request.callId, ctx);
 	const { text, ...counted } = await answer(done, journal);
 	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {

@@ -1,3 +1,4 @@
+import type { ToolCall } from "@earendil-works/pi-ai";
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../list/call.ts";
 import { type State, stateOf } from "../list/marks.ts";
 import { allTasks, byId, dropTasks, findTask, idsOf, isOpen, type List, readyTasks } from "../list/tasks.ts";
@@ -12,16 +13,18 @@ const authorOf = ({ by }: Change): string => (by === "user" ? "The user" : "Anot
 /** The changes that others made after the model's request had left. */
 export const unseenChanges = (journal: Journal): Change[] => journal.model.untold.filter(({ by }) => by !== "model");
 
-const callsIn = ({ model }: Journal) => model.reply?.content.filter((part) => part.type === "toolCall") ?? [];
+/** Those of the model's last message. */
+export const todoCallsIn = ({ model }: Journal): ToolCall[] =>
+	(model.reply?.content ?? []).filter((part) => part.type === "toolCall").filter(({ name }) => name === TOOL_NAME);
 
 /** False for a call that a script or another tool made. */
 export const isDirect = (journal: Journal, callId: string | undefined): boolean =>
-	callsIn(journal).some(({ id }) => id === callId);
+	todoCallsIn(journal).some(({ id }) => id === callId);
 
 function followsClear(journal: Journal, callId: string): boolean {
-	const calls = callsIn(journal);
+	const calls = todoCallsIn(journal);
 	const earlier = calls.slice(0, calls.findIndex(({ id }) => id === callId) + 1);
-	return earlier.some((call) => call.name === TOOL_NAME && actionSent(call.arguments) === "clear");
+	return earlier.some((call) => actionSent(call.arguments) === "clear");
 }
 
 const movedPast = (id: number, { before, after }: Change): number =>
