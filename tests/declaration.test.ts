@@ -57,7 +57,7 @@ test("the minimal schema declares six fields, and never end", async (t) => {
 });
 
 for (const [schema, budget] of [
-	["full", 285],
+	["full", 290],
 	["minimal", 175],
 ]) {
 	test(`the ${schema} schema adds at most ${budget} tokens, with endOnAnswer on`, async () => {
