@@ -39,7 +39,7 @@ test("a card is one line that says what happened, from its own time", async (t) 
 		[{ action: "list" }, "todo ☰ 27 tasks"],
 		[
 			{ tasks: [2, 1].map((id) => ({ id, status: "pending" })) },
-			"todo ✗ #1 Parse: item 2: illegal transition completed → pending",
+			"todo ✗ #1 Parse: 2nd item: illegal transition completed → pending",
 		],
 		[
 			{ id: 2, status: "failed" },

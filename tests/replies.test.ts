@@ -17,7 +17,7 @@ test("a waiting task says so everywhere, is never next, causes no reminder, and 
 	const host = await onDisk(sandbox);
 	await assertDialogue(host, [
 		[{ tasks: ["Build", "Publish"], status: "active" }, "Created #1-#2\nStarted #1"],
-		[{ id: 2, ...WAITING }, "Updated #2\nWaiting: #2 (owner must approve)\nIn progress: #1 Build"],
+		[{ id: 2, ...WAITING }, "Updated #2 (pending → waiting)\nWaiting: #2 (owner must approve)\nIn progress: #1 Build"],
 		[{ id: 1, status: "done" }, "Updated #1 (in_progress → completed)\nStill waiting: #2 Publish"],
 		[{ id: 2, metadata: { a: 1 } }, "Updated #2"],
 		[{ id: 2 }, '#2 [waiting] Publish\n  reason: owner must approve\n  metadata: {"a":1}'],

@@ -1,6 +1,6 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Applied, applyCall } from "../list/apply.ts";
-import type { Call } from "../list/call.ts";
+import { batchOf, type Call } from "../list/call.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks, findTask, type List } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
@@ -22,7 +22,7 @@ import {
 import { cutReply, getReply, listReply } from "./reads.ts";
 import { explainRefusal, taskAtFault } from "./refusals.ts";
 import { settleMeaning } from "./repair/meaning.ts";
-import { actionSent, prepare, readPrepared } from "./repair/prepare.ts";
+import { actionSent, argumentsSent, holdsBatch, prepare, readPrepared } from "./repair/prepare.ts";
 import { repair } from "./repair/repair.ts";
 import { nameTasks, reply } from "./replies.ts";
 
@@ -98,9 +98,10 @@ export async function executeCall(store: Store, request: Request, ctx: Extension
 	function refusal(error: unknown): Result {
 		if (!(error instanceof Refusal)) throw error;
 		const { tasks, nextId } = store.journal.list;
-		const message = explainRefusal(error, store.journal);
+		const sent = argumentsSent(request.args);
+		const message = explainRefusal(error, store.journal, call ? batchOf(call) !== undefined : holdsBatch(sent));
 		const action = call?.action ?? actionSent(request.args);
-		const taskId = taskAtFault(error, call, request.args);
+		const taskId = taskAtFault(error, call, sent);
 		// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
 		const details = { action, params: {}, tasks, nextId, error: message, ...(taskId && { taskId }) };
 		return { content: [{ type: "text", text: `Error: ${message}` }], details, isError: true };

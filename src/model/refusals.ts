@@ -59,14 +59,21 @@ function inWords(reason: Reason, journal: Journal): string {
 	}
 }
 
-export const explainRefusal = ({ reason, item }: Refusal, journal: Journal): string =>
-	sanitizeLines((item ? `item ${item}: ` : "") + inWords(reason, journal));
+const ORDINAL_ENDINGS: Record<string, string> = { one: "st", two: "nd", few: "rd" };
 
-/** `args` is what was sent, for a call that could not be read. */
-export function taskAtFault({ reason, item }: Refusal, call: Call | undefined, args: unknown): number | undefined {
+/** "2nd", which unlike "2" cannot be taken for an id. */
+const ordinal = (place: number): string =>
+	place + (ORDINAL_ENDINGS[new Intl.PluralRules("en", { type: "ordinal" }).select(place)] ?? "th");
+
+export function explainRefusal({ reason, item }: Refusal, journal: Journal, isBatch: boolean): string {
+	const place = item ? `${ordinal(item)} item: ` : "";
+	return sanitizeLines(place + inWords(reason, journal) + (isBatch || item ? "\nNothing was changed" : ""));
+}
+
+/** `sent` is what the caller wrote, for a call that could not be read. */
+export function taskAtFault({ reason, item }: Refusal, call: Call | undefined, sent: unknown): number | undefined {
 	if ("id" in reason && reason.id) return reason.id;
 	if (call) return call.action === "create" ? undefined : itemsOf(call)[(item ?? 1) - 1]?.id;
-	const sent = isRecord(args) && "sent" in args ? args.sent : args;
 	const fields = item && isRecord(sent) && Array.isArray(sent.tasks) ? sent.tasks[item - 1] : sent;
 	return isRecord(fields) && actionSent(sent) !== "create" ? toId(sentAs(fields, "id")) : undefined;
 }

@@ -1,11 +1,12 @@
 import type { Applied } from "../list/apply.ts";
 import { batchOf, type Call, itemsOf } from "../list/call.ts";
-import { reasonOf, stateOf, takesReason } from "../list/marks.ts";
+import { isWaiting, reasonOf, type State, stateOf, takesReason } from "../list/marks.ts";
 import {
 	findTask,
 	formatIds,
 	idsOf,
 	isActive,
+	isOpen,
 	type List,
 	namesakesOf,
 	openBlockers,
@@ -38,19 +39,32 @@ export function nameTasks(tasks: Task[], most: number, name = shortName): string
 const line = (label: string, tasks: Task[], name = shortName): string[] =>
 	tasks.length > 0 ? [`${label} ${nameTasks(tasks, 3, name)}`] : [];
 
-/** A single call's is worded as upstream words it. */
-function firstLine({ call, before, list, ids, isSaved, skippedNext }: Outcome): string {
-	const named = formatIds([...new Set(ids)]);
-	const [old, task] = [findTask(before, ids[0]), findTask(list, ids[0])];
-	if (batchOf(call) || !task) {
-		if (!isSaved) return `No change: ${named} already as requested`;
-		return `${call.action === "create" ? "Created" : "Updated"} ${named}`;
-	}
-	if (!old) return `Created ${named}: ${sanitizeTerminalText(task.subject)} (${task.status})`;
+/** A task that the call named, and what it was. */
+interface Touched {
+	task: Task;
+	old?: Task;
+}
+
+function batchLine({ call, isSaved }: Outcome, tasks: Task[]): string {
+	const named = formatIds(idsOf(tasks));
+	if (!isSaved) return `No change: ${named} already as requested`;
+	// New tasks are pending unless the reply says otherwise, and a later line names those that were started.
+	const isFresh = (task: Task): boolean => isOpen(task) && !isWaiting(task);
+	if (call.action === "create" && tasks.every(isFresh)) return `Created ${named}`;
+	const groups = [...Map.groupBy(tasks, stateOf)].map(([state, group]) => `${formatIds(idsOf(group))} (${state})`);
+	return `${call.action === "create" ? "Created" : "Updated"} ${groups.join("; ")}`;
+}
+
+/** Worded as upstream words it. */
+function singleLine({ call, isSaved, skippedNext }: Outcome, { task, old }: Touched): string {
+	const state = stateOf(task);
+	if (!old) return `Created #${task.id}: ${sanitizeTerminalText(task.subject)} (${state})`;
 	// Most calls of a plan take this form, so it is the shortest.
-	if (call.next || skippedNext) return `${call.status === "completed" ? "Completed" : "Updated"} ${named}`;
-	if (!isSaved) return `No change: ${named} already matches the requested values (status: ${task.status})`;
-	return old.status === task.status ? `Updated ${named}` : `Updated ${named} (${old.status} → ${task.status})`;
+	if ((call.next || skippedNext) && !isWaiting(task) && !isWaiting(old)) {
+		return `${call.status === "completed" ? "Completed" : "Updated"} #${task.id}`;
+	}
+	if (!isSaved) return `No change: #${task.id} already matches the requested values (status: ${state})`;
+	return stateOf(old) === state ? `Updated #${task.id}` : `Updated #${task.id} (${stateOf(old)} → ${state})`;
 }
 
 function whatIsLeft(list: List, alreadyNamed: Task[]): string[] {
@@ -68,55 +82,63 @@ const withReason = (task: Task): string => {
 	return reason ? `#${task.id} (${clip(sanitizeTerminalText(reason), 80)})` : `#${task.id}`;
 };
 
-/** What happened, then what to do next. */
-export function reply(outcome: Outcome): string {
-	const { call, before, list, ids, skippedNext } = outcome;
+const tasksThat = (touched: Touched[], test: (each: Touched) => unknown): Task[] =>
+	touched.filter(test).map(({ task }) => task);
+
+const became =
+	(state: State) =>
+	({ task, old }: Touched): boolean =>
+		stateOf(task) === state && (!old || stateOf(old) !== state);
+
+/** What the call did beside setting states. */
+function sideEffects({ call, list, ids, isSaved }: Outcome, touched: Touched[]): string[] {
 	const items = itemsOf(call);
-	const named = new Set([...ids, call.next]);
-	const touched = list.tasks.filter(({ id }) => named.has(id));
-	const was = new Map(touched.map((task) => [task, task.id < before.nextId ? findTask(before, task.id) : undefined]));
-	const stateBefore = (task: Task): string | undefined => {
-		const old = was.get(task);
-		return old && stateOf(old);
-	};
-	const entered = (state: string): Task[] =>
-		touched.filter((task) => stateOf(task) === state && stateBefore(task) !== state);
-
-	const started = touched.filter(
-		(task) => isActive(task) && (stateBefore(task) !== task.status || task.id === call.next),
+	const lines = line(
+		"Renamed",
+		tasksThat(touched, ({ task, old }) => old && old.subject !== task.subject),
 	);
-	const waiting = entered("waiting");
-	const titled = touched.filter((task) => was.get(task)?.subject !== task.subject);
-	const isSetAside = call.action === "update" && (entered("completed").length > 0 || waiting.length > 0);
-	// The model may know such a task only by the start of its subject.
-	const isUnfamiliar = (task: Task): boolean =>
-		was.get(task) !== undefined && (shortName(task) !== wholeName(task) || outcome.isByOthers(task));
-
-	const lines = [firstLine(outcome), ...line("Waiting:", waiting, withReason)];
-	const resumed = entered("pending").filter((task) => stateBefore(task) === "waiting");
-	if (resumed.length > 0) lines.push(`No longer waiting: ${formatIds(idsOf(resumed))}`);
-	lines.push(
-		...line(
-			"Renamed",
-			titled.filter((task) => was.get(task)),
-		),
-	);
-	for (const [target, moved] of Map.groupBy(ids.keys(), (index) => items[index].before)) {
-		const verb = call.action === "create" ? "Placed" : "Moved";
-		if (target && outcome.isSaved)
-			lines.push(`${verb} ${formatIds(moved.map((index) => ids[index]))} before #${target}`);
+	const verb = call.action === "create" ? "Placed" : "Moved";
+	for (const [anchor, moved] of Map.groupBy(ids, (_id, index) => items[index].before)) {
+		if (anchor && isSaved) lines.push(`${verb} ${formatIds(moved)} before #${anchor}`);
 	}
 	if (items.some(({ reason, status }) => reason && (status || call.action === "create") && !takesReason(status))) {
 		lines.push("reason is kept only with waiting or deleted");
 	}
-	lines.push(...line("Same subject as", namesakesOf(titled, list)), ...(skippedNext ? [skippedNext] : []));
+	const titled = tasksThat(touched, ({ task, old }) => old?.subject !== task.subject);
+	return [...lines, ...line("Same subject as", namesakesOf(titled, list))];
+}
 
-	if (isSetAside || call.next || started.some(isUnfamiliar)) lines.push(...line("Started", started, wholeName));
-	else if (started.length > 0 && batchOf(call)) lines.push(`Started ${formatIds(idsOf(started))}`);
-	if (started.length === 0 && (isSetAside || skippedNext)) lines.push(...whatIsLeft(list, waiting));
+function whatComesNext({ call, list, skippedNext, isByOthers }: Outcome, touched: Touched[]): string[] {
+	const isNext = ({ task }: Touched): boolean => task.id === call.next && isActive(task);
+	const started = tasksThat(touched, (each) => became("in_progress")(each) || isNext(each));
+	const parked = tasksThat(touched, became("waiting"));
+	const hasEndedWork = call.action === "update" && (parked.length > 0 || touched.some(became("completed")));
+	if (started.length === 0) return hasEndedWork || skippedNext ? whatIsLeft(list, parked) : [];
+
+	// The model may know such a task only by the start of its subject.
+	const isUnfamiliar = ({ task, old }: Touched): boolean =>
+		old !== undefined && started.includes(task) && (shortName(task) !== wholeName(task) || isByOthers(task));
+	let lines = batchOf(call) ? [`Started ${formatIds(idsOf(started))}`] : [];
+	if (hasEndedWork || call.next || touched.some(isUnfamiliar)) lines = line("Started", started, wholeName);
 	const blockersOf = openBlockers(list);
-	for (const task of started.filter((task) => blockersOf(task).length > 0).slice(0, 3)) {
-		lines.push(`#${task.id} is still blocked by ${formatIds(blockersOf(task))}`);
-	}
-	return [...lines, ...line("The user put ahead of it:", outcome.passedOver)].join("\n");
+	const blocked = started.filter((task) => blockersOf(task).length > 0).slice(0, 3);
+	return [...lines, ...blocked.map((task) => `#${task.id} is still blocked by ${formatIds(blockersOf(task))}`)];
+}
+
+/** What happened, then what to do next. */
+export function reply(outcome: Outcome): string {
+	const { call, before, list, ids, skippedNext } = outcome;
+	const touched = [...new Set([...ids, call.next])].flatMap((id): Touched[] => {
+		const task = id && findTask(list, id);
+		return task ? [{ task, old: id < before.nextId ? findTask(before, id) : undefined }] : [];
+	});
+	const named = tasksThat(touched, ({ task }) => ids.includes(task.id));
+	return [
+		batchOf(call) || named.length === 0 ? batchLine(outcome, named) : singleLine(outcome, touched[0]),
+		...line("Waiting:", tasksThat(touched, became("waiting")), withReason),
+		...sideEffects(outcome, touched),
+		...(skippedNext ? [skippedNext] : []),
+		...whatComesNext(outcome, touched),
+		...line("The user put ahead of it:", outcome.passedOver),
+	].join("\n");
 }

@@ -65,14 +65,14 @@ const KIN = [
 	{ call: update({ id: 2.5, status: "done" }), error: ["2.5"] },
 	{ call: update({ id: [2, 3], status: "done" }), error: ["tasks"] },
 	{ call: update({ id: 2, status: "cancelled" }), changes: { 2: { status: "deleted" } } },
-	{ call: update({ tasks: [{ id: 2, status: "done" }, { status: "done" }] }), error: ["item 2", "id"] },
+	{ call: update({ tasks: [{ id: 2, status: "done" }, { status: "done" }] }), error: ["2nd item", "id"] },
 	{ call: update({ tasks: [{ id: 2 }, { id: 3 }], status: "done" }), error: ["each item"] },
 	{ call: update({ todos: [{ id: 1, content: "add TESTS " }] }), error: ["already listed", "#2"] },
 	{ call: create({ subject: "Ship", priority: "high" }), error: ["priority", "metadata"] },
 	{ call: create({ subject: { text: "Ship" } }), error: ["subject", "text"] },
 	{ call: create({ subject: "Ship", tasks: ["Tag"] }), error: ["each item"] },
-	{ call: create({ tasks: ["Tag", { subject: "Ship", status: "failed" }] }), error: ["item 2", "status"] },
-	{ call: create({ tasks: ["Tag", { description: "no subject" }] }), error: ["item 2", "subject"] },
+	{ call: create({ tasks: ["Tag", { subject: "Ship", status: "failed" }] }), error: ["2nd item", "status"] },
+	{ call: create({ tasks: ["Tag", { description: "no subject" }] }), error: ["2nd item", "subject"] },
 	{ call: create({ tasks: ["Tag"], status: "completed" }), error: ["status"] },
 	{ call: create({ tasks: '[{"subject":"Tag"},{"subj' }), error: ["tasks"] },
 	{ call: create({ tasks: "[{'subject': process.exit(1)}]" }), error: ["tasks"] },
@@ -119,7 +119,7 @@ const MISREAD_KIN = [
 	{ call: { task: "1. Tag\n2. Ship" }, error: ["is a list", "tasks"] },
 	{ call: create({ subject: "1. Tag\n2. Ship" }), changes: { 4: { ...SHIP, subject: "1. Tag\n2. Ship" } } },
 	{ call: create({ tasks: '```json\n[{"subject":"Tag"},{"sub' }), error: ["tasks takes"] },
-	{ call: create({ tasks: ['{"subject":"Tag"'] }), error: ["item 1"] },
+	{ call: create({ tasks: ['{"subject":"Tag"'] }), error: ["1st item"] },
 	{ call: create({ tasks: '["Tag"] and so on' }), error: ["tasks takes"] },
 	{ call: create({ tasks: [["Ship", "done"]] }), error: ["tasks takes"] },
 	{ call: create({ tasks: [[{ subject: "Tag" }], [{ subject: "Ship" }]] }), changes: TAG_AND_SHIP },
@@ -207,7 +207,7 @@ const MISREAD_KIN = [
 				{ subject: "C", deps: ["a"] },
 			],
 		}),
-		error: ["item 3"],
+		error: ["3rd item"],
 	},
 	...["\u2060\ufeff", "\u3164", "\u2800 "].map((subject) => ({ call: create({ subject }), error: ["subject"] })),
 	...["refused", "sent"].map((field) => ({
@@ -269,6 +269,8 @@ export function assertOutcome({ name, orRefused, ...expected }, { text, isError,
 	assert.match(details.action, /^(create|update|list|get|delete|clear)$/);
 	assert.equal(details.params.constructor, Object);
 	for (const part of error ?? says) assert.ok(text.includes(part), `${part} is not in: ${text}`);
+	if (error && (expected.call.tasks?.length || expected.call.todos?.length))
+		assert.match(text, /\nNothing was changed$/);
 	if (error) assert.match(text, /^Error: .{1,220}$/s);
 	return { isChange: Object.keys(changes).length > 0 };
 }

@@ -20,7 +20,7 @@ test("replies say what happened and lead on", async () => {
 		[{ id: 2, status: "completed", next: 3 }, "Completed #2\nStarted #3 C"],
 		[
 			{ tasks: [4, 5, 7].map((id) => ({ id, status: "completed" })) },
-			"Updated #4-#5, #7\nIn progress: #3 C\nNext: #6 F",
+			"Updated #4-#5, #7 (completed)\nIn progress: #3 C\nNext: #6 F",
 		],
 		[{ tasks: [{ id: 4, status: "completed" }] }, "No change: #4 already as requested"],
 		[{ id: 6, metadata: { area: "core" } }, "Updated #6"],
@@ -50,10 +50,10 @@ test("a wait ends when the status is set again, by any route", async () => {
 	await host.todo({ tasks: subjects(4).map((subject) => ({ subject, ...WAITING })) });
 	await assertDialogue(host, [
 		[{ id: 1, reason: "legal" }, "Updated #1"],
-		[{ id: 1, status: "pending" }, "Updated #1\nNo longer waiting: #1"],
+		[{ id: 1, status: "pending" }, "Updated #1 (waiting → pending)"],
 		[
 			{ id: 2, status: "done", reason: "approved", next: 3 },
-			"Completed #2\nreason is kept only with waiting or deleted\nStarted #3 Task 3",
+			"Updated #2 (waiting → completed)\nreason is kept only with waiting or deleted\nStarted #3 Task 3",
 		],
 		[{ action: "delete", id: 4 }, "Deleted #4: Task 4"],
 	]);
@@ -67,7 +67,10 @@ test("a reason beside a batch goes only to the items that wait or are dropped", 
 	const host = openList(subjects(3));
 	const tasks = ["done", "blocked", "cancelled"].map((status, index) => ({ id: index + 1, status }));
 	await assertDialogue(host, [
-		[{ action: "update", tasks, reason: "no key" }, "Updated #1-#3\nWaiting: #2 (no key)"],
+		[
+			{ action: "update", tasks, reason: "no key" },
+			"Updated #1 (completed); #2 (waiting); #3 (deleted)\nWaiting: #2 (no key)",
+		],
 		[
 			{ action: "list", includeDeleted: true },
 			"[completed] #1 Task 1\n[waiting] #2 Task 2 (no key)\n[deleted] #3 Task 3 (no key)",
@@ -79,4 +82,22 @@ test("a reason beside a batch goes only to the items that wait or are dropped", 
 		],
 	]);
 	assert.equal(host.tasks()[0].metadata, undefined);
+});
+
+test("no reply calls a waiting task pending", async () => {
+	await assertDialogue(openList(), [
+		[{ subject: "A", status: "waiting" }, "Created #1: A (waiting)\nWaiting: #1"],
+		[{ tasks: ["B", "C", { subject: "D", status: "waiting" }] }, "Created #2-#3 (pending); #4 (waiting)\nWaiting: #4"],
+		[{ id: 1, status: "waiting" }, "No change: #1 already matches the requested values (status: waiting)"],
+		[{ id: 1, status: "active" }, "Updated #1 (waiting → in_progress)"],
+		[{ id: 1, status: "waiting", next: 2 }, "Updated #1 (in_progress → waiting)\nWaiting: #1\nStarted #2 B"],
+		[{ id: 2, status: "done" }, "Updated #2 (in_progress → completed)\nNext: #3 C"],
+		[{ id: 2, status: "waiting" }, "Error: illegal transition completed → waiting\nCreate a new task instead"],
+	]);
+});
+
+test("a refused batch names its item by rank, and says that nothing was changed", async () => {
+	const tasks = subjects(22).map((_, index) => ({ id: index + 2, status: "done" }));
+	const { text } = await openList(subjects(22)).todo({ tasks });
+	assert.match(text, /^Error: 22nd item: #23 not found\nOpen: .*\nNothing was changed$/);
 });

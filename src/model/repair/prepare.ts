@@ -32,3 +32,9 @@ export function readPrepared(prepared: unknown): Reading {
 	const reading = repair(sent);
 	return sameJson(reading.call, shown) ? reading : repair(shown);
 }
+
+export const argumentsSent = (prepared: unknown): unknown =>
+	isRecord(prepared) && "sent" in prepared ? prepared.sent : prepared;
+
+export const holdsBatch = (sent: unknown): boolean =>
+	isRecord(sent) && (sentAs(sent, "tasks") ?? sentAs(sent, "todos")) !== undefined;
