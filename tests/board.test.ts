@@ -69,7 +69,7 @@ for (const size of SIZES) {
 		const [note] = notesIn(sandbox.model.requests[3]);
 		assert.match(
 			note,
-			/#500 任务 500\n\[waiting\] #502 任务 502改 \(等批准\) \| description: 小心\n\[pending\] #1000 新任务/,
+			/#500 任务 500 .*\nparked, renamed, noted, moved #502 任务 502改 \(now waiting: 等批准\) \| note: 小心\nadded #1000 新任务/,
 		);
 	});
 

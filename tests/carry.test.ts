@@ -43,7 +43,7 @@ test("after /new one notice offers the open tasks, and carry copies them once", 
 	]);
 	assert.match(
 		notesIn(sandbox.model.requests.at(-1))[0],
-		/\[waiting\] #1 Ship \(owner\).*\n\[in_progress\] #2 Test \| description: Why/,
+		/added #1 Ship \(now waiting: owner\).*\nadded #2 Test \(now in_progress\) \| description: Why/,
 	);
 	assert.deepEqual(readFileSync(sessionFile), saved);
 });

@@ -39,7 +39,9 @@ test("on a shared bus only the session named answers, and each commit is announc
 	);
 
 	await named.todo({ id: 1, status: "active" });
-	assert.deepEqual(notesIn(sandbox.model.requests[0]), ["Another extension edited the todo list:\n[pending] #1 A"]);
+	assert.deepEqual(notesIn(sandbox.model.requests[0]), [
+		"Another extension edited the todo list:\nadded #1 A (now pending)",
+	]);
 	await named.type("/todos undo");
 	assert.deepEqual(
 		changes.map((change) => change.tasks[0].status),
@@ -54,7 +56,7 @@ test("the example extension adds its task when the plan is finished, and the mod
 	await pi.run(todo({ subject: "A" }), todo({ id: 1, status: "done" }), todo({ id: 2, status: "done" }));
 	assert.deepEqual(pi.frames().at(-1), ["○ Todos (2/2)", "├─ ✓ A", "└─ ✓ Review the diff"]);
 	assert.deepEqual(notesIn(sandbox.model.requests[2]), [
-		"Another extension edited the todo list:\n[pending] #2 Review the diff",
+		"Another extension edited the todo list:\nadded #2 Review the diff (now pending)",
 	]);
 	assert.deepEqual([pi.errors(), pi.stderr()], [[], ""]);
 });

@@ -28,7 +28,7 @@ test("after kill -9 in mid-run the list is there, and the model hears of the cha
 	const [pi, file] = await caughtInMidRun(sandbox);
 	await pi.stop("SIGKILL");
 	assert.equal(await listed(await startRpc(sandbox, { args: ["--session", file] })), SAVED);
-	const note = `Your last todo calls were saved, though you got no result. Do not repeat them:\n${SAVED}`;
+	const note = `Your last todo calls were saved, though you got no result. Do not repeat them:\nadded #1 A (now in_progress)\nadded #2 B (now pending)`;
 	assert.deepEqual(sandbox.model.requests.map(notesIn), [[], [note], [note]]);
 });
 
@@ -179,7 +179,7 @@ test("a script that fails after saving a change: the model hears of the change, 
 	const script = (subject, end) => call("codemode", { code: `await tools.todo({ subject: "${subject}" }); ${end}` });
 	await host.run(script("Seen", ""), script("Unseen", 'throw new Error("boom")'), "ok");
 	const [note] = notesIn(sandbox.model.requests[2]);
-	assert.match(note, /got no result.*:\n\[pending\] #2 Unseen$/);
+	assert.match(note, /got no result.*:\nadded #2 Unseen \(now pending\)$/);
 	assert.deepEqual(notesIn(sandbox.model.requests[1]), []);
 });
 

@@ -47,7 +47,10 @@ test("a session in format 1 opens whole, with its undo history and the edits tha
 		"Ship",
 	]);
 	assert.deepEqual((await host.todo({ action: "list" })).details.tasks, tasks);
-	assert.equal(textOf(sandbox.model.requests[0].messages.at(-1)), "The user edited the todo list:\n[pending] #3 Ship");
+	assert.equal(
+		textOf(sandbox.model.requests[0].messages.at(-1)),
+		"The user edited the todo list:\nleft unchanged #3 Ship (now pending)",
+	);
 	await host.type("/todos undo");
 	assert.deepEqual(host.tasks(), tasks.slice(0, 2));
 });
@@ -70,7 +73,7 @@ test("a session in format 2 opens whole, with its archive, plan, undo history an
 	assert.equal((await host.todo({ action: "list", includeDeleted: true })).text, lines.join("\n"));
 	assert.match(
 		textOf(sandbox.model.requests[0].messages.at(-1)),
-		/^The user edited.*\n\[pending\] #5 Mine\n.*order: #5, #3-#4$/,
+		/^The user edited.*\nmoved #5 Mine \(now pending\)\n.*order: #5, #3-#4$/,
 	);
 	assert.equal((await host.type("/todos undo")).message, "Took back your change (move): #5 Mine");
 	assert.equal((await host.type("/todos add Next")).message, "Added #7: Next");

@@ -27,7 +27,7 @@ test("import adds in one change, says what it skipped, adds nothing twice, and t
 	await host.run("ok");
 	assert.match(
 		notesIn(sandbox.model.requests[0])[0],
-		/\[in_progress\] #2 写解析器 \| phase: Build \| description: NOT in C/,
+		/added #2 写解析器 \(now in_progress\) \| phase: Build \| description: NOT in C/,
 	);
 	await said("undo");
 	assert.equal(host.tasks().length, 1);

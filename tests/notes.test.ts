@@ -182,7 +182,8 @@ test("a person's edits start no run and reach the model as one message, across r
 	assert.equal(requests.length, 2);
 	await pi.run("ok");
 	await pi.run("ok");
-	const note = "The user edited the todo list:\n[in_progress] #4 Ship it\n#1 is gone\n#3 is gone";
+	const note =
+		"The user edited the todo list:\nadded #4 Ship it (now in_progress)\ncleared away #1 (now gone)\ncleared away #3 (now gone)";
 	assert.deepEqual(requests.map(notesIn), [[], [], [note], [note]]);
 	assertEachExtendsTheLast(requests);
 });
@@ -211,7 +212,7 @@ test("an edit before the first prompt is told after the system message", async (
 	const host = await openSession(sandbox);
 	await host.type("/todos add Ship");
 	await host.run("ok");
-	assert.deepEqual(notesIn(sandbox.model.requests[0]), ["The user edited the todo list:\n[pending] #1 Ship"]);
+	assert.deepEqual(notesIn(sandbox.model.requests[0]), ["The user edited the todo list:\nadded #1 Ship (now pending)"]);
 	const { messages } = host.sessionManager.buildSessionContext();
 	assert.deepEqual(
 		messages.map(({ role }) => role),
@@ -228,12 +229,12 @@ test("a person's words reach the model whole, in the note and when it starts the
 	for (const subject of subjects(10, LONG)) await host.type(`/todos add ${subject}`);
 	for (const input of [`note 1 ${LONG}`, `wait 11 ${LONG}`, "move 3 top"]) await host.type(`/todos ${input}`);
 	await host.run(todo({ id: 1, status: "done", next: 2 }), todo({ id: 4, status: "in_progress" }));
-	const added = subjects(9, LONG).map((subject, index) => `[pending] #${index + 2} ${subject}`);
+	const added = subjects(9, LONG).map((subject, index) => `added #${index + 2} ${subject} (now pending)`);
 	const note = [
 		"The user edited the todo list:",
-		`[pending] #1 First | note: ${LONG}`,
+		`noted #1 First (now pending) | note: ${LONG}`,
 		...added,
-		`[waiting] #11 ${LONG} 10 (${LONG})`,
+		`added #11 ${LONG} 10 (now waiting: ${LONG})`,
 		"Open tasks are now in this order: #3, #1-#2, #4-#11",
 	].join("\n");
 	assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), [note]);
@@ -254,7 +255,7 @@ test("past 8 KB a note says how to get the rest", async (t) => {
 	await host.type(`/todos note 1 ${"字".repeat(5000)}`);
 	await host.run("ok");
 	const [many, long] = notesIn(sandbox.model.requests.at(-1));
-	assert.match(many, /#4 x{1900} 4\n\+2 more; use todo list, and get for details$/);
+	assert.match(many, /#4 x{1900} 4 \(now pending\)\n\+2 more; use todo list, and get for details$/);
 	assert.match(long, /字{1900}… \(cut; use todo get with id 1\)$/);
 	assert.ok(Math.max(...[many, long].map((note) => Buffer.byteLength(note))) <= 8192);
 });
@@ -282,7 +283,9 @@ test("a first run that a custom message starts hears of earlier edits", async (t
 		{ customType: "other", content: "Begin", display: false },
 		{ triggerTurn: true },
 	);
-	assert.deepEqual(sandbox.model.requests.map(notesIn), [["The user edited the todo list:\n[pending] #1 Ship"]]);
+	assert.deepEqual(sandbox.model.requests.map(notesIn), [
+		["The user edited the todo list:\nadded #1 Ship (now pending)"],
+	]);
 });
 
 test("while todo cannot be called nothing is sent, and the edits keep until it can", async (t) => {

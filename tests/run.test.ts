@@ -72,7 +72,7 @@ test("typed while the model works, it takes over that run, and brings the person
 	const host = await openSession(sandbox, { list: ["A"] });
 	await host.run(finish(1), host.during(["add B", "run"], "stop"), finish(2), "done");
 	assert.equal(sandbox.model.requests.length, 4);
-	assert.deepEqual(notesIn(sandbox.model.requests[3]), ["The user edited the todo list:\n[pending] #2 B"]);
+	assert.deepEqual(notesIn(sandbox.model.requests[3]), ["The user edited the todo list:\nadded #2 B (now pending)"]);
 	assert.equal(host.notices.at(-1).message, "Run ended: all tasks are done.");
 });
 

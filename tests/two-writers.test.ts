@@ -20,7 +20,7 @@ test("undo frees no id", async (t) => {
 	assert.deepEqual(states(host), ["#2 Mine pending"]);
 	assert.equal(host.texts()[1], "Error: #1 not found\nThe user removed #1; do not add it again");
 	assert.deepEqual(host.notes(), [
-		"The user edited the todo list:\n[pending] #2 Mine\n#1 is gone\nDo not add removed tasks again.",
+		"The user edited the todo list:\nadded #2 Mine (now pending)\nremoved #1 (now gone)\nRemoved tasks are no longer wanted: do not do them or add them again.",
 	]);
 });
 
@@ -34,14 +34,32 @@ test("a clear spares what the model has not been told of, and only that", async 
 	]);
 	assert.equal(
 		host.notes().at(-1),
-		"The user edited the todo list:\n[pending] #2 Task 2 | description: mine\n[completed] #3 Task 3 (since then: gone)\n[pending] #5 X",
+		"The user edited the todo list:\nnoted #2 Task 2 (now pending) | note: mine\ncompleted #3 Task 3 (now gone)\nadded #5 X (now pending)",
 	);
 });
 
 test("a note does not put the model's own change down to the person", async (t) => {
 	const host = await open(t, { list: ["A"] });
 	await host.run(host.during("edit 1 B", todo({ id: 1, status: "completed" })));
-	assert.deepEqual(host.notes(), ["The user edited the todo list:\n[pending] #1 B (since then: completed)"]);
+	assert.deepEqual(host.notes(), ["The user edited the todo list:\nrenamed #1 B (now completed)"]);
+});
+
+test("a note says what was done to each task, and only once that removed work is unwanted", async (t) => {
+	const host = await open(t, { list: [...subjects(5), { subject: "Old", status: "completed" }] });
+	for (const input of ["move 2 top", "start 2", "wait 3 why", "rm 1 4", "note 5 oops", "undo", "reopen 6"]) {
+		await host.type(`/todos ${input}`);
+	}
+	await host.run("ok");
+	assert.deepEqual(host.notes()[0].split("\n").slice(1), [
+		"removed #1 Task 1 (now deleted)",
+		"started, moved #2 Task 2 (now in_progress)",
+		"parked #3 Task 3 (now waiting: why)",
+		"removed #4 Task 4 (now deleted)",
+		"left unchanged #5 Task 5 (now pending)",
+		"reopened #6 Old (now pending)",
+		"Open tasks are now in this order: #2-#3, #5-#6",
+		"Removed tasks are no longer wanted: do not do them or add them again.",
+	]);
 });
 
 test("the person is not said to have finished a task that they only renamed", async (t) => {
@@ -103,7 +121,10 @@ test("after a clear that the model has not seen, or one that spared a task, its 
 	);
 	for (const index of [0, 2]) assert.match(host.texts()[index], /^Error: the list was changed.*start at #2/);
 	assert.deepEqual(states(host), ["#1 Yours pending"]);
-	assert.equal(host.notes()[0], "The user emptied the todo list.\nThe user edited the todo list:\n[pending] #1 Mine");
+	assert.equal(
+		host.notes()[0],
+		"The user emptied the todo list.\nThe user edited the todo list:\nadded #1 Mine (now pending)",
+	);
 });
 
 test("whatever the two do, no id changes its task short of a clear, and each edit is told once", async (t) => {
@@ -165,7 +186,7 @@ test("whatever the two do, no id changes its task short of a clear, and each edi
 				if (data.by === "user")
 					untold = isClear && data.tasks.length === 0 ? ["emptied"] : [...untold, ...data.changed];
 			} else if (customType === "rpiv-todo-note") {
-				const told = [...content.matchAll(/^(?:\[\w+\] )?#(\d+) |^The user (emptied)/gm)].map(
+				const told = [...content.matchAll(/^[a-z, ]+ #(\d+) |^The user (emptied)/gm)].map(
 					([, number, word]) => word ?? Number(number),
 				);
 				assert.deepEqual(told.toSorted(), [...new Set(untold)].toSorted(), content);

@@ -24,7 +24,7 @@ test("on Pi 1.3.0 a plan is made, steered, compacted and resumed over RPC", asyn
 	await pi.run("ok");
 	assert.match(
 		lastRequest(),
-		/\[deleted\] #2 B\nDo not add removed tasks again.\nOpen todo tasks:\n\[in_progress\] #1 A\n#3 C/,
+		/removed #2 B \(now deleted\)\nRemoved tasks are no longer wanted.*\nOpen todo tasks:\n\[in_progress\] #1 A\n#3 C/,
 	);
 
 	const resumed = await startRpc(sandbox, { cli, args: ["--session", await pi.sessionFile()] });

@@ -1,0 +1,124 @@
+import { sameJson } from "../json.ts";
+import { phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
+import { allTasks, byId, formatIds, idsOf, isOpen, type List, wholeName } from "../list/tasks.ts";
+import { type Change, touchedIds } from "../store/changes.ts";
+import type { Author } from "../store/entries.ts";
+import { clipBytes } from "../text.ts";
+import type { Task } from "../upstream/schema.ts";
+import { cut, FOOTER_BYTES, section } from "./note-text.ts";
+
+const NOTE_BYTES = 8 * 1024;
+const ORDER_BYTES = 500;
+const REMOVAL = "Removed tasks are no longer wanted: do not do them or add them again.";
+
+const HEADINGS: Record<Author, string> = {
+	user: "The user edited the todo list:",
+	extension: "Another extension edited the todo list:",
+	model: "Your last todo calls were saved, though you got no result. Do not repeat them:",
+};
+const EMPTIED: Record<Author, string> = {
+	user: "The user emptied the todo list.",
+	extension: "Another extension emptied the todo list.",
+	model: "Your todo clear was saved, though you got no result.",
+};
+const STATE_VERBS: Record<State, string> = {
+	pending: "reopened",
+	in_progress: "started",
+	waiting: "parked",
+	completed: "completed",
+	deleted: "removed",
+};
+
+/** A task before an author's first change to it, and after their last. */
+interface TaskEdit {
+	old?: Task;
+	task?: Task;
+	isMoved: boolean;
+	/** It was open when they took it away. */
+	isRemoved: boolean;
+}
+
+function editsIn(changes: Change[]): Map<number, TaskEdit> {
+	const edits = new Map<number, TaskEdit>();
+	const undone = new Set(changes.map(({ undid }) => undid));
+	for (const change of changes) {
+		const [was, is] = [byId(allTasks(change.before)), byId(allTasks(change.after))];
+		for (const id of touchedIds(change)) {
+			const [old, task] = [was.get(id), is.get(id)];
+			const edit: TaskEdit = edits.get(id) ?? { old, isMoved: false, isRemoved: false };
+			edit.task = task;
+			if (change.op === "move" && !undone.has(change)) edit.isMoved = true;
+			if (task && task.status !== "deleted") edit.isRemoved = false;
+			else if (old && isOpen(old)) edit.isRemoved = true;
+			edits.set(id, edit);
+		}
+	}
+	return edits;
+}
+
+/** What was added to the description, or all of it if it was replaced. */
+function newWords({ old, task }: TaskEdit): { label: string; words: string } {
+	const [was, is] = [old?.description ?? "", task?.description ?? ""];
+	return old && is.startsWith(was)
+		? { label: "note", words: is.slice(was.length).trim() }
+		: { label: "description", words: is };
+}
+
+function verbsFor(edit: TaskEdit): string[] {
+	const { old, task } = edit;
+	if (!old) return task ? ["added"] : ["added and removed"];
+	if (!task) return [edit.isRemoved ? "removed" : "cleared away"];
+	const verbs: string[] = [];
+	if (stateOf(old) !== stateOf(task) || reasonOf(old) !== reasonOf(task)) verbs.push(STATE_VERBS[stateOf(task)]);
+	if (old.subject !== task.subject) verbs.push("renamed");
+	if (old.description !== task.description) verbs.push(newWords(edit).label === "note" ? "noted" : "rewrote");
+	if (edit.isMoved) verbs.push("moved");
+	if (verbs.length > 0) return verbs;
+	return [sameJson(old, task) ? "left unchanged" : "edited"];
+}
+
+/** What the author did, with their words, and the state that the task is in `now`, whoever put it there. */
+function editLine(id: number, edit: TaskEdit, now: Task | undefined): string {
+	const verbs = verbsFor(edit).join(", ");
+	const reason = now && reasonOf(now);
+	const state = `(now ${now ? stateOf(now) : "gone"}${reason ? `: ${reason}` : ""})`;
+	const { old, task } = edit;
+	if (!task) return `${verbs} #${id} ${state}`;
+	const parts = [`${verbs} ${wholeName(task)} ${state}`];
+	const [phase, { label, words }] = [phaseOf(task), newWords(edit)];
+	if (phase && phase !== (old && phaseOf(old))) parts.push(`phase: ${phase}`);
+	if (words) parts.push(`${label}: ${words}`);
+	return cut(parts.join(" | "), NOTE_BYTES - 3 * FOOTER_BYTES, task);
+}
+
+function isReordered({ before, after }: Change): boolean {
+	const [was, is] = [new Set(idsOf(before.tasks)), new Set(idsOf(after.tasks))];
+	const ifOnlyAppended = [...was].filter((id) => is.has(id)).concat([...is.difference(was)]);
+	return after.tasks.some(({ id }, index) => id !== ifOnlyAppended[index]);
+}
+
+/** The changes that the model has yet to hear of, author by author. The person's have first claim on the room. */
+export function describeChanges(untold: Change[], list: List): string[] {
+	const parts: string[] = [];
+	const present = byId(allTasks(list));
+	let hasRemoval = false;
+	for (const by of ["user", "extension", "model"] as const) {
+		const all = untold.filter((change) => change.by === by);
+		const emptied = all.findLastIndex(({ renumbers, after }) => renumbers && after.tasks.length === 0);
+		if (emptied >= 0) parts.push(EMPTIED[by]);
+		const changes = all.slice(emptied + 1);
+		const edits = [...editsIn(changes)].sort(([left], [right]) => left - right);
+		if (edits.length === 0) continue;
+		// What the model can still act on comes first, since the end may be cut.
+		const ordered = [...edits.filter(([, { task }]) => task), ...edits.filter(([, { task }]) => !task)];
+		const lines = ordered.map(([id, edit]) => editLine(id, edit, present.get(id)));
+		if (changes.some(isReordered)) {
+			const order = `Open tasks are now in this order: ${formatIds(idsOf(list.tasks.filter(isOpen)))}`;
+			lines.push(clipBytes(order, ORDER_BYTES, "…; use todo list"));
+		}
+		const room = NOTE_BYTES - Buffer.byteLength(parts.join("\n"));
+		parts.push(section(HEADINGS[by], lines, room, "use todo list, and get for details"));
+		if (by !== "model" && edits.some(([, edit]) => edit.isRemoved)) hasRemoval = true;
+	}
+	return hasRemoval ? [...parts, REMOVAL] : parts;
+}

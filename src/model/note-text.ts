@@ -1,0 +1,16 @@
+import { clipBytes, linesWithin } from "../text.ts";
+import type { Task } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+
+/** Room for a section's last lines, which say what was left out. */
+export const FOOTER_BYTES = 120;
+
+export const cut = (text: string, bytes: number, { id }: Task): string =>
+	clipBytes(sanitizeTerminalText(text), bytes, `… (cut; use todo get with id ${id})`);
+
+/** The heading and as many lines as fit, then a count of the rest and how to get it. */
+export function section(heading: string, lines: string[], bytes: number, advice: string, most = lines.length): string {
+	const shown = linesWithin(lines.slice(0, most), bytes - heading.length - FOOTER_BYTES);
+	const rest = shown.length < lines.length ? [`+${lines.length - shown.length} more; ${advice}`] : [];
+	return [heading, ...shown, ...rest].join("\n");
+}
