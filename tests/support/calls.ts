@@ -230,6 +230,28 @@ const MISREAD_KIN = [
 		call: create({ ...CODEX_PADDING, subject: "Ship", tasks: [{ id: 0, subject: "", status: "pending" }] }),
 		changes: { 4: SHIP },
 	},
+	...[
+		...["Tag; Ship", "Tag, Ship", "tag,ship", "Tag | Ship", "打标签、发布", "Tag -> Ship", "Tag\\nShip", "[Tag Ship]"],
+		...["1. Tag 2. Ship", "(a) Tag (b) Ship", "- Tag - Ship", "[x] Tag [ ] Ship", "{subject: Tag} {subject: Ship}"],
+		...[
+			"<item>Tag</item><item>Ship</item>",
+			"- subject: Tag\n  status: pending\n- subject: Ship",
+			{ item: "Tag; Ship" },
+		],
+	].flatMap((text) => [{ tasks: text }, { todos: text }].map((call) => ({ call, error: ["tasks takes"] }))),
+	{ call: { tasks: ["Tag; then ship"] }, changes: { 4: { ...SHIP, subject: "Tag; then ship" } } },
+	{ call: { tasks: "- [ ] Ship" }, changes: { 4: SHIP } },
+	...[
+		{ id: 2, status: "done", text: "All 14 pass" },
+		update({ id: 2, status: "done", content: "All 14 pass" }),
+		{ action: "complete", id: 2, text: "All 14 pass" },
+		update({ tasks: [{ id: 2, status: "done", text: "All 14 pass" }] }),
+	].map((call) => ({ call, error: ["retitle #2", "description"] })),
+	{ call: { id: 2, status: "done", text: "Add tests" }, changes: DONE },
+	{ call: update({ id: 3, text: "Update README" }), changes: { 3: { subject: "Update README" } } },
+	...[{ ids: [2, 3] }, { done: "2, 3" }, { updates: [{ id: 2, status: "done" }] }, { changes: { 2: "done" } }].map(
+		(fields) => ({ call: update(fields), error: ["unknown field", '"tasks":[{"id"'] }),
+	),
 	{ call: { ...CODEX_PADDING, action: "list" }, says: ["#3 Update docs", "2 left out: 1 completed, 1 in_progress"] },
 ];
 

@@ -78,11 +78,29 @@ function readers({ creates, labels }: Context): Record<FieldName, Reader> {
 	};
 }
 
+function refuseUnknown(key: string, value: unknown): never {
+	const decoded = decode(value);
+	const isPatch = (item: unknown): boolean => isRecord(item) && !!(sentAs(item, "id") ?? sentAs(item, "status"));
+	const isById = isRecord(decoded) && Object.keys(decoded).every(toId);
+	const isIds = typeof decoded === "string" && /^#?\d+([\s,-]+#?\d+)+$/.test(decoded);
+	const isItems = Array.isArray(decoded) && decoded.every((item) => toId(item) || isPatch(item));
+	const advice =
+		isById || isIds || isItems || isPatch(decoded)
+			? 'to change several tasks send {"action":"update","tasks":[{"id":…,"status":…}]}'
+			: "use subject, description, status, or metadata for extra data";
+	return refuseCall(`unknown field ${quote(key)}; ${advice}`);
+}
+
+/** Beside a status, `text` or `content` may as well be a remark on the work as a new title. */
+export const mayHoldRemark = (sent: Sent): boolean =>
+	sentAs(sent, "status") !== undefined &&
+	Object.entries(sent).some(
+		([key, value]) => fieldNamed(key) === "subject" && !/^(subject|title)$/i.test(key) && !isEmpty(value),
+	);
+
 /** Words such as `task` and `step` name a subject in some tools, and an id or a batch in others. */
 function fieldFor(key: string, value: unknown): FieldName {
-	const field =
-		fieldNamed(key) ??
-		refuseCall(`unknown field ${quote(key)}; use subject, description, status, or metadata for extra data`);
+	const field = fieldNamed(key) ?? refuseUnknown(key, value);
 	if (field !== "subject") return field;
 	if (key === "subject") return Array.isArray(value) ? "tasks" : field;
 	const id = toId(value);

@@ -1,10 +1,11 @@
 import { isRecord } from "../../json.ts";
+import type { Fields } from "../../list/call.ts";
 import { checkLimit } from "../../list/limits.ts";
 import { looksLikeChecklist, looksLikePastedList, parseChecklist } from "../../list/markdown/parse.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { unfenced } from "./literal.ts";
 import { decode, isEmpty, quote, type Reader, refuseCall, toArray, toId } from "./values.ts";
-import { statusNamed } from "./vocabulary.ts";
+import { fieldNamed, statusNamed } from "./vocabulary.ts";
 
 const EXAMPLE = 'tasks takes objects such as {"subject":"…"}';
 
@@ -20,22 +21,41 @@ function isBrokenLiteral(text: string, isWholeValue: boolean): boolean {
 	return isWholeValue || !isClosed || /[\]}]\s*$|["']subject["']\s*:/.test(text);
 }
 
+const ITEM_SEPARATORS = [
+	/[;；|、•→{}]|->|\\n/,
+	// A comma, unless the sentence evidently goes on.
+	/[,，](?! (then|and|but|or|so|which|if|when) )(?!\d{3}\b)/,
+	// A second bullet, number or box.
+	/\S\s+([-*+]|\(?(\d+|[a-z])[.):]|\[.?\])\s+\S/i,
+	/<\/\w+>/,
+	/^[[(].*[\])]$/,
+];
+
+/** One line for a whole batch, in a notation that we do not parse. */
+const seemsSeveral = (line: string): boolean =>
+	ITEM_SEPARATORS.some((separator) => separator.test(line.trim().replace(/^([-*+]|\d+[.)])\s+/, "")));
+
+/** `- subject: Ship`, which is YAML and no checklist. */
+const startsWithField = ({ subject = "" }: Fields): boolean =>
+	subject.includes(":") && ["id", "subject", "status"].includes(fieldNamed(subject.split(":")[0]) ?? "");
+
 function itemsIn(item: unknown, isWholeValue: boolean): object[] {
 	const decoded = decode(item);
 	if (isRecord(decoded)) return [decoded];
 	const id = Array.isArray(decoded) ? undefined : toId(item);
 	if (id) refuseCall(`${quote(item)} is a number, not a subject; send {"action":"update","tasks":[{"id":${id},…}]}`);
 	if (typeof item !== "string") return refuseCall(`${EXAMPLE}, not ${quote(item)}`);
+	const refuseText = (): never => refuseCall(`${EXAMPLE}, not ${quote(item)}`);
 	const text = unfenced(item);
 	const isSeveralLines = text.trim().includes("\n");
+	if (isWholeValue && !isSeveralLines && seemsSeveral(text)) refuseText();
 	// One item of an array may well be a sentence with bullets under it.
 	if ((isSeveralLines && !isWholeValue ? looksLikePastedList : looksLikeChecklist)(text)) {
 		const { items, skipped } = parseChecklist(text);
+		if (items.some(startsWithField)) refuseText();
 		return skipped > 0 ? refuseCall(`some lines of the checklist lack a box or repeat another; ${EXAMPLE}`) : items;
 	}
-	return (isSeveralLines && isWholeValue) || isBrokenLiteral(item, isWholeValue)
-		? refuseCall(`${EXAMPLE}, not ${quote(item)}`)
-		: [{ subject: item }];
+	return (isSeveralLines && isWholeValue) || isBrokenLiteral(item, isWholeValue) ? refuseText() : [{ subject: item }];
 }
 
 /** Takes off extra brackets, unless they hold a row such as `["Ship", "done"]`. */
@@ -52,7 +72,7 @@ export const readItems: Reader = (value) => {
 	checkLimit("tasks", sent.length);
 	const items = sent.flatMap((item, index) => {
 		try {
-			return itemsIn(item, item === value);
+			return itemsIn(item, !Array.isArray(decode(value)) && sent.length === 1);
 		} catch (error) {
 			return refuseItem(error, index);
 		}

@@ -57,7 +57,7 @@ function checkCreate({ call, isPlain }: Reading, list: List): void {
 	}
 }
 
-function checkRetitles({ call, isPlain, saysUpdate }: Reading, list: List): void {
+function checkRetitles({ call, isPlain, saysUpdate, mayBeRemark }: Reading, list: List): void {
 	if (isPlain && call.action === "update") return;
 	const listedAs = subjectIndex(list);
 	for (const item of itemsOf(call)) {
@@ -70,6 +70,8 @@ function checkRetitles({ call, isPlain, saysUpdate }: Reading, list: List): void
 				`id is ${shortName(task)}, but that subject is already listed as #${other.id}; send ${instead} with id alone`,
 			);
 		}
+		if (mayBeRemark)
+			refuseCall(`that would retitle ${shortName(task)}; send a remark as description, a new title as subject`);
 		const isEvident = batchOf(call) ? saysUpdate && isOpen(task) : saysUpdate || isOpen(task);
 		if (call.action === "update" && !isEvident) {
 			refuseCall(

@@ -5,7 +5,17 @@ import { takesReason } from "../../list/marks.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
 import { settleAction } from "./action.ts";
-import { CHANGES, type Draft, EDITS, hasAny, readFields, type Sent, sentAs, usesOwnNames } from "./fields.ts";
+import {
+	CHANGES,
+	type Draft,
+	EDITS,
+	hasAny,
+	mayHoldRemark,
+	readFields,
+	type Sent,
+	sentAs,
+	usesOwnNames,
+} from "./fields.ts";
 import { decode, isEmpty, quote, refuseCall, toId } from "./values.ts";
 import { actionNamed, envelopeNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
 
@@ -15,6 +25,8 @@ export interface Reading {
 	/** It named its action and used our field names. */
 	isPlain: boolean;
 	saysUpdate: boolean;
+	/** What stands for a subject in it may be a remark. In another tool's whole list it is the title. */
+	mayBeRemark: boolean;
 }
 
 const CLEARED: Fields = { description: "", activeForm: "", owner: "", phase: "", blockedBy: [], metadata: {} };
@@ -154,5 +166,7 @@ export function repair(args: unknown): Reading {
 	const action = settleAction(draft, saysUpdate);
 	const call = { ...readCall(sent, draft, action), ...(end && { end }) };
 	checkLimit("list", jsonBytes(call));
-	return { call, saysUpdate, isPlain: sent.action === action && [sent, ...(draft.tasks ?? [])].every(usesOwnNames) };
+	const objects = [{ ...sent, status: draft.status }, ...(draft.tasks ?? [])];
+	const isPlain = sent.action === action && [sent, ...(draft.tasks ?? [])].every(usesOwnNames);
+	return { call, saysUpdate, isPlain, mayBeRemark: objects.some(mayHoldRemark) };
 }
