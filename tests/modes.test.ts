@@ -88,3 +88,14 @@ test("without a terminal the demo plays over RPC, and leaves the user's home alo
 	assert.match(stdout, /├─ ✓ Run the test\n└─ ○ Publish \(waiting: owner must approve\)\n/);
 	assert.deepEqual(files(), before);
 });
+
+test("under --tools, a tool that another extension turned off stays off", async (t) => {
+	const sandbox = await createSandbox(t, { config: { endOnAnswer: true } });
+	const planMode = sandbox.write(
+		"plan-mode.ts",
+		'export default (pi) => pi.on("session_start", () => pi.setActiveTools(["read", "todo"]));',
+	);
+	await (await startRpc(sandbox, { extensions: [planMode, ROOT], args: ["--tools", "read,bash,todo"] })).run("ok");
+	const [read, ours, ...others] = sandbox.model.requests[0].tools.map((tool) => tool.function);
+	assert.deepEqual([read.name, "end" in ours.parameters.properties, others], ["read", true, []]);
+});

@@ -52,7 +52,11 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	pi.on(
 		"session_start",
 		guard((_event, ctx) => {
-			if (mayEndIn(ctx, config)) register(true);
+			if (!mayEndIn(ctx, config)) return;
+			// Under --tools, registering turns on every tool named there, also those that another extension turned off.
+			const active = pi.getActiveTools();
+			register(true);
+			pi.setActiveTools(active);
 		}),
 	);
 
