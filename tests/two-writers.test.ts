@@ -77,6 +77,29 @@ test("the model cannot overwrite words that it has not read", async (t) => {
 	assert.equal((await host.todo(describe.args)).text, "Updated #1");
 });
 
+test("the model cannot end or reword a wait that it has not read", async (t) => {
+	const host = await open(t, { list: ["A"] });
+	const calls = [
+		{ id: 1, status: "active" },
+		{ next: 1 },
+		{ id: 1, status: "done" },
+		{ id: 1, reason: "mine" },
+		{ action: "delete", id: 1 },
+	];
+	await host.run(host.during("wait 1 legal first", calls.map(todo)), todo(calls[0]));
+	for (const text of host.texts().slice(0, -1)) assert.match(text, /^Error: the user just made #1 wait/);
+	assert.equal(host.texts().at(-1), "Updated #1 (waiting → in_progress)\nStarted #1 A");
+});
+
+test("an edit that was taken back refuses nothing", async (t) => {
+	const host = await open(t, { list: ["A"] });
+	const commands = ["note 1 oops", "undo", "edit 1 B", "edit 1 A", "wait 1", "reopen 1"];
+	await host.run(
+		host.during(commands, todo({ action: "update", id: 1, subject: "C", description: "D", status: "active" })),
+	);
+	assert.deepEqual(host.tasks(), [{ id: 1, subject: "C", description: "D", status: "in_progress" }]);
+});
+
 for (const [command, said, state] of [
 	["rm 2", "The user removed #2; do not add it again", "deleted"],
 	["done 2", "The user finished #2", "completed"],

@@ -1,6 +1,6 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../list/call.ts";
-import { type State, stateOf } from "../list/marks.ts";
+import { isWaiting, reasonOf, type State, stateOf } from "../list/marks.ts";
 import { allTasks, byId, dropTasks, findTask, idsOf, isOpen, type List, readyTasks } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
@@ -55,20 +55,31 @@ export function asTheModelMeant(call: Call, journal: Journal, callId: string): C
 	return call;
 }
 
-/** Refuses to replace text that someone else has just written, and that the model has yet to read. */
+/** The first unseen change to a value of a task, unless the value is back at what the model saw. */
+function unseenEdit(journal: Journal, id: number, valueIn: (task: Task) => unknown): Change | undefined {
+	function differ(left: List, right: List): boolean {
+		const [was, is] = [findTask(left, id), findTask(right, id)];
+		return was !== undefined && is !== undefined && valueIn(was) !== valueIn(is);
+	}
+	const first = unseenChanges(journal).find(({ ids, before, after }) => ids.includes(id) && differ(before, after));
+	return first && differ(first.before, journal.list) ? first : undefined;
+}
+
+const waitOf = (task: Task): string | undefined => (isWaiting(task) ? (reasonOf(task) ?? "") : undefined);
+
+/** Refuses to replace words or a wait that someone else has just set, and that the model has yet to read. */
 export function checkOverwrites(call: Call, journal: Journal): void {
-	if (call.action !== "update") return;
-	for (const change of unseenChanges(journal)) {
-		const [was, is] = [byId(change.before.tasks), byId(change.after.tasks)];
-		for (const { id = 0, ...fields } of itemsOf(call)) {
-			const isRewritten = (field: "subject" | "description"): boolean =>
-				fields[field] !== undefined && was.has(id) && is.has(id) && was.get(id)?.[field] !== is.get(id)?.[field];
-			const field = (["subject", "description"] as const).find(isRewritten);
-			if (field)
-				refuseCall(
-					`${authorOf(change).toLowerCase()} just changed the ${field} of #${id}; read that, then resend if still needed`,
-				);
+	function check(id: number, valueIn: (task: Task) => unknown, deed: string): void {
+		const edit = unseenEdit(journal, id, valueIn);
+		if (edit) refuseCall(`${authorOf(edit).toLowerCase()} just ${deed}; read that, then resend if still needed`);
+	}
+	if (call.action !== "update" && call.action !== "delete") return;
+	for (const { id = 0, ...fields } of itemsOf(call)) {
+		for (const name of ["subject", "description"] as const) {
+			if (fields[name] !== undefined) check(id, (task) => task[name], `changed the ${name} of #${id}`);
 		}
+		const setsState = fields.status || fields.reason || call.action === "delete";
+		if (setsState && stateIn(journal.list, id) === "waiting") check(id, waitOf, `made #${id} wait`);
 	}
 }
 
