@@ -80,6 +80,27 @@ test("ids are read as people type them", async (t) => {
 	}
 });
 
+test("ids end where text begins, and a number that could be either is refused", async (t) => {
+	const sandbox = await createSandbox(t);
+	const answers = {
+		"wait 2, 3 blocked": "Waiting: #2 Task 2, #3 Task 3 (blocked)",
+		"wait ２，＃３ 等批准": "Waiting: #2 Task 2, #3 Task 3 (等批准)",
+		"wait 2 - 3 blocked": "Waiting: #2 Task 2, #3 Task 3 (blocked)",
+		"wait 2 3": "Waiting: #2 Task 2, #3 Task 3",
+		"wait 2, blocked": "Waiting: #2 Task 2 (blocked)",
+		"wait 2: 3 days": "Waiting: #2 Task 2 (3 days)",
+		"wait 2 30 days": "Waiting: #2 Task 2 (30 days)",
+		"wait 2 3 blocked": 'Is 3 a task or part of the reason? Write "2, 3 …" or "2: 3 …".',
+		"note 2, 3 careful": "Usage: /todos note ID TEXT",
+		"edit 2, 3 Same": "Usage: /todos edit ID TEXT",
+		"edit 2 3 retries": "Renamed #2: 3 retries",
+	};
+	for (const [input, answer] of Object.entries(answers)) {
+		const host = await openSession(sandbox, { list: subjects(3) });
+		assert.equal((await host.type(`/todos ${input}`)).message, answer);
+	}
+});
+
 test("a bad command names its cause and changes nothing", async (t) => {
 	const list = ["A", { subject: "B", status: "completed" }, { subject: "C", status: "deleted" }];
 	const host = await openSession(await createSandbox(t), { list });

@@ -1,12 +1,12 @@
 import { looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
-import { isActive, isVisibleText, type List } from "../list/tasks.ts";
+import { findTask, isActive, isOpen, isVisibleText, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { fold } from "../text.ts";
 import * as edits from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
-import { namedTasks } from "./ids.ts";
+import { idWords, namedTasks, splitIds } from "./ids.ts";
 import { type Request, splitWord } from "./request.ts";
 
 export const CHECKLIST_BYTES = 1024 * 1024;
@@ -58,14 +58,20 @@ export const withText =
 	(edit: typeof edits.rename) =>
 	(request: Request): Promise<void> =>
 		change(request, ({ list }) => {
-			const [id, text] = splitWord(request.input);
+			const [id, text] = splitIds(request.input);
 			const task = oneTask(request, id, list);
 			return isVisibleText(text) ? edit(list, task, text) : request.refuseUsage();
 		});
 
 export const wait = (request: Request): Promise<void> =>
 	change(request, ({ list }) => {
-		const [ids, reason] = splitWord(request.input);
+		const { input } = request;
+		const isIdsAlone = idWords(input).every((word) => /^[#\d-]+$/.test(word));
+		const [ids, reason] = isIdsAlone ? [input, ""] : splitIds(input);
+		// In `2 3 days`, the 3 could be a task or part of the reason.
+		const other = findTask(list, Number(fold(splitWord(reason)[0]).replace(/^#|,$/g, "")));
+		const hasColon = /[:：]/.test(input.slice(0, input.length - reason.length));
+		if (other && isOpen(other) && !hasColon) refuseCommand("error.idOrReason", { ids, id: other.id });
 		return edits.setState("wait", list, someTasks(request, ids, list), reason);
 	});
 

@@ -2,6 +2,7 @@ import { allTasks, byId, type List } from "../list/tasks.ts";
 import { clip, fold } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
+import { splitWord } from "./request.ts";
 
 /** Splits `3`, `#3`, `1 2`, `1, 2` and `2-4`, typed in any character width, into ids and ranges. */
 export const idWords = (input: string): string[] =>
@@ -24,4 +25,14 @@ export function namedTasks(input: string, list: List, includesDeleted = false): 
 		}
 	}
 	return [...named];
+}
+
+const ID = String.raw`[#＃]?[\d０-９]+`;
+/** Ids that commas or dashes join, up to a space or a colon. */
+const LEADING_IDS = new RegExp(String.raw`^(${ID}(?:\s*[,，、;；~～–—−－-]\s*${ID})*)[,，]?(?:[:：]\s*|\s+|$)`);
+
+/** Splits `2, 3 some text` into the ids and the text. */
+export function splitIds(input: string): [ids: string, text: string] {
+	const match = LEADING_IDS.exec(input);
+	return match ? [match[1], input.slice(match[0].length)] : splitWord(input);
 }

@@ -44,7 +44,7 @@ const TABLE = {
 	reopen: { syntax: "IDS", ...someOf(["in_progress", "waiting", "completed", "deleted"]), run: changes.reopen },
 	edit: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(rename) },
 	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
-	wait: { syntax: "ID [REASON]", ...oneOf(OPEN), run: changes.wait },
+	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.wait },
 	move: {
 		syntax: "IDS top|bottom|before ID|after ID",
 		...someOf(LISTED),
