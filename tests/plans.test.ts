@@ -148,3 +148,12 @@ for (const [keepFinished, outcome, size] of [
 		assert.equal(details.tasks.length, size);
 	});
 }
+
+test("a cycle is refused also if it leads through the archive", async (t) => {
+	const list = ["A", { subject: "Old", status: "completed", blockedBy: [1] }, { subject: "B", blockedBy: [2] }];
+	const host = await openSession(await createSandbox(t, { config: { keepFinished: 0 } }), { list });
+	await host.todo({ tasks: subjects(3) });
+	assert.match((await host.todo({ id: 1, blockedBy: [3] })).text, /cycle/);
+	assert.equal((await host.todo({ id: 4, blockedBy: [3] })).text, "Updated #4");
+	assert.deepEqual(ids(host.tasks()), [1, 3, 4, 5, 6]);
+});

@@ -1,7 +1,7 @@
 import { jsonBytes, sameJson } from "../json.ts";
 import { isTransitionValid, runUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
-import { returnArchived, withArchived } from "./archive.ts";
+import { returnArchived, withArchived, withBlockers } from "./archive.ts";
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
 import { checkFieldLimits, checkLimit } from "./limits.ts";
 import { MARKS_KEY, marksFor, ownMetadata, phaseOf, reasonOf, type State, stateOf, takesReason } from "./marks.ts";
@@ -144,6 +144,7 @@ export async function applyCall(list: List, call: Call): Promise<Applied> {
 	if (call.action === "list") return { list, ids: [] };
 	if (call.action === "get") return { ...(await step({ ...list, tasks: allTasks(list) }, "get", call)), list };
 	if (call.action === "clear") return step({ ...list, archive: [] }, "clear", call);
-	const applied = await applyChange(withArchived(list, namedIds(call)), call);
+	const blockers = withBlockers(list, itemsOf(call).flatMap(blockersIn));
+	const applied = await applyChange(withArchived(list, [...namedIds(call), ...blockers]), call);
 	return { ...applied, list: returnArchived(list, applied.list) };
 }

@@ -20,6 +20,15 @@ export function withArchived(list: List, ids: number[]): List {
 	return { tasks, nextId: list.nextId, archive: list.archive.filter(({ id }) => !missing.has(id)) };
 }
 
+/** These tasks and all that block them, however indirectly. A cycle may lead through the archive. */
+export function withBlockers(list: List, ids: number[]): number[] {
+	if (list.archive.length === 0 || ids.length === 0) return ids;
+	const tasks = byId(allTasks(list));
+	const found = new Set(ids);
+	for (const id of found) for (const blocker of tasks.get(id)?.blockedBy ?? []) found.add(blocker);
+	return [...found];
+}
+
 /** Ends `withArchived`: the tasks that the edit left as they were go back. */
 export function returnArchived(original: List, edited: List): List {
 	if (edited.archive === original.archive) return edited;
