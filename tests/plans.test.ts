@@ -157,3 +157,14 @@ test("a cycle is refused also if it leads through the archive", async (t) => {
 	assert.equal((await host.todo({ id: 4, blockedBy: [3] })).text, "Updated #4");
 	assert.deepEqual(ids(host.tasks()), [1, 3, 4, 5, 6]);
 });
+
+test("an import begins a plan with no prompt, so a session can take batch after batch", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox);
+	for (let batch = 0; batch < 6; batch++) {
+		sandbox.write("project/TODO.md", subjects(200, `- [ ] Batch ${batch}`).join("\n"));
+		assert.match((await host.type("/todos import")).message, /^Added 200/);
+		await host.type(`/todos done ${batch * 200 + 1}-${batch * 200 + 200}`);
+	}
+	assert.deepEqual([count(host), host.tasks().length], ["200/200", 220]);
+});

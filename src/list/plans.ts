@@ -25,9 +25,12 @@ export function planAfterPrompt(plan: Plan, list: TaskState): Plan {
 	return plan.isPrompted ? plan : { ...plan, isPrompted: true };
 }
 
-export function beginsPlan(plan: Plan, before: TaskState, after: TaskState): boolean {
+/** A batch that a person brings in needs no prompt, since there may never be one: `/todos run` sends none. */
+export function beginsPlan(plan: Plan, before: TaskState, after: TaskState, isPersonsBatch: boolean): boolean {
 	const added = after.nextId - before.nextId;
-	return plan.isPrompted && added > 0 && (added >= TASKS_THAT_MAKE_A_PLAN || !before.tasks.some(isOpen));
+	return (
+		(plan.isPrompted || isPersonsBatch) && added > 0 && (added >= TASKS_THAT_MAKE_A_PLAN || !before.tasks.some(isOpen))
+	);
 }
 
 export function withOpenTasks(plan: Plan, list: TaskState): Plan {
@@ -36,9 +39,14 @@ export function withOpenTasks(plan: Plan, list: TaskState): Plan {
 }
 
 /** A task that someone else slips in does not count as the model's first create after a prompt. */
-export function planAfterChange(plan: Plan, before: TaskState, after: TaskState, isByModel: boolean): Plan {
+export function planAfterChange(
+	plan: Plan,
+	before: TaskState,
+	after: TaskState,
+	{ isByModel, isPersonsBatch }: { isByModel: boolean; isPersonsBatch: boolean },
+): Plan {
 	if (after.nextId < before.nextId) return planFrom(1);
-	if (beginsPlan(plan, before, after)) return withOpenTasks(planFrom(before.nextId), after);
+	if (beginsPlan(plan, before, after, isPersonsBatch)) return withOpenTasks(planFrom(before.nextId), after);
 	const isAnswered = isByModel && after.nextId > before.nextId;
 	return withOpenTasks(isAnswered ? { ...plan, isPrompted: false } : plan, after);
 }

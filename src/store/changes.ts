@@ -23,6 +23,7 @@ export interface Change {
 	previous?: Change;
 	/** A clear, or the undo of one: ids may now mean other tasks. */
 	renumbers: boolean;
+	isPersonsBatch: boolean;
 }
 
 /** The tasks that a change touched, also where its format did not record them. */
@@ -40,6 +41,10 @@ const textIn = (value: unknown): string | undefined => (typeof value === "string
 
 export const archivedIn = (data: unknown): Task[] =>
 	isRecord(data) && Array.isArray(data.archived) ? data.archived.filter(isTask) : [];
+
+/** An import, a carry or a pasted list. */
+export const isPersonsBatch = (by: unknown, call: unknown): boolean =>
+	by === "user" && isRecord(call) && call.action === "create" && "tasks" in call;
 
 function archiveAfter(archive: Task[], data: Record<string, unknown>, { tasks, nextId }: TaskState): Task[] {
 	if (data.by && !data.archived && !data.unarchived) return archive;
@@ -69,11 +74,12 @@ export function readChange(
 		undid,
 		previous: undoable,
 		renumbers: undid ? undid.renumbers : data.action === "clear",
+		isPersonsBatch: isPersonsBatch(data.by, data.params),
 	};
 }
 
-export function planAfter({ planBefore: plan, before, after, by, undid }: Change): Plan {
-	if (!undid) return planAfterChange(plan, before, after, by === "model");
+export function planAfter({ planBefore: plan, before, after, by, isPersonsBatch, undid }: Change): Plan {
+	if (!undid) return planAfterChange(plan, before, after, { isByModel: by === "model", isPersonsBatch });
 	// A finished plan that has left the overlay comes back only with an open task.
 	const hasLeft = before.tasks.length > 0 && planTasks(plan, before).length === 0;
 	if (hasLeft && !after.tasks.some(isOpen)) return { ...plan, firstId: after.nextId };

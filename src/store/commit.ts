@@ -5,6 +5,7 @@ import type { Call } from "../list/call.ts";
 import { withinLimits } from "../list/limits.ts";
 import { beginsPlan } from "../list/plans.ts";
 import { byId, changedIds, idsOf, isSameList, type List } from "../list/tasks.ts";
+import { isPersonsBatch } from "./changes.ts";
 import type { Author, StateEntry } from "./entries.ts";
 import type { Journal } from "./journal.ts";
 import type { Store } from "./store.ts";
@@ -54,9 +55,9 @@ function entryFor(
 }
 
 /** An undo brings back a list as it was, even one past a limit. */
-function fitted({ list: before, plan }: Journal, { list, op }: Edit, keepFinished: number): List {
+function fitted({ list: before, plan }: Journal, { list, op, call }: Edit, by: Author, keepFinished: number): List {
 	if (list === before || op === "undo") return list;
-	const isNewPlan = beginsPlan(plan, before, list);
+	const isNewPlan = beginsPlan(plan, before, list, isPersonsBatch(by, call));
 	return withinLimits(before, isNewPlan ? archiveFinished(list, before.nextId, keepFinished) : list);
 }
 
@@ -73,7 +74,7 @@ export function commit<T extends Edit>(
 	return store.enqueue(async () => {
 		const journal = store.read(ctx);
 		const made = await makeEdit(journal);
-		const edit = { ...made, list: fitted(journal, made, store.keepFinished) };
+		const edit = { ...made, list: fitted(journal, made, by, store.keepFinished) };
 		const entry = entryFor(journal.list, edit, by);
 		if (!entry) return { ...edit, list: journal.list, isSaved: false };
 		store.save(ctx, entry);
