@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { todo } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox, ROOT, until } from "./support/sandbox.ts";
+import { createSandbox, ROOT, readEntries, stateEntries, until } from "./support/sandbox.ts";
 
 // jiti then names on stderr each file that it loads.
 const env = { JITI_DEBUG: "1" };
@@ -60,6 +60,22 @@ test("an upstream that has its own prepareArguments goes first, from the very fi
 	writeFileSync(upstream("todo.ts"), readFileSync(upstream("todo.ts"), "utf8").replace("name: TOOL_NAME,", hook));
 	const pi = await startRpc(sandbox, { extensions });
 	assert.equal((await pi.todo({ headline: "A" })).content[0].text, "Created #1: A (pending)");
+});
+
+test("a later upstream, which saves its own entries and knows another language, works as it is", async (t) => {
+	const sandbox = await createSandbox(t);
+	const { extensions, upstream } = copyInstall(sandbox);
+	function patch(file, from, to) {
+		const source = readFileSync(upstream(file), "utf8");
+		assert.ok(source.includes(from));
+		writeFileSync(upstream(file), source.replace(from, to));
+	}
+	patch("todo.ts", "return buildToolResult(", 'pi.appendEntry("rpiv-todo-state", result.state); $&');
+	patch("../rpiv-i18n/i18n.ts", '{ code: "de"', '{ code: "ja", label: "日本語" }, $&');
+	const pi = await startRpc(sandbox, { extensions, env: { LANG: "ja_JP.UTF-8" } });
+	assert.equal((await pi.todo({ tasks: ["A", "B"] })).content[0].text, "Created #1-#2");
+	assert.equal(stateEntries(readEntries(await pi.sessionFile())).length, 1);
+	assert.equal((await pi.type("/todos done 1")).message, "Completed #1 A");
 });
 
 test("without a config file, the libraries that read one stay unloaded", async (t) => {

@@ -26,6 +26,8 @@ function withoutConfigWarning(use: () => void): void {
 function intercept<T>(register: (pi: ExtensionAPI) => void, method: "registerTool" | "registerCommand"): T {
 	let definition: unknown;
 	const pi = {
+		// From 2.13.5 upstream saves each of its changes. We save once, when all of a call's have succeeded.
+		appendEntry(): void {},
 		[method]: (...args: unknown[]): void => {
 			definition = args.at(-1);
 		},

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { registerStrings, SUPPORTED_LOCALES } from "@juicesharp/rpiv-i18n";
 import { I18N_NAMESPACE } from "@juicesharp/rpiv-todo/state/i18n-bridge.ts";
 import { sanitizeTerminalText } from "@juicesharp/rpiv-todo/tool/sanitize.ts";
@@ -10,8 +10,11 @@ export const sanitizeLines = (text: string): string => text.split("\n").map(sani
 
 /** rpiv-i18n has a loader for this, but resolving its one import adds more to a resume than a dozen of our files. */
 export function registerLanguages(namespace: string, packageUrl: string): void {
-	const read = (code: string) => JSON.parse(readFileSync(new URL(`locales/${code}.json`, packageUrl), "utf8"));
-	registerStrings(namespace, Object.fromEntries(SUPPORTED_LOCALES.map(({ code }) => [code, read(code)])));
+	const fileOf = (code: string): URL => new URL(`locales/${code}.json`, packageUrl);
+	// A language that is newer than the package falls back on English.
+	const codes = SUPPORTED_LOCALES.map(({ code }) => code).filter((code) => existsSync(fileOf(code)));
+	const read = (code: string) => JSON.parse(readFileSync(fileOf(code), "utf8"));
+	registerStrings(namespace, Object.fromEntries(codes.map((code) => [code, read(code)])));
 }
 
 // Upstream does this in its entry point, which we never load.

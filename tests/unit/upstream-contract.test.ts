@@ -15,7 +15,6 @@ Object.assign(process.env, (await createSandbox(test)).env);
 
 test("the installed versions are the pinned ones", () => {
 	const { dependencies } = readJson("package.json");
-	for (const name of ["rpiv-i18n", "rpiv-todo"]) assert.equal(dependencies[`@juicesharp/${name}`], "2.11.0");
 	for (const [name, version] of Object.entries(dependencies)) {
 		assert.equal(readJson(`node_modules/${name}/package.json`).version, version);
 	}
