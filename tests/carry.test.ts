@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, truncateSync, utimesSync } from "node:fs";
 import { test } from "node:test";
-import { notesIn } from "./support/model.ts";
+import { notesIn, todo } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
 import { createSandbox } from "./support/sandbox.ts";
+import { onDisk } from "./support/sdk.ts";
+import { listOf } from "./support/tasks.ts";
 
 const DETAIL = { description: "Why", owner: "me", activeForm: "testing", metadata: { a: 1 } };
 const PLAN = [
@@ -48,18 +50,52 @@ test("after /new one notice offers the open tasks, and carry copies them once", 
 	assert.deepEqual(readFileSync(sessionFile), saved);
 });
 
-test("after a fresh start nothing is offered, and carry finds this folder's latest session with open tasks", async (t) => {
+test("after a fresh start nothing is offered, and carry reads this folder's newest session that had a list", async (t) => {
 	const sandbox = await createSandbox(t);
 	const earlier = await startRpc(sandbox);
 	assert.equal((await earlier.type("/todos carry")).message, "No earlier session in this folder has open tasks.");
-	for (const task of [{ subject: "Oldest" }, { subject: "Wanted" }, { subject: "Finished", status: "done" }]) {
-		await earlier.todo(task);
+	for (const reply of [todo({ subject: "Oldest" }), todo({ subject: "Wanted" }), "No list"]) {
+		await earlier.run(reply);
 		await earlier.send("new_session");
 	}
 	assert.equal(earlier.notices().filter(({ message }) => message.includes("/todos carry")).length, 2);
-	await (await startRpc({ ...sandbox, cwd: sandbox.agentDir })).todo({ subject: "Another folder's" });
 
 	const pi = await startRpc(sandbox);
 	assert.deepEqual([pi.notices(), pi.frames()], [[], []]);
 	assert.match((await pi.type("/todos carry")).message, /^Added 1 from "go" \(.+\), skipped 0. #1 Wanted$/);
+	await pi.todo({ id: 1, status: "done" });
+	assert.match(
+		(await earlier.type("/todos carry")).message,
+		/^The last session with a list, "go" .* has no open tasks/,
+	);
+});
+
+test("carry passes over another folder's session, names those that it cannot read, and dates one with no title", async (t) => {
+	const sandbox = await createSandbox(t);
+	let time = 0;
+	function save(name, { cwd = sandbox.cwd, parentId = null, list = listOf([name]), lines = 2 }) {
+		const header = { type: "session", version: 3, id: name, timestamp: "2026-03-04T12:00:00Z", cwd };
+		const entry = { type: "custom", customType: "rpiv-todo-state", id: "a", parentId, data: list };
+		const path = sandbox.write(
+			`${name}.jsonl`,
+			[header, entry]
+				.slice(-lines)
+				.map((line) => `${JSON.stringify(line)}\n`)
+				.join(""),
+		);
+		if (name === "huge") truncateSync(path, 600_000_000);
+		utimesSync(path, ++time, time);
+	}
+	save("wanted", {});
+	save("elsewhere", { cwd: sandbox.agentDir });
+	save("looped", { parentId: "a" });
+	save("headless", { lines: 1 });
+	save("garbled", { list: { tasks: 7 } });
+	save("huge", {});
+	const host = await onDisk(sandbox);
+	assert.match((await host.type("/todos carry")).message, /^Added 1 from 2026-03-0\d \d\d:\d\d \(wanted\)/);
+	assert.deepEqual(
+		host.notices.slice(0, 4).map(({ message }) => message.replace("Skipped the session ", "")),
+		["huge.jsonl: > 100 MB", ...["garbled", "headless", "looped"].map((name) => `${name}.jsonl: it is damaged`)],
+	);
 });

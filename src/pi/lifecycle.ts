@@ -37,7 +37,7 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 	async function shutDown({ reason, targetSessionFile }: SessionShutdownEvent, ctx: ExtensionContext): Promise<void> {
 		session.lifetime.abort();
 		const leftovers = reason === "new" && targetSessionFile && session.loaded?.leftovers(ctx);
-		if (leftovers) handovers().set(targetSessionFile, leftovers);
+		if (leftovers && leftovers.tasks.length > 0) handovers().set(targetSessionFile, leftovers);
 		session.loaded?.screen.dispose();
 		// The language outlives a reload. rpiv-i18n's own extension applies its flag again afterwards.
 		if (reason === "reload" && languageState()) (await sessionModule.load().catch(() => undefined))?.detectLocale();

@@ -20,7 +20,7 @@ export interface LoadedSession {
 	screen: Screen;
 	/** Pi saves a prompt only after the last event that comes before its request. */
 	beginPrompt(ctx: ExtensionContext): void;
-	leftovers(ctx: ExtensionContext): Leftovers | undefined;
+	leftovers(ctx: ExtensionContext): Leftovers;
 	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;
 }
 

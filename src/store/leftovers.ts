@@ -10,13 +10,13 @@ export interface Leftovers {
 	tasks: Task[];
 }
 
-export function leftoversOf(session: ExtensionContext["sessionManager"], list: List): Leftovers | undefined {
-	const tasks = list.tasks.filter(isOpen);
-	if (tasks.length === 0) return undefined;
+export function leftoversOf(session: ExtensionContext["sessionManager"], list: List): Leftovers {
 	const [prompt = ""] = session
 		.getBranch()
 		.flatMap((entry) => (entry.type === "message" && entry.message.role === "user" ? [entry.message.content] : []));
 	const title = session.getSessionName() ?? (typeof prompt === "string" ? prompt : resultText({ content: prompt }));
-	const id = session.getSessionId();
-	return { name: title ? `"${clip(sanitizeTerminalText(title), 40)}" (${id})` : id, tasks };
+	// Swedish dates read as 2026-01-31 18:05:00, in local time.
+	const date = new Date(session.getHeader()?.timestamp ?? 0).toLocaleString("sv").slice(0, 16);
+	const name = title.trim() ? `"${clip(sanitizeTerminalText(title), 40)}"` : date;
+	return { name: `${name} (${session.getSessionId()})`, tasks: list.tasks.filter(isOpen) };
 }
