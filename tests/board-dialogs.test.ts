@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startRpc } from "./support/rpc.ts";
 import { createSandbox, readEntries, stateEntries } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
 import { subjects } from "./support/tasks.ts";
 
 const notices = (pi) => pi.notices().map(({ message }) => message);
@@ -70,3 +71,38 @@ test("the dialogs end when their session is replaced", async (t) => {
 	}
 	assert.deepEqual([pi.errors(), stateEntries(readEntries(sessionPath)).length], [[], 1]);
 });
+
+const CHANGED = "That changed while you chose, so nothing was done. Look again.";
+const finish = (host) => host.todo({ id: 1, status: "done" });
+const STALE_CHOICES = {
+	"tick, on a task finished meanwhile": ["tick", finish, CHANGED],
+	"reopen, on a task finished meanwhile": ["reopen", finish, CHANGED],
+	"edit, on a task renamed meanwhile": ["edit", (host) => host.todo({ id: 1, subject: "Theirs" }), CHANGED],
+	"undo, after another change": ["↶ undo", finish, CHANGED],
+	"drop, after /tree": [
+		"drop",
+		async (host, fork) => {
+			await host.session.navigateTree(fork);
+			await host.todo({ subject: "Unseen" });
+		},
+		"There is no task #1. /todos shows the list.",
+	],
+};
+for (const [name, [choice, meanwhile, refusal]] of Object.entries(STALE_CHOICES)) {
+	test(`a stale choice changes nothing: ${name}`, async (t) => {
+		let tasks;
+		async function select(_title, options) {
+			if (tasks) return undefined;
+			if (!options.includes(choice)) return options.at(-1);
+			await meanwhile(host, fork);
+			tasks = host.tasks();
+			return choice;
+		}
+		const host = await openSession(await createSandbox(t), { ui: { select, editor: async () => "Mine" } });
+		await host.run("hello");
+		const fork = host.sessionManager.getLeafId();
+		await host.todo({ subject: "Seen" });
+		assert.equal((await host.type("/todos board")).message, refusal);
+		assert.deepEqual(host.tasks(), tasks);
+	});
+}

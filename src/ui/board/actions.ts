@@ -1,8 +1,9 @@
 import { phaseOf, reasonOf } from "../../list/marks.ts";
 import { findTask, isOpen, type List } from "../../list/tasks.ts";
+import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
-import { add, type MakeEdit, move, note, type PersonEdit, rename, reopen, setState } from "../edits.ts";
+import { add, type MakeEdit, move, note, type PersonEdit, rename, reopen, setState, undo } from "../edits.ts";
 import { refuseCommand } from "../errors.ts";
 
 interface Asking {
@@ -14,9 +15,13 @@ interface Asking {
 interface Action {
 	key: string;
 	asks?: Asking;
+	/** What the action replaces. It is refused if that is no longer as the person saw it. */
+	replaces?(task: Task): unknown;
 	/** `shown` is the tasks on the board, among which a task moves. */
 	edit(list: List, task: Task, text: string, shown: Task[]): Promise<PersonEdit> | PersonEdit;
 }
+
+const outcomeOf = (task: Task): string => (isOpen(task) ? "open" : task.status);
 
 function step(direction: -1 | 1): Action["edit"] {
 	return (list, task, _text, shown) => {
@@ -30,17 +35,21 @@ function step(direction: -1 | 1): Action["edit"] {
 
 /** What a person can do to one task, in the terminal and through dialogs alike. */
 export const TASK_ACTIONS = {
-	tick: { key: "space", edit: (list, task) => (isOpen(task) ? setState("done", list, [task]) : reopen(list, [task])) },
+	tick: {
+		key: "space",
+		replaces: outcomeOf,
+		edit: (list, task) => (isOpen(task) ? setState("done", list, [task]) : reopen(list, [task])),
+	},
 	start: { key: "s", edit: (list, task) => setState("start", list, [task]) },
-	edit: { key: "e", asks: { prefill: (task) => task.subject }, edit: rename },
+	edit: { key: "e", asks: { prefill: (task) => task.subject }, replaces: (task) => task.subject, edit: rename },
 	note: { key: "n", asks: {}, edit: note },
 	wait: {
 		key: "w",
 		asks: { prefill: (task) => reasonOf(task) ?? "", isOptional: true },
 		edit: (list, task, reason) => setState("wait", list, [task], reason),
 	},
-	drop: { key: "d", edit: (list, task) => setState("rm", list, [task]) },
-	reopen: { key: "r", edit: (list, task) => reopen(list, [task]) },
+	drop: { key: "d", replaces: outcomeOf, edit: (list, task) => setState("rm", list, [task]) },
+	reopen: { key: "r", replaces: outcomeOf, edit: (list, task) => reopen(list, [task]) },
 	up: { key: "K", edit: step(-1) },
 	down: { key: "J", edit: step(1) },
 } satisfies Record<string, Action>;
@@ -49,17 +58,34 @@ export const ACTION_NAMES = Object.keys(TASK_ACTIONS) as ActionName[];
 
 export const askingFor = (name: ActionName): Asking | undefined => (TASK_ACTIONS[name] as Action).asks;
 
-const clearsIn = ({ changes }: Journal): number => changes.filter(({ renumbers }) => renumbers).length;
+/** Whether ids still mean the tasks that they meant after this change: on its branch, and with no clear since. */
+function hasSameIds({ changes }: Journal, seen: Change | undefined): boolean {
+	const place = changes.findLastIndex(({ entryId }) => entryId === seen?.entryId);
+	return place >= 0 && !changes.slice(place + 1).some(({ renumbers }) => renumbers);
+}
 
-/** Binds an action to the task as the person sees it now. If that is gone by the commit, its id may be another's. */
-export function bindAction(name: ActionName, { id }: Task, seen: Journal, shown: Task[]): (text?: string) => MakeEdit {
-	const clears = clearsIn(seen);
+/** Binds an action to the task as the person sees it now, since a dialog may stay open while the list moves on. */
+export function bindAction(
+	name: ActionName,
+	seen: Task,
+	{ changes }: Journal,
+	shown: Task[],
+): (text?: string) => MakeEdit {
+	const [{ id }, lastSeen] = [seen, changes.at(-1)];
+	const { replaces, edit }: Action = TASK_ACTIONS[name];
 	return (text = "") =>
 		(journal) => {
-			const task = clearsIn(journal) === clears ? findTask(journal.list, id) : undefined;
-			return TASK_ACTIONS[name].edit(journal.list, task ?? refuseCommand("error.noTask", { id }), text, shown);
+			const task = hasSameIds(journal, lastSeen) ? findTask(journal.list, id) : undefined;
+			if (!task) refuseCommand("error.noTask", { id });
+			if (replaces?.(task) !== replaces?.(seen)) refuseCommand("error.changed");
+			return edit(journal.list, task, text, shown);
 		};
 }
+
+export const bindUndo =
+	({ undoable }: Journal): MakeEdit =>
+	(journal) =>
+		journal.undoable?.entryId === undoable?.entryId ? undo(journal) : refuseCommand("error.changed");
 
 /** A new task goes to the end, and so into the last task's phase. */
 export const addTask =

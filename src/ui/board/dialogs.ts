@@ -4,12 +4,12 @@ import { isOpen, openBlockers } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
-import { type MakeEdit, undo } from "../edits.ts";
+import type { MakeEdit } from "../edits.ts";
 import { heading } from "../heading.ts";
 import { notify } from "../notify.ts";
 import { shownTasks } from "../screen.ts";
 import { PLAIN_THEME, taskInFull, taskRow } from "../task-text.ts";
-import { ACTION_NAMES, type ActionName, addTask, askingFor, bindAction } from "./actions.ts";
+import { ACTION_NAMES, type ActionName, addTask, askingFor, bindAction, bindUndo } from "./actions.ts";
 import type { BoardHost } from "./board.ts";
 import { boardRows, isTaskRow } from "./sections.ts";
 
@@ -92,7 +92,7 @@ export async function runDialogs(
 		const chosen = await pick(heading(shownTasks(seen), PLAIN_THEME), [
 			[`⊕ ${translate("board.add")}`, add],
 			[`/ ${translate("board.filter")}`, setFilter],
-			[`↶ ${translate("board.undo")}`, () => commit(undo)],
+			[`↶ ${translate("board.undo")}`, () => commit(bindUndo(seen))],
 			...options,
 		]);
 		if (!chosen) return;
