@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
+import { getKeybindings } from "@earendil-works/pi-tui";
 import { todo, work } from "../tests/support/model.ts";
 import { onDisk, openSession } from "../tests/support/sdk.ts";
 import { listOf } from "../tests/support/tasks.ts";
@@ -137,7 +138,7 @@ const MEASURES = {
 		};
 		const { promise: opened, resolve } = Promise.withResolvers();
 		const tui = { terminal: { rows: 50 }, requestRender() {} };
-		const custom = (factory) => new Promise((done) => resolve(factory(tui, theme, {}, done)));
+		const custom = (factory) => new Promise((done) => resolve(factory(tui, theme, getKeybindings(), done)));
 		const sessionManager = seeded(sandbox, tasks, SessionManager.create(sandbox.cwd, sandbox.home));
 		const host = await openSession(sandbox, { extensions, sessionManager, mode: "tui", ui: { theme, custom } });
 		await host.run("ok");

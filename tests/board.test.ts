@@ -50,7 +50,9 @@ for (const size of SIZES) {
 			[["d"], /› ✗ #502/],
 			[["s"], /#502 is deleted/],
 			[["u"], /› ○ #502.*waiting/],
-			[["a", "新任务", "Enter"], /↕ 1000\/1000.*› ○ #1000 新任务/s],
+			[["a", "新任务", "Enter"], /↕ 503\/1000.*› ○ #1000 新任务/s],
+			[["E", "甲", "C-j", "乙", "Enter"], /\n {2}甲/],
+			[["E", "BSpace", "丙", "Enter"], /space tick/],
 			[["a", "太多", "Enter"], /at most 1,000 tasks.*add: 太多/s],
 			[["Escape"], /space tick/],
 			[["Home", "PageDown", "Home"], /构建\n› ○ #1 /],
@@ -69,7 +71,7 @@ for (const size of SIZES) {
 		const [note] = notesIn(sandbox.model.requests[3]);
 		assert.match(
 			note,
-			/#500 任务 500 .*\nparked, renamed, noted, moved #502 任务 502改 \(now waiting: 等批准\) \| note: 小心\nadded #1000 新任务/,
+			/#500 任务 500 .*\nparked, renamed, noted, moved #502 任务 502改 \(now waiting: 等批准\) \| note: 小心\nadded #1000 新任务.*description: 甲 丙/,
 		);
 	});
 
@@ -103,6 +105,21 @@ for (const size of SIZES) {
 		},
 	);
 }
+
+test("the board follows Pi's keybindings", needsTmux, async (t) => {
+	const sandbox = await createSandbox(t);
+	sandbox.write("agent/keybindings.json", { "tui.select.down": "ctrl+n", "tui.select.cancel": "ctrl+g" });
+	const terminal = await startTerminal(sandbox, SIZES[0]);
+	sandbox.model.script(todo({ tasks: ["A", "B"] }), "Finished");
+	terminal.enter("go");
+	await terminal.sees(/Finished/);
+	terminal.press("M-l");
+	await terminal.sees(/› ○ #1 A.*↑ ctrl\+n select.*ctrl\+g close/s);
+	terminal.press("C-n");
+	await terminal.sees(/› ○ #2 B/);
+	terminal.press("C-g");
+	await terminal.loses(/space tick/);
+});
 
 test("the board closes when its session is replaced, and opens again in the next", needsTmux, async (t) => {
 	const sandbox = await createSandbox(t, { config: { boardKey: "alt+j" } });

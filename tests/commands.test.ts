@@ -45,6 +45,7 @@ test("every subcommand works over stock RPC, with no model turn and no dialog", 
 	}
 	const help = (await pi.type("/todos help")).message;
 	assert.match(help, /\/todos edit ID TEXT +Change a task's subject/);
+	assert.match(help, /\/todos board .*\(alt\+l\)\n/);
 	assert.equal((await pi.type("/todos constructor")).message, help);
 	assert.deepEqual(sandbox.model.requests, []);
 	assert.deepEqual(new Set(pi.events.flatMap((event) => event.method ?? [])), new Set(["notify", "setWidget"]));
@@ -291,4 +292,23 @@ test("only the first task added before any prompt warns that nothing is saved", 
 	await pi.type("/todos add C");
 	const said = pi.notices().map(({ message }) => message.slice(0, 16));
 	assert.deepEqual(said, ["Pi saves nothing", "Added #1: A", "Added #2: B", "Open tasks in th", "Added #1: C"]);
+});
+
+test("a moved task joins the phase in which it lands, unless a neighbour shares its own", async (t) => {
+	const host = await openSession(await createSandbox(t));
+	await host.todo({ tasks: [..."AABBC"].map((phase, index) => ({ subject: `T${index}`, phase })) });
+	const order = () =>
+		host
+			.tasks()
+			.map(({ id, metadata }) => id + metadata["rpiv-todo-lean"].phase)
+			.join(" ");
+	for (const [input, expected] of [
+		["4 after 2", "1A 2A 4B 3B 5C"],
+		["4 before 2", "1A 4A 2A 3B 5C"],
+		["5 top", "5A 1A 4A 2A 3B"],
+		["1 bottom", "5A 4A 2A 3B 1B"],
+	]) {
+		await host.type(`/todos move ${input}`);
+		assert.equal(order(), expected);
+	}
 });

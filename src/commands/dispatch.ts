@@ -9,7 +9,7 @@ export async function runCommand(typed: string, ctx: ExtensionCommandContext, se
 	const line = /^#?\d/.test(fold(splitWord(typed)[0])) ? `show ${typed}` : typed.trim() || "list";
 	const [word, input] = splitWord(line);
 	const name = subcommandNamed(word);
-	if (!name) return notify(ctx, usage(), "warning");
+	if (!name) return notify(ctx, usage(session.boardKey), "warning");
 	const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(name) });
 	try {
 		if (input && !SUBCOMMANDS[name].syntax) refuseUsage();

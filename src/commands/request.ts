@@ -6,6 +6,7 @@ import type { Screen } from "../ui/screen.ts";
 export interface CommandSession {
 	store: Store;
 	screen: Screen;
+	boardKey?: string;
 	/** Aborts when the session ends. */
 	closing: AbortSignal;
 	/** From the session that `/new` replaced. */

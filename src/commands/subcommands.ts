@@ -60,7 +60,7 @@ const TABLE = {
 	carry: { run: carry },
 	run: { syntax: "[off]", words: ["off"], run: runList },
 	toggle: { run: views.toggle },
-	help: { run: ({ ctx }): void => notify(ctx, usage()) },
+	help: { run: ({ ctx, boardKey }): void => notify(ctx, usage(boardKey)) },
 } satisfies Record<string, Subcommand>;
 
 export type SubcommandName = keyof typeof TABLE;
@@ -72,11 +72,12 @@ export const subcommandNamed = (word: string): SubcommandName | undefined =>
 
 export const syntaxOf = (name: SubcommandName): string => `/todos ${name} ${SUBCOMMANDS[name].syntax ?? ""}`.trim();
 
-export function usage(): string {
+export function usage(boardKey: string | undefined): string {
 	const column = 25;
 	const padded = (syntax: string): string =>
 		syntax.length < column ? syntax.padEnd(column) : `${syntax}\n${" ".repeat(column)}`;
-	const line = (name: SubcommandName): string => padded(syntaxOf(name)) + translate(`help.${name}`);
+	const line = (name: SubcommandName): string =>
+		padded(syntaxOf(name)) + translate(`help.${name}`) + (name === "board" && boardKey ? ` (${boardKey})` : "");
 	const table = ["", ...SUBCOMMAND_NAMES.map(line), "IDS: 3 | #3 | 1 2 | 1, 2 | 2-4"];
 	return translate("error.usage", { usage: table.join("\n") });
 }

@@ -2,6 +2,8 @@
 import type { Task } from "../upstream/schema.ts";
 import { applyCall } from "./apply.ts";
 import { withArchived } from "./archive.ts";
+import { phaseOf } from "./marks.ts";
+import type { Side } from "./order.ts";
 import { dropTasks, isOpen, type List } from "./tasks.ts";
 
 export async function reopenTasks(list: List, ids: number[]): Promise<List> {
@@ -20,3 +22,17 @@ export const restore = (list: List, earlier: List): List => ({
 	...earlier,
 	nextId: Math.max(earlier.nextId, list.nextId),
 });
+
+/** Gives tasks that were just put in a place the phase of that place, if neither neighbour shares theirs. */
+export async function joinPhase(list: List, ids: number[], side: Side): Promise<List> {
+	const moved = new Set(ids);
+	const first = list.tasks.findIndex(({ id }) => moved.has(id));
+	const last = list.tasks.findLastIndex(({ id }) => moved.has(id));
+	const [above, below] = [list.tasks[first - 1], list.tasks[last + 1]];
+	const beside = side === "before" ? below : above;
+	if (!beside) return list;
+	const phases = [above, below].flatMap((task) => (task ? [phaseOf(task)] : []));
+	const strangers = list.tasks.filter((task) => moved.has(task.id) && !phases.includes(phaseOf(task)));
+	const tasks = strangers.map(({ id }) => ({ id, phase: phaseOf(beside) ?? "" }));
+	return (await applyCall(list, { action: "update", tasks })).list;
+}

@@ -23,13 +23,14 @@ function completeOnTab(provider: AutocompleteProvider): AutocompleteProvider {
 }
 
 // The descriptions are command words alone: Pi wants them before the translations are loaded.
-export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey, boardKey }: Config): void {
+export function registerTodos(pi: ExtensionAPI, session: Session, config: Config): void {
+	const { collapseKey, boardKey } = config;
 	let commands: Promise<Commands> | undefined;
 
 	function loadCommands(): Promise<Commands> {
 		commands ??= commandsModule
 			.load()
-			.then(async ({ createCommands }) => createCommands(pi, session, await session.load()));
+			.then(async ({ createCommands }) => createCommands(pi, session, await session.load(), config));
 		return commands;
 	}
 

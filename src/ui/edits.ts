@@ -3,7 +3,7 @@ import { applyCall } from "../list/apply.ts";
 import type { Call, Fields } from "../list/call.ts";
 import type { State } from "../list/marks.ts";
 import { mergeTasks } from "../list/merge.ts";
-import { dropFinished, reopenTasks, restore } from "../list/operations.ts";
+import { dropFinished, joinPhase, reopenTasks, restore } from "../list/operations.ts";
 import { moveTasks, type Side } from "../list/order.ts";
 import { allTasks, byId, idsOf, isOpen, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
@@ -33,11 +33,11 @@ async function editBy(op: string, list: List, call: Call, said: string): Promise
 	return { op, call, said, list: (await applyCall(list, call)).list };
 }
 
-export const add = (list: List, subject: string, phase?: string): Promise<PersonEdit> =>
+export const add = (list: List, subject: string, place?: Pick<Fields, "phase" | "before">): Promise<PersonEdit> =>
 	editBy(
 		"add",
 		list,
-		{ action: "create", subject, phase },
+		{ action: "create", subject, ...place },
 		translate("did.add", { id: list.nextId, subject: briefly(subject) }),
 	);
 
@@ -53,6 +53,14 @@ export function note(list: List, task: Task, text: string): Promise<PersonEdit> 
 		translate("did.note", { tasks: namesOf([task]) }),
 	);
 }
+
+export const describe = (list: List, task: Task, description: string): Promise<PersonEdit> =>
+	editBy(
+		"describe",
+		list,
+		{ action: "update", id: task.id, description },
+		translate("did.describe", { tasks: namesOf([task]) }),
+	);
 
 const STATES = { start: "in_progress", done: "completed", rm: "deleted", wait: "waiting" } satisfies Record<
 	string,
@@ -75,9 +83,9 @@ export const reopen = async (list: List, tasks: Task[]): Promise<PersonEdit> => 
 	said: translate("did.reopen", { tasks: namesOf(tasks) }),
 });
 
-export function move(list: List, tasks: Task[], side: Side, anchor?: Task): PersonEdit {
+export async function move(list: List, tasks: Task[], side: Side, anchor?: Task): Promise<PersonEdit> {
 	const moved = idsOf(tasks);
-	const after = moveTasks(list, moved, side, anchor?.id);
+	const after = await joinPhase(moveTasks(list, moved, side, anchor?.id), moved, side);
 	const before = after.tasks[after.tasks.findIndex(({ id }) => id === moved.at(-1)) + 1]?.id;
 	const call: Call = { action: "update", tasks: moved.map((id) => ({ id, before })) };
 	return { op: "move", call, list: after, moved, said: translate("did.move", { tasks: namesOf(tasks) }) };

@@ -3,13 +3,15 @@ import { findTask, isOpen, type List } from "../../list/tasks.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
-import { add, type MakeEdit, move, note, type PersonEdit, rename, reopen, setState, undo } from "../edits.ts";
+import { add, describe, type MakeEdit, move, note, type PersonEdit, rename, reopen, setState, undo } from "../edits.ts";
 import { refuseCommand } from "../errors.ts";
 
 interface Asking {
 	/** The text that the field starts with. */
 	prefill?(task: Task): string;
 	isOptional?: boolean;
+	/** It may have several lines. */
+	isLong?: boolean;
 }
 
 interface Action {
@@ -42,6 +44,12 @@ export const TASK_ACTIONS = {
 	},
 	start: { key: "s", edit: (list, task) => setState("start", list, [task]) },
 	edit: { key: "e", asks: { prefill: (task) => task.subject }, replaces: (task) => task.subject, edit: rename },
+	describe: {
+		key: "E",
+		asks: { prefill: (task) => task.description ?? "", isOptional: true, isLong: true },
+		replaces: (task) => task.description,
+		edit: describe,
+	},
 	note: { key: "n", asks: {}, edit: note },
 	wait: {
 		key: "w",
@@ -87,10 +95,12 @@ export const bindUndo =
 	(journal) =>
 		journal.undoable?.entryId === undoable?.entryId ? undo(journal) : refuseCommand("error.changed");
 
-/** A new task goes to the end, and so into the last task's phase. */
+/** A new task goes below the task `above` and into its phase, or else to the end and into the last open task's. */
 export const addTask =
-	(subject: string): MakeEdit =>
+	(subject: string, above?: Task): MakeEdit =>
 	({ list }) => {
+		const place = list.tasks.findIndex(({ id }) => id === above?.id);
+		if (place >= 0) return add(list, subject, { phase: phaseOf(list.tasks[place]), before: list.tasks[place + 1]?.id });
 		const last = list.tasks.at(-1);
-		return add(list, subject, last && isOpen(last) ? phaseOf(last) : undefined);
+		return add(list, subject, { phase: last && isOpen(last) ? phaseOf(last) : undefined });
 	};

@@ -1,5 +1,13 @@
-import type { Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, type Focusable, Input, type KeyId, matchesKey, type TUI } from "@earendil-works/pi-tui";
+import type { KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
+import {
+	type Component,
+	type Focusable,
+	type Input,
+	type Keybinding,
+	type KeyId,
+	matchesKey,
+	type TUI,
+} from "@earendil-works/pi-tui";
 import { currentTask, isOpen } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -9,6 +17,7 @@ import { type MakeEdit, undo } from "../edits.ts";
 import { headingWithPhase } from "../heading.ts";
 import { shownTasks } from "../screen.ts";
 import { ACTION_NAMES, type ActionName, addTask, askingFor, bindAction, TASK_ACTIONS } from "./actions.ts";
+import { type Field, lineField, linesField } from "./fields.ts";
 import { detailLines, fitLine, footerLines, rowLines, rule, scrollTop } from "./layout.ts";
 import { boardRows, isTaskRow } from "./sections.ts";
 
@@ -27,9 +36,14 @@ const ALIASES: Partial<Record<ActionName, KeyId>> = { up: "shift+up", down: "shi
 const isKey = (data: string, key: string): boolean =>
 	matchesKey(data, (/^[A-Z]$/.test(key) ? `shift+${key.toLowerCase()}` : key) as KeyId);
 
-export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component & Focusable {
+export function createBoard(
+	host: BoardHost,
+	tui: TUI,
+	theme: Theme,
+	keybindings: KeybindingsManager,
+): Component & Focusable {
 	let filter = "";
-	let field: Input | undefined;
+	let field: Field | undefined;
 	let filterField: Input | undefined;
 	let problem: string | undefined;
 	let footerPage = 0;
@@ -65,20 +79,13 @@ export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component 
 	}
 
 	/** A refusal opens the field again, so that no typing is lost. */
-	function ask(label: string, prefill: string, submit: (text: string) => Promise<void> | void): Input {
-		const input = new Input({ prompt: `${label}: ` });
-		// Pasted, because that leaves the cursor at the end.
-		input.handleInput(`\u001b[200~${sanitizeTerminalText(prefill)}\u001b[201~`);
-		input.onEscape = () => {
-			field = undefined;
-		};
-		input.onSubmit = async (text) => {
+	function ask(open: (text: string) => Field, prefill: string, submit: (text: string) => Promise<void> | void): void {
+		field = open(prefill);
+		field.onSubmit = async (text) => {
 			field = undefined;
 			await submit(text.trim());
-			if (problem && problem !== translate("did.nothing")) field ??= input;
+			if (problem && problem !== translate("did.nothing") && !field) ask(open, text, submit);
 		};
-		field = input;
-		return input;
 	}
 
 	function act(name: ActionName): void {
@@ -88,24 +95,39 @@ export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component 
 		const asking = askingFor(name);
 		if (!asking) return void commit(editFor());
 		const label = `${translate(`board.${name}`)} #${selected.id}`;
-		ask(label, asking.prefill?.(selected) ?? "", (text) =>
+		const open = (text: string): Field => (asking.isLong ? linesField(text, tui, theme) : lineField(label, text));
+		ask(open, asking.prefill?.(selected) ?? "", (text) =>
 			text || asking.isOptional ? commit(editFor(text)) : undefined,
 		);
 	}
 
-	async function addAndSelect(subject: string): Promise<void> {
-		if (!subject) return;
-		await commit(addTask(subject));
-		if (problem) return;
-		filter = "";
-		cursor.id = host.journal().list.nextId - 1;
+	function askNewTask(): void {
+		const { selected } = look();
+		async function addAndSelect(subject: string): Promise<void> {
+			if (!subject) return;
+			await commit(addTask(subject, selected));
+			if (problem) return;
+			filter = "";
+			cursor.id = host.journal().list.nextId - 1;
+		}
+		ask((text) => lineField(translate("board.add"), text), "", addAndSelect);
 	}
 
 	function askFilter(): void {
-		filterField = ask(translate("board.filter"), filter, () => {});
-		filterField.onEscape = () => {
-			[field, filter] = [undefined, ""];
-		};
+		const input = lineField(translate("board.filter"), filter);
+		filterField = input;
+		ask(
+			() => input,
+			filter,
+			() => {},
+		);
+	}
+
+	function typeInField(typedIn: Field, data: string): void {
+		const isCancelled = keybindings.matches(data, "tui.select.cancel");
+		if (isCancelled) field = undefined;
+		else typedIn.handleInput?.(data);
+		if (typedIn === filterField) filter = isCancelled ? "" : filterField.getValue();
 	}
 
 	function back(): void {
@@ -114,17 +136,22 @@ export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component 
 		else host.close();
 	}
 
+	const bound = (action: Keybinding): KeyId[] => keybindings.getKeys(action);
+	// The first match wins, so what a person has bound in Pi comes before our letters.
 	const keys: [keys: string[], run: () => void][] = [
-		[["up", "k"], () => moveCursor(-1)],
-		[["down", "j"], () => moveCursor(1)],
-		[["pageUp"], () => moveCursor(-pageRows)],
-		[["pageDown"], () => moveCursor(pageRows)],
+		[["ctrl+c"], host.close],
+		[bound("tui.select.up"), () => moveCursor(-1)],
+		[bound("tui.select.down"), () => moveCursor(1)],
+		[bound("tui.select.pageUp"), () => moveCursor(-pageRows)],
+		[bound("tui.select.pageDown"), () => moveCursor(pageRows)],
+		[bound("tui.select.cancel"), back],
+		[bound("tui.select.confirm"), () => (detailTop = detailTop === undefined ? 0 : undefined)],
+		[["k"], () => moveCursor(-1)],
+		[["j"], () => moveCursor(1)],
 		[["home"], () => moveCursor(-Number.MAX_SAFE_INTEGER)],
 		[["end"], () => moveCursor(Number.MAX_SAFE_INTEGER)],
-		[["escape"], back],
-		[["ctrl+c", "q"], host.close],
-		[["enter"], () => (detailTop = detailTop === undefined ? 0 : undefined)],
-		[["a"], () => ask(translate("board.add"), "", addAndSelect)],
+		[["q"], host.close],
+		[["a"], askNewTask],
 		[["/"], askFilter],
 		[["u"], () => commit(undo)],
 		[["?", "shift+/", "shift+?"], () => footerPage++],
@@ -165,9 +192,8 @@ export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component 
 		invalidate() {},
 		handleInput(data: string) {
 			problem = undefined;
-			if (!field) keys.find(([names]) => names.some((name) => isKey(data, name)))?.[1]();
-			else field.handleInput(data);
-			if (field && field === filterField) filter = field.getValue();
+			if (field) typeInField(field, data);
+			else keys.find(([names]) => names.some((name) => isKey(data, name)))?.[1]();
 			tui.requestRender();
 		},
 		render(width: number) {
@@ -175,7 +201,7 @@ export function createBoard(host: BoardHost, tui: TUI, theme: Theme): Component 
 			if (field) field.focused = board.focused;
 			const footer = [
 				...(problem ? [theme.fg("error", problem)] : []),
-				...(field?.render(width) ?? footerLines(theme, width, height > 10 ? 3 : 1, footerPage)),
+				...(field?.render(width) ?? footerLines(theme, keybindings, width, height > 10 ? 3 : 1, footerPage)),
 			];
 			const lines = body(width, Math.max(1, height - 1 - footer.length));
 			const { tasks, selected } = look();

@@ -1,15 +1,17 @@
-import type { Theme } from "@earendil-works/pi-coding-agent";
-import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import type { KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
+import { type Keybinding, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { type List, openBlockers } from "../../list/tasks.ts";
 import { type StringKey, translate } from "../../settings/languages.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { taskDetails, taskRow } from "../task-text.ts";
 import { isTaskRow, type Row } from "./sections.ts";
 
-const KEYS: [keys: string, label: StringKey][] = [
-	["↑↓", "board.select"],
+const KEY_SIGNS: Record<string, string> = { up: "↑", down: "↓", escape: "esc" };
+
+const keyHints = (keyOf: (action: Keybinding) => string): [keys: string, label: StringKey][] => [
+	[`${keyOf("tui.select.up")} ${keyOf("tui.select.down")}`.replace("↑ ↓", "↑↓"), "board.select"],
 	["space", "board.tick"],
-	["esc", "board.close"],
+	[keyOf("tui.select.cancel"), "board.close"],
 	["s", "board.start"],
 	["a", "board.add"],
 	["e", "board.edit"],
@@ -20,7 +22,8 @@ const KEYS: [keys: string, label: StringKey][] = [
 	["K/J", "board.move"],
 	["/", "board.filter"],
 	["u", "board.undo"],
-	["enter", "board.details"],
+	[keyOf("tui.select.confirm"), "board.details"],
+	["E", "board.describe"],
 ];
 
 export const fitLine = (line: string, width: number): string => truncateToWidth(line, width, "…");
@@ -36,10 +39,20 @@ function packed(hints: string[], width: number): string[] {
 }
 
 /** The keys, in at most `height` lines. If they need more, `?` turns to the next `page`. */
-export function footerLines(theme: Theme, width: number, height: number, page: number): string[] {
+export function footerLines(
+	theme: Theme,
+	keybindings: KeybindingsManager,
+	width: number,
+	height: number,
+	page: number,
+): string[] {
 	const hint = (keys: string, label: StringKey): string =>
 		`${theme.fg("accent", keys)} ${theme.fg("dim", translate(label))}`;
-	const hints = KEYS.map(([keys, label]) => hint(keys, label));
+	function keyOf(action: Keybinding): string {
+		const [key = ""] = keybindings.getKeys(action);
+		return KEY_SIGNS[key] ?? key;
+	}
+	const hints = keyHints(keyOf).map(([keys, label]) => hint(keys, label));
 	const all = packed(hints, width);
 	if (all.length <= height) return all;
 	const more = `  ${hint("?", "board.more")}`;

@@ -33,7 +33,7 @@ export async function openBoard(
 	const onClosing = (): void => close();
 	closing.addEventListener("abort", onClosing);
 	await screen.withoutOverlay(ctx, async () => {
-		const shown = ctx.ui.custom<void>((tui, theme, _keybindings, done) => {
+		const shown = ctx.ui.custom<void>((tui, theme, keybindings, done) => {
 			close = () => done();
 			// A key's commit has no caller to throw to, so a fault ends the board and reaches the command.
 			const commitKey = (makeEdit: MakeEdit): Promise<string | undefined> =>
@@ -43,7 +43,7 @@ export async function openBoard(
 					return undefined;
 				});
 			const unsubscribe = store.subscribe(() => tui.requestRender());
-			const board = createBoard({ ...host, commit: commitKey, close }, tui, theme);
+			const board = createBoard({ ...host, commit: commitKey, close }, tui, theme, keybindings);
 			return Object.assign(board, {
 				dispose() {
 					unsubscribe();
