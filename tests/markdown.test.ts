@@ -19,11 +19,15 @@ async function inProject(t, list) {
 test("import adds in one change, says what it skipped, adds nothing twice, and tells the model", async (t) => {
 	const { sandbox, host, write, said } = await inProject(t, ["listed"]);
 	const text = "\ufeff## Build\r\n- [ ] Listed\r\n- [/] 写解析器\r\n  NOT in C\r\n- [-] Old\r\n- aside\r\n";
+	const leftOut = " · Lines not read as tasks: 6";
 	write("TODO.md", text);
 	write("my plan.md", Buffer.from(text, "utf16le"));
-	assert.equal(await said("import"), "Added 2 from TODO.md, skipped 2. #2 写解析器, #3 Old");
+	assert.equal(
+		await said("import"),
+		`Added 2 (1 in progress, 1 deleted) from TODO.md, skipped 2. #2 写解析器, #3 Old${leftOut}`,
+	);
 	for (const name of ["my plan.md", '"my plan.md"', "@'my plan.md'"])
-		assert.equal(await said(`import ${name}`), "Added 0 from my plan.md, skipped 4.");
+		assert.equal(await said(`import ${name}`), `Added 0 from my plan.md, skipped 4.${leftOut}`);
 	await host.run("ok");
 	assert.match(
 		notesIn(sandbox.model.requests[0])[0],
@@ -31,6 +35,17 @@ test("import adds in one change, says what it skipped, adds nothing twice, and t
 	);
 	await said("undo");
 	assert.equal(host.tasks().length, 1);
+});
+
+test("a parent waits for its nested tasks, and the file's own numbers are no ids", async (t) => {
+	const { host, write, said } = await inProject(t);
+	write(".kiro/tasks.md", "- [ ] 1. Kitchen\n  - [-] 1.1 Tiles\n  - [ ] 1.2 Sink\n- [ ] 2. Garden\n");
+	await said("import .kiro/tasks.md");
+	assert.deepEqual(host.frames.at(-1).slice(1, 3), ["├─ ○ #1 1. Kitchen ⛓ #2,#3", "├─ ◐ #2 1.1 Tiles"]);
+	const contradiction = await host.todo({ action: "update", id: 2, subject: "2. Garden", status: "completed" });
+	assert.match(contradiction.text, /^Error: id is #2 1.1 Tiles, but that subject is already listed as #4/);
+	assert.match((await host.todo({ id: 2, status: "done" })).text, /Next: #3 1.2 Sink; #4 2. Garden$/);
+	assert.match((await host.todo({ id: 3, status: "done" })).text, /Next: #1 1. Kitchen; #4/);
 });
 
 test("a file that cannot be imported names the cause and changes nothing", async (t) => {
@@ -78,7 +93,7 @@ test("export replaces only its own block, and import reads it back", async (t) =
 			{ subject: "B", status: "waiting", reason: "owner" },
 		],
 	});
-	const [head, tail] = ["\ufeff# Mine\r\n- [ ] B", "\r\nThe end  "];
+	const [head, tail] = ["\ufeff# Mine\r\nMy own words", "\r\nThe end  "];
 	write("notes.md", head);
 	symlinkSync("notes.md", join(sandbox.cwd, "TODO.md"));
 	assert.equal(await said("export"), "Wrote the list to TODO.md (tasks: 2).");

@@ -1,6 +1,6 @@
 import type { Fields } from "../list/call.ts";
 import { ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
-import { merge } from "../ui/edits.ts";
+import * as edits from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
 import { change } from "./changes.ts";
@@ -19,5 +19,5 @@ export async function carry(request: Request): Promise<void> {
 	const { name, tasks } =
 		request.leftovers ?? (await latestLeftovers(request.ctx)) ?? refuseCommand("error.nothingToCarry");
 	if (tasks.length === 0) refuseCommand("error.nothingLeft", { source: name });
-	await change(request, ({ list }) => merge("carry", list, tasks.map(asNew), name));
+	await change(request, ({ list }) => edits.carry(list, tasks.map(asNew), name));
 }

@@ -1,4 +1,4 @@
-import { looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
+import { type Checklist, looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
 import { findTask, isActive, isOpen, isVisibleText, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { fold } from "../text.ts";
@@ -28,10 +28,9 @@ function oneTask(request: Request, id: string, list: List): Task {
 	return tasks.length === 1 ? tasks[0] : request.refuseUsage();
 }
 
-export function addChecklist(request: Request, op: string, text: string, source: string): Promise<void> {
-	const { items, skipped } = parseChecklist(text);
-	if (items.length === 0) refuseCommand("error.noTasksIn", { source });
-	return change(request, ({ list }) => edits.merge(op, list, items, source, skipped));
+export function addChecklist(request: Request, op: string, checklist: Checklist, source: string): Promise<void> {
+	if (checklist.items.length === 0) refuseCommand("error.noTasksIn", { source });
+	return change(request, ({ list }) => edits.mergeChecklist(op, list, checklist, source));
 }
 
 export function add(request: Request): Promise<void> {
@@ -39,7 +38,7 @@ export function add(request: Request): Promise<void> {
 	if (!isVisibleText(input)) refuseUsage();
 	const source = translate("source.paste");
 	if (Buffer.byteLength(input) > CHECKLIST_BYTES) refuseCommand("error.tooLarge", { source });
-	if (looksLikePastedList(input)) return addChecklist(request, "add", rawInput, source);
+	if (looksLikePastedList(input)) return addChecklist(request, "add", parseChecklist(rawInput), source);
 	return change(request, ({ list }) => edits.add(list, input));
 }
 

@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { resolve, sep } from "node:path";
 import { copyToClipboard } from "@earendil-works/pi-coding-agent";
 import { formatChecklist, withBlock } from "../list/markdown/format.ts";
+import { parseChecklist } from "../list/markdown/parse.ts";
 import { decodeText } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../ui/errors.ts";
@@ -38,7 +39,7 @@ export function importFile(request: Request): Promise<void> {
 	const { path, source } = namedFile(request);
 	const text = decodeText(readBytes(path, source, CHECKLIST_BYTES));
 	if (text.includes("\ufffd") || text.includes("\0")) refuseCommand("error.encoding", { source });
-	return addChecklist(request, "import", text, source);
+	return addChecklist(request, "import", parseChecklist(text, path.split(sep).includes(".kiro")), source);
 }
 
 function tasksToWrite({ store, ctx }: Request): Task[] {

@@ -4,7 +4,17 @@ import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
 import { returnArchived, withArchived, withBlockers } from "./archive.ts";
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
 import { checkFieldLimits, checkLimit } from "./limits.ts";
-import { MARKS_KEY, marksFor, ownMetadata, phaseOf, reasonOf, type State, stateOf, takesReason } from "./marks.ts";
+import {
+	depthOf,
+	MARKS_KEY,
+	marksFor,
+	ownMetadata,
+	phaseOf,
+	reasonOf,
+	type State,
+	stateOf,
+	takesReason,
+} from "./marks.ts";
 import { moveTasks } from "./order.ts";
 import { type Reason, refuse, refuseItem } from "./refusal.ts";
 import { allTasks, findTask, isVisibleText, type List } from "./tasks.ts";
@@ -47,7 +57,7 @@ async function create(list: List, fields: Fields): Promise<Applied> {
 	checkText(fields);
 	const id = list.nextId;
 	const { status = "pending" } = fields;
-	const marks = marksFor(status, fields.reason, fields.phase);
+	const marks = marksFor(status, fields.reason, fields.phase, fields);
 	const metadata = marks ? { ...fields.metadata, [MARKS_KEY]: marks } : fields.metadata;
 	const created = await step(list, "create", { ...fields, id, metadata, blockedBy: [...new Set(blockersIn(fields))] });
 	return storedStatus(status) === "pending" ? created : step(created.list, "update", { id, status });
@@ -69,7 +79,7 @@ async function update(list: List, fields: Fields): Promise<Applied> {
 	const state = fields.status ?? stateOf(task);
 	if (fields.reason && !fields.status && !takesReason(state)) refuse({ code: "needlessReason", id: task.id });
 	const reason = fields.reason ?? (state === stateOf(task) ? reasonOf(task) : undefined);
-	const marks = marksFor(state, reason, fields.phase ?? phaseOf(task));
+	const marks = marksFor(state, reason, fields.phase ?? phaseOf(task), { depth: fields.depth ?? depthOf(task) });
 	if (!sameJson(marks, task.metadata?.[MARKS_KEY]))
 		params.metadata = { ...params.metadata, [MARKS_KEY]: marks ?? null };
 	// Upstream would find no field of its own in these calls.

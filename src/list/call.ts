@@ -6,6 +6,8 @@ export interface Fields extends Partial<Omit<Task, "status">> {
 	status?: State;
 	reason?: string;
 	phase?: string;
+	/** Only a checklist can give this. */
+	depth?: number;
 	before?: number;
 	addBlockedBy?: number[];
 	removeBlockedBy?: number[];

@@ -19,6 +19,8 @@ export const LIMITS = {
 	depth: 16,
 	/** Columns ahead of a Markdown item's text. */
 	nesting: 100,
+	/** Tasks in a Markdown file. A linked one need not fit in the list. */
+	boxes: 5000,
 };
 export type LimitName = keyof typeof LIMITS;
 

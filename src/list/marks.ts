@@ -10,13 +10,19 @@ export interface Marks {
 	/** Why a deleted task was dropped. */
 	dropped?: string;
 	phase?: string;
+	/** How many tasks of its checklist it is nested in. */
+	depth?: number;
 }
 
 export type State = TaskStatus | "waiting";
 
-function mark(task: Task, name: keyof Marks): string | undefined {
+function marksOf(task: Task): Record<string, unknown> {
 	const marks = task.metadata?.[MARKS_KEY];
-	const value = isRecord(marks) ? marks[name] : undefined;
+	return isRecord(marks) ? marks : {};
+}
+
+function mark(task: Task, name: keyof Marks): string | undefined {
+	const value = marksOf(task)[name];
 	return typeof value === "string" ? value : undefined;
 }
 
@@ -33,16 +39,27 @@ export const reasonOf = (task: Task): string | undefined =>
 
 export const phaseOf = (task: Task): string | undefined => mark(task, "phase") || undefined;
 
+export function depthOf(task: Task): number {
+	const { depth } = marksOf(task);
+	return typeof depth === "number" && depth > 0 ? depth : 0;
+}
+
 /** Whether a heading goes above this task. Tasks with no phase need one only after some that have one. */
 export const changesPhase = (tasks: Task[], index: number): boolean =>
 	phaseOf(tasks[index]) !== (index > 0 ? phaseOf(tasks[index - 1]) : undefined);
 
 /** The marks that a task needs in order to be in this state, or undefined if it needs none. */
-export function marksFor(state: State, reason: string | undefined, phase: string | undefined): Marks | undefined {
+export function marksFor(
+	state: State,
+	reason: string | undefined,
+	phase: string | undefined,
+	{ depth }: Pick<Marks, "depth"> = {},
+): Marks | undefined {
 	const marks = {
 		...(state === "waiting" && { waiting: reason ?? "" }),
 		...(state === "deleted" && reason && { dropped: reason }),
 		...(phase && { phase }),
+		...(depth && { depth }),
 	};
 	return Object.keys(marks).length > 0 ? marks : undefined;
 }

@@ -1,5 +1,14 @@
 import { reasonOf, stateOf } from "../list/marks.ts";
-import { currentTask, isActive, type List, openTasks, shortName, wholeName } from "../list/tasks.ts";
+import {
+	currentTask,
+	formatIds,
+	isActive,
+	type List,
+	openBlockers,
+	openTasks,
+	shortName,
+	wholeName,
+} from "../list/tasks.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { linesWithin } from "../text.ts";
@@ -17,9 +26,12 @@ export interface Note {
 export function describePlan(list: List): string {
 	const open = openTasks(list);
 	if (open.length === 0) return "There are no open todo tasks.";
+	const blockersOf = openBlockers(list);
 	const lines = open.map((task, index) => {
 		const [state, reason] = [stateOf(task), reasonOf(task)];
-		const name = (state === "pending" ? "" : `[${state}] `) + wholeName(task) + (reason ? ` (${reason})` : "");
+		const blockers = blockersOf(task);
+		const after = blockers.length > 0 ? ` (after ${formatIds(blockers)})` : "";
+		const name = (state === "pending" ? "" : `[${state}] `) + wholeName(task) + (reason ? ` (${reason})` : after);
 		const description = index === 0 && isActive(task) && task.description;
 		return cut(name, PLAN.textBytes, task) + (description ? `\n  ${cut(description, PLAN.textBytes, task)}` : "");
 	});

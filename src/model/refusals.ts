@@ -14,6 +14,7 @@ import { nameTasks } from "./replies.ts";
 const LIMIT_ADVICE: Partial<Record<LimitName, string>> = {
 	tasks: `the list holds at most ${LIMITS.tasks} tasks; delete some or plan in larger steps`,
 	blockers: `the list holds at most ${LIMITS.blockers} blockers in all; name only the direct ones`,
+	boxes: `the list holds at most ${LIMITS.tasks} tasks; plan in larger steps`,
 	list: "the list is limited to 1 MB; shorten or delete tasks",
 	description: "description is limited to 16 KB; shorten it",
 	metadata: "metadata is limited to 16 KB; shorten it",

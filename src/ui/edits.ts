@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../list/apply.ts";
 import type { Call, Fields } from "../list/call.ts";
+import { type Checklist, fieldsOf } from "../list/markdown/parse.ts";
 import type { State } from "../list/marks.ts";
 import { mergeTasks } from "../list/merge.ts";
 import { dropFinished, joinPhase, reopenTasks, restore } from "../list/operations.ts";
@@ -15,7 +16,7 @@ import { clip } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { refuseCommand } from "./errors.ts";
-import { namesOf } from "./task-text.ts";
+import { countByState, namesOf } from "./task-text.ts";
 
 /** A person's change, with the words that confirm it. Commands, the board and dialogs all make these. */
 export type PersonEdit = Edit & { said: string };
@@ -121,15 +122,40 @@ export function undo({ list, undoable }: Journal): PersonEdit {
 	};
 }
 
-/** Adds what the list lacks. `skipped` counts what the source had already left out. */
-export async function merge(op: string, list: List, items: Fields[], source: string, skipped = 0): Promise<PersonEdit> {
-	const { ids, ...merged } = await mergeTasks(list, items);
-	const added = merged.list.tasks.filter(({ id }) => id >= list.nextId);
-	const counts = {
-		source: sanitizeTerminalText(source),
-		added: ids.length,
-		skipped: skipped + items.length - ids.length,
+function mergeSummary(source: string, count: string | number, added: Task[], skipped: number): string {
+	const summary = translate("did.merge", { source: sanitizeTerminalText(source), added: count, skipped });
+	return added.length > 0 ? `${summary} ${namesOf(added, 3)}` : summary;
+}
+
+const addedTo = (list: List, merged: List): Task[] => merged.tasks.filter(({ id }) => id >= list.nextId);
+
+export async function carry(list: List, items: Fields[], source: string): Promise<PersonEdit> {
+	const { call, list: merged } = await mergeTasks(list, items);
+	const added = addedTo(list, merged);
+	return {
+		op: "carry",
+		call,
+		list: merged,
+		said: mergeSummary(source, added.length, added, items.length - added.length),
 	};
-	const said = translate("did.merge", counts) + (added.length > 0 ? ` ${namesOf(added, 3)}` : "");
-	return { op, call: merged.call, list: merged.list, said };
+}
+
+/** What a person should know of a checklist beside its tasks. */
+export function checklistRemarks({ leftOut }: Checklist): string {
+	const lines = leftOut.slice(0, 10).join(", ") + (leftOut.length > 10 ? ", …" : "");
+	return leftOut.length > 0 ? ` · ${translate("did.leftOut", { lines })}` : "";
+}
+
+/** Adds what the list lacks. */
+export async function mergeChecklist(
+	op: string,
+	list: List,
+	checklist: Checklist,
+	source: string,
+): Promise<PersonEdit> {
+	const { items, leftOut } = checklist;
+	const { call, list: merged } = await mergeTasks(list, fieldsOf(items));
+	const added = addedTo(list, merged);
+	const said = mergeSummary(source, countByState(added), added, leftOut.length + items.length - added.length);
+	return { op, call, list: merged, said: said + checklistRemarks(checklist) };
 }

@@ -34,6 +34,12 @@ export function namesOf(tasks: Task[], most = 5): string {
 	return [...tasks.slice(0, most).map(shortName), ...rest].join(", ");
 }
 
+/** `5 (3 pending, 2 completed)` */
+export function countByState(tasks: Task[]): string {
+	const counts = [...Map.groupBy(tasks, stateOf)].map(([state, { length }]) => `${length} ${stateLabel(state)}`);
+	return tasks.length > 0 ? `${tasks.length} (${counts.join(", ")})` : "0";
+}
+
 /** What a task holds beside its subject and state. */
 export function taskDetails(task: Task, list: List): string[] {
 	const metadata = ownMetadata(task);

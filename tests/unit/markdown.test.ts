@@ -4,7 +4,7 @@ import { Marked } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { source } from "../support/source.ts";
 
-const { parseChecklist } = await source("list/markdown/parse.ts");
+const { contentOf, parseChecklist } = await source("list/markdown/parse.ts");
 const { formatBlock } = await source("list/markdown/format.ts");
 const { marksFor } = await source("list/marks.ts");
 
@@ -45,7 +45,55 @@ const FILES = {
 	],
 	"a line twice, and one subject under two parents": [
 		"- [ ] A\n  - [ ] T\n- [ ] B\n  - [ ] T\n- [ ] B\r",
-		["p A", "p T", "p B", "p T"],
+		["p A", "p T", "p B", "p T", "p B"],
+	],
+	"paths and code": [
+		"- [ ] Add shop/__init__.py\n- [ ] Lint app/**/*.ts and web/**/*.js\n- [ ] Fix `GET /cart`, see [#41](https://example.com/~ann/_41)\n- [ ] **Bold** words\n- [ ] __init__.py, __main__, **/*.ts, **/x/**, *.test.*, _a/b_.c\n- [ ] **粗体**文字 (*see* ***this***).",
+		[
+			"p Add shop/__init__.py",
+			"p Lint app/**/*.ts and web/**/*.js",
+			"p Fix `GET /cart`, see [#41](https://example.com/~ann/_41)",
+			"p Bold words",
+			"p __init__.py, __main__, **/*.ts, **/x/**, *.test.*, _a/b_.c",
+			"p 粗体文字 (see this).",
+		],
+	],
+	"unknown marks": [
+		"- [x] Walls\n  - [~] Prime\n- [?] Ask about the colour\n- [ ]* Varnish\n\n---\n[1] A footnote\n- [a](link)",
+		["c Walls", "p Prime", "p Ask about the colour", "p Varnish"],
+	],
+	namesakes: [
+		"- [x] Run the tests\n- [x] Fix the parser\n- [ ] Run the tests\n\n## Server\n### Checks\n- [ ] Smoke test\n## Client\n### Checks\n- [ ] Smoke test",
+		[
+			"c Run the tests",
+			"c Fix the parser",
+			"p Run the tests",
+			"p Smoke test @Server › Checks",
+			"p Smoke test @Client › Checks",
+		],
+	],
+	"instructions below a step": [
+		'### Task 1: Parser\n\n- [ ] **Step 1:** Write the failing test\n\nCover an empty line too.\n\n```js\nassert.deepEqual(parse(""), []);\n```\n\n- [ ] **Step 2:** Make it pass',
+		[
+			'p Step 1: Write the failing test @Task 1: Parser | Cover an empty line too.\n\n```js\nassert.deepEqual(parse(""), []);\n```',
+			"p Step 2: Make it pass @Task 1: Parser",
+		],
+	],
+	"tasks that are headings, and criteria": [
+		"### Task 1: Parser\n- Create: parse.js\n#### Why\n\n---\n### Task 2: Printer\n- Create: print.js\n## Done when\n- [ ] It prints",
+		[
+			"p Task 1: Parser | - Create: parse.js\n#### Why",
+			"p Task 2: Printer | - Create: print.js",
+			"p It prints @Done when",
+		],
+	],
+	"a fence and a comment that never close": [
+		"- [ ] A\n  ```\n- [ ] B\n\n~~~\n<!--\n- [ ] C",
+		["p A | ```", "p B | ~~~\n<!--", "p C"],
+	],
+	"a copy in an early export's block": [
+		"- [ ] A\n- [x] B\n\n<!-- rpiv-todo:start -->\n\n- [x] A\n- [ ] B\n- [ ] a\\_b \\`c\\`\n\n<!-- rpiv-todo:end -->",
+		["c A", "c B", "p a_b `c`"],
 	],
 	"an export that was ticked since": ["- [x] A *(in progress)*\n- [ ] ~~B~~ *(dropped: why)*", ["c A", "p B"]],
 };
@@ -55,7 +103,7 @@ for (const [name, [text, expected]] of Object.entries(FILES)) {
 	});
 }
 
-test("export then import gives the same tasks, and GitHub's Markdown gives one box for each and no markup", async () => {
+test("export then import gives the same tasks, and GitHub's Markdown gives one box for each and no markup but code and URLs", async () => {
 	const pieces = [
 		...'ab1 \n\t\r*_~`[]()<>&#;\\!-+.=|:/"$',
 		"写",
@@ -92,10 +140,27 @@ test("export then import gives the same tasks, and GitHub's Markdown gives one b
 			metadata: { "rpiv-todo-lean": marksFor(status, reason, phase) },
 		}));
 		const block = formatBlock(tasks);
-		assert.deepEqual(parseChecklist(`# Notes\n\n${block}\n`), { items, skipped: 0 });
+		const read = parseChecklist(`# Notes\n\n${block}\n`);
+		assert.deepEqual([read.items.map(contentOf), read.leftOut], [items, []]);
 		const html = new Marked().parse(block);
 		assert.equal(html.match(/type="checkbox"/g).length, items.length);
-		assert.doesNotMatch(html, /<(strong|code|pre|img|table|blockquote|ol|h[13-6]|a href="(?!https:))/);
+		assert.doesNotMatch(html, /<(strong|img|table|blockquote|ol|h[13-6]|a href="(?!https:))/);
 	});
 	await fc.assert(property, { seed: 11, numRuns: 2000 });
+});
+
+test("[-] is in progress in Kiro's files alone", () => {
+	const statuses = [true, false].map((isKiro) => parseChecklist("- [-] A", isKiro).items[0].status);
+	assert.deepEqual(statuses, ["in_progress", "deleted"]);
+});
+
+test("only what could have been a task is left out, and its line is named", () => {
+	const text = "Notes\n\n- a\n- b\n\n## Task 1: X\n## Task 2: Y\n- [ ] A\n  - detail\n- aside\n\n| [ ] | cell |\n`[ ]`";
+	assert.deepEqual(parseChecklist(text).leftOut, [7, 10, 12]);
+});
+
+test("an export keeps code, links and URLs working", () => {
+	const subject = "Fix `a_*b`, see [#41](https://example.com/~ann/_41) or https://example.com/~x_";
+	const block = formatBlock([{ id: 1, subject, status: "pending", description: "Run:\n```sh\nls *_x\n```" }]);
+	assert.ok(block.includes(`- [ ] ${subject}  \n  Run:\n  \`\`\`sh\n  ls *_x\n  \`\`\`\n`), block);
 });

@@ -1,48 +1,69 @@
 import type { Task } from "../../upstream/schema.ts";
-import { changesPhase, phaseOf, reasonOf, type State, stateOf } from "../marks.ts";
-import { isOpen } from "../tasks.ts";
-import { escapeText } from "./inline.ts";
+import { depthOf, phaseOf, reasonOf, stateOf } from "../marks.ts";
+import { escapeProse, escapeText } from "./inline.ts";
+import { type Content, parseChecklist } from "./parse.ts";
+import { BLOCK_END, BLOCK_START } from "./scan.ts";
+import { joinLine, withLabel } from "./task-line.ts";
 
-export const BLOCK_START = "<!-- rpiv-todo:start -->";
-export const BLOCK_END = "<!-- rpiv-todo:end -->";
+const FENCED_CODE = /(^```[^`\n]*\n[\s\S]*?\n```$)/m;
 
-/** GitHub draws only `[ ]` and `[x]` as boxes, so the other states follow the subject. */
-export const STATE_LABELS: Partial<Record<State, string>> = {
-	in_progress: "in progress",
-	waiting: "waiting",
-	deleted: "dropped",
-};
-
-/** The lines that a paragraph may have before the parser breaks it, to keep its time linear. */
-export const LONGEST_RUN = 200;
+export const contentOfTask = (task: Task): Content => ({
+	subject: task.subject,
+	status: stateOf(task),
+	reason: reasonOf(task),
+	description: task.description,
+	phase: phaseOf(task),
+	depth: depthOf(task) || undefined,
+});
 
 /** Markdown has no way to write two blank lines, or one at either end, so those breaks become entities. */
-function descriptionLines(description: string): string[] {
+function escapedLines(description: string): string[] {
 	const parts = description.split(/(?<=[^\n])(\n\n?)(?=[^\n])/);
-	if (parts.length > LONGEST_RUN) return [`  ${escapeText(description)}`];
-	return parts.flatMap((part, index) => (index % 2 === 0 ? `  ${escapeText(part)}` : part === "\n" ? [] : ""));
+	return parts.flatMap((part, index) => {
+		if (index % 2 === 0) return escapeText(part);
+		return part === "\n" ? [] : "";
+	});
 }
 
-function formatTask(task: Task): string {
-	const [label, reason] = [STATE_LABELS[stateOf(task)], reasonOf(task)];
-	const subject = task.status === "deleted" ? `~~${escapeText(task.subject)}~~` : escapeText(task.subject);
-	const state = label ? ` *(${label}${reason ? `: ${escapeText(reason)}` : ""})*` : "";
-	const line = `- [${isOpen(task) ? " " : "x"}] ${subject}${state}`;
+/** A description as lines to indent under a box. Its code stays code, if it reads back the same. */
+export function descriptionLines(description: string): string[] {
+	const pieces = description.split(FENCED_CODE);
+	const prose = (text: string): string => text.split("\n").map(escapeProse).join("\n");
+	const lines = pieces
+		.map((piece, index) => (index % 2 ? piece : prose(piece)))
+		.join("")
+		.split("\n");
+	const isPrintable = !/[^\P{Cc}\n\t]/u.test(description);
+	const [readBack] = parseChecklist(["- [ ] A", ...indented(lines, "  ")].join("\n")).items;
+	return isPrintable && readBack.description === description ? lines : escapedLines(description);
+}
+
+export const indented = (lines: string[], margin: string): string[] => lines.map((line) => line && margin + line);
+
+function formatTask(content: Content): string {
+	const { subject, status, description } = content;
+	const box = status === "completed" || status === "deleted" ? "[x]" : "[ ]";
 	// Two spaces make GitHub start the description on a line of its own.
-	return task.description ? [`${line}  `, ...descriptionLines(task.description)].join("\n") : line;
+	const line = { lead: "- ", box, gap: " ", title: escapeProse(subject), label: "", tail: description ? "  " : "" };
+	const body = description ? indented(descriptionLines(description), "  ") : [];
+	return [joinLine(withLabel(line, content)), ...body].join("\n");
 }
 
 /** A heading begins a phase, and a rule ends one. */
-export function formatChecklist(tasks: Task[]): string {
-	const lines = tasks.map((task, index) => {
-		const phase = phaseOf(task);
-		if (!changesPhase(tasks, index)) return formatTask(task);
-		return `${index > 0 ? "\n" : ""}${phase ? `## ${escapeText(phase)}` : "---"}\n\n${formatTask(task)}`;
+function formatContents(contents: Content[]): string {
+	const lines = contents.map((content, index) => {
+		if (content.phase === contents[index - 1]?.phase) return formatTask(content);
+		const heading = content.phase ? `## ${escapeText(content.phase)}` : "---";
+		return `${index > 0 ? "\n" : ""}${heading}\n\n${formatTask(content)}`;
 	});
 	return lines.join("\n");
 }
 
-export const formatBlock = (tasks: Task[]): string => `${BLOCK_START}\n\n${formatChecklist(tasks)}\n\n${BLOCK_END}`;
+export const formatChecklist = (tasks: Task[]): string => formatContents(tasks.map(contentOfTask));
+
+/** `others` are tasks of the block that is being replaced, and go first. */
+export const formatBlock = (tasks: Task[], others: Content[] = []): string =>
+	`${BLOCK_START}\n\n${formatContents([...others, ...tasks.map(contentOfTask)])}\n\n${BLOCK_END}`;
 
 /** The document with its block replaced, or added at the end. Undefined unless the markers are absent or one pair. */
 export function withBlock(document: string, tasks: Task[]): string | undefined {

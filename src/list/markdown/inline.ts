@@ -1,14 +1,4 @@
-import { Marked, type Token } from "@earendil-works/pi-tui";
-
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0" };
-
-let marked: Marked | undefined;
-
-/** Bare links stay text, since a link would swallow the escapes in it. */
-function inlineTokens(markdown: string): Token[] {
-	marked ??= new Marked({ tokenizer: { url: () => undefined } });
-	return marked.Lexer.lexInline(markdown, marked.defaults);
-}
 
 const SPELLING = /(`[^`]*`)|\\([!-/:-@[-`{-~])|&(?:#(\d{1,6})|#x([\da-f]{1,5})|(amp|lt|gt|quot|apos|nbsp));/gi;
 
@@ -19,33 +9,45 @@ export const unescapeText = (line: string): string =>
 		return code ?? escaped ?? ENTITIES[name] ?? whole;
 	});
 
-function textOf(token: Token): string {
-	if (token.type === "strong" || token.type === "em" || token.type === "del")
-		return (token.tokens ?? []).map(textOf).join("");
-	if (token.type === "escape") return token.raw.slice(1);
-	// Code and links keep their spelling, which says more than their text.
-	return token.type === "text" ? unescapeText(token.raw) : token.raw;
+// Markdown would find emphasis in `shop/__init__.py` and `**/*.ts`. Ours must begin and end where a word does.
+const OPENING = String.raw`(?<![\w/.*~\\-])(?!__\w+__)(\*{1,3}|_{1,3}|~~)(?![\s/.*])`;
+const EMPHASISED = /((?:`[^`]*`|\\.|[^`\\]){1,300}?)/.source;
+const CLOSING = String.raw`(?<![\s/])\1(?![\w/*]|\.\w)`;
+const EMPHASIS = new RegExp(`\`[^\`]*\`|\\\\.|${OPENING}${EMPHASISED}${CLOSING}`, "g");
+
+const withoutEmphasis = (line: string): string =>
+	line.replace(EMPHASIS, (whole, _marks, content) => (content ? withoutEmphasis(content) : whole));
+
+/** Splits off what does not show at the end of a line: spaces, and a comment. */
+export function splitTail(line: string): [text: string, tail: string] {
+	let text = line.trimEnd();
+	const comment = text.endsWith("-->") ? text.lastIndexOf("<!--") : -1;
+	if (comment >= 0 && text[comment - 1] !== "\\") text = text.slice(0, comment).trimEnd();
+	return [text, line.slice(text.length)];
 }
 
-/** The lexer's time grows with the square of the marks in a line, so a line with more keeps them. */
-const MOST_MARKS = 32;
-
-/** One line of Markdown as text, without its emphasis. */
-export function plainText(line: string): string {
-	const marks = line.replace(/\\./g, "").match(/[*_~<[]/g)?.length ?? 0;
-	return marks === 0 || marks > MOST_MARKS
-		? unescapeText(line.trim())
-		: inlineTokens(line.replace(/(?<!\\)<!--(?:(?!-->).)*-->\s*$/, "").trim())
-				.map(textOf)
-				.join("");
-}
+/** One line of Markdown as text. Code and links keep their spelling, which says more than their text. */
+export const plainText = (line: string): string => unescapeText(withoutEmphasis(splitTail(line)[0].trim()));
 
 const entities = (text: string): string => text.replace(/./gsu, (character) => `&#${character.codePointAt(0)};`);
 
-/** Text as one line of Markdown that `plainText` reads back exactly, and that has no markup of its own. */
-export const escapeText = (text: string): string =>
+const MARKUP = /[\\`*~[\]<|$]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[-+#>=:]|(?<=^\d+)[.)]|#$/u;
+const CODE = /(?<!`)`[^`]+`(?!`)/u;
+const LINK = /(?<!!)\[[^[\]\\<*]+\]\((?:https?:)?[^\s:()<\\]+\)/u;
+const URL = /https?:\/\/[^\s<>*`[\]\\]+/u;
+const MARKUP_OR_SPAN = new RegExp(`(${CODE.source}|${LINK.source}|${URL.source})|${MARKUP.source}`, "gu");
+
+const withEntities = (text: string): string =>
 	text
-		.replace(/[\\`*~[\]<|$]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[-+#>=:]|(?<=^\d+)[.)]|#$/gu, "\\$&")
 		// An escaped box still reads as a box, because some formatters write one so.
 		.replace(/^\\\[(?=\s*.?\s*\\\])/u, entities("["))
 		.replace(/^[\s•［]|\s$|[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd]/gu, entities);
+
+/** Text as one line of Markdown that `plainText` reads back exactly, and that has no markup of its own. */
+export const escapeText = (text: string): string => withEntities(text.replace(new RegExp(MARKUP, "gu"), "\\$&"));
+
+/** The same, except that code, links and URLs still work. */
+export function escapeProse(text: string): string {
+	const escaped = withEntities(text.replace(MARKUP_OR_SPAN, (mark, span) => span ?? `\\${mark}`));
+	return plainText(escaped) === text && unescapeText(escaped) === text ? escaped : escapeText(text);
+}

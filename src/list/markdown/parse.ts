@@ -1,179 +1,136 @@
-import { Marked, type Token } from "@earendil-works/pi-tui";
+import { clipBytes } from "../../text.ts";
 import type { Fields } from "../call.ts";
-import { checkLimit } from "../limits.ts";
-import type { State } from "../marks.ts";
-import { isVisibleText } from "../tasks.ts";
-import { BLOCK_END, BLOCK_START, LONGEST_RUN, STATE_LABELS } from "./format.ts";
-import { plainText, unescapeText } from "./inline.ts";
+import { LIMITS } from "../limits.ts";
+import { pairNamesakes } from "../namesakes.ts";
+import { unescapeText } from "./inline.ts";
+import { outline, type Place } from "./outline.ts";
+import { type Line, scanLines } from "./scan.ts";
+import { BULLET, type Standing, splitLine, standingOf, subjectOf } from "./task-line.ts";
 
-const BULLET = String.raw`(?:[-*+•]|\d{1,9}[.)])`;
-/** A box at the start of a line. The bullet is for lines that Markdown itself would not take for an item. */
-const BOX = new RegExp(String.raw`^\s*(?:${BULLET}\s*)?\\?[[［]\s{0,2}(?:([x✓✔/!-])\s{0,2})?\\?[\]］](?!\()`, "iu");
-const BULLETED = new RegExp(String.raw`^[ \t]*${BULLET}[ \t]`, "mu");
-const BOX_STATES: Record<string, State> = { "": "pending", "/": "in_progress", "-": "deleted", "!": "waiting" };
-const STATE_LABEL = new RegExp(
-	String.raw` \*\((${Object.values(STATE_LABELS).join("|")})(?:: ((?:[^*\\]|\\.)*))?\)\*$`,
-);
-const FRONT_MATTER = /^---\n[\w-]+:.*\n(?:.*\n)*?---\n/;
-/** The indent, bullets and quote marks ahead of an item's text. */
-const NESTING = new RegExp(String.raw`^(?:[ \t]*(?:>|${BULLET}[ \t])){1,200}`, "u");
-/** Pasted and CJK text has wide spaces where Markdown wants plain ones. */
-const MARGIN = new RegExp(String.raw`^[ \t\u00a0\u3000]*(?:${BULLET}[ \t\u00a0\u3000]+)?`, "gmu");
-const TITLE = /^(to-? ?dos?|tasks?)( list)?$/i;
+/** What a checklist says of one task. */
+export interface Content extends Standing {
+	subject: string;
+	description?: string;
+	phase?: string;
+	/** How many tasks it is nested in. */
+	depth?: number;
+}
+
+export interface Item extends Content {
+	place: Place;
+	/** Its repeat in the exported block. Early releases wrote one for every box. */
+	copy?: Item;
+}
 
 export interface Checklist {
-	items: Fields[];
-	/** Items that repeat another, and bullets beside boxes, which are taken for prose. */
-	skipped: number;
+	byteOrderMark: string;
+	lines: Line[];
+	items: Item[];
+	/** The numbers, from 1, of lines that could have been tasks. */
+	leftOut: number[];
+	hasPlainBullets: boolean;
+	isKiro: boolean;
 }
 
-/** A line that may be a task, with the lines under it. */
-interface Found {
-	line: string;
-	body: string[];
-	phase?: string;
-	parent?: Found;
-	isExported: boolean;
-}
+const BULLETED = new RegExp(String.raw`^[ \t]*${BULLET}[ \t]`, "mu");
+const hasBox = (line: string): boolean => splitLine(line).box !== "";
 
 export const looksLikeChecklist = (text: string): boolean =>
-	text.trim().includes("\n") ? BULLETED.test(text) || text.split("\n").some((line) => BOX.test(line)) : BOX.test(text);
+	text.trim().includes("\n") ? BULLETED.test(text) || text.split("\n").some(hasBox) : hasBox(text);
 
 /** Stricter: `[!] Urgent`, or a sentence with bullets under it, is one task. */
 export function looksLikePastedList(text: string): boolean {
 	const [first, ...rest] = text.trim().split("\n");
-	if (rest.length === 0) return BULLETED.test(first) && BOX.test(first);
-	return (
-		BULLETED.test(first) ||
-		(first.startsWith("#") && BULLETED.test(text)) ||
-		[first, ...rest].some((line) => BOX.test(line))
-	);
+	if (rest.length === 0) return BULLETED.test(first) && hasBox(first);
+	return BULLETED.test(first) || (first.startsWith("#") && BULLETED.test(text)) || [first, ...rest].some(hasBox);
 }
 
-function findItems(tokens: Token[]): Found[] {
-	const found: Found[] = [];
-	let phase: string | undefined;
-	let isExported = false;
-
-	function add(line: string, parent: Found | undefined): Found {
-		const item = { line, body: [], phase, parent, isExported };
-		found.push(item);
-		return item;
-	}
-
-	function readLines(lines: string[], parent: Found | undefined): void {
-		let owner = parent;
-		for (const line of lines) {
-			if (BOX.test(line)) owner = add(line, parent);
-			else owner?.body.push(line);
-		}
-	}
-
-	function readItem([first, ...rest]: Token[], bullet: string, parent: Found | undefined): void {
-		if (!first) return;
-		if (first.type === "list" || first.type === "code") {
-			readBlocks([first, ...rest], parent);
-			return;
-		}
-		const [line, ...more] = first.raw.trimEnd().split("\n");
-		const isDetail = parent && !BOX.test(line);
-		if (isDetail) parent.body.push(`${bullet} ${line}`);
-		const item = isDetail ? parent : add(line, parent);
-		readLines(more, item);
-		readBlocks(rest, item);
-	}
-
-	function readBlocks(blocks: Token[], parent?: Found): void {
-		for (const block of blocks) {
-			const raw = block.raw.trimEnd();
-			if (block.type === "list") {
-				for (const item of block.items) readItem(item.tokens, item.raw.trimStart().split(/\s/, 1)[0], parent);
-			} else if (block.type === "blockquote") readBlocks(block.tokens ?? [], parent);
-			else if (block.type === "code") parent?.body.push(escapeCode(raw));
-			else if (block.type === "space") parent?.body.push("");
-			else if (block.type === "html" && (raw === BLOCK_START || raw === BLOCK_END)) {
-				isExported = raw === BLOCK_START;
-				phase = undefined;
-			} else if (block.type === "heading" && !parent && !raw.split("\n").some((line) => BOX.test(line))) {
-				const heading = plainText(block.text);
-				phase = block.depth === 1 && TITLE.test(heading) ? undefined : heading;
-			} else if (block.type === "hr" && !parent) phase = undefined;
-			else if (!raw.trimStart().startsWith("<!--")) readLines(raw.split("\n"), parent);
-		}
-	}
-
-	readBlocks(tokens);
-	return found;
-}
-
-/** A code block under a task is part of its description, to the letter. */
-const escapeCode = (code: string): string => code.replace(/[\\*_~<&`[]|^ /gm, (mark) => `&#${mark.charCodeAt(0)};`);
-
-function toFields({ line, body, phase }: Found): Fields {
-	const [box = "", mark = ""] = BOX.exec(line) ?? [];
-	const text = line.slice(box.length).trim();
-	const [suffix = "", label, reason] = STATE_LABEL.exec(text) ?? [];
-	const labelled = Object.entries(STATE_LABELS).find(([, name]) => name === label)?.[0] as State | undefined;
-	const boxed = BOX_STATES[mark] ?? "completed";
-	// A person may have ticked or unticked an exported task since, and then the box is right.
-	const status = labelled && boxed === (labelled === "deleted" ? "completed" : "pending") ? labelled : boxed;
-	const title = text.slice(0, text.length - suffix.length);
-	const description = body
-		.join("\n")
-		.trim()
-		.split("\n")
-		.map((text) => unescapeText(text.trim()))
-		.join("\n");
-	return {
-		subject: plainText(label === STATE_LABELS.deleted ? title.replace(/^~~(.*)~~$/, "$1") : title),
-		status,
-		...(reason && status === labelled && { reason: plainText(reason) }),
-		...(description && { description }),
-		...(phase && { phase }),
-	};
-}
-
-/** An export is exact and the newer copy, so only what stands outside it can be a repeat. */
-function withoutRepeats(found: Found[]): Fields[] {
-	const seen = new Set<string>();
-	const distinct = found.filter(({ line, body, phase, parent, isExported }) => {
-		const key = JSON.stringify([line.replace(BOX, "").trim(), body.join("").trim(), phase, parent?.line]);
-		return isExported || (!seen.has(key) && seen.add(key));
+/** Code is kept to the letter. */
+function descriptionOf({ body, loose }: Place, lines: Line[]): string {
+	const margin = lines[body[0]]?.indent ?? 0;
+	const texts = body.map((index, position) => {
+		const { text, kind, indent } = lines[index];
+		const gap = position > 0 && lines[index - 1].kind === "blank" ? "\n" : "";
+		if (kind === "code") return gap + text.replace(new RegExp(`^[ \\t]{0,${indent}}`), "");
+		const inset = Math.max(0, text.length - text.trimStart().length - margin);
+		return gap + " ".repeat(inset) + unescapeText(text.trim());
 	});
-	const { true: inBlock = [], false: outside = [] } = Object.groupBy(distinct, ({ isExported }) => `${isExported}`);
-	checkLimit("tasks", Math.max(inBlock.length, outside.length));
-	const items = distinct.map(toFields);
-	const exported = new Set(items.filter((_, index) => distinct[index].isExported).map(({ subject }) => subject));
-	return items.filter(
-		({ subject = "" }, index) => isVisibleText(subject) && (distinct[index].isExported || !exported.has(subject)),
-	);
+	const description = texts.join("\n");
+	// A long essay after a box is no reason to refuse the file.
+	const isProse = loose !== undefined || lines[body[0] - 1]?.kind !== "box";
+	return isProse ? clipBytes(description, LIMITS.description, "… (cut; the file has the rest)") : description;
 }
 
-/** The lexer rereads a text for each level of nesting, and a paragraph for each of its lines. */
-function withinLexersReach(markdown: string): string {
-	const lines = markdown.split("\n");
-	let run = 0;
-	for (const [index, line] of lines.entries()) {
-		const [margin = ""] = NESTING.exec(line) ?? [];
-		checkLimit("nesting", margin.length);
-		run = !line.trim() || /^ {0,3}[-*+\d]/.test(margin) ? 0 : run + 1;
-		if (run < LONGEST_RUN) continue;
-		lines[index] += "\n";
-		run = 0;
+/** The nearest heading, with the one above it where the same words stand under several. */
+function phaseNamer(places: Place[]): (place: Place) => string | undefined {
+	const parents = new Map<string | undefined, Set<string | undefined>>();
+	for (const { headings } of places.filter(({ isExported }) => !isExported)) {
+		parents.set(headings.at(-1), (parents.get(headings.at(-1)) ?? new Set<string | undefined>()).add(headings.at(-2)));
 	}
-	return lines.join("\n");
+	return ({ headings }) => headings.slice((parents.get(headings.at(-1))?.size ?? 0) > 1 ? -2 : -1).join(" › ");
 }
 
-/** The tasks in a Markdown text: its boxes or, if it has none, its outermost bullets. */
-export function parseChecklist(text: string): Checklist {
-	const markdown = text
-		.replace(/\r\n?/g, "\n")
-		.replace(FRONT_MATTER, "")
-		.replace(MARGIN, (margin) => margin.replace(/[\u00a0\u3000]/g, " "));
-	// Without GitHub's extensions the lexer leaves every box to us.
-	const marked = new Marked({ gfm: false });
-	const found = findItems(new marked.Lexer(marked.defaults).blockTokens(withinLexersReach(markdown)));
-	const boxes = found.filter(({ line }) => BOX.test(line));
-	const items = withoutRepeats(boxes.length > 0 ? boxes : found);
-	return { items, skipped: found.length - items.length };
+const depthOf = ({ parent }: Place): number => (parent ? depthOf(parent) + 1 : 0);
+
+/** A box and its copy are one task. The copy is the newer, unless only the box is finished. */
+function withoutCopies(items: Item[]): Item[] {
+	const own = items.filter(({ place }) => !place.isExported);
+	const copies = pairNamesakes(
+		own,
+		items.filter(({ place }) => place.isExported),
+		(item) => item,
+	);
+	const copied = new Set(copies.values());
+	return items
+		.filter((item) => !copied.has(item))
+		.map((item) => {
+			const copy = copies.get(item);
+			if (!copy) return item;
+			const { status, reason } = item.status === "completed" ? item : copy;
+			return { ...item, status, reason, description: copy.description ?? item.description, copy };
+		});
+}
+
+export function parseChecklist(text: string, isKiro = false): Checklist {
+	const byteOrderMark = text.startsWith("\ufeff") ? "\ufeff" : "";
+	const lines = scanLines(text.slice(byteOrderMark.length));
+	const { places, leftOut, hasPlainBullets } = outline(lines);
+	const phaseAt = phaseNamer(places);
+	const items = places.map((place): Item => {
+		const { parts } = lines[place.line];
+		const [description, phase, depth] = [descriptionOf(place, lines), phaseAt(place), depthOf(place)];
+		return {
+			subject: subjectOf(parts),
+			...standingOf(parts, isKiro),
+			...(description && { description }),
+			...(phase && { phase }),
+			...(depth && { depth }),
+			place,
+		};
+	});
+	const lineNumbers = [...new Set(leftOut)].map((index) => index + 1);
+	return { byteOrderMark, lines, items: withoutCopies(items), leftOut: lineNumbers, hasPlainBullets, isKiro };
+}
+
+export const contentOf = ({ place: _place, copy: _copy, ...content }: Item): Content => content;
+
+/** For each entry of a nested list, the places in the list of those directly under it. */
+export function childrenIn(entries: { depth?: number }[]): number[][] {
+	const children = entries.map((): number[] => []);
+	const lastAtDepth: number[] = [];
+	for (const [index, { depth = 0 }] of entries.entries()) {
+		children[lastAtDepth[depth - 1]]?.push(index);
+		lastAtDepth[depth] = index;
+	}
+	return children;
+}
+
+/** The items as new tasks, labelled from 1. A parent waits for the tasks nested in it. */
+export function fieldsOf(items: Item[]): Fields[] {
+	const children = childrenIn(items);
+	return items.map((item, index) => ({
+		...contentOf(item),
+		id: index + 1,
+		blockedBy: children[index].map((child) => child + 1),
+	}));
 }

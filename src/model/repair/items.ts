@@ -51,9 +51,16 @@ function itemsIn(item: unknown, isWholeValue: boolean): object[] {
 	if (isWholeValue && !isSeveralLines && seemsSeveral(text)) refuseText();
 	// One item of an array may well be a sentence with bullets under it.
 	if ((isSeveralLines && !isWholeValue ? looksLikePastedList : looksLikeChecklist)(text)) {
-		const { items, skipped } = parseChecklist(text);
+		const { items, leftOut, hasPlainBullets } = parseChecklist(text);
 		if (items.some(startsWithField)) refuseText();
-		return skipped > 0 ? refuseCall(`some lines of the checklist lack a box or repeat another; ${EXAMPLE}`) : items;
+		if (hasPlainBullets || leftOut.length > 0) refuseCall(`some lines of the checklist lack a box; ${EXAMPLE}`);
+		return items.map(({ subject, status, reason, description, phase }) => ({
+			subject,
+			status,
+			reason,
+			description,
+			phase,
+		}));
 	}
 	return (isSeveralLines && isWholeValue) || isBrokenLiteral(item, isWholeValue) ? refuseText() : [{ subject: item }];
 }

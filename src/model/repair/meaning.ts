@@ -58,9 +58,11 @@ function checkCreate({ call, isPlain }: Reading, list: List): void {
 }
 
 function checkRetitles({ call, isPlain, saysUpdate, mayBeRemark }: Reading, list: List): void {
-	if (isPlain && call.action === "update") return;
 	const listedAs = subjectIndex(list);
 	for (const item of itemsOf(call)) {
+		// A checklist's own numbers, as in "2. Garden", are easily taken for ids.
+		const mayMistakeNumber = item.status && /^\p{L}*\s*\d/u.test(item.subject ?? "");
+		if (isPlain && call.action === "update" && !mayMistakeNumber) continue;
 		const task = item.subject ? findTask(list, item.id) : undefined;
 		if (!task || isSubjectOf(task, item)) continue;
 		const [other] = listedAs(item.subject);
@@ -70,6 +72,7 @@ function checkRetitles({ call, isPlain, saysUpdate, mayBeRemark }: Reading, list
 				`id is ${shortName(task)}, but that subject is already listed as #${other.id}; send ${instead} with id alone`,
 			);
 		}
+		if (isPlain) continue;
 		if (mayBeRemark)
 			refuseCall(`that would retitle ${shortName(task)}; send a remark as description, a new title as subject`);
 		const isEvident = batchOf(call) ? saysUpdate && isOpen(task) : saysUpdate || isOpen(task);

@@ -1,11 +1,13 @@
 import type { KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
 import { type Keybinding, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { depthOf } from "../../list/marks.ts";
 import { type List, openBlockers } from "../../list/tasks.ts";
 import { type StringKey, translate } from "../../settings/languages.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { taskDetails, taskRow } from "../task-text.ts";
 import { isTaskRow, type Row } from "./sections.ts";
 
+const MOST_INDENTS = 6;
 const KEY_SIGNS: Record<string, string> = { up: "↑", down: "↓", escape: "esc" };
 
 const keyHints = (keyOf: (action: Keybinding) => string): [keys: string, label: StringKey][] => [
@@ -72,7 +74,8 @@ export function rowLines(rows: Row[], selected: Task | undefined, list: List, th
 	const blockersOf = openBlockers(list);
 	return rows.map((row) => {
 		if (!isTaskRow(row)) return theme.bold(theme.fg("muted", row));
-		return `${row === selected ? theme.fg("accent", "›") : " "} ${taskRow(row, theme, blockersOf(row))}`;
+		const indent = "  ".repeat(Math.min(depthOf(row), MOST_INDENTS));
+		return `${row === selected ? theme.fg("accent", "›") : " "} ${indent}${taskRow(row, theme, blockersOf(row))}`;
 	});
 }
 

@@ -1,0 +1,126 @@
+import { checkLimit } from "../limits.ts";
+import { isVisibleText } from "../tasks.ts";
+import { plainText } from "./inline.ts";
+import { BLOCK_START, type Line } from "./scan.ts";
+import { subjectOf } from "./task-line.ts";
+
+/** Where a task stands in its file. The numbers are indexes of lines. */
+export interface Place {
+	line: number;
+	parent?: Place;
+	/** The lines of its description. From `loose` on they are prose that follows the item and is not indented under it. */
+	body: number[];
+	loose?: number;
+	/** The headings above it, outermost first. */
+	headings: string[];
+	isExported: boolean;
+}
+
+export interface Outline {
+	places: Place[];
+	/** Lines that could have been tasks. */
+	leftOut: number[];
+	/** Bullets that are neither tasks nor indented under one. */
+	hasPlainBullets: boolean;
+}
+
+export const NUMBERED_AS_TASK = /^(?:task|step|任务|步骤)\s*#?\d/iu;
+const TITLE = /^(to-? ?dos?|tasks?)( list)?$/i;
+
+/** The headings that are numbered as tasks, and whether each has a box in its section. */
+function numberedHeadings(lines: Line[]): Map<Line, boolean> {
+	const numbered = new Map<Line, boolean>();
+	let above: Line[] = [];
+	for (const line of lines) {
+		if (line.kind === "marker") above = [];
+		if (line.kind === "box") for (const heading of above) numbered.set(heading, true);
+		if (line.kind !== "heading") continue;
+		above = above.filter(({ level }) => level < line.level);
+		if (line.parts.box || !NUMBERED_AS_TASK.test(subjectOf(line.parts))) continue;
+		numbered.set(line, false);
+		above.push(line);
+	}
+	return numbered;
+}
+
+/** How far a line is nested. A heading holds every item below it, and deeper headings. */
+const nestingOf = ({ kind, level, indent }: Line): number => (kind === "heading" ? level - 10 : indent);
+
+/** Finds the tasks: boxes and headings that are numbered as tasks or, if there are none, the outermost bullets. */
+export function outline(lines: Line[]): Outline {
+	const numbered = numberedHeadings(lines);
+	const isHeadingTask = (line: Line): boolean =>
+		line.kind === "heading" && (!!line.parts.box || numbered.get(line) === false);
+	const hasHeadingTasks = lines.some(isHeadingTask);
+	const takesBullets = !hasHeadingTasks && !lines.some(({ kind }) => kind === "box");
+
+	const result: Outline = { places: [], leftOut: [], hasPlainBullets: false };
+	let open: Place[] = [];
+	/** The task that the line before belonged to. */
+	let owner: Place | undefined;
+	let headings: { level: number; text: string }[] = [];
+	let isExported = false;
+	const enclosing = (line: Line): Place[] => open.filter((place) => nestingOf(lines[place.line]) < nestingOf(line));
+
+	function addTask(line: Line, index: number): void {
+		open = enclosing(line);
+		owner = { line: index, parent: open.at(-1), body: [], headings: headings.map(({ text }) => text), isExported };
+		open.push(owner);
+		checkLimit("boxes", result.places.push(owner));
+	}
+
+	function addHeading(line: Line, index: number): void {
+		if (hasHeadingTasks && numbered.has(line)) result.leftOut.push(index);
+		open = enclosing(line);
+		owner = open.at(-1);
+		if (owner) return void owner.body.push(index);
+		const text = plainText(line.parts.title.replace(/\s#+$/, "") + line.parts.label);
+		headings = headings.filter(({ level }) => level < line.level);
+		if (line.level > 1 || !TITLE.test(text)) headings.push({ level: line.level, text });
+	}
+
+	function addBreak({ kind, text }: Line): void {
+		// A rule ends a phase, except between tasks that are headings.
+		if (kind === "marker" || !hasHeadingTasks) headings = [];
+		if (kind === "marker") isExported = text.startsWith(BLOCK_START);
+		[open, owner] = [[], undefined];
+	}
+
+	function addProse(line: Line, index: number): void {
+		const [previous, next] = [lines[index - 1], lines[index + 1]];
+		const isTight = previous !== undefined && previous.kind !== "blank";
+		if (owner && isTight && line.kind === "text") return void owner.body.push(index);
+		const outermost = open.find((place) => lines[place.line].kind !== "heading");
+		open = enclosing(line);
+		const holder = open.at(-1);
+		if (holder && (lines[holder.line].kind !== "heading" || !outermost)) owner = holder;
+		else {
+			owner = outermost ?? owner;
+			if (line.kind === "bullet") {
+				result.hasPlainBullets = true;
+				// It only names the group of boxes under it.
+				if (next?.kind === "box" && next.indent > line.indent) owner = undefined;
+				else if (owner ? outermost && isTight : next?.kind === "box") result.leftOut.push(index);
+			}
+			if (owner) owner.loose ??= index;
+		}
+		owner?.body.push(index);
+	}
+
+	for (const [index, line] of lines.entries()) {
+		const { kind, text, indent } = line;
+		const isBulletTask = takesBullets && kind === "bullet" && enclosing(line).length === 0;
+		const isInItem = indent >= 2 && open.length > 0;
+		if (kind === "hidden" || kind === "blank") continue;
+		if (kind === "box" || isBulletTask || isHeadingTask(line)) {
+			if (isVisibleText(subjectOf(line.parts))) addTask(line, index);
+		} else if (kind === "heading" && !isInItem) addHeading(line, index);
+		else if (kind === "marker" || (kind === "rule" && !isInItem)) addBreak(line);
+		else {
+			addProse(kind === "heading" ? { ...line, kind: "text" } : line, index);
+			// Such as a box in a table.
+			if (kind !== "code" && text.replace(/`[^`]*`/g, "").includes("[ ]")) result.leftOut.push(index);
+		}
+	}
+	return result;
+}
