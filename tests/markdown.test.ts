@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { notesIn } from "./support/model.ts";
@@ -109,10 +109,37 @@ test("export replaces only its own block, and import reads it back", async (t) =
 	assert.deepEqual(other.tasks(), host.tasks());
 });
 
+const block = (...lines) => `<!-- rpiv-todo:start -->\n\n${lines.join("\n")}\n\n<!-- rpiv-todo:end -->\n`;
+
+test("export sets a task's own box, also an archived or a renamed one's, and the block holds only the rest", async (t) => {
+	const sandbox = await createSandbox(t, { config: { keepFinished: 0 } });
+	const host = await openSession(sandbox);
+	const path = sandbox.write("project/TODO.md", "# Plan\n\n* [ ] **A**\n  * [ ] T\n* [ ] T\n* [ ] C\n* [ ] D\n");
+	for (const input of ["import", "done 1 2", "start 3", "edit 4 See", "wait 4 why", "rm 5"])
+		await host.type(`/todos ${input}`);
+	await host.type("/todos export");
+	const ticked = "# Plan\n\n* [x] **A**\n  * [x] T\n* [ ] T\n* [ ] C *(waiting: why)*\n* [x] ~~D~~ *(dropped)*\n";
+	assert.equal(readFileSync(path, "utf8"), ticked);
+	await host.todo({ tasks: ["X", "Y", "Z"] });
+	assert.equal(host.tasks().length, 5);
+	writeFileSync(path, ticked.replaceAll("[x] ", "[ ] "));
+	await host.type("/todos export");
+	assert.equal(readFileSync(path, "utf8"), `${ticked}\n${block("- [ ] X", "- [ ] Y", "- [ ] Z")}`);
+});
+
+test("export keeps the block's foreign tasks and markers in a fence, and takes out an early export's copies", async (t) => {
+	const { write, read, said } = await inProject(t, ["A", "Gone", "B"]);
+	const fence = `\`\`\`\n${block("- [ ] A")}\`\`\`\n`;
+	write("TODO.md", `- [ ] A\n---\n${fence}\n${block("- [ ] A", "- [x] Theirs", "- [ ] Gone")}`);
+	for (const input of ["done 1 2", "undo", "done 2", "clear done", "done 1", "export"]) await said(input);
+	assert.equal(read(), `- [x] A\n---\n${fence}\n${block("- [x] Theirs", "- [ ] B")}`);
+});
+
 test("an export that cannot be made safely leaves the file as it was", async (t) => {
 	const { sandbox, write, said } = await inProject(t, ["A"]);
 	const files = {
 		half: ["<!-- rpiv-todo:start -->\nMy own text\n", /one rpiv-todo:start and one rpiv-todo:end/],
+		conflict: ["<<<<<<< ours\n- [ ] A\n=======\n>>>>>>> theirs\n", /merge conflict/],
 		wide: [Buffer.from("\ufeffMine", "utf16le"), /not UTF-8/],
 		// The temporary file beside it would have too long a name.
 		["n".repeat(255)]: ["Mine", /Cannot write n+, which is unchanged: ENAMETOOLONG/],

@@ -1,6 +1,7 @@
 import { type Checklist, looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
 import { findTask, isActive, isOpen, isVisibleText, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
+import { CHECKLIST_BYTES } from "../store/files.ts";
 import { fold } from "../text.ts";
 import * as edits from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
@@ -8,8 +9,6 @@ import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { idWords, namedTasks, splitIds } from "./ids.ts";
 import { type Request, splitWord } from "./request.ts";
-
-export const CHECKLIST_BYTES = 1024 * 1024;
 
 /** The commit's subscribers confirm a change, so only the lack of one is told here. */
 export async function change({ store, ctx }: Request, makeEdit: edits.MakeEdit): Promise<void> {

@@ -1,45 +1,34 @@
-import { isUtf8 } from "node:buffer";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { resolve, sep } from "node:path";
-import { copyToClipboard } from "@earendil-works/pi-coding-agent";
-import { formatChecklist, withBlock } from "../list/markdown/format.ts";
-import { parseChecklist } from "../list/markdown/parse.ts";
+import { resolve } from "node:path";
+import { copyToClipboard, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
+import { exportInto, type History } from "../list/markdown/export.ts";
+import { formatChecklist } from "../list/markdown/format.ts";
+import { allTasks, byId } from "../list/tasks.ts";
 import { decodeText } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
+import { type Change, touchedIds } from "../store/changes.ts";
+import { type NamedFile, refuseFile } from "../store/file-refusal.ts";
+import { checklistIn, readBytes, readEditable, writeText } from "../store/files.ts";
+import type { Journal } from "../store/journal.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { addChecklist, CHECKLIST_BYTES } from "./changes.ts";
+import { addChecklist } from "./changes.ts";
 import type { Request } from "./request.ts";
 
 /** `@` is how Pi's editor completes a file name. */
-function namedFile({ input, ctx }: Request): { source: string; path: string } {
+export function namedFile(input: string, cwd: string): NamedFile {
 	const source = input.replace(/^@/, "").replace(/^["'“‘](.*)["'”’]$/s, "$1") || "TODO.md";
-	return { source, path: resolve(ctx.cwd, source.replace(/^~(?=[\\/])/, homedir)) };
-}
-
-function readBytes(path: string, source: string, mostBytes = Infinity): Buffer {
-	let problem: "error.notAFile" | "error.tooLarge";
-	try {
-		const stats = statSync(path);
-		if (stats.isFile() && stats.size <= mostBytes) return readFileSync(path);
-		problem = stats.isFile() ? "error.tooLarge" : "error.notAFile";
-	} catch (error) {
-		const { code, message } = error as NodeJS.ErrnoException;
-		return code === "ENOENT"
-			? refuseCommand("error.noFile", { path })
-			: refuseCommand("error.unreadable", { source, cause: message });
-	}
-	return refuseCommand(problem, { source });
+	return { source, path: resolve(cwd, source.replace(/^~(?=[\\/])/, homedir)) };
 }
 
 export function importFile(request: Request): Promise<void> {
-	const { path, source } = namedFile(request);
-	const text = decodeText(readBytes(path, source, CHECKLIST_BYTES));
-	if (text.includes("\ufffd") || text.includes("\0")) refuseCommand("error.encoding", { source });
-	return addChecklist(request, "import", parseChecklist(text, path.split(sep).includes(".kiro")), source);
+	const file = namedFile(request.input, request.ctx.cwd);
+	const text = decodeText(readBytes(file));
+	if (text.includes("\ufffd") || text.includes("\0")) refuseFile("encoding", file);
+	return addChecklist(request, "import", checklistIn(text, file), file.source);
 }
 
 function tasksToWrite({ store, ctx }: Request): Task[] {
@@ -47,20 +36,28 @@ function tasksToWrite({ store, ctx }: Request): Task[] {
 	return tasks.length > 0 ? tasks : refuseCommand("error.emptyList");
 }
 
-export async function exportFile(request: Request): Promise<void> {
-	const { default: writeFileAtomic } = await import("write-file-atomic");
-	const { path, source } = namedFile(request);
-	const tasks = tasksToWrite(request);
-	const bytes = existsSync(path) ? readBytes(path, source) : Buffer.alloc(0);
-	// In any other encoding the rest of the file could not be written back as it was.
-	if (!isUtf8(bytes) || bytes.includes(0)) refuseCommand("error.encoding", { source });
-	const document = withBlock(bytes.toString(), tasks) ?? refuseCommand("error.markers", { source });
-	try {
-		writeFileAtomic.sync(path, document);
-	} catch (error) {
-		refuseCommand("error.unwritable", { source, cause: (error as Error).message });
+function historyOf({ changes }: Journal): History {
+	function versionsIn(change: Change): Task[] {
+		const tasks = byId(allTasks(change.before));
+		return touchedIds(change).flatMap((id) => tasks.get(id) ?? []);
 	}
-	notify(request.ctx, sanitizeTerminalText(translate("did.export", { count: tasks.length, source })));
+	const versions = changes.map(versionsIn);
+	const lastClear = changes.findLastIndex(({ renumbers }) => renumbers);
+	return { versions: versions.slice(lastClear + 1).flat(), everHad: versions.flat() };
+}
+
+export async function exportFile(request: Request): Promise<void> {
+	const { store, ctx, input } = request;
+	const file = namedFile(input, ctx.cwd);
+	const count = tasksToWrite(request).length;
+	await withFileMutationQueue(file.path, async () => {
+		const journal = store.read(ctx);
+		const text = existsSync(file.path) ? readEditable(file, Infinity) : "";
+		const exported =
+			exportInto(checklistIn(text, file), journal.list, historyOf(journal)) ?? refuseFile("markers", file);
+		if (exported !== text) writeText(file, exported);
+	});
+	notify(ctx, sanitizeTerminalText(translate("did.export", { count, source: file.source })));
 }
 
 export async function copy(request: Request): Promise<void> {

@@ -1,6 +1,7 @@
 import { LIMITS } from "../list/limits.ts";
 import { type Reason, Refusal } from "../list/refusal.ts";
 import { type StringKey, translate } from "../settings/languages.ts";
+import { FileRefusal } from "../store/file-refusal.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** A person's request that is turned down before it reaches the list. The message is in their language. */
@@ -28,6 +29,8 @@ function inWords(reason: Reason): string {
 /** What to tell the person of a refusal. Any other error is thrown on. */
 export function explain(error: unknown): string {
 	if (error instanceof Refusal) return sanitizeTerminalText(inWords(error.reason));
+	if (error instanceof FileRefusal)
+		return sanitizeTerminalText(translate(`error.${error.problem}`, { ...error.values }));
 	if (error instanceof CommandError) return sanitizeTerminalText(error.message);
 	throw error;
 }

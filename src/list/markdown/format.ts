@@ -64,17 +64,3 @@ export const formatChecklist = (tasks: Task[]): string => formatContents(tasks.m
 /** `others` are tasks of the block that is being replaced, and go first. */
 export const formatBlock = (tasks: Task[], others: Content[] = []): string =>
 	`${BLOCK_START}\n\n${formatContents([...others, ...tasks.map(contentOfTask)])}\n\n${BLOCK_END}`;
-
-/** The document with its block replaced, or added at the end. Undefined unless the markers are absent or one pair. */
-export function withBlock(document: string, tasks: Task[]): string | undefined {
-	const lineBreak = document.includes("\r\n") ? "\r\n" : "\n";
-	const block = formatBlock(tasks).replaceAll("\n", lineBreak);
-	const markers = [...document.matchAll(new RegExp(`(?<=^\\ufeff?)(?:${BLOCK_START}|${BLOCK_END})(?=[ \\t]*$)`, "gm"))];
-	if (markers.length === 0) {
-		const gap = document === "" ? "" : lineBreak.repeat(document.endsWith("\n") ? 1 : 2);
-		return document + gap + block + lineBreak;
-	}
-	const [start, end] = markers;
-	if (markers.length !== 2 || start[0] !== BLOCK_START || end[0] !== BLOCK_END) return undefined;
-	return document.slice(0, start.index) + block + document.slice(end.index + BLOCK_END.length);
-}

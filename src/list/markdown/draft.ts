@@ -1,0 +1,104 @@
+import { descriptionLines, indented } from "./format.ts";
+import { escapeProse } from "./inline.ts";
+import { NUMBERED_AS_TASK, type Place } from "./outline.ts";
+import type { Checklist, Content, Item } from "./parse.ts";
+import {
+	bareTitle,
+	joinLine,
+	type Standing,
+	splitLine,
+	standingOf,
+	subjectOf,
+	type TaskLine,
+	tickIn,
+	withLabel,
+	withMark,
+} from "./task-line.ts";
+
+/** Edits to a checklist's text. Every line that they do not name stays, byte for byte. */
+export interface Draft {
+	/** Gives the box that the item had. `formerBox` is used again if it says the same, so that `[~]` comes back. */
+	setStanding(item: Item, standing: Standing, formerBox?: string): string;
+	reword(item: Item, subject: string): void;
+	/** Adds lines above or below a line of the original. */
+	insert(side: "above" | "below", index: number, texts: string[]): void;
+	remove(first: number, last: number): void;
+	/** The lines of a new task in the style of `model`. */
+	linesFor(content: Content, model: TaskLine): string[];
+	text(): string;
+}
+
+/** A file shows no difference between pending and in progress, so that starting a task writes nothing. */
+export function isSameStanding(left: Standing, right: Standing): boolean {
+	const shown = ({ status }: Standing): string => (status === "in_progress" ? "pending" : status);
+	return shown(left) === shown(right) && (left.reason ?? "") === (right.reason ?? "");
+}
+
+/** As the person typed it, unless that would read back as something else. */
+function withSubject(line: TaskLine, subject: string): TaskLine {
+	const isPlain = !/[\p{Cc}<\u2028\u2029]/u.test(subject) && subjectOf(splitLine(`- [ ] ${subject}`)) === subject;
+	const title = isPlain ? subject : escapeProse(subject);
+	const isStruck = bareTitle(line) !== line.title;
+	// A heading is a task only by its number or its box.
+	const needsBox = !line.box && !NUMBERED_AS_TASK.test(subject);
+	return { ...line, title: isStruck ? `~~${title}~~` : title, ...(needsBox && { box: "[ ]", gap: " " }) };
+}
+
+export const marginUnder = ({ lead }: TaskLine): string => (lead.includes("#") ? "" : lead.replace(/[^\s>]/g, " "));
+
+export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): Draft {
+	const changed = new Map<number, TaskLine>();
+	const removed = new Set<number>();
+	const inserted = { above: new Map<number, string[]>(), below: new Map<number, string[]>() };
+	const lineBreak = lines[0]?.ending || "\n";
+	const tick = items.map(({ place }) => tickIn(lines[place.line].parts)).find(Boolean) ?? "x";
+
+	function edit({ place, copy }: Item, change: (line: TaskLine) => TaskLine): void {
+		const places: Place[] = copy ? [place, copy.place] : [place];
+		for (const { line } of places) changed.set(line, change(changed.get(line) ?? lines[line].parts));
+	}
+
+	/** The least change that makes the line say so. */
+	function withStanding(line: TaskLine, standing: Standing, formerBox?: string): TaskLine {
+		const isFinished = standing.status === "completed" || standing.status === "deleted";
+		const withBox = (box: string): TaskLine => ({ ...line, box, gap: box ? line.gap || (line.box ? "" : " ") : "" });
+		const boxes = [line.box, formerBox ?? line.box, withMark(line.box, isFinished ? tick : " ")];
+		const spellings = boxes
+			.map(withBox)
+			.flatMap((boxed) => [withLabel(boxed, { status: "pending" }), withLabel(boxed, standing)]);
+		return [line, ...spellings].find((spelling) => isSameStanding(standingOf(spelling, isKiro), standing)) ?? line;
+	}
+
+	return {
+		setStanding(item, standing, formerBox) {
+			const canLoseBox = NUMBERED_AS_TASK.test(item.subject);
+			edit(item, (line) => withStanding(line, standing, formerBox || canLoseBox ? formerBox : undefined));
+			return lines[item.place.line].parts.box;
+		},
+		reword: (item, subject) => edit(item, (line) => withSubject(line, subject)),
+		insert: (side, index, texts) => inserted[side].set(index, [...(inserted[side].get(index) ?? []), ...texts]),
+		remove(first, last) {
+			for (let index = first; index <= last; index++) removed.add(index);
+		},
+		linesFor(content, { lead, box }) {
+			const blank = { lead, box: withMark(box, " "), gap: " ", title: "", label: "", tail: "" };
+			const line = withStanding(withSubject(blank, content.subject), content);
+			const body = content.description ? descriptionLines(content.description) : [];
+			return [joinLine(line), ...indented(body, marginUnder(line))];
+		},
+		text() {
+			const output: { text: string; ending: string }[] = [];
+			const add = (texts: string[] = []): unknown => output.push(...texts.map((text) => ({ text, ending: lineBreak })));
+			for (const [index, { text, ending }] of lines.entries()) {
+				const parts = changed.get(index);
+				add(inserted.above.get(index));
+				if (!removed.has(index)) output.push({ text: parts ? joinLine(parts) : text, ending: ending || lineBreak });
+				add(inserted.below.get(index));
+			}
+			add(inserted.above.get(lines.length));
+			const last = output.at(-1);
+			if (last && lines.at(-1)?.ending === "" && !inserted.above.has(lines.length)) last.ending = "";
+			return byteOrderMark + output.map(({ text, ending }) => text + ending).join("");
+		},
+	};
+}

@@ -1,0 +1,87 @@
+import { fold } from "../../text.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { pairWithTasks } from "../namesakes.ts";
+import { allTasks, byId, type List, subjectKey } from "../tasks.ts";
+import { openDraft } from "./draft.ts";
+import { contentOfTask, formatBlock } from "./format.ts";
+import type { Checklist, Item } from "./parse.ts";
+import { BLOCK_START } from "./scan.ts";
+
+/** The task that each item stands for, by its present subject or else by one that it had `earlier`. */
+function tasksFor(items: Item[], tasks: Task[], list: List, earlier: Task[]): Map<Item, Task> {
+	const wanted = Map.groupBy(items, ({ subject }) => fold(subject));
+	const live = Map.groupBy(list.tasks, subjectKey);
+	const archived = new Set(list.archive);
+	// A namesake from an old plan must not take the box of a listed task.
+	const isSurplus = (task: Task): boolean =>
+		archived.has(task) && (live.get(subjectKey(task))?.length ?? 0) >= (wanted.get(subjectKey(task))?.length ?? 0);
+	const pairs = pairWithTasks(
+		items,
+		tasks.filter((task) => !isSurplus(task)).sort((left, right) => left.id - right.id),
+	);
+
+	const taken = new Set(pairs.values());
+	const free = byId(tasks.filter((task) => !taken.has(task)));
+	const renamed = pairWithTasks(
+		items.filter((item) => !pairs.has(item)),
+		earlier.filter(({ id }) => free.has(id)),
+	);
+	for (const [item, { id }] of renamed) {
+		const task = free.get(id);
+		if (task) pairs.set(item, task);
+		free.delete(id);
+	}
+	return pairs;
+}
+
+export interface History {
+	/** Earlier versions of the tasks that have these ids now. */
+	versions: Task[];
+	/** Every task that the session has ever changed or removed, as it was before. */
+	everHad: Task[];
+}
+
+/**
+ * The text with the list in it: a task's own box is set, and the block holds the rest. Undefined unless the markers are
+ * absent or one pair.
+ */
+export function exportInto(checklist: Checklist, list: List, { versions, everHad }: History): string | undefined {
+	const { lines, items } = checklist;
+	const markers = [...lines.keys()].filter((index) => lines[index].kind === "marker");
+	const isStart = (index: number): boolean => lines[index].text.startsWith(BLOCK_START);
+	const [start, end] = markers;
+	if (markers.length > 0 && (markers.length !== 2 || !isStart(start) || isStart(end))) return undefined;
+
+	const draft = openDraft(checklist);
+	const own = items.filter(({ place }) => !place.isExported && lines[place.line].kind !== "bullet");
+	const boxed = tasksFor(own, allTasks(list), list, versions);
+	for (const [item, task] of boxed) draft.setStanding(item, contentOfTask(task));
+
+	const hasBox = new Set(boxed.values());
+	const inBlock = items.flatMap((item) => (item.place.isExported ? item : (!boxed.has(item) && item.copy) || []));
+	const blocked = tasksFor(
+		inBlock,
+		allTasks(list).filter((task) => !hasBox.has(task)),
+		list,
+		versions,
+	);
+	const removed = pairWithTasks(
+		inBlock.filter((item) => !blocked.has(item)),
+		everHad,
+	);
+	const live = new Set(list.tasks);
+	const kept = inBlock.flatMap((item) => {
+		const task = blocked.get(item);
+		if (task) return live.has(task) ? [] : contentOfTask(task);
+		return removed.has(item) ? [] : item;
+	});
+	const rest = list.tasks.filter((task) => !hasBox.has(task));
+	const block = kept.length + rest.length > 0 ? formatBlock(rest, kept).split("\n") : [];
+
+	if (markers.length > 0) {
+		const losesGap = block.length === 0 && lines[start - 1]?.kind === "blank";
+		draft.remove(losesGap ? start - 1 : start, end);
+		draft.insert("above", start, block);
+	} else if (block.length > 0) draft.insert("above", lines.length, lines.length > 0 ? ["", ...block] : block);
+	return draft.text();
+}
