@@ -1,5 +1,5 @@
 import type { Fields } from "../list/call.ts";
-import { ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
+import { depthOf, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import * as edits from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -12,6 +12,7 @@ const asNew = (task: Task): Fields => ({
 	status: stateOf(task),
 	reason: reasonOf(task),
 	phase: phaseOf(task),
+	depth: depthOf(task),
 	metadata: ownMetadata(task),
 });
 

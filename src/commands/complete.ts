@@ -52,7 +52,7 @@ function offerWords(name: SubcommandName, { head, typed, earlier }: Line): Autoc
 	const { ids, words = [], wordsBeforeId = [] } = SUBCOMMANDS[name];
 	const isTheirTurn = ids ? earlier.length > 0 && earlier.every(isIds) : earlier.length === 0;
 	if (!isTheirTurn) return [];
-	// After `run` and a space, Enter must run the list and not pick `off`.
+	// After `run` or `sync` and a space, Enter must run that and not pick `off`.
 	if (!typed && words.includes("off")) return [];
 	return [...words, ...wordsBeforeId]
 		.filter((word) => word.startsWith(typed) && word !== typed)

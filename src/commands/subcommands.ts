@@ -7,6 +7,7 @@ import { carry } from "./carry.ts";
 import * as changes from "./changes.ts";
 import { copy, exportFile, importFile } from "./files.ts";
 import type { Request } from "./request.ts";
+import { sync } from "./sync.ts";
 import * as views from "./views.ts";
 
 export interface Subcommand {
@@ -54,6 +55,7 @@ const TABLE = {
 	},
 	clear: { syntax: "[done]", words: ["done"], run: changes.clear },
 	undo: { run: (request) => changes.change(request, undo) },
+	sync: { syntax: "[FILE|off]", words: ["off"], run: sync },
 	import: { syntax: "[FILE]", run: importFile },
 	export: { syntax: "[FILE]", run: exportFile },
 	copy: { run: copy },

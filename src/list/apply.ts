@@ -153,7 +153,7 @@ async function applyChange(list: List, call: Call): Promise<Applied> {
 export async function applyCall(list: List, call: Call): Promise<Applied> {
 	if (call.action === "list") return { list, ids: [] };
 	if (call.action === "get") return { ...(await step({ ...list, tasks: allTasks(list) }, "get", call)), list };
-	if (call.action === "clear") return step({ ...list, archive: [] }, "clear", call);
+	if (call.action === "clear") return step({ ...list, archive: [], link: undefined }, "clear", call);
 	const blockers = withBlockers(list, itemsOf(call).flatMap(blockersIn));
 	const applied = await applyChange(withArchived(list, [...namedIds(call), ...blockers]), call);
 	return { ...applied, list: returnArchived(list, applied.list) };

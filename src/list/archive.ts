@@ -7,7 +7,7 @@ export function archiveFinished(list: List, firstId: number, keep: number): List
 	const old = new Set(finished.sort((left, right) => right.id - left.id).slice(keep));
 	if (old.size === 0) return list;
 	const archive = list.archive.concat(list.tasks.filter((task) => old.has(task)));
-	return { tasks: list.tasks.filter((task) => !old.has(task)), nextId: list.nextId, archive };
+	return { ...list, tasks: list.tasks.filter((task) => !old.has(task)), archive };
 }
 
 /** The list with these tasks out of the archive, for the length of an edit. */
@@ -17,7 +17,7 @@ export function withArchived(list: List, ids: number[]): List {
 	for (const { id } of list.tasks) missing.delete(id);
 	if (missing.size === 0) return list;
 	const tasks = list.archive.filter(({ id }) => missing.has(id)).concat(list.tasks);
-	return { tasks, nextId: list.nextId, archive: list.archive.filter(({ id }) => !missing.has(id)) };
+	return { ...list, tasks, archive: list.archive.filter(({ id }) => !missing.has(id)) };
 }
 
 /** These tasks and all that block them, however indirectly. A cycle may lead through the archive. */
@@ -35,5 +35,5 @@ export function returnArchived(original: List, edited: List): List {
 	const present = byId(allTasks(edited));
 	const archive = original.archive.filter((task) => sameJson(task, present.get(task.id)));
 	const archived = new Set(idsOf(archive));
-	return { tasks: edited.tasks.filter(({ id }) => !archived.has(id)), nextId: edited.nextId, archive };
+	return { ...edited, tasks: edited.tasks.filter(({ id }) => !archived.has(id)), archive };
 }

@@ -2,6 +2,7 @@
 import type { Task } from "../upstream/schema.ts";
 import { applyCall } from "./apply.ts";
 import { withArchived } from "./archive.ts";
+import { fileIds } from "./link/link.ts";
 import { phaseOf } from "./marks.ts";
 import type { Side } from "./order.ts";
 import { dropTasks, isOpen, type List } from "./tasks.ts";
@@ -15,7 +16,11 @@ export async function reopenTasks(list: List, ids: number[]): Promise<List> {
 	return (await applyCall({ ...reachable, tasks }, { action: "update", tasks: items })).list;
 }
 
-export const dropFinished = (list: List): List => dropTasks(list, (task) => !isOpen(task));
+/** The tasks of a linked file stay for as long as it has them. */
+export function dropFinished(list: List): List {
+	const ofFile = fileIds(list);
+	return dropTasks(list, (task) => !isOpen(task) && !ofFile.has(task.id));
+}
 
 /** An id that the model may have seen is never given out again, so `nextId` does not go back. */
 export const restore = (list: List, earlier: List): List => ({

@@ -1,5 +1,6 @@
 import type { Task, TaskState } from "../upstream/schema.ts";
-import { idsOf, isOpen } from "./tasks.ts";
+import { fileIds, unfolded } from "./link/link.ts";
+import { idsOf, isOpen, type List } from "./tasks.ts";
 
 /** The tasks that the overlay shows and counts. It follows from the session's history, so it is never saved. */
 export interface Plan {
@@ -18,6 +19,14 @@ export const planFrom = (firstId: number, isPrompted = false): Plan => ({ firstI
 const isIn = (plan: Plan, { id }: Task): boolean => id >= plan.firstId || plan.carried.has(id);
 
 export const planTasks = (plan: Plan, list: TaskState): Task[] => list.tasks.filter((task) => isIn(plan, task));
+
+/** The plan as a person sees it: with the whole of a linked file, so that its count is true. */
+export function wholePlan(plan: Plan, list: List): Task[] {
+	const tasks = planTasks(plan, list);
+	if (!list.link || tasks.length === 0) return tasks;
+	const ofFile = fileIds(list);
+	return unfolded(list, () => true).tasks.filter((task) => ofFile.has(task.id) || isIn(plan, task));
+}
 
 /** A finished plan ends at the next prompt. */
 export function planAfterPrompt(plan: Plan, list: TaskState): Plan {

@@ -2,11 +2,13 @@ import { sameJson } from "../json.ts";
 import { clip, fold } from "../text.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
+import type { Link } from "./link/link.ts";
 import { stateOf } from "./marks.ts";
 
 export interface List extends TaskState {
-	/** Finished tasks of earlier plans, which snapshots leave out. */
+	/** What snapshots leave out: finished tasks of earlier plans, and a linked file's backlog. */
 	archive: Task[];
+	link?: Link;
 }
 
 export const emptyList = (): List => ({ tasks: [], nextId: 1, archive: [] });
@@ -31,11 +33,11 @@ export const openTasks = ({ tasks }: TaskState): Task[] => [
 ];
 
 /** Gives the blockers of a task that still block it. */
-export function openBlockers({ tasks }: TaskState): (task: Task) => number[] {
+export function openBlockers({ tasks, archive = [] }: TaskState & Partial<List>): (task: Task) => number[] {
 	let open: Set<number> | undefined;
 	return ({ blockedBy }) => {
 		if (!blockedBy) return [];
-		const ids = open ?? new Set(idsOf(tasks.filter(isOpen)));
+		const ids = open ?? new Set(idsOf(tasks.concat(archive).filter(isOpen)));
 		open = ids;
 		return blockedBy.filter((id) => ids.has(id));
 	};
@@ -60,7 +62,7 @@ export function dropTasks(list: List, shouldDrop: (task: Task) => boolean): List
 		return remaining.length > 0 ? { ...rest, blockedBy: remaining } : rest;
 	}
 	const kept = (tasks: Task[]): Task[] => tasks.filter(({ id }) => !dropped.has(id)).map(unblocked);
-	return { tasks: kept(list.tasks), nextId: list.nextId, archive: kept(list.archive) };
+	return { ...list, tasks: kept(list.tasks), archive: kept(list.archive) };
 }
 
 /** Field by field, since a resume compares every saved list with the one before it. */

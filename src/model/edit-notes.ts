@@ -2,7 +2,7 @@ import { sameJson } from "../json.ts";
 import { phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
 import { allTasks, byId, formatIds, idsOf, isOpen, type List, wholeName } from "../list/tasks.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
-import type { Author } from "../store/entries.ts";
+import { AUTHORS, type Author } from "../store/entries.ts";
 import { clipBytes } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { cut, FOOTER_BYTES, section } from "./note-text.ts";
@@ -13,11 +13,13 @@ const REMOVAL = "Removed tasks are no longer wanted: do not do them or add them 
 
 const HEADINGS: Record<Author, string> = {
 	user: "The user edited the todo list:",
+	file: "The linked file changed, and the todo list with it:",
 	extension: "Another extension edited the todo list:",
 	model: "Your last todo calls were saved, though you got no result. Do not repeat them:",
 };
 const EMPTIED: Record<Author, string> = {
 	user: "The user emptied the todo list.",
+	file: "The linked file emptied the todo list.",
 	extension: "Another extension emptied the todo list.",
 	model: "Your todo clear was saved, though you got no result.",
 };
@@ -47,7 +49,8 @@ function editsIn(changes: Change[]): Map<number, TaskEdit> {
 			const [old, task] = [was.get(id), is.get(id)];
 			const edit: TaskEdit = edits.get(id) ?? { old, isMoved: false, isRemoved: false };
 			edit.task = task;
-			if (change.op === "move" && !undone.has(change)) edit.isMoved = true;
+			if ((change.op === "move" || (change.by === "file" && sameJson(old, task))) && !undone.has(change))
+				edit.isMoved = true;
 			if (task && task.status !== "deleted") edit.isRemoved = false;
 			else if (old && isOpen(old)) edit.isRemoved = true;
 			edits.set(id, edit);
@@ -91,28 +94,36 @@ function editLine(id: number, edit: TaskEdit, now: Task | undefined): string {
 	return cut(parts.join(" | "), NOTE_BYTES - 3 * FOOTER_BYTES, task);
 }
 
-function isReordered({ before, after }: Change): boolean {
-	const [was, is] = [new Set(idsOf(before.tasks)), new Set(idsOf(after.tasks))];
+function isReordered({ before, after, ids }: Change): boolean {
+	const was = new Set(idsOf(before.tasks));
+	// A backlog's tasks join the list unasked.
+	const involved = was.union(new Set(ids));
+	const is = new Set(idsOf(after.tasks).filter((id) => involved.has(id)));
 	const ifOnlyAppended = [...was].filter((id) => is.has(id)).concat([...is.difference(was)]);
-	return after.tasks.some(({ id }, index) => id !== ifOnlyAppended[index]);
+	return [...is].some((id, index) => id !== ifOnlyAppended[index]);
 }
 
-/** The changes that the model has yet to hear of, author by author. The person's have first claim on the room. */
-export function describeChanges(untold: Change[], list: List): string[] {
+/**
+ * The changes that the model has yet to hear of, author by author. The person's have first claim on the room. Tasks that
+ * were only added are left out if the plan follows.
+ */
+export function describeChanges(untold: Change[], list: List, isPlanFollowing: boolean): string[] {
 	const parts: string[] = [];
 	const present = byId(allTasks(list));
 	let hasRemoval = false;
-	for (const by of ["user", "extension", "model"] as const) {
+	for (const by of AUTHORS) {
 		const all = untold.filter((change) => change.by === by);
 		const emptied = all.findLastIndex(({ renumbers, after }) => renumbers && after.tasks.length === 0);
 		if (emptied >= 0) parts.push(EMPTIED[by]);
 		const changes = all.slice(emptied + 1);
-		const edits = [...editsIn(changes)].sort(([left], [right]) => left - right);
+		const edits = [...editsIn(changes)]
+			.filter(([, { old }]) => old || !isPlanFollowing)
+			.sort(([left], [right]) => left - right);
 		if (edits.length === 0) continue;
 		// What the model can still act on comes first, since the end may be cut.
 		const ordered = [...edits.filter(([, { task }]) => task), ...edits.filter(([, { task }]) => !task)];
 		const lines = ordered.map(([id, edit]) => editLine(id, edit, present.get(id)));
-		if (changes.some(isReordered)) {
+		if (!isPlanFollowing && changes.some(isReordered)) {
 			const order = `Open tasks are now in this order: ${formatIds(idsOf(list.tasks.filter(isOpen)))}`;
 			lines.push(clipBytes(order, ORDER_BYTES, "…; use todo list"));
 		}

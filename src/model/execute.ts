@@ -1,16 +1,18 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Applied, applyCall } from "../list/apply.ts";
 import { batchOf, type Call } from "../list/call.ts";
+import { fileIds } from "../list/link/link.ts";
 import { Refusal } from "../list/refusal.ts";
-import { allTasks, findTask, type List } from "../list/tasks.ts";
+import { allTasks, byId, dropTasks, findTask, idsOf, type List } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
-import { commit, type Edit } from "../store/commit.ts";
+import { commit, type Edit, type Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { agreesToEnd } from "./ending.ts";
+import { sparingFileTasks } from "./file-tasks.ts";
 import {
 	asTheModelMeant,
 	checkOverwrites,
@@ -40,8 +42,8 @@ interface Done extends Edit, Applied {
 	before: List;
 	/** Why `next` was not started. */
 	skippedNext?: string;
-	/** Whose tasks a clear has spared. */
-	sparedFor?: string;
+	/** Where the call did less than it asked for. */
+	remarks: string[];
 }
 
 /** `count` is for the card: the tasks that were listed or cleared. */
@@ -60,25 +62,38 @@ function readRequest({ args, callId }: Request, journal: Journal): Call {
 	return settleMeaning({ ...reading, call }, journal.list);
 }
 
+/** A clear spares a linked file's tasks and, if it is the model's, what others have just written. */
+function clear(journal: Journal, isModel: boolean): Pick<Done, "list" | "remarks"> | undefined {
+	const { list } = journal;
+	const spared = isModel ? sparedByClear(journal) : undefined;
+	if (!spared && !list.link) return undefined;
+	const kept = new Set([...fileIds(list), ...idsOf(spared?.list.tasks ?? [])]);
+	const remarks = spared
+		? [`Kept what ${spared.authors} just added or changed: ${nameTasks(spared.list.tasks, 8)}`]
+		: [];
+	if (list.link)
+		remarks.push(`Kept the tasks of ${sanitizeTerminalText(list.link.path)}; new tasks start at #${list.nextId}`);
+	return { list: dropTasks(list, ({ id }) => !kept.has(id)), remarks };
+}
+
 async function carryOut(asked: Call, { callId }: Request, journal: Journal): Promise<Done> {
 	const before = journal.list;
 	const isModel = callId !== undefined;
 	const { next, ...withoutNext } = asked;
 	const skippedNext = isModel && next ? explainClosed(journal, next) : undefined;
-	const call = skippedNext ? withoutNext : asked;
-	const done = { op: call.action, call, callId, before, skippedNext };
-	const spared = isModel && call.action === "clear" && sparedByClear(journal);
-	if (spared) return { ...done, list: spared.list, ids: [], sparedFor: spared.authors };
-	return { ...done, ...(await applyCall(before, call)) };
+	const { call, remarks } = sparingFileTasks(skippedNext ? withoutNext : asked, before);
+	const done = { op: call.action, call, callId, before, skippedNext, remarks };
+	const partlyCleared = call.action === "clear" && clear(journal, isModel);
+	return partlyCleared ? { ...done, ...partlyCleared, ids: [] } : { ...done, ...(await applyCall(before, call)) };
 }
 
-async function answer(done: Done & { isSaved: boolean }, journal: Journal): Promise<Answer> {
-	const { call, before, list, sparedFor } = done;
+async function answer(done: Saved<Done>, journal: Journal): Promise<Answer> {
+	const { call, before, list } = done;
 	if (call.action === "list") return listReply(call, list);
 	if (call.action === "clear") {
-		const count = before.tasks.length - list.tasks.length;
-		const kept = sparedFor ? `\nKept what ${sparedFor} just added or changed: ${nameTasks(list.tasks, 8)}` : "";
-		return { text: `Cleared ${count} tasks${kept}`, count };
+		const kept = byId(allTasks(list));
+		const count = before.tasks.filter(({ id }) => !kept.has(id)).length;
+		return { text: `Cleared ${count} tasks`, count };
 	}
 	const task = findTask(before, call.id);
 	if (task && call.action === "get") return { text: await getReply(task, list) };
@@ -107,7 +122,7 @@ export async function executeCall(store: Store, request: Request, ctx: Extension
 		return { content: [{ type: "text", text: `Error: ${message}` }], details, isError: true };
 	}
 
-	let done: Done & { isSaved: boolean };
+	let done: Saved<Done>;
 	try {
 		done = await commit(store, ctx, request.callId === undefined ? "extension" : "model", (journal) => {
 			request.signal?.throwIfAborted();
@@ -123,7 +138,7 @@ export async function executeCall(store: Store, request: Request, ctx: Extension
 	const { text, ...counted } = await answer(done, journal);
 	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {
-		content: [{ type: "text", text: cutReply(text) }],
+		content: [{ type: "text", text: cutReply([text, ...done.remarks].join("\n")) }],
 		details: { action: done.call.action, params: { ...done.call }, tasks, nextId, ...counted, ...unchanged },
 		structuredContent: { tasks: allTasks(done.list) } as unknown as Result["structuredContent"],
 		...(terminate && { terminate }),

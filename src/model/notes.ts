@@ -1,8 +1,10 @@
+import { unfolded } from "../list/link/link.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
 import {
 	currentTask,
 	formatIds,
 	isActive,
+	isOpen,
 	type List,
 	openBlockers,
 	openTasks,
@@ -12,6 +14,7 @@ import {
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { linesWithin } from "../text.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
 import { cut, section } from "./note-text.ts";
 
@@ -24,6 +27,12 @@ export interface Note {
 
 /** The open tasks, active ones first, and the description of the first. */
 export function describePlan(list: List): string {
+	const file = list.link && sanitizeTerminalText(list.link.path);
+	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
+	return [...(file ? [link] : []), describeOpenTasks(unfolded(list, isOpen))].join("\n");
+}
+
+function describeOpenTasks(list: List): string {
 	const open = openTasks(list);
 	if (open.length === 0) return "There are no open todo tasks.";
 	const blockersOf = openBlockers(list);
@@ -42,8 +51,16 @@ export function describePlan(list: List): string {
 /** What the model has yet to be told. It follows from the branch alone, so it holds across restarts, forks and /tree. */
 export function dueNote({ list, model }: Journal): Note | undefined {
 	const { untold, hasForgotten, isAhead } = model;
-	const parts = describeChanges(untold, list);
-	if (isAhead || hasForgotten) parts.push(describePlan(list));
+	const isRelinked = untold.some(({ before, after }) => before.link?.path !== after.link?.path);
+	// A file's tasks may be thousands, so the plan stands for them. The backlog that leaves with a link is no removal.
+	const isNewLink = isRelinked && list.link !== undefined;
+	const parts = describeChanges(
+		untold.filter(({ op }) => op !== "sync off"),
+		list,
+		isNewLink,
+	);
+	if (isRelinked && !isNewLink) parts.push("The todo list is no longer linked to a file.");
+	if (isAhead || hasForgotten || isNewLink) parts.push(describePlan(list));
 	if (parts.length === 0) return undefined;
 	return { content: parts.join("\n"), details: { reminder: false, upTo: untold.at(-1)?.entryId ?? "" } };
 }

@@ -3,12 +3,19 @@ import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../
 import { isWaiting, reasonOf, type State, stateOf } from "../list/marks.ts";
 import { allTasks, byId, dropTasks, findTask, idsOf, isOpen, type List, readyTasks } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
+import type { Author } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { actionSent } from "./repair/prepare.ts";
 import { refuseCall } from "./repair/values.ts";
 
-const authorOf = ({ by }: Change): string => (by === "user" ? "The user" : "Another extension");
+const AUTHOR_NAMES: Record<Author, string> = {
+	user: "The user",
+	file: "An edit of the file",
+	extension: "Another extension",
+	model: "You",
+};
+const authorOf = ({ by }: Change): string => AUTHOR_NAMES[by];
 
 /** The changes that others made after the model's request had left. */
 export const unseenChanges = (journal: Journal): Change[] => journal.model.untold.filter(({ by }) => by !== "model");
@@ -39,7 +46,8 @@ export function asTheModelMeant(call: Call, journal: Journal, callId: string): C
 	const unseen = unseenChanges(journal);
 	const isScript = !isDirect(journal, callId);
 	const idsRestartedUnseen = unseen.some(({ renumbers }) => renumbers);
-	const idsFailedToRestart = followsClear(journal, callId) && sparedByClear(journal) !== undefined;
+	const idsFailedToRestart =
+		followsClear(journal, callId) && (journal.list.link ?? sparedByClear(journal)) !== undefined;
 	if (idsRestartedUnseen || idsFailedToRestart) {
 		if (isScript || call.action === "list" || namedIds(call).length === 0) return call;
 		refuseCall(

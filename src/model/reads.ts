@@ -1,6 +1,7 @@
 import { type Call, isListedBy } from "../list/call.ts";
+import { unfolded } from "../list/link/link.ts";
 import { changesPhase, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
-import { allTasks, type List } from "../list/tasks.ts";
+import { allTasks, isOpen, type List } from "../list/tasks.ts";
 import { clipBytes, linesWithin } from "../text.ts";
 import { upstreamText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -31,8 +32,13 @@ async function taskLines(tasks: Task[]): Promise<string[]> {
 function omissions(call: Call, list: List): string[] {
 	const { status, includeDeleted } = call;
 	if (!status) {
-		const hidesArchive = !includeDeleted && list.archive.length > 0;
-		return hidesArchive ? [`+${list.archive.length} archived; includeDeleted lists them`] : [];
+		if (includeDeleted) return [];
+		const backlog = list.archive.filter(isOpen).length;
+		const finished = list.archive.length - backlog;
+		return [
+			...(backlog > 0 ? [`+${backlog} more open in the file; they join the list as it shortens`] : []),
+			...(finished > 0 ? [`+${finished} archived; includeDeleted lists them`] : []),
+		];
 	}
 	const countsDeleted = includeDeleted || status === "deleted";
 	const leftOut = allTasks(list).filter(
@@ -47,7 +53,9 @@ function omissions(call: Call, list: List): string[] {
 export async function listReply(call: Call, list: List): Promise<{ text: string; count: number }> {
 	const { id, status, includeDeleted } = call;
 	const fitting = (lines: string[]): string[] => linesWithin(lines, REPLY_BYTES - FOOTER_BYTES);
-	let tasks = (status || includeDeleted ? allTasks(list) : list.tasks).filter((task) => isListedBy(call, task));
+	let tasks = (status || includeDeleted ? allTasks(unfolded(list, () => true)) : list.tasks).filter((task) =>
+		isListedBy(call, task),
+	);
 	let lines = await taskLines(tasks);
 	// Only a list too long for one reply heeds `id`, which is otherwise likely to be padding.
 	const from = tasks.findIndex((task) => task.id === id);

@@ -25,8 +25,8 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 	let isBetweenTurns = false;
 
 	async function journalOf(ctx: ExtensionContext): Promise<Journal | undefined> {
-		const loaded = await session.loadIfListed(ctx);
-		return loaded && pi.getActiveTools().includes(TOOL_NAME) ? loaded.store.read(ctx) : undefined;
+		const journal = await (await session.loadIfListed(ctx))?.store.refresh(ctx);
+		return journal && pi.getActiveTools().includes(TOOL_NAME) ? journal : undefined;
 	}
 
 	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<Message | undefined> {

@@ -3,7 +3,13 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { completeArguments } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
 import type { Config } from "../settings/config.ts";
+import { translate } from "../settings/languages.ts";
+import { keepLinkedFile } from "../store/linked-file.ts";
+import type { LinkedFile } from "../store/store.ts";
 import { openBoard } from "../ui/board/open.ts";
+import { explain } from "../ui/errors.ts";
+import { notify } from "../ui/notify.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { createRunner } from "./runner.ts";
 import type { Session } from "./session.ts";
@@ -12,6 +18,7 @@ export interface Commands {
 	run(input: string, ctx: ExtensionCommandContext): Promise<void>;
 	openBoard(ctx: ExtensionContext): Promise<void>;
 	complete(input: string): AutocompleteItem[] | null;
+	linkedFile: LinkedFile;
 }
 
 export function createCommands(
@@ -24,10 +31,27 @@ export function createCommands(
 	return {
 		async run(input, ctx) {
 			const { lifetime, leftovers } = session;
+			await store.refresh(ctx);
 			await runCommand(input, ctx, { store, screen, boardKey, runner, leftovers, closing: lifetime.signal });
+			// The command may have written the file, or linked it again.
+			await store.refresh(ctx);
 			screen.draw(ctx);
 		},
-		openBoard: (ctx) => openBoard(ctx, store, screen, session.lifetime.signal),
+		async openBoard(ctx) {
+			await store.refresh(ctx);
+			await openBoard(ctx, store, screen, session.lifetime.signal);
+		},
+		linkedFile: keepLinkedFile(store, (problem, { source }, ctx) => {
+			try {
+				notify(
+					ctx,
+					translate("notice.outOfStep", { cause: explain(problem), source: sanitizeTerminalText(source) }),
+					"warning",
+				);
+			} catch (error) {
+				store.hold(error);
+			}
+		}),
 		complete: (input) => completeArguments(input, store.journal.list),
 	};
 }

@@ -4,7 +4,7 @@ import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { recordPrompt } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
-import { createStore, type Store } from "../store/store.ts";
+import { createStore, type Store, type StoreOptions } from "../store/store.ts";
 import { notify } from "../ui/notify.ts";
 import { createScreen, type Screen } from "../ui/screen.ts";
 import { guard } from "./stale.ts";
@@ -28,9 +28,9 @@ export function loadSession(
 	pi: ExtensionAPI,
 	config: Config,
 	isClosed: () => boolean,
-	hold: (error: unknown) => void,
+	options: Omit<StoreOptions, "keepFinished">,
 ): LoadedSession {
-	const store = createStore(pi, config.keepFinished, hold);
+	const store = createStore(pi, { ...options, keepFinished: config.keepFinished });
 	const screen = createScreen(store, config, isClosed, guard);
 	store.subscribe(({ after }, ctx) => {
 		let copy: unknown;

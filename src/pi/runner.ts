@@ -41,12 +41,12 @@ export function createRunner(pi: ExtensionAPI, store: Store): CommandSession["ru
 		notify(ctx, translate(`run.${why}`, { tasks, most: MOST_CONTINUATIONS }), isAsked ? "info" : "warning");
 	}
 
-	function beforeSettle(
+	async function beforeSettle(
 		{ outcome, entries }: AgentBeforeSettleEvent,
 		ctx: ExtensionContext,
-	): BoundaryResult | undefined {
+	): Promise<BoundaryResult | undefined> {
+		const journal = await store.refresh(ctx);
 		if (!run) return undefined;
-		const journal = store.read(ctx);
 		const next = outcome === "completed" ? afterStop(run, journal.list) : outcome;
 		if (typeof next === "string") return void end(ctx, next);
 		run = next;

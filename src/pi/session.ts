@@ -3,7 +3,8 @@ import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
-import { modelModule, sessionModule } from "./late-modules.ts";
+import type { Commands } from "./command-session.ts";
+import { commandsModule, modelModule, sessionModule } from "./late-modules.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { isStale, messageOf } from "./stale.ts";
 
@@ -15,6 +16,7 @@ export interface Session {
 	/** From the session that `/new` replaced. */
 	leftovers?: Leftovers;
 	load(): Promise<LoadedSession>;
+	commands(): Promise<Commands>;
 	/** Guards a callback that may change the list. When it ends, the host gets every error that the change held back. */
 	reporting<Args extends unknown[]>(callback: (...args: Args) => unknown): (...args: Args) => Promise<void>;
 	/** Loads nothing for a session that has never had a list. */
@@ -25,11 +27,15 @@ export interface Session {
 
 export function createSession(pi: ExtensionAPI, config: Config): Session {
 	let loading: Promise<LoadedSession> | undefined;
+	let commands: Promise<Commands> | undefined;
 	const heldErrors: unknown[] = [];
 
 	async function open(): Promise<LoadedSession> {
 		const isClosed = (): boolean => session.lifetime.signal.aborted;
-		const loaded = (await sessionModule.load()).loadSession(pi, config, isClosed, (error) => heldErrors.push(error));
+		const loaded = (await sessionModule.load()).loadSession(pi, config, isClosed, {
+			hold: (error) => heldErrors.push(error),
+			linkedFile: async () => (await session.commands()).linkedFile,
+		});
 		if (config.announce) (await modelModule.load()).announceProgress(loaded.store);
 		session.loaded = loaded;
 		return loaded;
@@ -40,6 +46,12 @@ export function createSession(pi: ExtensionAPI, config: Config): Session {
 		load() {
 			loading ??= open();
 			return loading;
+		},
+		commands() {
+			commands ??= commandsModule
+				.load()
+				.then(async ({ createCommands }) => createCommands(pi, session, await session.load(), config));
+			return commands;
 		},
 		reporting:
 			(callback) =>

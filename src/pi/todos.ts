@@ -4,14 +4,12 @@ import { isRecord } from "../json.ts";
 import type { Config } from "../settings/config.ts";
 import { STATE_ENTRY } from "../store/entries.ts";
 import { COMMAND_NAME } from "../upstream/schema.ts";
-import type { Commands } from "./command-session.ts";
-import { commandsModule } from "./late-modules.ts";
 import type { Session } from "./session.ts";
 import { guard } from "./stale.ts";
 
-/** After a space Pi's Tab completes file names, even in a command that offers its own arguments. Two of ours want that. */
+/** After a space Pi's Tab completes file names, even in a command that offers its own arguments. Some of ours want that. */
 function completeOnTab(provider: AutocompleteProvider): AutocompleteProvider {
-	const isOurs = (line = ""): boolean => /^\s*\/todos (?!\s*(import|export) )/i.test(line);
+	const isOurs = (line = ""): boolean => /^\s*\/todos (?!\s*(import|export|sync) )/i.test(line);
 	return {
 		triggerCharacters: provider.triggerCharacters,
 		getSuggestions: (lines, row, column, options) =>
@@ -23,26 +21,16 @@ function completeOnTab(provider: AutocompleteProvider): AutocompleteProvider {
 }
 
 // The descriptions are command words alone: Pi wants them before the translations are loaded.
-export function registerTodos(pi: ExtensionAPI, session: Session, config: Config): void {
-	const { collapseKey, boardKey } = config;
-	let commands: Promise<Commands> | undefined;
-
-	function loadCommands(): Promise<Commands> {
-		commands ??= commandsModule
-			.load()
-			.then(async ({ createCommands }) => createCommands(pi, session, await session.load(), config));
-		return commands;
-	}
-
+export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey, boardKey }: Config): void {
 	pi.registerCommand(COMMAND_NAME, {
-		description: "[board|add|done|undo|import|run|help|…]",
+		description: "[board|add|done|undo|sync|run|help|…]",
 		// Pi does not catch a rejection here. Running the command reports a failed load.
 		getArgumentCompletions: (input) =>
-			loadCommands().then(
+			session.commands().then(
 				({ complete }) => complete(input),
 				() => null,
 			),
-		handler: session.reporting(async (input, ctx) => (await loadCommands()).run(input, ctx)),
+		handler: session.reporting(async (input, ctx) => (await session.commands()).run(input, ctx)),
 	});
 
 	if (collapseKey) {
@@ -54,7 +42,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, config: Config
 	if (boardKey) {
 		pi.registerShortcut(boardKey as KeyId, {
 			description: `/${COMMAND_NAME} board`,
-			handler: session.reporting(async (ctx) => (await loadCommands()).openBoard(ctx)),
+			handler: session.reporting(async (ctx) => (await session.commands()).openBoard(ctx)),
 		});
 	}
 

@@ -2,7 +2,8 @@ import { isRecord } from "../json.ts";
 import { type Plan, planAfterChange, planTasks, withOpenTasks } from "../list/plans.ts";
 import { changedIds, idsOf, isOpen, type List } from "../list/tasks.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
-import type { Author } from "./entries.ts";
+import { AUTHORS, type Author } from "./entries.ts";
+import { linkAfter } from "./link-entries.ts";
 import { isTask } from "./snapshot.ts";
 
 /** One saved change, read from an entry of any format or from one of upstream's results. */
@@ -61,15 +62,17 @@ export function readChange(
 	{ list, plan, undoable }: Present,
 ): Change {
 	const undid = data.undo === true ? undoable : undefined;
+	// A release that knows no links may have cleared the list, and then the boxes' ids mean nothing.
+	const link = linkAfter(snapshot.nextId < list.nextId ? undefined : list.link, data.link);
 	return {
 		entryId: entry.id,
 		time: entry.timestamp,
-		by: data.by === "extension" ? "extension" : data.by === "user" || data.edited ? "user" : "model",
+		by: AUTHORS.find((author) => author === data.by) ?? (data.edited ? "user" : "model"),
 		op: textIn(data.op) ?? textIn(data.action) ?? "update",
 		ids: numbersIn(data.changed ?? data.edited),
 		callId: textIn(data.callId),
 		before: list,
-		after: { ...snapshot, archive: archiveAfter(list.archive, data, snapshot) },
+		after: { ...snapshot, archive: archiveAfter(list.archive, data, snapshot), link },
 		planBefore: plan,
 		undid,
 		previous: undoable,

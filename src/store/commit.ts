@@ -8,6 +8,7 @@ import { byId, changedIds, idsOf, isSameList, type List } from "../list/tasks.ts
 import { isPersonsBatch } from "./changes.ts";
 import type { Author, StateEntry } from "./entries.ts";
 import type { Journal } from "./journal.ts";
+import { linkDifference } from "./link-entries.ts";
 import type { Store } from "./store.ts";
 
 /** A change that is yet to be saved. */
@@ -37,7 +38,9 @@ function entryFor(
 	by: Author,
 ): StateEntry | undefined {
 	const archive = archiveDifference(before, list);
-	if (op !== "undo" && isSameList(before, list) && !archive.archived && !archive.unarchived) return undefined;
+	const link = linkDifference(before.link, list.link);
+	const isSame = isSameList(before, list) && !archive.archived && !archive.unarchived && link === undefined;
+	if (isSame && op !== "undo") return undefined;
 	const changed = [...new Set([...changedIds(before, list), ...moved])];
 	return {
 		action: call.action,
@@ -51,14 +54,32 @@ function entryFor(
 		...(by === "user" && { edited: changed, said }),
 		...(op === "undo" && { undo: true }),
 		...archive,
+		...(link !== undefined && { link }),
 	};
 }
 
-/** An undo brings back a list as it was, even one past a limit. */
-function fitted({ list: before, plan }: Journal, { list, op, call }: Edit, by: Author, keepFinished: number): List {
-	if (list === before || op === "undo") return list;
+/** Archives what is due, and checks the limits. An undo brings back a list as it was, even one past a limit. */
+export function fitted(
+	{ list: before, plan }: Journal,
+	{ list, op, call }: Edit,
+	by: Author,
+	keepFinished: number,
+	fold: (list: List) => List = (unlinked) => unlinked,
+): List {
+	if (list === before) return list;
+	if (op === "undo") return fold(list);
 	const isNewPlan = beginsPlan(plan, before, list, isPersonsBatch(by, call));
-	return withinLimits(before, isNewPlan ? archiveFinished(list, before.nextId, keepFinished) : list);
+	return withinLimits(before, fold(isNewPlan ? archiveFinished(list, before.nextId, keepFinished) : list));
+}
+
+export type Saved<T> = T & { isSaved: boolean };
+
+export function saveEdit<T extends Edit>(store: Store, ctx: ExtensionContext, by: Author, edit: T): Saved<T> {
+	const { list } = store.journal;
+	const entry = entryFor(list, edit, by);
+	if (!entry) return { ...edit, list, isSaved: false };
+	store.save(ctx, entry);
+	return { ...edit, isSaved: true };
 }
 
 /**
@@ -70,14 +91,11 @@ export function commit<T extends Edit>(
 	ctx: ExtensionContext,
 	by: Author,
 	makeEdit: (journal: Journal) => Promise<T> | T,
-): Promise<T & { isSaved: boolean }> {
+): Promise<Saved<T>> {
 	return store.enqueue(async () => {
 		const journal = store.read(ctx);
-		const made = await makeEdit(journal);
-		const edit = { ...made, list: fitted(journal, made, by, store.keepFinished) };
-		const entry = entryFor(journal.list, edit, by);
-		if (!entry) return { ...edit, list: journal.list, isSaved: false };
-		store.save(ctx, entry);
-		return { ...edit, isSaved: true };
+		if (journal.list.link) return (await store.linkedFile()).commit(journal.list.link, ctx, by, makeEdit);
+		const edit = await makeEdit(journal);
+		return saveEdit(store, ctx, by, { ...edit, list: fitted(journal, edit, by, store.keepFinished) });
 	});
 }

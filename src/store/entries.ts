@@ -1,13 +1,15 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { type Task, type TaskDetails, TOOL_NAME } from "../upstream/schema.ts";
+import type { LinkDifference } from "./link-entries.ts";
 
 export const STATE_ENTRY = "rpiv-todo-state";
 export const NOTE_ENTRY = "rpiv-todo-note";
 export const REMINDER_START = "Todo reminder: ";
 
-export type Author = "model" | "user" | "extension";
+export const AUTHORS = ["user", "file", "extension", "model"] as const;
+export type Author = (typeof AUTHORS)[number];
 
-/** Session format 2. Format 1 has only `TaskDetails`, `edited` and `undo`. */
+/** Session format 3. Format 2 lacks `link`, and format 1 has only `TaskDetails`, `edited` and `undo`. */
 export interface StateEntry extends TaskDetails {
 	by: Author;
 	/** The tool's action, or the person's subcommand. */
@@ -23,6 +25,7 @@ export interface StateEntry extends TaskDetails {
 	said?: string;
 	archived?: Task[];
 	unarchived?: number[];
+	link?: LinkDifference;
 }
 
 export interface NoteDetails {

@@ -47,6 +47,8 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown): Chang
 	journal.changes.push(change);
 	journal.list = change.after;
 	journal.plan = planAfter(change);
+	// It records only that the file and the list agree again.
+	if (change.by === "file" && change.ids.length === 0) return undefined;
 	journal.undoable = change.undid ? change.undid.previous : change;
 	recordChange(journal.model, change);
 	return change;

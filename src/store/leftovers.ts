@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { unfolded } from "../list/link/link.ts";
 import { isOpen, type List } from "../list/tasks.ts";
 import { clip } from "../text.ts";
 import { resultText, type Task } from "../upstream/schema.ts";
@@ -18,5 +19,5 @@ export function leftoversOf(session: ExtensionContext["sessionManager"], list: L
 	// Swedish dates read as 2026-01-31 18:05:00, in local time.
 	const date = new Date(session.getHeader()?.timestamp ?? 0).toLocaleString("sv").slice(0, 16);
 	const name = title.trim() ? `"${clip(sanitizeTerminalText(title), 40)}"` : date;
-	return { name: `${name} (${session.getSessionId()})`, tasks: list.tasks.filter(isOpen) };
+	return { name: `${name} (${session.getSessionId()})`, tasks: unfolded(list, isOpen).tasks.filter(isOpen) };
 }

@@ -1,27 +1,46 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Link } from "../list/link/link.ts";
 import type { Change } from "./changes.ts";
-import { STATE_ENTRY, type StateEntry } from "./entries.ts";
+import type { Edit, Saved } from "./commit.ts";
+import { type Author, STATE_ENTRY, type StateEntry } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
 
 /** `said` is what confirms a person's change. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
 
-export interface Store {
+/** What `commit` and `refresh` hand over to while a file is linked. */
+export interface LinkedFile {
+	follow(link: Link, ctx: ExtensionContext): Promise<void>;
+	commit<T extends Edit>(
+		link: Link,
+		ctx: ExtensionContext,
+		by: Author,
+		makeEdit: (journal: Journal) => Promise<T> | T,
+	): Promise<Saved<T>>;
+}
+
+export interface StoreOptions {
+	keepFinished: number;
+	/** Takes an error that must not fail a change that was saved, such as a subscriber's. */
+	hold(error: unknown): void;
+	/** Called only once a file is linked, so that no other session loads that code. */
+	linkedFile(): Promise<LinkedFile>;
+}
+
+export interface Store extends StoreOptions {
 	/** As last read, for what is called without a ctx. */
 	readonly journal: Journal;
-	readonly keepFinished: number;
 	read(ctx: ExtensionContext): Journal;
+	/** Reads after bringing in what has changed in the linked file. */
+	refresh(ctx: ExtensionContext): Promise<Journal>;
 	/** For `commit`, as is `save`, which also tells the subscribers. */
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
 	save(ctx: ExtensionContext, entry: StateEntry): void;
 	subscribe(subscriber: Subscriber): () => void;
 }
 
-/**
- * The branch is the only record of a session's list, so what is live cannot differ from what a restart finds. A
- * subscriber's error goes to `hold`, so that it cannot fail a change that was saved.
- */
-export function createStore(pi: ExtensionAPI, keepFinished: number, hold: (error: unknown) => void): Store {
+/** The branch is the only record of a session's list, so what is live cannot differ from what a restart finds. */
+export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 	let journal = emptyJournal();
 	let lastEntryId: string | undefined;
 	let queue: Promise<unknown> = Promise.resolve();
@@ -48,22 +67,33 @@ export function createStore(pi: ExtensionAPI, keepFinished: number, hold: (error
 			try {
 				subscriber(changes[changes.length - 1], ctx, entry.said);
 			} catch (error) {
-				hold(error);
+				options.hold(error);
 			}
 		}
 	}
 
+	function enqueue<T>(work: () => Promise<T>): Promise<T> {
+		const result = queue.then(work);
+		queue = result.catch(() => {});
+		return result;
+	}
+
+	async function follow(ctx: ExtensionContext): Promise<void> {
+		const { link } = read(ctx).list;
+		if (link) await (await options.linkedFile()).follow(link, ctx);
+	}
+
 	return {
+		...options,
 		get journal() {
 			return journal;
 		},
-		keepFinished,
 		read,
-		enqueue(work) {
-			const result = queue.then(work);
-			queue = result.catch(() => {});
-			return result;
+		async refresh(ctx) {
+			if (read(ctx).list.link) await enqueue(() => follow(ctx));
+			return journal;
 		},
+		enqueue,
 		save,
 		subscribe(subscriber) {
 			subscribers.add(subscriber);

@@ -6,7 +6,7 @@ import type { State } from "../list/marks.ts";
 import { mergeTasks } from "../list/merge.ts";
 import { dropFinished, joinPhase, reopenTasks, restore } from "../list/operations.ts";
 import { moveTasks, type Side } from "../list/order.ts";
-import { allTasks, byId, idsOf, isOpen, type List } from "../list/tasks.ts";
+import { allTasks, byId, idsOf, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { touchedIds } from "../store/changes.ts";
 import { commit, type Edit } from "../store/commit.ts";
@@ -98,13 +98,16 @@ function removalOf(key: "did.clear" | "did.clearDone", tasks: Task[]): string {
 
 export function clear(list: List): Promise<PersonEdit> {
 	const removed = list.tasks.filter((task) => task.status !== "deleted");
-	return editBy("clear", list, { action: "clear" }, removalOf("did.clear", removed));
+	const unlinking = list.link ? ` ${translate("did.unlink", { source: sanitizeTerminalText(list.link.path) })}` : "";
+	return editBy("clear", list, { action: "clear" }, removalOf("did.clear", removed) + unlinking);
 }
 
 export function clearDone(list: List): PersonEdit {
-	const removed = allTasks(list).filter((task) => !isOpen(task));
+	const rest = dropFinished(list);
+	const kept = byId(allTasks(rest));
+	const removed = allTasks(list).filter(({ id }) => !kept.has(id));
 	const said = removalOf("did.clearDone", removed);
-	return { op: "clear done", call: { action: "delete" }, list: dropFinished(list), said };
+	return { op: "clear done", call: { action: "delete" }, list: rest, said };
 }
 
 export function undo({ list, undoable }: Journal): PersonEdit {

@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { planTasks } from "../list/plans.ts";
+import { wholePlan } from "../list/plans.ts";
 import type { Config } from "../settings/config.ts";
 import { readConfig } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
@@ -22,7 +22,7 @@ export interface Screen {
 }
 
 export const shownTasks = ({ plan, list }: Journal): Task[] =>
-	planTasks(plan, list).filter((task) => task.status !== "deleted");
+	wholePlan(plan, list).filter((task) => task.status !== "deleted");
 
 function isUnsaved({ sessionManager }: ExtensionContext): boolean {
 	const isConversation = sessionManager.getEntries().some((entry) => entry.type === "message");
@@ -50,7 +50,8 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 
 	store.subscribe((_change, ctx, said) => {
 		if (!said) return;
-		if (store.journal.changes.length === 1 && isUnsaved(ctx)) notify(ctx, translate("notice.unsaved"), "warning");
+		if (store.journal.changes.length === 1 && !store.journal.list.link && isUnsaved(ctx))
+			notify(ctx, translate("notice.unsaved"), "warning");
 		// The terminal draws the entry itself, as a line of the transcript.
 		if (ctx.mode !== "tui") notify(ctx, said);
 	});

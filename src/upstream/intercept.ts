@@ -9,7 +9,7 @@ import { registerTodosCommand, registerTodoTool } from "@juicesharp/rpiv-todo/to
 import { borrower, lend } from "./lend.ts";
 import { resultText, type Task, type TaskDetails, type TaskState } from "./schema.ts";
 
-export { isTransitionValid } from "@juicesharp/rpiv-todo/todo.ts";
+export { detectCycle, isTransitionValid } from "@juicesharp/rpiv-todo/todo.ts";
 
 /** Upstream warns if it cannot parse the config file, which we read and report on ourselves. */
 function withoutConfigWarning(use: () => void): void {

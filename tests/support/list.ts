@@ -10,9 +10,15 @@ export function openList(items = []) {
 	const append = (entry) => branch.push({ id: branch.length + 1, parentId: branch.length, ...entry });
 	const appendEntry = (customType, data) => append({ type: "custom", customType, data });
 	const ctx = { sessionManager: { getLeafEntry: () => branch.at(-1), getEntry: (id) => branch[id - 1] } };
-	const store = createStore({ appendEntry }, 20, (error) => {
-		throw error;
-	});
+	const store = createStore(
+		{ appendEntry },
+		{
+			keepFinished: 20,
+			hold(error) {
+				throw error;
+			},
+		},
+	);
 	if (items.length > 0) appendEntry("rpiv-todo-state", { action: "create", params: {}, ...listOf(items) });
 
 	const entries = () => branch.flatMap(({ data }) => data ?? []);

@@ -1,5 +1,5 @@
 import { changesPhase, phaseOf, reasonOf } from "../../list/marks.ts";
-import { planTasks } from "../../list/plans.ts";
+import { wholePlan } from "../../list/plans.ts";
 import { allTasks, wholeName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -26,7 +26,7 @@ function matches(task: Task, words: string[]): boolean {
 export function boardRows({ plan, list }: Journal, filter = ""): Row[] {
 	const words = fold(filter).split(" ").filter(Boolean);
 	const isWanted = (task: Task): boolean => words.length === 0 || matches(task, words);
-	const inPlan = new Set(planTasks(plan, list));
+	const inPlan = new Set(wholePlan(plan, list));
 	const current = [...inPlan].filter(isWanted);
 	const earlier = allTasks(list).filter((task) => !inPlan.has(task) && isWanted(task));
 	const rows = current.flatMap((task, index): Row[] => {

@@ -1,0 +1,66 @@
+import type { Draft } from "../markdown/draft.ts";
+import type { Place } from "../markdown/outline.ts";
+import type { Checklist, Content, Item } from "../markdown/parse.ts";
+import { splitLine, type TaskLine } from "../markdown/task-line.ts";
+
+const PLAIN_LINE = splitLine("- [ ] ");
+
+/** The last line that is indented under a task's own, nested tasks aside. */
+export const ownEnd = ({ line, body, loose = Infinity }: Place): number =>
+	body.findLast((index) => index < loose) ?? line;
+
+function isWithin(place: Place | undefined, ancestor: Place): boolean {
+	return place !== undefined && (place === ancestor || isWithin(place.parent, ancestor));
+}
+
+/** The last line of a task, its nested ones included, and whether a blank line should follow it. */
+function endOf({ lines, items }: Checklist, place: Place): { end: number; isSpaced: boolean } {
+	const index = items.findIndex((item) => item.place === place);
+	const sibling = items.slice(0, index).findLast((item) => item.place.parent === place.parent)?.place;
+	const subtree = items.filter((item) => isWithin(item.place, place));
+	const end = Math.max(...subtree.map((item) => ownEnd(item.place)));
+	const prose = place.body.filter((line) => line > end);
+	const last = prose.at(-1) ?? end;
+	const next = items[index + subtree.length]?.place;
+	const isFollowedByTask = next !== undefined && lines.slice(last + 1, next.line).every(({ kind }) => kind === "blank");
+	// Prose below a list's last item is a footer, unless it looks like a step's instructions.
+	const isInstruction =
+		isFollowedByTask || sibling?.loose !== undefined || prose.some((line) => lines[line].kind === "code");
+	if (prose.length > 0 && isInstruction) return { end: last, isSpaced: true };
+	const isSpaced = lines[place.line - 1]?.kind === "blank" && sibling?.headings.join() === place.headings.join();
+	return { end, isSpaced: isSpaced || lines[place.line].kind === "heading" };
+}
+
+function nested(model: TaskLine, levels: number): TaskLine {
+	if (levels <= 0) return model;
+	if (model.lead.includes("#")) return { ...model, lead: "#".repeat(levels) + model.lead };
+	return {
+		...model,
+		lead: model.lead.replace(/^[\s>]*/, (margin) => margin + " ".repeat(levels * (model.lead.length - margin.length))),
+	};
+}
+
+const numberedOn = (model: TaskLine, steps: number): TaskLine => ({
+	...model,
+	lead: model.lead.replace(/\d+(?=[.)])/, (number) => String(Number(number) + steps)),
+});
+
+/** Writes new tasks between two items, in the style of the one whose depth and phase they share. */
+export function insertTasks(draft: Draft, checklist: Checklist, contents: Content[], above?: Item, below?: Item): void {
+	const { lines, items } = checklist;
+	const [{ depth = 0, phase }] = contents;
+	const linesLike = (model: TaskLine, modelDepth: number, firstNumber: number): string[] =>
+		contents.flatMap((content, index) =>
+			draft.linesFor(content, nested(numberedOn(model, firstNumber + index), (content.depth ?? 0) - modelDepth)),
+		);
+
+	const opensPhase = below && phase === below.phase && phase !== above?.phase;
+	if (below && (!above || opensPhase || (below.place.parent === above.place && depth > (above.depth ?? 0)))) {
+		draft.insert("above", below.place.line, linesLike(lines[below.place.line].parts, below.depth ?? 0, 0));
+	} else if (above) {
+		const last = items.slice(0, items.indexOf(above) + 1).findLast((item) => (item.depth ?? 0) <= depth) ?? above;
+		const { end, isSpaced } = endOf(checklist, last.place);
+		const texts = linesLike(lines[last.place.line].parts, last.depth ?? 0, 1);
+		draft.insert("below", end, isSpaced ? ["", ...texts] : texts);
+	} else draft.insert("above", lines.length, linesLike(PLAIN_LINE, 0, 0));
+}

@@ -1,0 +1,151 @@
+import { sameJson } from "../../json.ts";
+import { detectCycle } from "../../upstream/intercept.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { applyCall } from "../apply.ts";
+import type { Fields } from "../call.ts";
+import { contentOfTask } from "../markdown/format.ts";
+import { type Content, childrenIn, contentOf, type Item } from "../markdown/parse.ts";
+import { pairWithTasks } from "../namesakes.ts";
+import { allTasks, byId, dropTasks, type List } from "../tasks.ts";
+import type { Box, Link } from "./link.ts";
+import { matchBoxes } from "./match.ts";
+
+/** The file's description, then the lines that the session added to the one before it. */
+function mergedDescription(old: Content, now: Content, task: Task): string {
+	const inFile = new Set(`${old.description ?? ""}\n${now.description ?? ""}`.split("\n"));
+	const own = task.description?.split("\n").filter((line) => !inFile.has(line)) ?? [];
+	return [now.description ?? [], own].flat().join("\n");
+}
+
+/** What the file has changed since the last reading. All else stays as the list has it. */
+function differences(old: Content, now: Content, task: Task): Fields {
+	const fields: Fields = {};
+	if (old.subject !== now.subject) fields.subject = now.subject;
+	if (old.status !== now.status || old.reason !== now.reason)
+		Object.assign(fields, { status: now.status, reason: now.reason ?? "" });
+	if (old.phase !== now.phase) fields.phase = now.phase ?? "";
+	if (old.depth !== now.depth) fields.depth = now.depth ?? 0;
+	const description = old.description !== now.description && mergedDescription(old, now, task);
+	if (description !== false && description !== (task.description ?? "")) fields.description = description;
+	return fields;
+}
+
+/** Through upstream, on a list of this task alone. The file may reopen a task, as a person may. */
+async function updated(task: Task, fields: Fields): Promise<Task> {
+	if (Object.keys(fields).length === 0) return task;
+	const alone = {
+		tasks: [{ ...task, status: fields.status ? "pending" : task.status }],
+		nextId: task.id + 1,
+		archive: [],
+	};
+	const { list } = await applyCall(alone, {
+		action: "update",
+		id: task.id,
+		status: contentOfTask(task).status,
+		...fields,
+	});
+	return list.tasks[0];
+}
+
+async function created(id: number, content: Content): Promise<Task> {
+	const { list } = await applyCall({ tasks: [], nextId: id, archive: [] }, { action: "create", ...content });
+	return list.tasks[0];
+}
+
+/** A task of the session that turns out to have a box takes the file's word, but stays in progress. */
+function asLastRead(task: Task): Content {
+	const { description: _isTheSessions, status, ...content } = contentOfTask(task);
+	return { ...content, status: status === "in_progress" ? "pending" : status };
+}
+
+const childIds = (boxes: Box[]): Map<number, number[]> =>
+	new Map(childrenIn(boxes).map((children, index) => [boxes[index].id, children.map((child) => boxes[child].id)]));
+
+function withBlockers({ blockedBy: _old, ...task }: Task, blockedBy: number[]): Task {
+	return blockedBy.length > 0 ? { ...task, blockedBy } : task;
+}
+
+/** Makes each parent wait for the tasks that are now nested in it. */
+function followNesting(tasks: Map<number, Task>, oldBoxes: Box[], boxes: Box[]): void {
+	const [was, is] = [childIds(oldBoxes), childIds(boxes)];
+	const parents = [...tasks.values()].filter(({ id }) => is.has(id) && !sameJson(was.get(id) ?? [], is.get(id)));
+	for (const task of parents) {
+		const others = task.blockedBy?.filter((id) => !was.get(task.id)?.includes(id)) ?? [];
+		tasks.set(task.id, withBlockers(task, [...new Set([...others, ...(is.get(task.id) ?? [])])]));
+	}
+	if (parents.length === 0 || !detectCycle([...tasks.values()], 0, [])) return;
+	// The new nesting contradicts blockers that the model gave, and the file wins.
+	for (const task of tasks.values()) if (is.has(task.id)) tasks.set(task.id, withBlockers(task, is.get(task.id) ?? []));
+}
+
+/** The boxes that have other neighbours on both sides, among those that both readings have. */
+function movedIds(oldBoxes: Box[], boxes: Box[]): number[] {
+	const [oldIds, ids] = [new Set(oldBoxes.map(({ id }) => id)), new Set(boxes.map(({ id }) => id))];
+	const [was, is] = [[...oldIds].filter((id) => ids.has(id)), [...ids].filter((id) => oldIds.has(id))];
+	const oldPlaces = new Map(was.map((id, index) => [id, index]));
+	const hasNew = (side: -1 | 1, index: number): boolean =>
+		is[index + side] !== was[(oldPlaces.get(is[index]) ?? 0) + side];
+	const alone = is.filter((_id, index) => hasNew(-1, index) && hasNew(1, index));
+	// Tasks that moved together keep a neighbour each.
+	return alone.length > 0 ? alone : is.filter((_id, index) => hasNew(-1, index));
+}
+
+/** Puts the file's tasks in its order, in the places that they have among the session's own. */
+function inOrderOf(boxes: Box[], tasks: Task[]): Task[] {
+	const listed = byId(tasks);
+	const sorted = boxes.flatMap(({ id }) => listed.get(id) ?? []);
+	const ofFile = new Set(sorted);
+	let next = 0;
+	return tasks.map((task) => (ofFile.has(task) ? sorted[next++] : task));
+}
+
+/** The unwritten boxes stay behind the box that they followed. */
+function withUnwritten(boxes: Box[], oldBoxes: Box[]): Box[] {
+	const merged = [...boxes];
+	for (const [index, box] of oldBoxes.entries()) {
+		if (!box.isUnwritten || merged.some(({ id }) => id === box.id)) continue;
+		const above = merged.findIndex(({ id }) => id === oldBoxes[index - 1]?.id);
+		merged.splice(above < 0 && index > 0 ? merged.length : above + 1, 0, box);
+	}
+	return merged;
+}
+
+/** Brings into the list what has changed in the file. New tasks go to the archive, from where `folded` places them. */
+export async function pull(list: List, link: Link, items: Item[]): Promise<{ list: List; moved: number[] }> {
+	const tasks = byId(allTasks(list));
+	const oldBoxes = link.boxes.filter(({ id, isUnwritten }) => !isUnwritten && tasks.has(id));
+	const known = matchBoxes(items, oldBoxes);
+	const oldIds = new Set(oldBoxes.map(({ id }) => id));
+	const own = [...list.tasks, ...list.archive].filter(({ id }) => !oldIds.has(id));
+	const adopted = pairWithTasks(
+		items.filter((item) => !known.has(item)),
+		own,
+	);
+
+	let { nextId } = list;
+	const boxes: Box[] = [];
+	for (const item of items) {
+		const [old, content] = [known.get(item), contentOf(item)];
+		const task = old ? tasks.get(old.id) : adopted.get(item);
+		const id = task?.id ?? nextId++;
+		tasks.set(
+			id,
+			await (task ? updated(task, differences(old ?? asLastRead(task), content, task)) : created(id, content)),
+		);
+		const box = { id, ...content, formerBox: old?.formerBox };
+		boxes.push(old && sameJson(old, box) ? old : box);
+	}
+	followNesting(tasks, oldBoxes, boxes);
+
+	const moved = movedIds(oldBoxes, boxes);
+	const listed = list.tasks.map((task) => tasks.get(task.id) ?? task);
+	for (const { id } of listed) tasks.delete(id);
+	const merged: List = {
+		tasks: moved.length > 0 || oldBoxes.length === 0 ? inOrderOf(boxes, listed) : listed,
+		nextId,
+		archive: [...tasks.values()],
+		link: { path: link.path, boxes: withUnwritten(boxes, link.boxes) },
+	};
+	const gone = oldIds.difference(new Set(boxes.map(({ id }) => id)));
+	return { list: dropTasks(merged, ({ id }) => gone.has(id)), moved };
+}

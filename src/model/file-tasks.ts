@@ -1,0 +1,34 @@
+import { batchOf, type Call, type Fields } from "../list/call.ts";
+import { fileIds } from "../list/link/link.ts";
+import { findTask, isOpen, type List } from "../list/tasks.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+import { refuseCall } from "./repair/values.ts";
+
+const DROP_WANTED = "the model would drop it";
+
+/** Only the person drops or rewords a task of their file. Gives the call without that, and what to tell its caller. */
+export function sparingFileTasks(call: Call, list: List): { call: Call; remarks: string[] } {
+	if (!list.link || (call.action !== "update" && call.action !== "delete")) return { call, remarks: [] };
+	const [ofFile, file] = [fileIds(list), sanitizeTerminalText(list.link.path)];
+	const remarks = new Set<string>();
+
+	function spare<T extends Fields>(fields: T): T {
+		const task = fields.id && ofFile.has(fields.id) ? findTask(list, fields.id) : undefined;
+		if (!task) return fields;
+		const spared = { ...fields };
+		if (fields.subject !== undefined && fields.subject !== task.subject) {
+			remarks.add(`Only the user can reword a task of ${file}; the subject stays`);
+			spared.subject = task.subject;
+		}
+		if (fields.status !== "deleted") return spared;
+		if (!isOpen(task)) refuseCall(`#${task.id} is ${task.status}, and only the user can change that in ${file}`);
+		remarks.add(`Only the user can drop a task of ${file}, so it waits for them`);
+		return { ...spared, status: "waiting", reason: fields.reason ?? DROP_WANTED };
+	}
+
+	const batch = batchOf(call);
+	if (call.action === "delete" && !ofFile.has(call.id ?? 0)) return { call, remarks: [] };
+	const asUpdate: Call = call.action === "delete" ? { ...call, action: "update", status: "deleted" } : call;
+	const spared = batch ? { ...call, tasks: batch.map(spare) } : spare(asUpdate);
+	return { call: spared, remarks: [...remarks] };
+}
