@@ -61,6 +61,8 @@ export function insertTasks(draft: Draft, checklist: Checklist, contents: Conten
 		const last = items.slice(0, items.indexOf(above) + 1).findLast((item) => (item.depth ?? 0) <= depth) ?? above;
 		const { end, isSpaced } = endOf(checklist, last.place);
 		const texts = linesLike(lines[last.place.line].parts, last.depth ?? 0, 1);
-		draft.insert("below", end, isSpaced ? ["", ...texts] : texts);
+		// An undo may put a parent back above its nested tasks.
+		if (below && below.place.line <= end) draft.insert("above", below.place.line, texts);
+		else draft.insert("below", end, isSpaced ? ["", ...texts] : texts);
 	} else draft.insert("above", lines.length, linesLike(PLAIN_LINE, 0, 0));
 }
