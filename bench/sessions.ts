@@ -1,6 +1,6 @@
 // Measures SDK sessions. Run in a process of its own, so that no contender inherits another's heap or modules.
 
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { getKeybindings } from "@earendil-works/pi-tui";
@@ -93,6 +93,32 @@ const MEASURES = {
 			planBytes: marks.map((plan) => sizes[plan] - sizes[plan - 1]),
 			planMs: marks.map((plan) => callTimes[plan]),
 			thirtyBytes: sizes[30],
+		};
+	},
+
+	async linkedSteps(sandbox, steps) {
+		const description = "Words that say what to do. ".repeat(8).slice(0, 200);
+		// Padded, so that every step has as many bytes in the file.
+		const boxes = planOf(steps).map((subject) => `- [ ] ${subject.padEnd(30, ".")}\n  ${description}\n`);
+		const path = sandbox.write("project/TODO.md", boxes.join(""));
+		const host = await onDisk(sandbox, { extensions, ui: paintingHost().ui });
+		await host.type("/todos sync");
+		let calledAt;
+		const [sizes, times] = [[0], []];
+		host.session.subscribe(({ type }) => {
+			if (type === "tool_execution_start") calledAt = performance.now();
+			if (type === "tool_execution_end") times.push(performance.now() - calledAt);
+			if (type !== "turn_end") return;
+			sizes.push(statSync(host.session.sessionFile).size);
+			sandbox.model.requests.length = 0;
+		});
+		await host.run(...planReplies(contender, steps).slice(1));
+		if (readFileSync(path, "utf8") !== boxes.join("").replaceAll("[ ]", "[x]"))
+			throw new Error("The file is not as ticked");
+		return {
+			sessionBytes: sizes.at(-1),
+			stepBytes: [100, 900].map((step) => sizes[step] - sizes[step - 1]),
+			ms: median(times),
 		};
 	},
 
