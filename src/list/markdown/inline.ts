@@ -15,8 +15,13 @@ const EMPHASISED = /((?:`[^`]*`|\\.|[^`\\]){1,300}?)/.source;
 const CLOSING = String.raw`(?<![\s/])\1(?![\w/*]|\.\w)`;
 const EMPHASIS = new RegExp(`\`[^\`]*\`|\\\\.|${OPENING}${EMPHASISED}${CLOSING}`, "g");
 
-const withoutEmphasis = (line: string): string =>
-	line.replace(EMPHASIS, (whole, _marks, content) => (content ? withoutEmphasis(content) : whole));
+/** Each mark costs a search for its partner, so a line with more keeps them. */
+const MOST_MARKS = 32;
+
+function withoutEmphasis(line: string): string {
+	if ((line.match(/(?<![\w\\*~])[*_~]/g)?.length ?? 0) > MOST_MARKS) return line;
+	return line.replace(EMPHASIS, (whole, _marks, content) => (content ? withoutEmphasis(content) : whole));
+}
 
 /** Splits off what does not show at the end of a line: spaces, and a comment. */
 export function splitTail(line: string): [text: string, tail: string] {
