@@ -1,5 +1,5 @@
 import type { Fields } from "../list/call.ts";
-import { depthOf, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
+import { checksOf, depthOf, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import * as edits from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -13,6 +13,7 @@ const asNew = (task: Task): Fields => ({
 	reason: reasonOf(task),
 	phase: phaseOf(task),
 	depth: depthOf(task),
+	checks: checksOf(task),
 	metadata: ownMetadata(task),
 });
 

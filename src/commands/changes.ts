@@ -61,6 +61,14 @@ export const withText =
 			return isVisibleText(text) ? edit(list, task, text) : request.refuseUsage();
 		});
 
+export const check = (request: Request): Promise<void> =>
+	change(request, ({ list }) => {
+		const [id, typed] = splitIds(request.input);
+		if (typed.includes("\n")) request.refuseUsage();
+		const [, _quote, quoted] = /^(['"`])((?:(?!\1).)*)\1$/.exec(typed) ?? [];
+		return edits.setCheck(list, oneTask(request, id, list), (quoted ?? typed).trim());
+	});
+
 export const wait = (request: Request): Promise<void> =>
 	change(request, ({ list }) => {
 		const { input } = request;

@@ -46,6 +46,7 @@ const TABLE = {
 	edit: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(rename) },
 	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
 	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.wait },
+	check: { syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.check },
 	move: {
 		syntax: "IDS top|bottom|before ID|after ID",
 		...someOf(LISTED),

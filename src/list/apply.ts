@@ -5,6 +5,7 @@ import { returnArchived, withArchived, withBlockers } from "./archive.ts";
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
 import { checkFieldLimits, checkLimit } from "./limits.ts";
 import {
+	checksOf,
 	depthOf,
 	MARKS_KEY,
 	marksFor,
@@ -79,11 +80,16 @@ async function update(list: List, fields: Fields): Promise<Applied> {
 	const state = fields.status ?? stateOf(task);
 	if (fields.reason && !fields.status && !takesReason(state)) refuse({ code: "needlessReason", id: task.id });
 	const reason = fields.reason ?? (state === stateOf(task) ? reasonOf(task) : undefined);
-	const marks = marksFor(state, reason, fields.phase ?? phaseOf(task), { depth: fields.depth ?? depthOf(task) });
+	const marks = marksFor(state, reason, fields.phase ?? phaseOf(task), {
+		depth: fields.depth ?? depthOf(task),
+		checks: fields.checks ?? checksOf(task),
+	});
 	if (!sameJson(marks, task.metadata?.[MARKS_KEY]))
 		params.metadata = { ...params.metadata, [MARKS_KEY]: marks ?? null };
 	// Upstream would find no field of its own in these calls.
-	if ([fields.blockedBy, fields.reason, fields.phase, fields.before].some((value) => value !== undefined)) {
+	if (
+		[fields.blockedBy, fields.reason, fields.phase, fields.before, fields.checks].some((value) => value !== undefined)
+	) {
 		params.status = state;
 	}
 

@@ -6,8 +6,9 @@ export interface Fields extends Partial<Omit<Task, "status">> {
 	status?: State;
 	reason?: string;
 	phase?: string;
-	/** Only a checklist can give this. */
+	/** No call of the tool can give these two. */
 	depth?: number;
+	checks?: string[];
 	before?: number;
 	addBlockedBy?: number[];
 	removeBlockedBy?: number[];

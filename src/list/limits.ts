@@ -14,6 +14,7 @@ export const LIMITS = {
 	owner: LINE,
 	reason: LINE,
 	phase: LINE,
+	check: LINE,
 	description: 16 * 1024,
 	metadata: 16 * 1024,
 	depth: 16,
@@ -41,6 +42,7 @@ export function checkFieldLimits(fields: Fields): void {
 	for (const field of ["subject", "activeForm", "owner", "reason", "phase"] as const) {
 		checkLimit(field, fields[field]?.length ?? 0);
 	}
+	checkLimit("check", fields.checks?.join("").length ?? 0);
 	checkLimit("description", Buffer.byteLength(fields.description ?? ""));
 	checkLimit("depth", depthOf(fields.metadata));
 	checkLimit("metadata", jsonBytes(fields.metadata));

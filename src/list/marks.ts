@@ -12,6 +12,8 @@ export interface Marks {
 	phase?: string;
 	/** How many tasks of its checklist it is nested in. */
 	depth?: number;
+	/** Commands that must succeed before the model may complete it. */
+	checks?: string[];
 }
 
 export type State = TaskStatus | "waiting";
@@ -44,6 +46,11 @@ export function depthOf(task: Task): number {
 	return typeof depth === "number" && depth > 0 ? depth : 0;
 }
 
+export function checksOf(task: Task): string[] {
+	const { checks } = marksOf(task);
+	return Array.isArray(checks) ? checks.filter((command) => typeof command === "string") : [];
+}
+
 /** Whether a heading goes above this task. Tasks with no phase need one only after some that have one. */
 export const changesPhase = (tasks: Task[], index: number): boolean =>
 	phaseOf(tasks[index]) !== (index > 0 ? phaseOf(tasks[index - 1]) : undefined);
@@ -53,13 +60,14 @@ export function marksFor(
 	state: State,
 	reason: string | undefined,
 	phase: string | undefined,
-	{ depth }: Pick<Marks, "depth"> = {},
+	{ depth, checks }: Pick<Marks, "depth" | "checks"> = {},
 ): Marks | undefined {
 	const marks = {
 		...(state === "waiting" && { waiting: reason ?? "" }),
 		...(state === "deleted" && reason && { dropped: reason }),
 		...(phase && { phase }),
 		...(depth && { depth }),
+		...(checks?.length && { checks }),
 	};
 	return Object.keys(marks).length > 0 ? marks : undefined;
 }

@@ -1,5 +1,5 @@
 import { sameJson } from "../json.ts";
-import { phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
+import { checksOf, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
 import { allTasks, byId, formatIds, idsOf, isOpen, type List, wholeName } from "../list/tasks.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
 import { AUTHORS, type Author } from "../store/entries.ts";
@@ -15,11 +15,11 @@ const HEADINGS: Record<Author, string> = {
 	user: "The user edited the todo list:",
 	file: "The linked file changed, and the todo list with it:",
 	extension: "Another extension edited the todo list:",
+	run: "These tasks were set aside for the user; go on with others:",
 	model: "Your last todo calls were saved, though you got no result. Do not repeat them:",
 };
-const EMPTIED: Record<Author, string> = {
+const EMPTIED: Partial<Record<Author, string>> = {
 	user: "The user emptied the todo list.",
-	file: "The linked file emptied the todo list.",
 	extension: "Another extension emptied the todo list.",
 	model: "Your todo clear was saved, though you got no result.",
 };
@@ -90,6 +90,7 @@ function editLine(id: number, edit: TaskEdit, now: Task | undefined): string {
 	const parts = [`${verbs} ${wholeName(task)} ${state}`];
 	const [phase, { label, words }] = [phaseOf(task), newWords(edit)];
 	if (phase && phase !== (old && phaseOf(old))) parts.push(`phase: ${phase}`);
+	if (!sameJson(checksOf(task), old ? checksOf(old) : [])) parts.push(`check: ${checksOf(task).join("; ") || "none"}`);
 	if (words) parts.push(`${label}: ${words}`);
 	return cut(parts.join(" | "), NOTE_BYTES - 3 * FOOTER_BYTES, task);
 }
@@ -114,7 +115,7 @@ export function describeChanges(untold: Change[], list: List, isPlanFollowing: b
 	for (const by of AUTHORS) {
 		const all = untold.filter((change) => change.by === by);
 		const emptied = all.findLastIndex(({ renumbers, after }) => renumbers && after.tasks.length === 0);
-		if (emptied >= 0) parts.push(EMPTIED[by]);
+		if (emptied >= 0) parts.push(EMPTIED[by] ?? "The todo list was emptied.");
 		const changes = all.slice(emptied + 1);
 		const edits = [...editsIn(changes)]
 			.filter(([, { old }]) => old || !isPlanFollowing)

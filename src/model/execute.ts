@@ -1,32 +1,20 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Applied, applyCall } from "../list/apply.ts";
 import { batchOf, type Call } from "../list/call.ts";
-import { fileIds } from "../list/link/link.ts";
 import { Refusal } from "../list/refusal.ts";
-import { allTasks, byId, dropTasks, findTask, idsOf, type List } from "../list/tasks.ts";
-import type { Change } from "../store/changes.ts";
-import { commit, type Edit, type Saved } from "../store/commit.ts";
+import { allTasks, formatIds } from "../list/tasks.ts";
+import { commit, type Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
-import type { TaskDetails } from "../upstream/schema.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
+import type { TaskAction, TaskDetails } from "../upstream/schema.ts";
+import { answer, carryOut, type Done, readCall } from "./carry-out.ts";
+import { afterFailure, type Checker, checksFor, failureOf } from "./checks.ts";
 import { agreesToEnd } from "./ending.ts";
-import { sparingFileTasks } from "./file-tasks.ts";
-import {
-	asTheModelMeant,
-	checkOverwrites,
-	explainClosed,
-	lastEditByOthers,
-	passedOver,
-	sparedByClear,
-} from "./other-writers.ts";
-import { cutReply, getReply, listReply } from "./reads.ts";
+import { isDirect } from "./other-writers.ts";
+import { cutReply } from "./reads.ts";
 import { explainRefusal, taskAtFault } from "./refusals.ts";
-import { settleMeaning } from "./repair/meaning.ts";
-import { actionSent, argumentsSent, holdsBatch, prepare, readPrepared } from "./repair/prepare.ts";
-import { repair } from "./repair/repair.ts";
-import { nameTasks, reply } from "./replies.ts";
+import { actionSent, argumentsSent, holdsBatch, prepare } from "./repair/prepare.ts";
+import { refuseCall } from "./repair/values.ts";
 
 type Result = AgentToolResult<TaskDetails>;
 
@@ -36,106 +24,33 @@ export interface Request {
 	callId?: string;
 	signal?: AbortSignal;
 	mayEnd?: boolean;
-}
-
-interface Done extends Edit, Applied {
-	before: List;
-	/** Why `next` was not started. */
-	skippedNext?: string;
-	/** Where the call did less than it asked for. */
-	remarks: string[];
-}
-
-/** `count` is for the card: the tasks that were listed or cleared. */
-interface Answer {
-	text: string;
-	count?: number;
+	checker?: Checker;
 }
 
 export const prepareArguments = (args: unknown): object => prepare(prepareAsUpstream(args));
 
-function readRequest({ args, callId }: Request, journal: Journal): Call {
-	if (callId === undefined) return settleMeaning(repair(args), journal.list);
-	const reading = readPrepared(args);
-	const call = asTheModelMeant(reading.call, journal, callId);
-	checkOverwrites(call, journal);
-	return settleMeaning({ ...reading, call }, journal.list);
+function failure(store: Store, action: TaskAction, error: string, taskId: number | undefined): Result {
+	const { tasks, nextId } = store.journal.list;
+	// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
+	const details = { action, params: {}, tasks, nextId, error, ...(taskId && { taskId }) };
+	return { content: [{ type: "text", text: `Error: ${error}` }], details, isError: true };
 }
 
-/** A clear spares a linked file's tasks and, if it is the model's, what others have just written. */
-function clear(journal: Journal, isModel: boolean): Pick<Done, "list" | "remarks"> | undefined {
-	const { list } = journal;
-	const spared = isModel ? sparedByClear(journal) : undefined;
-	if (!spared && !list.link) return undefined;
-	const kept = new Set([...fileIds(list), ...idsOf(spared?.list.tasks ?? [])]);
-	const remarks = spared
-		? [`Kept what ${spared.authors} just added or changed: ${nameTasks(spared.list.tasks, 8)}`]
-		: [];
-	if (list.link)
-		remarks.push(`Kept the tasks of ${sanitizeTerminalText(list.link.path)}; new tasks start at #${list.nextId}`);
-	return { list: dropTasks(list, ({ id }) => !kept.has(id)), remarks };
+function refusal(store: Store, error: Refusal, call: Call | undefined, args: unknown): Result {
+	const sent = argumentsSent(args);
+	const message = explainRefusal(error, store.journal, call ? batchOf(call) !== undefined : holdsBatch(sent));
+	return failure(store, call?.action ?? actionSent(args), message, taskAtFault(error, call, sent));
 }
 
-async function carryOut(asked: Call, { callId }: Request, journal: Journal): Promise<Done> {
-	const before = journal.list;
-	const isModel = callId !== undefined;
-	const { next, ...withoutNext } = asked;
-	const skippedNext = isModel && next ? explainClosed(journal, next) : undefined;
-	const { call, remarks } = sparingFileTasks(skippedNext ? withoutNext : asked, before);
-	const done = { op: call.action, call, callId, before, skippedNext, remarks };
-	const partlyCleared = call.action === "clear" && clear(journal, isModel);
-	return partlyCleared ? { ...done, ...partlyCleared, ids: [] } : { ...done, ...(await applyCall(before, call)) };
-}
-
-async function answer(done: Saved<Done>, journal: Journal): Promise<Answer> {
-	const { call, before, list } = done;
-	if (call.action === "list") return listReply(call, list);
-	if (call.action === "clear") {
-		const kept = byId(allTasks(list));
-		const count = before.tasks.filter(({ id }) => !kept.has(id)).length;
-		return { text: `Cleared ${count} tasks`, count };
-	}
-	const task = findTask(before, call.id);
-	if (task && call.action === "get") return { text: await getReply(task, list) };
-	if (task && call.action === "delete") return { text: `Deleted #${task.id}: ${sanitizeTerminalText(task.subject)}` };
-	// This call's own change says nothing of who wrote a task.
-	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
-	const text = reply({
-		...done,
-		passedOver: call.next ? passedOver(journal, call.next) : [],
-		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
-	});
-	return { text };
-}
-
-export async function executeCall(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
-	let call: Call | undefined;
-	function refusal(error: unknown): Result {
-		if (!(error instanceof Refusal)) throw error;
-		const { tasks, nextId } = store.journal.list;
-		const sent = argumentsSent(request.args);
-		const message = explainRefusal(error, store.journal, call ? batchOf(call) !== undefined : holdsBatch(sent));
-		const action = call?.action ?? actionSent(request.args);
-		const taskId = taskAtFault(error, call, sent);
-		// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
-		const details = { action, params: {}, tasks, nextId, error: message, ...(taskId && { taskId }) };
-		return { content: [{ type: "text", text: `Error: ${message}` }], details, isError: true };
-	}
-
-	let done: Saved<Done>;
-	try {
-		done = await commit(store, ctx, request.callId === undefined ? "extension" : "model", (journal) => {
-			request.signal?.throwIfAborted();
-			call = readRequest(request, journal);
-			return carryOut(call, request, journal);
-		});
-	} catch (error) {
-		return refusal(error);
-	}
-	const { journal } = store;
+async function success(
+	store: Store,
+	done: Saved<Done>,
+	{ callId, mayEnd }: Request,
+	ctx: ExtensionContext,
+): Promise<Result> {
 	const { tasks, nextId } = done.list;
-	const terminate = request.mayEnd && agreesToEnd(journal, request.callId, ctx);
-	const { text, ...counted } = await answer(done, journal);
+	const terminate = mayEnd && agreesToEnd(store.journal, callId, ctx);
+	const { text, ...counted } = await answer(done, store.journal, store.run);
 	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {
 		content: [{ type: "text", text: cutReply([text, ...done.remarks].join("\n")) }],
@@ -143,4 +58,61 @@ export async function executeCall(store: Store, request: Request, ctx: Extension
 		structuredContent: { tasks: allTasks(done.list) } as unknown as Result["structuredContent"],
 		...(terminate && { terminate }),
 	};
+}
+
+/** A check runs outside the commit, so that the person can go on editing. The call is then tried afresh. */
+async function execute(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
+	const { args, callId, signal, checker } = request;
+	const passed = new Set<string>();
+	let call: Call | undefined;
+
+	async function attempt(journal: Journal): Promise<Done & { due?: [command: string, ids: number[]] }> {
+		signal?.throwIfAborted();
+		call = readCall(args, callId, journal);
+		const done = await carryOut(call, callId, journal);
+		const checks = checksFor(done.ids, journal.list, done.list, store.run?.checks);
+		const due = [...checks].find(([command]) => !passed.has(command));
+		return due ? { ...done, list: journal.list, due } : { ...done, checked: [...new Set([...checks.values()].flat())] };
+	}
+
+	try {
+		for (;;) {
+			const done = await commit(store, ctx, callId === undefined ? "extension" : "model", attempt);
+			if (!done.due) return await success(store, done, request, ctx);
+			const [command, ids] = done.due;
+			if (!checker) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
+			// A script would wait for itself.
+			if (isDirect(store.journal, callId)) await checker.otherTools();
+			const output = await failureOf(command, checker);
+			signal?.throwIfAborted();
+			if (output !== undefined) {
+				return failure(
+					store,
+					done.call.action,
+					await afterFailure(store, checker, { command, output, ids, callId }),
+					ids[0],
+				);
+			}
+			passed.add(command);
+		}
+	} catch (error) {
+		if (!(error instanceof Refusal)) throw error;
+		return refusal(store, error, call, args);
+	}
+}
+
+const lastDirectCall = new WeakMap<Store, Promise<unknown>>();
+
+/** The calls of one message apply in order, also while one of them waits for its check. */
+export async function executeCall(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
+	if (!isDirect(store.read(ctx), request.callId)) return execute(store, request, ctx);
+	const result = Promise.resolve(lastDirectCall.get(store)).then(() => execute(store, request, ctx));
+	lastDirectCall.set(
+		store,
+		result.then(
+			() => {},
+			() => {},
+		),
+	);
+	return result;
 }

@@ -13,6 +13,7 @@ const AUTHOR_NAMES: Record<Author, string> = {
 	user: "The user",
 	file: "An edit of the file",
 	extension: "Another extension",
+	run: "The run",
 	model: "You",
 };
 const authorOf = ({ by }: Change): string => AUTHOR_NAMES[by];

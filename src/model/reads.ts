@@ -1,6 +1,6 @@
 import { type Call, isListedBy } from "../list/call.ts";
 import { unfolded } from "../list/link/link.ts";
-import { changesPhase, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
+import { changesPhase, checksOf, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { allTasks, isOpen, type List } from "../list/tasks.ts";
 import { clipBytes, linesWithin } from "../text.ts";
 import { upstreamText } from "../upstream/intercept.ts";
@@ -76,7 +76,12 @@ export async function listReply(call: Call, list: List): Promise<{ text: string;
 export async function getReply(task: Task, list: List): Promise<string> {
 	const related = allTasks(list).filter((other) => other === task || other.blockedBy?.includes(task.id));
 	const metadata = ownMetadata(task);
-	const more = { reason: reasonOf(task), phase: phaseOf(task), metadata: metadata && JSON.stringify(metadata) };
+	const more = {
+		reason: reasonOf(task),
+		phase: phaseOf(task),
+		check: checksOf(task).join("; "),
+		metadata: metadata && JSON.stringify(metadata),
+	};
 	const lines = Object.entries(more).flatMap(([name, value]) =>
 		value ? `  ${name}: ${sanitizeTerminalText(value)}` : [],
 	);

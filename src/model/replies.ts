@@ -27,6 +27,8 @@ export interface Outcome extends Applied {
 	/** Why `next` was not started. */
 	skippedNext?: string;
 	passedOver: Task[];
+	/** The list as far as the model should work on it. */
+	left: List;
 	/** The model did not write this task as it stands. */
 	isByOthers(task: Task): boolean;
 }
@@ -67,7 +69,7 @@ function singleLine({ call, isSaved, skippedNext }: Outcome, { task, old }: Touc
 	return stateOf(old) === state ? `Updated #${task.id}` : `Updated #${task.id} (${stateOf(old)} → ${state})`;
 }
 
-function whatIsLeft(list: List, alreadyNamed: Task[]): string[] {
+export function whatIsLeft(list: List, alreadyNamed: Task[]): string[] {
 	const open = openTasks(list);
 	if (open.length === 0) return ["All done"];
 	const ahead = [...line("In progress:", open.filter(isActive)), ...line("Next:", readyTasks(list))];
@@ -108,12 +110,12 @@ function sideEffects({ call, list, ids, isSaved }: Outcome, touched: Touched[]):
 	return [...lines, ...line("Same subject as", namesakesOf(titled, list))];
 }
 
-function whatComesNext({ call, list, skippedNext, isByOthers }: Outcome, touched: Touched[]): string[] {
+function whatComesNext({ call, list, left, skippedNext, isByOthers }: Outcome, touched: Touched[]): string[] {
 	const isNext = ({ task }: Touched): boolean => task.id === call.next && isActive(task);
 	const started = tasksThat(touched, (each) => became("in_progress")(each) || isNext(each));
 	const parked = tasksThat(touched, became("waiting"));
 	const hasEndedWork = call.action === "update" && (parked.length > 0 || touched.some(became("completed")));
-	if (started.length === 0) return hasEndedWork || skippedNext ? whatIsLeft(list, parked) : [];
+	if (started.length === 0) return hasEndedWork || skippedNext ? whatIsLeft(left, parked) : [];
 
 	// The model may know such a task only by the start of its subject.
 	const isUnfamiliar = ({ task, old }: Touched): boolean =>

@@ -14,6 +14,9 @@ const mayEndIn = ({ mode, hasUI }: ExtensionContext, { endOnAnswer }: Config): b
 	hasUI && mode !== "json" && (endOnAnswer ?? mode === "tui");
 
 export function registerTool(pi: ExtensionAPI, session: Session, config: Config): void {
+	/** The calls of other tools that are under way. */
+	const otherCalls = new Map<string, PromiseWithResolvers<void>>();
+
 	function register(mayEnd: boolean): void {
 		pi.registerTool({
 			...declareTool(config, mayEnd),
@@ -21,7 +24,9 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 			prepareArguments: (args) => modelModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
 			async execute(callId, args, signal, _onUpdate, ctx) {
 				const { executeCall } = await modelModule.load();
-				return executeCall((await session.load()).store, { args, callId, signal, mayEnd }, ctx);
+				const otherTools = (): Promise<unknown> => Promise.all([...otherCalls.values()].map(({ promise }) => promise));
+				const checker = { ctx, seconds: config.checkSeconds, otherTools };
+				return executeCall((await session.load()).store, { args, callId, signal, mayEnd, checker }, ctx);
 			},
 			renderShell: "self",
 			// Only the result knows what happened, so the title gives way to it.
@@ -63,15 +68,19 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// Pi awaits this before prepareArguments, which is synchronous.
 	pi.on(
 		"tool_execution_start",
-		guard(async ({ toolName }) => {
+		guard(async ({ toolName, toolCallId }) => {
 			if (toolName === TOOL_NAME) await modelModule.load();
+			else otherCalls.set(toolCallId, Promise.withResolvers());
 		}),
 	);
 
 	// An error in drawing goes to the host from here, and not to the model as the failure of a saved change.
 	pi.on(
 		"tool_execution_end",
-		session.reporting(() => {}),
+		session.reporting(({ toolCallId }) => {
+			otherCalls.get(toolCallId)?.resolve();
+			otherCalls.delete(toolCallId);
+		}),
 	);
 
 	// Pi 0.87, which pi-web pins, ignores the isError of a returned result.

@@ -17,6 +17,7 @@ export interface Config {
 	endOnAnswer: boolean | undefined;
 	keepFinished: number;
 	announce: boolean;
+	checkSeconds: number;
 	guidance: { description?: string; promptSnippet?: string; promptGuidelines?: string[] };
 	problems: ConfigProblem[];
 }
@@ -98,6 +99,7 @@ export function configFrom(parsed?: unknown): Config {
 		endOnAnswer: setting(file, "endOnAnswer", SWITCH),
 		keepFinished: setting(file, "keepFinished", KEEP) ?? 20,
 		announce: setting(file, "announce", SWITCH) ?? false,
+		checkSeconds: setting(file, "checkSeconds", countFrom(1)) ?? 600,
 		guidance: {
 			description: setting(guidance, "description", TEXT),
 			promptSnippet: setting(guidance, "promptSnippet", TEXT),

@@ -15,6 +15,7 @@ export interface Change {
 	/** The tasks that it touched. Older formats name them only for a person's change. */
 	ids: number[];
 	callId?: string;
+	checked: number[];
 	before: List;
 	after: List;
 	planBefore: Plan;
@@ -70,6 +71,7 @@ export function readChange(
 		by: AUTHORS.find((author) => author === data.by) ?? (data.edited ? "user" : "model"),
 		op: textIn(data.op) ?? textIn(data.action) ?? "update",
 		ids: numbersIn(data.changed ?? data.edited),
+		checked: numbersIn(data.checked),
 		callId: textIn(data.callId),
 		before: list,
 		after: { ...snapshot, archive: archiveAfter(list.archive, data, snapshot), link },

@@ -21,6 +21,7 @@ export interface Edit {
 	moved?: number[];
 	callId?: string;
 	said?: string;
+	checked?: number[];
 }
 
 function archiveDifference({ archive: before }: List, { archive: after }: List): Partial<StateEntry> {
@@ -34,7 +35,7 @@ function archiveDifference({ archive: before }: List, { archive: after }: List):
 /** The entry that leads from one list to the other, unless they are the same. */
 function entryFor(
 	before: List,
-	{ list, op, call, moved = [], callId, said }: Edit,
+	{ list, op, call, moved = [], callId, said, checked }: Edit,
 	by: Author,
 ): StateEntry | undefined {
 	const archive = archiveDifference(before, list);
@@ -53,6 +54,7 @@ function entryFor(
 		...(callId && { callId }),
 		...(by === "user" && { edited: changed, said }),
 		...(op === "undo" && { undo: true }),
+		...(checked?.length && { checked }),
 		...archive,
 		...(link !== undefined && { link }),
 	};

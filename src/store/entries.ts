@@ -6,7 +6,7 @@ export const STATE_ENTRY = "rpiv-todo-state";
 export const NOTE_ENTRY = "rpiv-todo-note";
 export const REMINDER_START = "Todo reminder: ";
 
-export const AUTHORS = ["user", "file", "extension", "model"] as const;
+export const AUTHORS = ["user", "file", "extension", "run", "model"] as const;
 export type Author = (typeof AUTHORS)[number];
 
 /** Session format 3. Format 2 lacks `link`, and format 1 has only `TaskDetails`, `edited` and `undo`. */
@@ -25,6 +25,8 @@ export interface StateEntry extends TaskDetails {
 	said?: string;
 	archived?: Task[];
 	unarchived?: number[];
+	/** The tasks that it completed after their checks had passed. */
+	checked?: number[];
 	link?: LinkDifference;
 }
 

@@ -47,11 +47,13 @@ export function afterResult(model: Knowledge, { toolCallId, toolName, isError, c
 	// A script's calls have ids of the form `${toolCallId}/1`. One that failed does not show what it had saved.
 	const isShown = ({ by, callId = toolCallId }: Change): boolean =>
 		by === "model" && !isError && `${callId}/`.startsWith(`${toolCallId}/`);
+	// The refusal of a failed check says so if it parked a task.
+	const isParkedByIt = ({ by, callId }: Change): boolean => by === "run" && callId === toolCallId;
 	const last = Array.isArray(content) ? content.at(-1) : undefined;
 	const holdsReminder = last?.type === "text" && last.text?.startsWith(REMINDER_START);
 	return {
 		...model,
-		untold: model.untold.filter((change) => !isShown(change)),
+		untold: model.untold.filter((change) => !isShown(change) && !isParkedByIt(change)),
 		unanswered: model.unanswered.filter((id) => id !== toolCallId),
 		otherCalls: toolName === TOOL_NAME ? model.otherCalls : model.otherCalls + 1,
 		isReminded: model.isReminded || holdsReminder,

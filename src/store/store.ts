@@ -1,5 +1,8 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Link } from "../list/link/link.ts";
+import { isWaiting } from "../list/marks.ts";
+import { findTask, isOpen } from "../list/tasks.ts";
+import type { Task } from "../upstream/schema.ts";
 import type { Change } from "./changes.ts";
 import type { Edit, Saved } from "./commit.ts";
 import { type Author, STATE_ENTRY, type StateEntry } from "./entries.ts";
@@ -19,6 +22,19 @@ export interface LinkedFile {
 	): Promise<Saved<T>>;
 }
 
+/** What a run of the list asks of the tool and the linked file. */
+export interface Running {
+	/** The commands that every task has to pass. */
+	checks: string[];
+	isInScope(task: Task): boolean;
+	/** What the model has been told of each task beside its subject. */
+	introduced: Map<number, string>;
+	/** Its first message is on the way, and holds all that a note would. */
+	isStarting: boolean;
+	/** An edit of the file would have got round these tasks' checks. */
+	onIgnoredEdit(ids: number[], ctx: ExtensionContext): void;
+}
+
 export interface StoreOptions {
 	keepFinished: number;
 	/** Takes an error that must not fail a change that was saved, such as a subscriber's. */
@@ -30,6 +46,9 @@ export interface StoreOptions {
 export interface Store extends StoreOptions {
 	/** As last read, for what is called without a ctx. */
 	readonly journal: Journal;
+	run?: Running;
+	/** How often each open task has failed its check. */
+	readonly failedChecks: Map<number, number>;
 	read(ctx: ExtensionContext): Journal;
 	/** Reads after bringing in what has changed in the linked file. */
 	refresh(ctx: ExtensionContext): Promise<Journal>;
@@ -44,6 +63,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 	let journal = emptyJournal();
 	let lastEntryId: string | undefined;
 	let queue: Promise<unknown> = Promise.resolve();
+	const failedChecks = new Map<number, number>();
 	const subscribers = new Set<Subscriber>();
 
 	function read({ sessionManager }: ExtensionContext): Journal {
@@ -62,7 +82,11 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 
 	function save(ctx: ExtensionContext, entry: StateEntry): void {
 		pi.appendEntry(STATE_ENTRY, entry);
-		const { changes } = read(ctx);
+		const { changes, list } = read(ctx);
+		for (const id of failedChecks.keys()) {
+			const task = findTask(list, id);
+			if (!task || !isOpen(task) || isWaiting(task)) failedChecks.delete(id);
+		}
 		for (const subscriber of subscribers) {
 			try {
 				subscriber(changes[changes.length - 1], ctx, entry.said);
@@ -85,6 +109,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 
 	return {
 		...options,
+		failedChecks,
 		get journal() {
 			return journal;
 		},

@@ -16,7 +16,7 @@ import { clip } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { refuseCommand } from "./errors.ts";
-import { countByState, namesOf } from "./task-text.ts";
+import { commandsOf, countByState, namesOf } from "./task-text.ts";
 
 /** A person's change, with the words that confirm it. Commands, the board and dialogs all make these. */
 export type PersonEdit = Edit & { said: string };
@@ -62,6 +62,16 @@ export const describe = (list: List, task: Task, description: string): Promise<P
 		{ action: "update", id: task.id, description },
 		translate("did.describe", { tasks: namesOf([task]) }),
 	);
+
+/** An empty command removes the task's checks. */
+export function setCheck(list: List, task: Task, command: string): Promise<PersonEdit> {
+	const checks = command ? [command] : [];
+	const said = translate(command ? "did.check" : "did.noCheck", {
+		tasks: namesOf([task]),
+		commands: commandsOf(checks),
+	});
+	return editBy("check", list, { action: "update", id: task.id, checks }, said);
+}
 
 const STATES = { start: "in_progress", done: "completed", rm: "deleted", wait: "waiting" } satisfies Record<
 	string,
@@ -144,9 +154,15 @@ export async function carry(list: List, items: Fields[], source: string): Promis
 }
 
 /** What a person should know of a checklist beside its tasks. */
-export function checklistRemarks({ leftOut }: Checklist): string {
-	const lines = leftOut.slice(0, 10).join(", ") + (leftOut.length > 10 ? ", …" : "");
-	return leftOut.length > 0 ? ` · ${translate("did.leftOut", { lines })}` : "";
+export function checklistRemarks({ items, leftOut, unreadChecks }: Checklist): string {
+	const some = (lines: number[]): string => lines.slice(0, 10).join(", ") + (lines.length > 10 ? ", …" : "");
+	const commands = commandsOf(items.flatMap(({ checks = [] }) => checks));
+	const remarks = [
+		commands && translate("did.checks", { commands }),
+		unreadChecks.length > 0 && translate("did.unreadChecks", { lines: some(unreadChecks) }),
+		leftOut.length > 0 && translate("did.leftOut", { lines: some(leftOut) }),
+	];
+	return remarks.map((remark) => (remark ? ` · ${remark}` : "")).join("");
 }
 
 /** Adds what the list lacks. */

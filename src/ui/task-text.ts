@@ -1,5 +1,5 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
+import { checksOf, isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
 import { findTask, type List, shortName, wholeName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { formatOverlayTaskLine } from "../upstream/rendering.ts";
@@ -34,6 +34,10 @@ export function namesOf(tasks: Task[], most = 5): string {
 	return [...tasks.slice(0, most).map(shortName), ...rest].join(", ");
 }
 
+/** Each once and whole, since a person has to know what will run. */
+export const commandsOf = (commands: string[]): string =>
+	[...new Set(commands)].map((command) => `\`${sanitizeTerminalText(command)}\``).join(", ");
+
 /** `5 (3 pending, 2 completed)` */
 export function countByState(tasks: Task[]): string {
 	const counts = [...Map.groupBy(tasks, stateOf)].map(([state, { length }]) => `${length} ${stateLabel(state)}`);
@@ -52,6 +56,7 @@ export function taskDetails(task: Task, list: List): string[] {
 				20,
 			),
 		"task.phase": phaseOf(task),
+		"task.check": checksOf(task).join("; "),
 		"task.metadata": metadata && JSON.stringify(metadata),
 	};
 	return [

@@ -14,6 +14,7 @@ const DEFAULTS = {
 	endOnAnswer: undefined,
 	keepFinished: 20,
 	announce: false,
+	checkSeconds: 600,
 	guidance: { description: undefined, promptSnippet: undefined, promptGuidelines: undefined },
 	problems: [],
 };

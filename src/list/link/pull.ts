@@ -25,6 +25,7 @@ function differences(old: Content, now: Content, task: Task): Fields {
 		Object.assign(fields, { status: now.status, reason: now.reason ?? "" });
 	if (old.phase !== now.phase) fields.phase = now.phase ?? "";
 	if (old.depth !== now.depth) fields.depth = now.depth ?? 0;
+	if (!sameJson(old.checks, now.checks)) fields.checks = now.checks ?? [];
 	const description = old.description !== now.description && mergedDescription(old, now, task);
 	if (description !== false && description !== (task.description ?? "")) fields.description = description;
 	return fields;
@@ -52,9 +53,9 @@ async function created(id: number, content: Content): Promise<Task> {
 	return list.tasks[0];
 }
 
-/** A task of the session that turns out to have a box takes the file's word, but stays in progress. */
+/** A task of the session that turns out to have a box takes the file's word, but loses nothing that the file lacks. */
 function asLastRead(task: Task): Content {
-	const { description: _isTheSessions, status, ...content } = contentOfTask(task);
+	const { description: _description, checks: _checks, status, ...content } = contentOfTask(task);
 	return { ...content, status: status === "in_progress" ? "pending" : status };
 }
 

@@ -1,4 +1,4 @@
-import { descriptionLines, indented } from "./format.ts";
+import { bodyLines, indented } from "./format.ts";
 import { escapeProse } from "./inline.ts";
 import { NUMBERED_AS_TASK, type Place } from "./outline.ts";
 import type { Checklist, Content, Item } from "./parse.ts";
@@ -83,8 +83,7 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 		linesFor(content, { lead, box }) {
 			const blank = { lead, box: withMark(box, " "), gap: " ", title: "", label: "", tail: "" };
 			const line = withStanding(withSubject(blank, content.subject), content);
-			const body = content.description ? descriptionLines(content.description) : [];
-			return [joinLine(line), ...indented(body, marginUnder(line))];
+			return [joinLine(line), ...indented(bodyLines(content), marginUnder(line))];
 		},
 		text() {
 			const output: { text: string; ending: string }[] = [];

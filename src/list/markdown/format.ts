@@ -1,5 +1,5 @@
 import type { Task } from "../../upstream/schema.ts";
-import { depthOf, phaseOf, reasonOf, stateOf } from "../marks.ts";
+import { checksOf, depthOf, phaseOf, reasonOf, stateOf } from "../marks.ts";
 import { escapeProse, escapeText } from "./inline.ts";
 import { type Content, parseChecklist } from "./parse.ts";
 import { BLOCK_END, BLOCK_START } from "./scan.ts";
@@ -14,6 +14,7 @@ export const contentOfTask = (task: Task): Content => ({
 	description: task.description,
 	phase: phaseOf(task),
 	depth: depthOf(task) || undefined,
+	checks: checksOf(task).length > 0 ? checksOf(task) : undefined,
 });
 
 /** Markdown has no way to write two blank lines, or one at either end, so those breaks become entities. */
@@ -38,14 +39,22 @@ export function descriptionLines(description: string): string[] {
 	return isPrintable && readBack.description === description ? lines : escapedLines(description);
 }
 
+/** What stands under a box. */
+export function bodyLines({ description, checks = [] }: Content): string[] {
+	const checkLines = checks.map((command) =>
+		command.includes("`") ? `check: \`\` ${command} \`\`` : `check: \`${command}\``,
+	);
+	return [...(description ? descriptionLines(description) : []), ...checkLines];
+}
+
 export const indented = (lines: string[], margin: string): string[] => lines.map((line) => line && margin + line);
 
 function formatTask(content: Content): string {
-	const { subject, status, description } = content;
+	const { subject, status } = content;
+	const body = indented(bodyLines(content), "  ");
 	const box = status === "completed" || status === "deleted" ? "[x]" : "[ ]";
 	// Two spaces make GitHub start the description on a line of its own.
-	const line = { lead: "- ", box, gap: " ", title: escapeProse(subject), label: "", tail: description ? "  " : "" };
-	const body = description ? indented(descriptionLines(description), "  ") : [];
+	const line = { lead: "- ", box, gap: " ", title: escapeProse(subject), label: "", tail: body.length > 0 ? "  " : "" };
 	return [joinLine(withLabel(line, content)), ...body].join("\n");
 }
 

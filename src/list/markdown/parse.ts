@@ -14,6 +14,7 @@ export interface Content extends Standing {
 	phase?: string;
 	/** How many tasks it is nested in. */
 	depth?: number;
+	checks?: string[];
 }
 
 export interface Item extends Content {
@@ -28,11 +29,23 @@ export interface Checklist {
 	items: Item[];
 	/** The numbers, from 1, of lines that could have been tasks. */
 	leftOut: number[];
+	/** Likewise, of lines that begin as a check does, and have no command in backticks. */
+	unreadChecks: number[];
 	hasPlainBullets: boolean;
 	isKiro: boolean;
 }
 
 const BULLETED = new RegExp(String.raw`^[ \t]*${BULLET}[ \t]`, "mu");
+const CHECK_START = /^[*_]{0,2}check[*_]{0,2}\s?[:：][*_]{0,2}\s*/i;
+const CHECK = new RegExp(`${CHECK_START.source}(?:\`([^\`]+)\`|\`\` (.+) \`\`)\\.?$`, "i");
+
+const wordsOf = ({ kind, parts }: Line): string => (kind === "text" || kind === "bullet" ? parts.title : "");
+
+function checkIn(line: Line): string | undefined {
+	const [, plain, withBackticks] = CHECK.exec(wordsOf(line)) ?? [];
+	return (plain ?? withBackticks)?.trim();
+}
+
 const hasBox = (line: string): boolean => splitLine(line).box !== "";
 
 export const looksLikeChecklist = (text: string): boolean =>
@@ -87,7 +100,14 @@ function withoutCopies(items: Item[]): Item[] {
 			const copy = copies.get(item);
 			if (!copy) return item;
 			const { status, reason } = item.status === "completed" ? item : copy;
-			return { ...item, status, reason, description: copy.description ?? item.description, copy };
+			return {
+				...item,
+				status,
+				reason,
+				description: copy.description ?? item.description,
+				checks: item.checks ?? copy.checks,
+				copy,
+			};
 		});
 }
 
@@ -98,18 +118,33 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 	const phaseAt = phaseNamer(places);
 	const items = places.map((place): Item => {
 		const { parts } = lines[place.line];
-		const [description, phase, depth] = [descriptionOf(place, lines), phaseAt(place), depthOf(place)];
+		const checks = place.body.flatMap((index) => checkIn(lines[index]) || []);
+		const description = descriptionOf({ ...place, body: place.body.filter((index) => !checkIn(lines[index])) }, lines);
+		const [phase, depth] = [phaseAt(place), depthOf(place)];
 		return {
 			subject: subjectOf(parts),
 			...standingOf(parts, isKiro),
 			...(description && { description }),
 			...(phase && { phase }),
 			...(depth && { depth }),
+			...(checks.length > 0 && { checks }),
 			place,
 		};
 	});
 	const lineNumbers = [...new Set(leftOut)].map((index) => index + 1);
-	return { byteOrderMark, lines, items: withoutCopies(items), leftOut: lineNumbers, hasPlainBullets, isKiro };
+	const owned = new Set(places.flatMap(({ body }) => body));
+	const isUnread = (line: Line, index: number): boolean =>
+		CHECK_START.test(wordsOf(line)) && !(owned.has(index) && checkIn(line));
+	const unreadChecks = lines.flatMap((line, index) => (isUnread(line, index) ? index + 1 : []));
+	return {
+		byteOrderMark,
+		unreadChecks,
+		lines,
+		items: withoutCopies(items),
+		leftOut: lineNumbers,
+		hasPlainBullets,
+		isKiro,
+	};
 }
 
 export const contentOf = ({ place: _place, copy: _copy, ...content }: Item): Content => content;

@@ -53,6 +53,7 @@ function itemsIn(item: unknown, isWholeValue: boolean): object[] {
 	if ((isSeveralLines && !isWholeValue ? looksLikePastedList : looksLikeChecklist)(text)) {
 		const { items, leftOut, hasPlainBullets } = parseChecklist(text);
 		if (items.some(startsWithField)) refuseText();
+		if (items.some(({ checks }) => checks)) refuseCall("only the user can give a task a check");
 		if (hasPlainBullets || leftOut.length > 0) refuseCall(`some lines of the checklist lack a box; ${EXAMPLE}`);
 		return items.map(({ subject, status, reason, description, phase }) => ({
 			subject,

@@ -1,0 +1,99 @@
+import { type Applied, applyCall } from "../list/apply.ts";
+import type { Call } from "../list/call.ts";
+import { fileIds } from "../list/link/link.ts";
+import { allTasks, byId, dropTasks, findTask, idsOf, isActive, type List } from "../list/tasks.ts";
+import type { Change } from "../store/changes.ts";
+import type { Edit, Saved } from "../store/commit.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Running } from "../store/store.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+import { sparingFileTasks } from "./file-tasks.ts";
+import {
+	asTheModelMeant,
+	checkOverwrites,
+	explainClosed,
+	isDirect,
+	lastEditByOthers,
+	passedOver,
+	sparedByClear,
+} from "./other-writers.ts";
+import { getReply, listReply } from "./reads.ts";
+import { settleMeaning } from "./repair/meaning.ts";
+import { readPrepared } from "./repair/prepare.ts";
+import { repair } from "./repair/repair.ts";
+import { nameTasks, reply } from "./replies.ts";
+import { inScope, introduceCurrent } from "./scope.ts";
+
+export interface Done extends Edit, Applied {
+	before: List;
+	/** Why `next` was not started. */
+	skippedNext?: string;
+	/** Where the call did less than it asked for. */
+	remarks: string[];
+}
+
+/** `count` is for the card: the tasks that were listed or cleared. */
+interface Answer {
+	text: string;
+	count?: number;
+}
+
+/** `callId` is the model's tool call. Another extension's request has none. */
+export function readCall(args: unknown, callId: string | undefined, journal: Journal): Call {
+	if (callId === undefined) return settleMeaning(repair(args), journal.list);
+	const reading = readPrepared(args);
+	const call = asTheModelMeant(reading.call, journal, callId);
+	checkOverwrites(call, journal);
+	return settleMeaning({ ...reading, call }, journal.list);
+}
+
+/** A clear spares a linked file's tasks and, if it is the model's, what others have just written. */
+function clear(journal: Journal, isModel: boolean): Pick<Done, "list" | "remarks"> | undefined {
+	const { list } = journal;
+	const spared = isModel ? sparedByClear(journal) : undefined;
+	if (!spared && !list.link) return undefined;
+	const kept = new Set([...fileIds(list), ...idsOf(spared?.list.tasks ?? [])]);
+	const remarks = spared
+		? [`Kept what ${spared.authors} just added or changed: ${nameTasks(spared.list.tasks, 8)}`]
+		: [];
+	if (list.link)
+		remarks.push(`Kept the tasks of ${sanitizeTerminalText(list.link.path)}; new tasks start at #${list.nextId}`);
+	return { list: dropTasks(list, ({ id }) => !kept.has(id)), remarks };
+}
+
+export async function carryOut(asked: Call, callId: string | undefined, journal: Journal): Promise<Done> {
+	const before = journal.list;
+	const isModel = callId !== undefined;
+	const { next, ...withoutNext } = asked;
+	const skippedNext = isModel && next ? explainClosed(journal, next) : undefined;
+	const { call, remarks } = sparingFileTasks(skippedNext ? withoutNext : asked, before);
+	const done = { op: call.action, call, callId, before, skippedNext, remarks };
+	const partlyCleared = call.action === "clear" && clear(journal, isModel);
+	return partlyCleared ? { ...done, ...partlyCleared, ids: [] } : { ...done, ...(await applyCall(before, call)) };
+}
+
+export async function answer(done: Saved<Done>, journal: Journal, run: Running | undefined): Promise<Answer> {
+	const { call, before, list } = done;
+	if (call.action === "list") return listReply(call, list);
+	if (call.action === "clear") {
+		const kept = byId(allTasks(list));
+		const count = before.tasks.filter(({ id }) => !kept.has(id)).length;
+		return { text: `Cleared ${count} tasks`, count };
+	}
+	const task = findTask(before, call.id);
+	if (task && call.action === "get") return { text: await getReply(task, list) };
+	if (task && call.action === "delete") return { text: `Deleted #${task.id}: ${sanitizeTerminalText(task.subject)}` };
+	// This call's own change says nothing of who wrote a task.
+	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
+	const left = inScope(list, run);
+	const text = reply({
+		...done,
+		left,
+		passedOver: call.next ? passedOver(journal, call.next) : [],
+		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
+	});
+	const started = left.tasks.find((each) => isActive(each) && (each.id === call.next || done.ids.includes(each.id)));
+	// A script shows the model no reply.
+	const details = isDirect(journal, done.callId) ? introduceCurrent(left, run, started) : [];
+	return { text: [text, ...(done.checked?.length ? ["Check passed"] : []), ...details].join("\n") };
+}

@@ -1,0 +1,26 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { applyCall } from "../list/apply.ts";
+import type { Call } from "../list/call.ts";
+import { findTask, isOpen } from "../list/tasks.ts";
+import { clip } from "../text.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+import { commit } from "./commit.ts";
+import type { Store } from "./store.ts";
+
+const REASON_LENGTH = 300;
+
+/** Makes tasks wait that the model is getting nowhere with. `callId` is the call whose reply will say so. */
+export async function park(
+	store: Store,
+	ctx: ExtensionContext,
+	ids: number[],
+	why: string,
+	callId?: string,
+): Promise<void> {
+	const reason = clip(sanitizeTerminalText(why).trim(), REASON_LENGTH);
+	await commit(store, ctx, "run", async ({ list }) => {
+		const open = ids.flatMap((id) => findTask(list, id) ?? []).filter(isOpen);
+		const call: Call = { action: "update", tasks: open.map(({ id }) => ({ id, status: "waiting", reason })) };
+		return { op: "park", call, callId, list: (await applyCall(list, call)).list };
+	});
+}

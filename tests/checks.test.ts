@@ -1,0 +1,131 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { createEventBus } from "@earendil-works/pi-coding-agent";
+import { call, notesIn, todo } from "./support/model.ts";
+import { createSandbox, until } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
+
+const finish = (id, more) => todo({ action: "update", id, status: "completed", ...more });
+
+async function checked(t, command, { config, ...options } = {}) {
+	const sandbox = await createSandbox(t, { config });
+	const host = await openSession(sandbox, { list: ["A", "B", "C"], ...options });
+	await host.type(`/todos check 1 ${command}`);
+	const statuses = () =>
+		host
+			.tasks()
+			.map(({ status }) => status[0])
+			.join("");
+	return { sandbox, host, statuses, file: (name) => join(sandbox.cwd, name) };
+}
+
+test("a pass adds a line and no request, and each distinct command runs once for a call", async (t) => {
+	const { sandbox, host, file } = await checked(t, "echo one >> log");
+	for (const input of ["check 2 'echo one >> log'", "check 3 echo two >> log"]) await host.type(`/todos ${input}`);
+	await host.run(todo({ tasks: [1, 2, 3].map((id) => ({ id, status: "done" })) }));
+	assert.deepEqual(host.texts(), ["Updated #1-#3 (completed)\nAll done\nCheck passed"]);
+	assert.deepEqual([readFileSync(file("log"), "utf8"), sandbox.model.requests.length], ["one\ntwo\n", 2]);
+	assert.deepEqual(host.entries().at(-1).checked, [1, 2, 3]);
+});
+
+test("a failure refuses the tick with the end of the output, and the third parks the task", async (t) => {
+	const { sandbox, host, statuses } = await checked(t, "seq 500; false");
+	await host.run(finish(1, { next: 2 }), finish(1), finish(1));
+	const [first, , third] = host.texts();
+	assert.match(
+		first,
+		/^Error: the check `seq 500; false` did not pass, so #1 is not completed.*\n4\d\d\n.*500\n.*code 1\n.*with the one that makes the check pass$/s,
+	);
+	assert.match(third, /After 3 failures #1 is waiting for the user\nNext: #2 B; #3 C$/);
+	assert.deepEqual(
+		[statuses(), host.tasks()[0].metadata["rpiv-todo-lean"].waiting],
+		["ppp", "`seq 500; false` failed 3 times"],
+	);
+	assert.equal(notesIn(sandbox.model.requests.at(-1)).length, 1);
+	await host.type("/todos done 1");
+	assert.equal(statuses(), "cpp");
+});
+
+test("a check waits for the work in its own message, and later calls wait for it", async (t) => {
+	const { host, statuses } = await checked(t, "test -f made");
+	await host.run([finish(1), call("bash", { command: "sleep 0.3; touch made" }), finish(2)]);
+	assert.deepEqual([statuses(), host.texts()[1]], ["ccp", "Updated #2 (pending → completed)\nNext: #3 C"]);
+});
+
+const WAIT_FOR_GO = "touch began; until test -f go; do sleep 0.05; done";
+
+test("the person can edit while a check runs", async (t) => {
+	const { host, statuses, file } = await checked(t, WAIT_FOR_GO);
+	const running = host.run(finish(1));
+	await until(() => existsSync(file("began")));
+	await host.type("/todos done 3");
+	assert.equal(statuses(), "ppc");
+	writeFileSync(file("go"), "");
+	await running;
+	assert.equal(statuses(), "cpc");
+});
+
+test("an abort stops a check, and the task stays open", async (t) => {
+	const { host, statuses, file } = await checked(t, WAIT_FOR_GO);
+	const running = host.run(finish(1));
+	await until(() => existsSync(file("began")));
+	await Promise.all([host.session.abort(), running]);
+	assert.deepEqual([statuses(), host.results()[0].isError], ["ppp", true]);
+});
+
+const block = (pi) =>
+	pi.on("tool_call", ({ toolName }) => (toolName === "bash" ? { block: true, reason: "Not allowed" } : undefined));
+const UNRUN = {
+	"times out": ["sleep 20", { config: { checkSeconds: 1 } }, /timed out after 1 seconds/],
+	"is blocked": ["true", { factories: [block] }, /Not allowed/],
+	"has no bash": ["true", { factories: [(pi) => pi.on("session_start", () => pi.setActiveTools(["todo"]))] }, /bash/],
+};
+for (const [name, [command, options, cause]] of Object.entries(UNRUN)) {
+	test(`a check that ${name} has not passed`, async (t) => {
+		const { host, statuses } = await checked(t, command, options);
+		assert.match((await host.todo(finish(1).args)).text, cause);
+		assert.equal(statuses(), "ppp");
+	});
+}
+
+test("no call sets, removes or gets round a check, and the person can remove it", async (t) => {
+	const eventBus = createEventBus();
+	const { host, statuses } = await checked(t, "false", { codemode: true, eventBus });
+	await host.run(
+		todo({ action: "update", id: 1, metadata: {} }),
+		todo({ id: 1, metadata: { "rpiv-todo-lean": null } }),
+		todo({ id: 1, checks: ["true"] }),
+		todo({ id: 2, description: "check: `false`" }),
+		todo({ tasks: "- [ ] D\n  check: `true`" }),
+		call("codemode", { code: 'await tools.todo({ id: 1, status: "completed" })' }),
+		finish(2),
+	);
+	assert.match(JSON.stringify(host.results("codemode")[0].content), /did not pass/);
+	const { error } = await new Promise((reply) =>
+		eventBus.emit("rpiv-todo:call", { sessionId: host.session.sessionId, args: finish(1).args, reply }),
+	);
+	assert.deepEqual([statuses(), error], ["pcp", "#1 has a check, so only the model or the user can complete it"]);
+	assert.equal((await host.type("/todos check 1")).message, "Removed the check of #1 A");
+	await host.run(finish(1));
+	assert.equal(statuses(), "ccp");
+});
+
+test("import names the checks that it finds, and export writes real ones alone as checks", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox, { list: [{ subject: "Mine", description: "check: `planted`" }] });
+	sandbox.write(
+		"project/TODO.md",
+		"- [ ] A\n  Why\n  check: `npm test`\n  - **Check:** `` echo `x` ``\n- [ ] B\n  check: make\n",
+	);
+	assert.match(
+		(await host.type("/todos import")).message,
+		/ · Checks: `npm test`, `echo `x`` · Lines not read as checks.*: 6$/,
+	);
+	assert.equal((await host.type("/todos 2")).message, "#2 A (pending)\n  Why\n  Check: npm test; echo `x`");
+	await host.type("/todos export out.md");
+	const other = await openSession(sandbox);
+	await other.type("/todos import out.md");
+	assert.deepEqual(other.tasks(), host.tasks());
+});
