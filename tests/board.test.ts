@@ -44,12 +44,12 @@ for (const size of SIZES) {
 			[["e"], /edit #502: 任务 502/],
 			[["改", "Enter"], /› ◐ #502 任务 502改/],
 			[["n", "小心", "Enter"], /\n {2}小心/],
-			[["w", "等批准", "Enter"], /› ○ #502 任务 502改 \(waiting: 等批准\)/],
-			[["K"], /↕ 501\/999.*› ○ #502/s],
-			[["S-Down"], /↕ 502\/999.*› ○ #502/s],
+			[["w", "等批准", "Enter"], /› ◷ #502 任务 502改 \(waiting: 等批准\)/],
+			[["K"], /↕ 501\/999.*› ◷ #502/s],
+			[["S-Down"], /↕ 502\/999.*› ◷ #502/s],
 			[["d"], /› ✗ #502/],
 			[["s"], /#502 is deleted/],
-			[["u"], /› ○ #502.*waiting/],
+			[["u"], /› ◷ #502.*waiting/],
 			[["a", "新任务", "Enter"], /↕ 503\/1000.*› ○ #1000 新任务/s],
 			[["E", "甲", "C-j", "乙", "Enter"], /\n {2}甲/],
 			[["E", "BSpace", "丙", "Enter"], /space tick/],
@@ -58,6 +58,9 @@ for (const size of SIZES) {
 			[["Home", "PageDown", "Home"], /构建\n› ○ #1 /],
 			[["/", "小王", "Enter"], /↕ 1\/1 \/小王.*› ○ #500/s],
 			[["Escape"], /↕ 501\/1000.*› ○ #500/s],
+			[["/", "502改", "Enter", "A", "好", "Enter"], /› ○ #502 任务 502改\n/],
+			[["u"], /› ◷ #502/],
+			[["Escape"], /↕ 502\/1000/],
 			[["?", "?", "?"], /u undo/],
 		];
 		for (const [keys, expected] of steps) {
@@ -86,7 +89,7 @@ for (const size of SIZES) {
 			await terminal.sees(/todo \+ 1000 tasks|Finished/);
 			const overlay = () => /^● Todos.*?\n\n/ms.exec(terminal.screen())[0].split("\n").slice(0, -1);
 			terminal.enter("/todos wait 900");
-			await terminal.sees(/─ ○ #900 /);
+			await terminal.sees(/─ ◷ #900 /);
 			terminal.enter("/todos start 990");
 			await terminal.sees(/─ ◐ #990 /);
 			assert.equal(overlay().length, size.rows / 3);

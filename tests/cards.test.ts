@@ -30,7 +30,7 @@ test("a card is one line that says what happened, from its own time", async (t) 
 		[{ tasks: ["Test", ...subjects(24)] }, "todo + 25 tasks"],
 		[{ taskId: "#1", status: "done", next: 2 }, "todo ✓ #1 Parse  ◐ #2 Test"],
 		[{ id: 2, status: "active" }, "todo ◐ #2 Test  Nothing changed."],
-		[{ id: 3, status: "blocked", reason: "why" }, "todo ○ #3 Task 1 (waiting: why)"],
+		[{ id: 3, status: "blocked", reason: "why" }, "todo ◷ #3 Task 1 (waiting: why)"],
 		[{ action: "delete", id: 4, reason: "moot" }, "todo ✗ #4 Task 2 (deleted: moot)"],
 		[{ id: 9, before: 5 }, "todo ○ #9 Task 7  before #5"],
 		[{ tasks: [5, 6, 7, 8].map((id) => ({ id, status: "done" })), next: 9 }, "todo ✓ 4 tasks  ◐ #9 Task 7"],

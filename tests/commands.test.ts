@@ -192,7 +192,7 @@ test("completion offers subcommands, then the ids that fit", async (t) => {
 	const { session } = await openSession(await createSandbox(t), { list });
 	const complete = session.extensionRunner.getCommand("todos").getArgumentCompletions;
 	const offers = {
-		"": "board,list,show ,add ,start ,done ,rm ,reopen ,edit ,note ,wait ,check ,move ,clear,undo,sync,import,export,copy,carry,run,toggle,help".split(
+		"": "board,list,show ,add ,start ,done ,rm ,reopen ,edit ,note ,wait ,answer ,check ,move ,clear,undo,sync,import,export,copy,carry,run,toggle,help".split(
 			",",
 		),
 		R: ["rm ", "reopen ", "run"],

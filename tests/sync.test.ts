@@ -218,3 +218,20 @@ test("an empty /todos mentions sync in the terminal alone, and only beside a TOD
 	sandbox.write("project/TODO.md", "- [ ] A");
 	assert.deepEqual([await mentions("tui"), await mentions("rpc")], [true, false]);
 });
+
+test("an answer keeps its question, in the list and in the file, and undo takes both out", async (t) => {
+	const text = "- [ ] A *(waiting: which port?)*\n  Why\n- [ ] B\n";
+	const { sandbox, host, said, read } = await linked(t, text);
+	assert.deepEqual(
+		[await said("answer 2 yes"), await said("answer 1 8080")],
+		["#2 is not waiting. /todos note adds to its description.", "Answered #1 A"],
+	);
+	assert.equal(read(), "- [ ] A\n  Why\n  Question: which port?\n  Answer: 8080\n- [ ] B\n");
+	const next = await openSession(sandbox);
+	await next.type("/todos sync");
+	const description = "Why\nQuestion: which port?\nAnswer: 8080";
+	for (const each of [host, next])
+		assert.deepEqual(each.tasks()[0], { id: 1, subject: "A", status: "pending", description });
+	await said("undo");
+	assert.deepEqual([read(), host.tasks()[0].description], [text, "Why"]);
+});

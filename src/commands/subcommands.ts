@@ -1,7 +1,7 @@
 import type { State } from "../list/marks.ts";
 import { translate } from "../settings/languages.ts";
 import { fold } from "../text.ts";
-import { note, rename, undo } from "../ui/edits.ts";
+import { answer, note, rename, undo } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
 import { carry } from "./carry.ts";
 import * as changes from "./changes.ts";
@@ -46,6 +46,7 @@ const TABLE = {
 	edit: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(rename) },
 	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
 	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.wait },
+	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.withText(answer) },
 	check: { syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.check },
 	move: {
 		syntax: "IDS top|bottom|before ID|after ID",

@@ -4,7 +4,7 @@ import { type ExtensionContext, withFileMutationQueue } from "@earendil-works/pi
 import { itemsOf } from "../list/call.ts";
 import { folded } from "../list/link/backlog.ts";
 import { type Box, type Link, unfolded } from "../list/link/link.ts";
-import { withAddedBoxes, withUndoneBoxes } from "../list/link/membership.ts";
+import { withAddedBoxes, withAnswer, withUndoneBoxes } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
 import { push } from "../list/link/push.ts";
 import { isSameStanding } from "../list/markdown/draft.ts";
@@ -147,7 +147,10 @@ export function keepLinkedFile(
 
 	function withBoxes({ op, list }: Edit, { list: before, undoable }: Journal, link: Link): List {
 		if (op === "add") return withAddedBoxes(list, link, before.nextId);
-		return op === "undo" ? withUndoneBoxes(list, before, link, undoable?.by === "file") : list;
+		if (op === "answer") return withAnswer(list, before, list, false);
+		if (op !== "undo" || !undoable) return list;
+		const restored = withUndoneBoxes(list, before, link, undoable.by === "file");
+		return undoable.op === "answer" ? withAnswer(restored, undoable.before, undoable.after, true) : restored;
 	}
 
 	return {

@@ -2,7 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../list/apply.ts";
 import type { Call, Fields } from "../list/call.ts";
 import { type Checklist, fieldsOf } from "../list/markdown/parse.ts";
-import type { State } from "../list/marks.ts";
+import { isWaiting, reasonOf, type State } from "../list/marks.ts";
 import { mergeTasks } from "../list/merge.ts";
 import { dropFinished, joinPhase, reopenTasks, restore } from "../list/operations.ts";
 import { moveTasks, type Side } from "../list/order.ts";
@@ -62,6 +62,20 @@ export const describe = (list: List, task: Task, description: string): Promise<P
 		{ action: "update", id: task.id, description },
 		translate("did.describe", { tasks: namesOf([task]) }),
 	);
+
+/** Keeps the question, which is the reason for the wait and would go with it. */
+export function answer(list: List, task: Task, text: string): Promise<PersonEdit> {
+	if (!isWaiting(task)) refuseCommand("error.notWaiting", { id: task.id });
+	const question = reasonOf(task);
+	const lines = [task.description, question && `Question: ${question}`, `Answer: ${text}`];
+	const call: Call = {
+		action: "update",
+		id: task.id,
+		status: "pending",
+		description: lines.filter(Boolean).join("\n"),
+	};
+	return editBy("answer", list, call, translate("did.answer", { tasks: namesOf([task]) }));
+}
 
 /** An empty command removes the task's checks. */
 export function setCheck(list: List, task: Task, command: string): Promise<PersonEdit> {

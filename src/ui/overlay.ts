@@ -8,7 +8,7 @@ import { DEFAULT_MAX_WIDGET_LINES } from "../upstream/settings.ts";
 import { collapsedLine, expandHint, heading, headingWithPhase } from "./heading.ts";
 import { chooseRows, type Rows } from "./rows.ts";
 import { lineSurface, type Surface, terminalSurface, type WidgetFactory } from "./surfaces.ts";
-import { withStateInSubject } from "./task-text.ts";
+import { withStateInSubject, withWaitMark } from "./task-text.ts";
 
 export interface Overlay {
 	/** `plan` is the tasks to show and count. */
@@ -62,7 +62,9 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 		const hasIds = isTerminal || plan.some((task) => task.blockedBy?.length);
 		return [
 			fit(isTerminal ? headingWithPhase(plan, theme) : heading(plan, theme)),
-			...drawRows(component, tasks, width, hasIds, !summary),
+			...drawRows(component, tasks, width, hasIds, !summary).map((row, index) =>
+				withWaitMark(row, shown[index], theme),
+			),
 			...(summary ? [fit(theme.fg("dim", `└─ ${summary}`))] : []),
 			"",
 		];

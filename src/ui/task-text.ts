@@ -25,9 +25,13 @@ export const withStateInSubject = (task: Task): Task =>
 		? { ...task, subject: `${sanitizeTerminalText(task.subject)} (${stateWithReason(task)})` }
 		: task;
 
+/** The reason may be cut off, so a wait has its own mark. Not for hosts, which parse upstream's. */
+export const withWaitMark = (row: string, task: Task, theme: Theme): string =>
+	isWaiting(task) && theme !== PLAIN_THEME ? row.replace("○", theme.fg("mdLink", "◷")) : row;
+
 /** `◐ #2 Add tests`, as in the overlay. */
 export const taskRow = (task: Task, theme: Theme, blockedBy: number[] = []): string =>
-	formatOverlayTaskLine({ ...withStateInSubject(task), blockedBy }, theme, true);
+	withWaitMark(formatOverlayTaskLine({ ...withStateInSubject(task), blockedBy }, theme, true), task, theme);
 
 export function namesOf(tasks: Task[], most = 5): string {
 	const rest = tasks.length > most ? [`+${tasks.length - most}`] : [];

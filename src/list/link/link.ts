@@ -9,6 +9,8 @@ export interface Box extends Content {
 	formerBox?: string;
 	/** The task belongs in the file, and has yet to be written there. */
 	isUnwritten?: true;
+	/** Lines that have yet to be written under the box, or to be taken out again. */
+	answer?: { text: string; isUndone: boolean };
 }
 
 export interface Link {

@@ -1,7 +1,7 @@
-// Which tasks belong in the file after a person has added some, or taken a change back.
+// What belongs in the file after a person has added tasks, answered one, or taken a change back.
 import type { Task } from "../../upstream/schema.ts";
 import { contentOfTask } from "../markdown/format.ts";
-import { allTasks, byId, type List } from "../tasks.ts";
+import { allTasks, byId, changedIds, findTask, type List } from "../tasks.ts";
 import type { Box, Link } from "./link.ts";
 
 const unwritten = (task: Task, depth?: number): Box => ({
@@ -46,4 +46,16 @@ export function withUndoneBoxes(restored: List, present: List, link: Link, keeps
 		boxes.splice(boxes.findIndex((box) => box.id === earlierBoxes[index - 1]?.id) + 1, 0, unwritten(task, depth));
 	}
 	return { ...restored, archive: [...restored.archive, ...dropped], link: { ...link, boxes } };
+}
+
+/** An answer goes into the file, since the next run may be another session's. */
+export function withAnswer(list: List, before: List, after: List, isUndone: boolean): List {
+	const [id] = changedIds(before, after);
+	const [old = "", now = ""] = [before, after].map((each) => findTask(each, id)?.description);
+	const answer = { text: now.slice(old.length).trim(), isUndone };
+	const link = list.link && {
+		...list.link,
+		boxes: list.link.boxes.map((box) => (box.id === id ? { ...box, answer } : box)),
+	};
+	return { ...list, link };
 }

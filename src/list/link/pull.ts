@@ -133,7 +133,7 @@ export async function pull(list: List, link: Link, items: Item[]): Promise<{ lis
 			id,
 			await (task ? updated(task, differences(old ?? asLastRead(task), content, task)) : created(id, content)),
 		);
-		const box = { id, ...content, formerBox: old?.formerBox };
+		const box = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
 		boxes.push(old && sameJson(old, box) ? old : box);
 	}
 	followNesting(tasks, oldBoxes, boxes);

@@ -1,5 +1,5 @@
-import { isSameStanding, openDraft } from "../markdown/draft.ts";
-import { contentOfTask } from "../markdown/format.ts";
+import { isSameStanding, marginUnder, openDraft } from "../markdown/draft.ts";
+import { contentOfTask, descriptionLines, indented } from "../markdown/format.ts";
 import type { Checklist, Content, Item } from "../markdown/parse.ts";
 import { allTasks, byId, type List } from "../tasks.ts";
 import { insertTasks, ownEnd } from "./insert.ts";
@@ -33,7 +33,18 @@ export function push(list: List, read: Link, checklist: Checklist): Pushed | und
 		added = [];
 	}
 
-	function write(box: Box): Box {
+	function writeAnswer({ place }: Item, { text, isUndone }: NonNullable<Box["answer"]>): void {
+		isChanged = true;
+		const texts = indented(descriptionLines(text), marginUnder(lines[place.line].parts));
+		const end = ownEnd(place);
+		const first = end - texts.length + 1;
+		if (!isUndone) draft.insert("below", end, texts);
+		else if (texts.every((line, index) => lines[first + index]?.text === line)) draft.remove(first, end);
+	}
+
+	function write(wanted: Box): Box {
+		const { answer, ...rest } = wanted;
+		const box = answer ? rest : wanted;
 		const [task, item] = [tasks.get(box.id), unclaimed.get(box.id)];
 		const content = task ? contentOfTask(task) : box;
 		if (!item) {
@@ -44,6 +55,7 @@ export function push(list: List, read: Link, checklist: Checklist): Pushed | und
 		writeAdded(item);
 		above = item;
 		unclaimed.delete(box.id);
+		if (answer) writeAnswer(item, answer);
 		const { subject, status, reason } = content;
 		if (subject === box.subject && isSameStanding(content, box)) return box;
 		isChanged = true;

@@ -3,7 +3,19 @@ import { findTask, isOpen, type List } from "../../list/tasks.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
-import { add, describe, type MakeEdit, move, note, type PersonEdit, rename, reopen, setState, undo } from "../edits.ts";
+import {
+	add,
+	answer,
+	describe,
+	type MakeEdit,
+	move,
+	note,
+	type PersonEdit,
+	rename,
+	reopen,
+	setState,
+	undo,
+} from "../edits.ts";
 import { refuseCommand } from "../errors.ts";
 
 interface Asking {
@@ -56,6 +68,7 @@ export const TASK_ACTIONS = {
 		asks: { prefill: (task) => reasonOf(task) ?? "", isOptional: true },
 		edit: (list, task, reason) => setState("wait", list, [task], reason),
 	},
+	answer: { key: "A", asks: {}, replaces: reasonOf, edit: answer },
 	drop: { key: "d", replaces: outcomeOf, edit: (list, task) => setState("rm", list, [task]) },
 	reopen: { key: "r", replaces: outcomeOf, edit: (list, task) => reopen(list, [task]) },
 	up: { key: "K", edit: step(-1) },

@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { escapeText } from "../../list/markdown/inline.ts";
+import { isWaiting } from "../../list/marks.ts";
 import { isOpen, openBlockers } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -16,6 +17,7 @@ import { boardRows, isTaskRow } from "./sections.ts";
 const FOR_OPEN_TASKS: ActionName[] = ["tick", "start", "wait"];
 
 function fits(name: ActionName, task: Task): boolean {
+	if (name === "answer") return isWaiting(task);
 	if (name === "drop") return task.status !== "deleted";
 	return isOpen(task) || !FOR_OPEN_TASKS.includes(name);
 }

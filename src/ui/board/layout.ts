@@ -26,6 +26,7 @@ const keyHints = (keyOf: (action: Keybinding) => string): [keys: string, label: 
 	["u", "board.undo"],
 	[keyOf("tui.select.confirm"), "board.details"],
 	["E", "board.describe"],
+	["A", "board.answer"],
 ];
 
 export const fitLine = (line: string, width: number): string => truncateToWidth(line, width, "…");
