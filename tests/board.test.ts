@@ -36,7 +36,7 @@ for (const size of SIZES) {
 		await terminal.sees(/↕ 501\/999.*#501 任务 501\n› ◐ #500/s);
 
 		const steps = [
-			[["Enter"], /细节\n {2}Owner: 小王\n/],
+			[["Enter"], /─\n› ◐ #500.*\n {2}细节\n {2}Owner: 小王\n/],
 			[["Escape"], /#501 任务 501\n› ◐ #500/],
 			[["Space"], /› ✓ #500/],
 			[["Space"], /› ○ #500/],
@@ -178,3 +178,25 @@ test(
 		assert.equal(terminal.tmux("show-buffer"), "- [x] 解析  \n  细节");
 	},
 );
+
+test("the board starts and stops a run, and the overlay shows that one is on", needsTmux, async (t) => {
+	const sandbox = await createSandbox(t);
+	const terminal = await startTerminal(sandbox, SIZES[0]);
+	sandbox.write("project/TODO.md", "- [ ] A\n  - [ ] B\n");
+	const reply = held("stop");
+	sandbox.model.script(reply);
+	terminal.enter("/todos sync");
+	await terminal.sees(/Linked to TODO.md/);
+	terminal.press("M-l");
+	await terminal.sees(/ {2}○ #1 A ⛓ #2\n› {3}○ #2 B/);
+	terminal.press("R");
+	await terminal.sees(/▶ running.*space tick/s);
+	terminal.press("q");
+	await terminal.sees(/● Todos \(0\/2\) ▶ running\n├─/);
+	terminal.press("M-l");
+	await terminal.sees(/space tick/);
+	terminal.press("R");
+	await terminal.sees(/you turned it off/);
+	await terminal.loses(/▶ running/);
+	reply.release();
+});

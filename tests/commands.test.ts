@@ -122,7 +122,7 @@ test("a bad command names its cause and changes nothing", async (t) => {
 		[`wait 1 ${"x".repeat(2001)}`]: "reason is past its limit of 2000",
 		"add \u200b": "Usage: /todos add TEXT",
 		"9": "no task #9",
-		"run fast": "Usage: /todos run [off]",
+		"run --fast": "Usage: /todos run [FILE|off]",
 		done: "Usage: /todos done IDS",
 		add: "Usage: /todos add TEXT",
 		"add \u001b[0m": "Usage: /todos add TEXT",

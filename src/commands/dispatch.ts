@@ -5,16 +5,26 @@ import { notify } from "../ui/notify.ts";
 import { type CommandSession, splitWord } from "./request.ts";
 import { SUBCOMMANDS, subcommandNamed, syntaxOf, usage } from "./subcommands.ts";
 
-export async function runCommand(typed: string, ctx: ExtensionCommandContext, session: CommandSession): Promise<void> {
+/** False if the command was refused. */
+export async function runCommand(
+	typed: string,
+	ctx: ExtensionCommandContext,
+	session: CommandSession,
+): Promise<boolean> {
 	const line = /^#?\d/.test(fold(splitWord(typed)[0])) ? `show ${typed}` : typed.trim() || "list";
 	const [word, input] = splitWord(line);
 	const name = subcommandNamed(word);
-	if (!name) return notify(ctx, usage(session.boardKey), "warning");
+	if (!name) {
+		notify(ctx, usage(session.boardKey), "warning");
+		return false;
+	}
 	const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(name) });
 	try {
 		if (input && !SUBCOMMANDS[name].syntax) refuseUsage();
 		await SUBCOMMANDS[name].run({ ...session, ctx, input, rawInput: line.slice(word.length + 1), refuseUsage });
+		return true;
 	} catch (error) {
 		notify(ctx, explain(error), "error");
+		return false;
 	}
 }

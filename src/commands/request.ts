@@ -1,7 +1,14 @@
 import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { RunOptions } from "../run/record.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import type { Store } from "../store/store.ts";
 import type { Screen } from "../ui/screen.ts";
+
+export interface Runner {
+	/** Without options it takes up those of an interrupted run. Without a UI it resolves only when the run is over. */
+	start(ctx: ExtensionContext, options?: RunOptions): Promise<void>;
+	stop(ctx: ExtensionContext): Promise<void>;
+}
 
 export interface CommandSession {
 	store: Store;
@@ -11,7 +18,7 @@ export interface CommandSession {
 	closing: AbortSignal;
 	/** From the session that `/new` replaced. */
 	leftovers?: Leftovers;
-	runner: { start(ctx: ExtensionCommandContext): Promise<void>; stop(ctx: ExtensionContext): void };
+	runner: Runner;
 }
 
 export interface Request extends CommandSession {

@@ -7,6 +7,7 @@ import { carry } from "./carry.ts";
 import * as changes from "./changes.ts";
 import { copy, exportFile, importFile } from "./files.ts";
 import type { Request } from "./request.ts";
+import { run } from "./run.ts";
 import { sync } from "./sync.ts";
 import * as views from "./views.ts";
 
@@ -25,11 +26,6 @@ export interface Subcommand {
 
 const OPEN: State[] = ["pending", "in_progress", "waiting"];
 const LISTED: State[] = [...OPEN, "completed"];
-
-function runList({ input, runner, ctx, refuseUsage }: Request): Promise<void> | void {
-	if (!input) return runner.start(ctx);
-	return fold(input) === "off" ? runner.stop(ctx) : refuseUsage();
-}
 
 const oneOf = (fits: State[]) => ({ needsInput: true, ids: { fits } }) as const;
 const someOf = (fits: State[]) => ({ needsInput: true, ids: { fits, several: true } }) as const;
@@ -62,7 +58,7 @@ const TABLE = {
 	export: { syntax: "[FILE]", run: exportFile },
 	copy: { run: copy },
 	carry: { run: carry },
-	run: { syntax: "[off]", words: ["off"], run: runList },
+	run: { syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--minutes N] [--cost N]", words: ["off"], run },
 	toggle: { run: views.toggle },
 	help: { run: ({ ctx, boardKey }): void => notify(ctx, usage(boardKey)) },
 } satisfies Record<string, Subcommand>;

@@ -23,8 +23,7 @@ export function show(request: Request): void {
 }
 
 export function board(request: Request): Promise<void> {
-	const { ctx, store, screen, closing } = request;
-	return ctx.hasUI ? openBoard(ctx, store, screen, closing) : list(request);
+	return request.ctx.hasUI ? openBoard(request.ctx, request) : list(request);
 }
 
 export function toggle({ ctx, screen }: Request): void {

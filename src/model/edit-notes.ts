@@ -113,7 +113,8 @@ export function describeChanges(untold: Change[], list: List, isPlanFollowing: b
 	const present = byId(allTasks(list));
 	let hasRemoval = false;
 	for (const by of AUTHORS) {
-		const all = untold.filter((change) => change.by === by);
+		// The backlog that leaves with a link is no removal.
+		const all = untold.filter((change) => change.by === by && change.op !== "sync off");
 		const emptied = all.findLastIndex(({ renumbers, after }) => renumbers && after.tasks.length === 0);
 		if (emptied >= 0) parts.push(EMPTIED[by] ?? "The todo list was emptied.");
 		const changes = all.slice(emptied + 1);

@@ -1,10 +1,8 @@
-import { unfolded } from "../list/link/link.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
 import {
 	currentTask,
 	formatIds,
 	isActive,
-	isOpen,
 	type List,
 	openBlockers,
 	openTasks,
@@ -13,10 +11,12 @@ import {
 } from "../list/tasks.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
+import type { Running } from "../store/store.ts";
 import { linesWithin } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
 import { cut, section } from "./note-text.ts";
+import { inScope, introduceCurrent } from "./scope.ts";
 
 /** About 600 tokens. The first twenty tasks get more room, for languages that take more bytes. */
 const PLAN = { bytes: 2000, tasks: 40, firstTasks: 20, firstBytes: 2800, textBytes: 500 };
@@ -26,13 +26,16 @@ export interface Note {
 }
 
 /** The open tasks, active ones first, and the description of the first. */
-export function describePlan(list: List): string {
+export function describePlan(list: List, run: Running | undefined): string {
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
-	return [...(file ? [link] : []), describeOpenTasks(unfolded(list, isOpen))].join("\n");
+	const left = inScope(list, run);
+	// The plan is restated when the model has lost it, and then it has lost these too.
+	run?.introduced.clear();
+	return [...(file ? [link] : []), describeOpenTasks(left, !run), ...introduceCurrent(left, run)].join("\n");
 }
 
-function describeOpenTasks(list: List): string {
+function describeOpenTasks(list: List, describesFirst: boolean): string {
 	const open = openTasks(list);
 	if (open.length === 0) return "There are no open todo tasks.";
 	const blockersOf = openBlockers(list);
@@ -41,7 +44,7 @@ function describeOpenTasks(list: List): string {
 		const blockers = blockersOf(task);
 		const after = blockers.length > 0 ? ` (after ${formatIds(blockers)})` : "";
 		const name = (state === "pending" ? "" : `[${state}] `) + wholeName(task) + (reason ? ` (${reason})` : after);
-		const description = index === 0 && isActive(task) && task.description;
+		const description = describesFirst && index === 0 && isActive(task) && task.description;
 		return cut(name, PLAN.textBytes, task) + (description ? `\n  ${cut(description, PLAN.textBytes, task)}` : "");
 	});
 	const most = Math.max(PLAN.firstTasks, linesWithin(lines.slice(0, PLAN.tasks), PLAN.bytes).length);
@@ -49,25 +52,21 @@ function describeOpenTasks(list: List): string {
 }
 
 /** What the model has yet to be told. It follows from the branch alone, so it holds across restarts, forks and /tree. */
-export function dueNote({ list, model }: Journal): Note | undefined {
+export function dueNote({ list, model }: Journal, run?: Running): Note | undefined {
 	const { untold, hasForgotten, isAhead } = model;
 	const isRelinked = untold.some(({ before, after }) => before.link?.path !== after.link?.path);
-	// A file's tasks may be thousands, so the plan stands for them. The backlog that leaves with a link is no removal.
+	// A file's tasks may be thousands, so the plan stands for them.
 	const isNewLink = isRelinked && list.link !== undefined;
-	const parts = describeChanges(
-		untold.filter(({ op }) => op !== "sync off"),
-		list,
-		isNewLink,
-	);
+	const parts = describeChanges(untold, list, isNewLink);
 	if (isRelinked && !isNewLink) parts.push("The todo list is no longer linked to a file.");
-	if (isAhead || hasForgotten || isNewLink) parts.push(describePlan(list));
+	if (isAhead || hasForgotten || isNewLink) parts.push(describePlan(list, run));
 	if (parts.length === 0) return undefined;
 	return { content: parts.join("\n"), details: { reminder: false, upTo: untold.at(-1)?.entryId ?? "" } };
 }
 
 /** `startedAt` is when the session began: a list that a fork inherited is not its own until it changes it. */
-export function reminder({ list, changes }: Journal, startedAt: string): string | undefined {
-	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(list);
+export function reminder({ list, changes }: Journal, startedAt: string, run?: Running): string | undefined {
+	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(inScope(list, run));
 	if (!task) return undefined;
 	const state = isActive(task) ? "is still in progress" : "is pending and no task is in progress";
 	return `${REMINDER_START}${shortName(task)} ${state}. Update the list if that has changed.`;

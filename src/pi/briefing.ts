@@ -30,11 +30,12 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 	}
 
 	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<Message | undefined> {
-		if (!journal) return undefined;
+		const run = session.loaded?.store.run;
+		if (!journal || run?.isStarting) return undefined;
 		const { untold, hasForgotten, isAhead } = journal.model;
 		if (untold.length === 0 && !hasForgotten && !isAhead) return undefined;
 		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
-		const note = (await modelModule.load()).dueNote(journal);
+		const note = (await modelModule.load()).dueNote(journal, run);
 		return note && { customType: NOTE_ENTRY, display: false, ...note };
 	}
 
@@ -61,7 +62,8 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 		isBetweenTurns = true;
 		await sendAfterTurn(journal, ctx);
 		if (remindAfter === 0 || model.otherCalls < remindAfter || model.isReminded) return undefined;
-		const text = (await modelModule.load()).reminder(journal, ctx.sessionManager.getHeader()?.timestamp ?? "");
+		const startedAt = ctx.sessionManager.getHeader()?.timestamp ?? "";
+		const text = (await modelModule.load()).reminder(journal, startedAt, session.loaded?.store.run);
 		return text ? { message: { ...message, content: [...message.content, { type: "text", text }] } } : undefined;
 	}
 

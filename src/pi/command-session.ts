@@ -15,31 +15,37 @@ import { createRunner } from "./runner.ts";
 import type { Session } from "./session.ts";
 
 export interface Commands {
-	run(input: string, ctx: ExtensionCommandContext): Promise<void>;
+	/** False if the command was refused. */
+	run(input: string, ctx: ExtensionCommandContext): Promise<boolean>;
 	openBoard(ctx: ExtensionContext): Promise<void>;
 	complete(input: string): AutocompleteItem[] | null;
 	linkedFile: LinkedFile;
 }
 
-export function createCommands(
-	pi: ExtensionAPI,
-	session: Session,
-	{ store, screen }: LoadedSession,
-	{ boardKey }: Config,
-): Commands {
-	const runner = createRunner(pi, store);
+export function createCommands(pi: ExtensionAPI, session: Session, loaded: LoadedSession, config: Config): Commands {
+	const { store, screen } = loaded;
+	const { boardKey } = config;
+	const runner = createRunner(pi, loaded, config);
 	return {
 		async run(input, ctx) {
 			const { lifetime, leftovers } = session;
 			await store.refresh(ctx);
-			await runCommand(input, ctx, { store, screen, boardKey, runner, leftovers, closing: lifetime.signal });
+			const isAccepted = await runCommand(input, ctx, {
+				store,
+				screen,
+				boardKey,
+				runner,
+				leftovers,
+				closing: lifetime.signal,
+			});
 			// The command may have written the file, or linked it again.
 			await store.refresh(ctx);
 			screen.draw(ctx);
+			return isAccepted;
 		},
 		async openBoard(ctx) {
 			await store.refresh(ctx);
-			await openBoard(ctx, store, screen, session.lifetime.signal);
+			await openBoard(ctx, { store, screen, runner, closing: session.lifetime.signal });
 		},
 		linkedFile: keepLinkedFile(store, (problem, { source }, ctx) => {
 			try {

@@ -1,112 +1,72 @@
-import type {
-	AgentBeforeSettleEvent,
-	BoundaryResult,
-	ExtensionAPI,
-	ExtensionContext,
-	SessionBoundaryDraft,
-} from "@earendil-works/pi-coding-agent";
-import type { CommandSession } from "../commands/request.ts";
-import { isOpen } from "../list/tasks.ts";
-import { dueNote } from "../model/notes.ts";
-import {
-	afterStop,
-	continueMessage,
-	lackOfWork,
-	MOST_CONTINUATIONS,
-	type Run,
-	type RunEnd,
-	runFrom,
-	startMessage,
-} from "../model/running.ts";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Runner } from "../commands/request.ts";
+import { unfolded } from "../list/link/link.ts";
+import { checksOf } from "../list/marks.ts";
+import { allTasks, findTask, isOpen } from "../list/tasks.ts";
+import { interruptedRun, RECORD_ENTRY, type RunOptions, type RunRecord } from "../run/record.ts";
+import { tallyOf } from "../run/tally.ts";
+import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
-import { NOTE_ENTRY } from "../store/entries.ts";
-import type { Store } from "../store/store.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
-import { namesOf } from "../ui/task-text.ts";
-import { TOOL_NAME } from "../upstream/schema.ts";
-import { guard } from "./stale.ts";
+import { commandsOf } from "../ui/task-text.ts";
+import { type Task, TOOL_NAME } from "../upstream/schema.ts";
+import type { LoadedSession } from "./loaded-session.ts";
+import { type ActiveRun, launchRun } from "./run-loop.ts";
 
-const RUN_ENTRY = "rpiv-todo-run";
+function startNotice(
+	ctx: ExtensionContext,
+	count: number,
+	commands: string[],
+	{ minutes, cost }: RunOptions,
+	seconds: number,
+): string {
+	const limits = [minutes && `--minutes ${minutes}`, cost && `--cost ${cost}`].filter(Boolean).join(" ");
+	const parts = [
+		translate("run.started", { count }),
+		commands.length > 0 && translate("run.checks", { commands: commandsOf(commands), seconds }),
+		limits && `(${limits})`,
+		ctx.hasUI && translate("run.howToStop"),
+	];
+	return parts.filter(Boolean).join(" ");
+}
 
-/** `/todos run`: the only code that starts or prolongs a run. */
-export function createRunner(pi: ExtensionAPI, store: Store): CommandSession["runner"] {
-	let run: Run | undefined;
-	let settled: PromiseWithResolvers<void> | undefined;
+/** `/todos run`: decides whether a run can start, and on what. */
+export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, config: Config): Runner {
+	const { store } = loaded;
+	let active: ActiveRun | undefined;
 
-	function end(ctx: ExtensionContext, why: RunEnd | "aborted" | "error" | "prompt" | "off"): void {
-		run = undefined;
-		const tasks = namesOf(store.read(ctx).list.tasks.filter(isOpen));
-		const isAsked = why === "done" || why === "off" || why === "prompt";
-		notify(ctx, translate(`run.${why}`, { tasks, most: MOST_CONTINUATIONS }), isAsked ? "info" : "warning");
+	async function start(ctx: ExtensionContext, given?: RunOptions): Promise<void> {
+		if (store.run) return notify(ctx, translate("run.already"));
+		if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
+		if (!ctx.model) refuseCommand("run.noModel");
+		const list = unfolded(store.read(ctx).list, isOpen);
+		const earlier = given ? undefined : interruptedRun(ctx.sessionManager.getBranch(), list);
+		const options = given ?? earlier?.options ?? { checks: [] };
+		const tasks = list.tasks.filter((task) => isOpen(task) && (options.only?.includes(task.id) ?? true));
+		const isBack = ({ id, subject }: Task): boolean => {
+			const task = findTask(list, id);
+			return task?.subject === subject && task.status !== "deleted";
+		};
+		const lost = earlier?.lost.filter((task) => !isBack(task)) ?? [];
+		const hasBeenDone = allTasks(list).some(({ status }) => status === "completed");
+		if (tasks.length + lost.length === 0 && !hasBeenDone) refuseCommand("run.empty");
+		const commands = [...options.checks, ...tasks.flatMap(checksOf)];
+		if (commands.length > 0 && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
+
+		const notice = startNotice(ctx, tasks.length, commands, options, config.checkSeconds);
+		active = await launchRun(pi, loaded, { options, tally: tallyOf(tasks, lost), notice }, ctx);
+		// Without a UI, Pi exits as soon as its last command returns.
+		if (!ctx.hasUI) await active.over;
 	}
 
-	async function beforeSettle(
-		{ outcome, entries }: AgentBeforeSettleEvent,
-		ctx: ExtensionContext,
-	): Promise<BoundaryResult | undefined> {
-		const journal = await store.refresh(ctx);
-		if (!run) return undefined;
-		const next = outcome === "completed" ? afterStop(run, journal.list) : outcome;
-		if (typeof next === "string") return void end(ctx, next);
-		run = next;
-		const note = dueNote(journal);
-		const drafts: SessionBoundaryDraft[] = note
-			? [{ type: "custom_message", customType: NOTE_ENTRY, display: false, ...note }]
-			: [];
-		drafts.push({
-			type: "custom_message",
-			customType: RUN_ENTRY,
-			display: false,
-			content: continueMessage(journal.list),
-		});
-		return { entries: [...entries, ...drafts], continue: true };
+	async function stop(ctx: ExtensionContext): Promise<void> {
+		if (store.run) return active?.end(ctx, "off");
+		if (!interruptedRun(ctx.sessionManager.getBranch(), store.read(ctx).list))
+			return notify(ctx, translate("run.notRunning"));
+		pi.appendEntry(RECORD_ENTRY, { options: { checks: [] }, open: [], lost: [] } satisfies RunRecord);
+		notify(ctx, translate("run.forgotten"));
 	}
 
-	// Only once a list is run, because Pi copies the session for every agent_before_settle that has a handler.
-	function listen(): void {
-		pi.on("agent_before_settle", guard(beforeSettle));
-		pi.on(
-			"input",
-			guard(({ source }, ctx) => {
-				if (run && source !== "extension") end(ctx, "prompt");
-			}),
-		);
-		pi.on(
-			"agent_settled",
-			guard((_event, ctx) => {
-				settled?.resolve();
-				// Pi skips agent_before_settle after an abort.
-				if (run) end(ctx, "aborted");
-			}),
-		);
-	}
-
-	return {
-		async start(ctx) {
-			if (run) return notify(ctx, translate("run.started"));
-			if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
-			if (!ctx.model) refuseCommand("run.noModel");
-			const { list } = store.read(ctx);
-			const lack = lackOfWork(list);
-			if (lack === "done") refuseCommand("run.empty");
-			if (lack) return end(ctx, lack);
-			if (!settled) listen();
-			settled = Promise.withResolvers();
-			const started = runFrom(list);
-			run = started;
-			notify(ctx, translate("run.started"));
-			const begin = (): void => {
-				if (run !== started || !ctx.isIdle()) return;
-				const content = startMessage(store.read(ctx).list);
-				pi.sendMessage({ customType: RUN_ENTRY, display: false, content }, { triggerTurn: true });
-			};
-			// A model that is at work is sent on when it stops. If Pi is only compacting, the run begins after that.
-			if (ctx.isIdle()) begin();
-			else void ctx.waitForIdle().then(guard(begin));
-			// Without a UI, Pi exits as soon as its last command returns.
-			if (!ctx.hasUI) await settled.promise;
-		},
-		stop: (ctx) => (run ? end(ctx, "off") : notify(ctx, translate("run.notRunning"))),
-	};
+	return { start, stop };
 }

@@ -9,7 +9,7 @@ import { guard } from "./stale.ts";
 
 /** After a space Pi's Tab completes file names, even in a command that offers its own arguments. Some of ours want that. */
 function completeOnTab(provider: AutocompleteProvider): AutocompleteProvider {
-	const isOurs = (line = ""): boolean => /^\s*\/todos (?!\s*(import|export|sync) )/i.test(line);
+	const isOurs = (line = ""): boolean => /^\s*\/todos (?!\s*(import|export|sync|run) )/i.test(line);
 	return {
 		triggerCharacters: provider.triggerCharacters,
 		getSuggestions: (lines, row, column, options) =>
@@ -30,7 +30,15 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 				({ complete }) => complete(input),
 				() => null,
 			),
-		handler: session.reporting(async (input, ctx) => (await session.commands()).run(input, ctx)),
+		handler: session.reporting(async (input, ctx) => {
+			let isAccepted = false;
+			try {
+				isAccepted = await (await session.commands()).run(input, ctx);
+			} finally {
+				// Without a UI, the exit code is how a script learns of a failure.
+				if (!isAccepted && !ctx.hasUI) process.exitCode = 1;
+			}
+		}),
 	});
 
 	if (collapseKey) {

@@ -4,6 +4,7 @@ import type { LinkDifference } from "./link-entries.ts";
 
 export const STATE_ENTRY = "rpiv-todo-state";
 export const NOTE_ENTRY = "rpiv-todo-note";
+export const RUN_ENTRY = "rpiv-todo-run";
 export const REMINDER_START = "Todo reminder: ";
 
 export const AUTHORS = ["user", "file", "extension", "run", "model"] as const;

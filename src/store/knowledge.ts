@@ -3,7 +3,7 @@ import { isRecord } from "../json.ts";
 import { isOpen, type List } from "../list/tasks.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import type { Change } from "./changes.ts";
-import { NOTE_ENTRY, REMINDER_START } from "./entries.ts";
+import { NOTE_ENTRY, REMINDER_START, RUN_ENTRY } from "./entries.ts";
 
 type Message = SessionMessageEntry["message"];
 export type Reply = Extract<Message, { role: "assistant" }>;
@@ -73,11 +73,16 @@ function afterReply(model: Knowledge, reply: Reply): Knowledge {
 	return { ...model, reply, unanswered: content.filter((part) => part.type === "toolCall").map(({ id }) => id) };
 }
 
+/** A run's first message stands for a note, and has its details. */
+const isNote = (type: string, details: unknown): boolean =>
+	type === NOTE_ENTRY || (type === RUN_ENTRY && isRecord(details));
+
 export function afterEntry(model: Knowledge, entry: SessionEntry, list: List): Knowledge {
 	const message = entry.type === "message" ? entry.message : undefined;
 	if (message?.role === "toolResult") return afterResult(model, message);
 	if (message?.role === "assistant") return afterReply(model, message);
-	if (entry.type === "custom_message" && entry.customType === NOTE_ENTRY) return afterNote(model, entry.details);
+	if (entry.type === "custom_message" && isNote(entry.customType, entry.details))
+		return afterNote(model, entry.details);
 	// Tasks made after a compaction are in the model's context; only those open at the time are lost to it.
 	if (entry.type === "compaction" && list.tasks.some(isOpen)) return { ...model, hasForgotten: true };
 	return entry.type === "branch_summary" ? { ...model, isAhead: true } : model;

@@ -131,7 +131,7 @@ export function keepLinkedFile(
 			}
 			if (!hasBoxes(checklist) && (checklist.items.length > 0 || link.boxes.some(({ isUnwritten }) => !isUnwritten)))
 				refuseFile("noTasksIn", file);
-			const { list, moved } = await pull(store.journal.list, link, checklist.items);
+			const { list, moved, ignored } = await pull(store.journal.list, link, checklist.items, store.run?.checks);
 			agreed = { stamp, text };
 			await writeAndSave(
 				{ op: "sync", call: { action: "update" }, list, moved },
@@ -141,6 +141,7 @@ export function keepLinkedFile(
 				ctx,
 			);
 			agreed.entryId = lastEntryId();
+			if (ignored.length > 0) store.run?.onIgnoredEdit(ignored, ctx);
 			return parse(agreed.text ?? text, file);
 		});
 	}

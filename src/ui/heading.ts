@@ -2,6 +2,7 @@ import type { Theme } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
 import { phaseOf } from "../list/marks.ts";
 import { currentTask, isActive, isOpen } from "../list/tasks.ts";
+import { translate } from "../settings/languages.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText, upstreamString } from "../upstream/text.ts";
 import { taskRow } from "./task-text.ts";
@@ -17,10 +18,11 @@ export function heading(plan: Task[], theme: Theme, isTitled = true): string {
 	);
 }
 
-export function headingWithPhase(plan: Task[], theme: Theme): string {
+export function headingWithPhase(plan: Task[], theme: Theme, isRunning: boolean): string {
 	const current = currentTask({ tasks: plan, nextId: 0 }) ?? plan.find(isOpen);
 	const phase = current && phaseOf(current);
-	return heading(plan, theme) + (phase ? theme.fg("muted", ` · ${sanitizeTerminalText(phase)}`) : "");
+	const running = isRunning ? theme.fg("success", ` ▶ ${translate("run.on")}`) : "";
+	return heading(plan, theme) + running + (phase ? theme.fg("muted", ` · ${sanitizeTerminalText(phase)}`) : "");
 }
 
 export const expandHint = (key: string | undefined): string =>
@@ -29,8 +31,14 @@ export const expandHint = (key: string | undefined): string =>
 		: upstreamString("overlay.collapsed", "collapsed");
 
 /** The count, the active task and the hint. In a narrow terminal the title goes first, then the end of the task. */
-export function collapsedLine(plan: Task[], theme: Theme, key: string | undefined, width: number): string {
-	const hint = theme.fg("dim", expandHint(key));
+export function collapsedLine(
+	plan: Task[],
+	theme: Theme,
+	key: string | undefined,
+	width: number,
+	isRunning: boolean,
+): string {
+	const hint = (isRunning ? theme.fg("success", "▶ ") : "") + theme.fg("dim", expandHint(key));
 	const active = plan.find(isActive);
 	if (!active) return `${heading(plan, theme)}  ${hint}`;
 	const roomBeside = (head: string): number => width - visibleWidth(`${head}   ${hint}`);

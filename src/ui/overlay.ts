@@ -12,7 +12,7 @@ import { withStateInSubject, withWaitMark } from "./task-text.ts";
 
 export interface Overlay {
 	/** `plan` is the tasks to show and count. */
-	draw(ctx: ExtensionContext, plan: Task[], maxLines: number | undefined): void;
+	draw(ctx: ExtensionContext, plan: Task[], maxLines: number | undefined, isRunning?: boolean): void;
 	/** False if there is nothing to collapse. */
 	toggle(): boolean;
 	dispose(): void;
@@ -42,6 +42,7 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 	let plan: Task[] = [];
 	let maxLines: number | undefined;
 	let isCollapsed = false;
+	let isRunning = false;
 
 	function render(component: Component, width: number, ctx: ExtensionContext, { theme }: Surface): string[] {
 		const isTerminal = ctx.mode === "tui";
@@ -51,8 +52,8 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 		const third = Math.floor((bound?.tui?.terminal?.rows ?? Infinity) / 3) - 1;
 		const isExpanded = ctx.ui.getToolsExpanded?.() === true;
 		const lines = isExpanded ? Infinity : (maxLines ?? Math.min(DEFAULT_MAX_WIDGET_LINES, third));
-		if (isTerminal && isCollapsed) return [fit(collapsedLine(plan, theme, collapseKey, width))];
-		if (lines < LEAST_LINES) return [fit(collapsedLine(plan, theme, "/todos", width))];
+		if (isTerminal && isCollapsed) return [fit(collapsedLine(plan, theme, collapseKey, width, isRunning))];
+		if (lines < LEAST_LINES) return [fit(collapsedLine(plan, theme, "/todos", width, isRunning && isTerminal))];
 
 		const { shown, summary }: Rows = isCollapsed
 			? { shown: [], summary: expandHint(collapseKey) }
@@ -61,7 +62,7 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 		const tasks = shown.map((task) => ({ ...withStateInSubject(task), blockedBy: blockersOf(task) }));
 		const hasIds = isTerminal || plan.some((task) => task.blockedBy?.length);
 		return [
-			fit(isTerminal ? headingWithPhase(plan, theme) : heading(plan, theme)),
+			fit(isTerminal ? headingWithPhase(plan, theme, isRunning) : heading(plan, theme)),
 			...drawRows(component, tasks, width, hasIds, !summary).map((row, index) =>
 				withWaitMark(row, shown[index], theme),
 			),
@@ -94,9 +95,9 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 	}
 
 	return {
-		draw(ctx, tasks, lines) {
+		draw(ctx, tasks, lines, running = false) {
 			if (!ctx.hasUI) return;
-			[plan, maxLines] = [tasks, lines];
+			[plan, maxLines, isRunning] = [tasks, lines, running];
 			if (bound?.ui !== ctx.ui) bound = { ui: ctx.ui, surface: bind(ctx) };
 			// One task is enough for upstream to tell whether there is anything to show.
 			lend({ tasks: plan.slice(0, 1), nextId: 0 }, () => upstream.update());

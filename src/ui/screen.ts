@@ -39,7 +39,7 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 		const journal = store.read(ctx);
 		// Read anew, so that maxWidgetLines needs no reload.
 		const current = readConfig();
-		overlay.draw(ctx, isHidden ? [] : shownTasks(journal), current.maxWidgetLines);
+		overlay.draw(ctx, isHidden ? [] : shownTasks(journal), current.maxWidgetLines, store.run !== undefined);
 		reportConfigProblems(ctx, current);
 		const { damage } = journal;
 		if (!damage || damage.entryId === reportedDamage) return;
@@ -48,9 +48,11 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 		reportedDamage = entryId;
 	}
 
-	store.subscribe((_change, ctx, said) => {
+	store.subscribe(({ op }, ctx, said) => {
 		if (!said) return;
-		if (store.journal.changes.length === 1 && !store.journal.list.link && isUnsaved(ctx))
+		// A linked file keeps its tasks, and a script that imports has its prompt or its run yet to come.
+		const isAtRisk = !store.journal.list.link && (ctx.hasUI || op === "add");
+		if (store.journal.changes.length === 1 && isAtRisk && isUnsaved(ctx))
 			notify(ctx, translate("notice.unsaved"), "warning");
 		// The terminal draws the entry itself, as a line of the transcript.
 		if (ctx.mode !== "tui") notify(ctx, said);

@@ -56,7 +56,7 @@ test("on Pi 1.3.0 a list is imported and run, and an edit in mid-run reaches the
 	await pi.start("/todos run", addAndFinish, "stop", todo({ id: 2, status: "done" }), "done");
 	assert.deepEqual(
 		sandbox.model.requests.map((request) => notesIn(request).length),
-		[1, 2, 2, 2],
+		[0, 1, 1, 1],
 	);
-	assert.deepEqual([pi.notices().at(-1).message, pi.errors()], ["Run ended: all tasks are done.", []]);
+	assert.deepEqual([pi.notices().at(-1).message.split("\n")[0], pi.errors()], ["Run ended: all tasks are done.", []]);
 });

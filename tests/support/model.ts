@@ -61,7 +61,7 @@ export const textOf = ({ content }) =>
 export const work = (count = 1) => Array(count).fill(call("read", { path: "note.txt" }));
 
 const NOTE =
-	/^(Open todo tasks|There are no open todo|The user (edited|emptied)|The linked file|The todo list|Another extension|Your (last )?todo)/;
+	/^(Open todo tasks|There are no open todo|The user (edited|emptied)|These tasks|The linked file|The todo list|Another extension|Your (last )?todo)/;
 
 /** The messages of a request that this package added. */
 export const notesIn = ({ messages }) =>

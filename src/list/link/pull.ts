@@ -5,6 +5,7 @@ import { applyCall } from "../apply.ts";
 import type { Fields } from "../call.ts";
 import { contentOfTask } from "../markdown/format.ts";
 import { type Content, childrenIn, contentOf, type Item } from "../markdown/parse.ts";
+import { checksOf } from "../marks.ts";
 import { pairWithTasks } from "../namesakes.ts";
 import { allTasks, byId, dropTasks, type List } from "../tasks.ts";
 import type { Box, Link } from "./link.ts";
@@ -48,7 +49,7 @@ async function updated(task: Task, fields: Fields): Promise<Task> {
 	return list.tasks[0];
 }
 
-async function created(id: number, content: Content): Promise<Task> {
+async function created(id: number, content: Fields): Promise<Task> {
 	const { list } = await applyCall({ tasks: [], nextId: id, archive: [] }, { action: "create", ...content });
 	return list.tasks[0];
 }
@@ -111,8 +112,26 @@ function withUnwritten(boxes: Box[], oldBoxes: Box[]): Box[] {
 	return merged;
 }
 
-/** Brings into the list what has changed in the file. New tasks go to the archive, from where `folded` places them. */
-export async function pull(list: List, link: Link, items: Item[]): Promise<{ list: List; moved: number[] }> {
+/** During a run the file may be the model's work, so it can neither change a check nor tick past one. */
+function withinRun({ checks: _checks, ...fields }: Fields, task: Task | undefined, runChecks: string[]): Fields {
+	const isChecked = task !== undefined && task.status !== "completed" && runChecks.length + checksOf(task).length > 0;
+	if (!isChecked || fields.status !== "completed") return fields;
+	const { status: _status, reason: _reason, ...rest } = fields;
+	return rest;
+}
+
+export interface Pulled {
+	list: List;
+	moved: number[];
+	/** The tasks whose edit was not taken over in full. */
+	ignored: number[];
+}
+
+/**
+ * Brings into the list what has changed in the file. New tasks go to the archive, from where `folded` places them.
+ * `runChecks` is given during a run.
+ */
+export async function pull(list: List, link: Link, items: Item[], runChecks?: string[]): Promise<Pulled> {
 	const tasks = byId(allTasks(list));
 	const oldBoxes = link.boxes.filter(({ id, isUnwritten }) => !isUnwritten && tasks.has(id));
 	const known = matchBoxes(items, oldBoxes);
@@ -125,14 +144,15 @@ export async function pull(list: List, link: Link, items: Item[]): Promise<{ lis
 
 	let { nextId } = list;
 	const boxes: Box[] = [];
+	const ignored: number[] = [];
 	for (const item of items) {
 		const [old, content] = [known.get(item), contentOf(item)];
 		const task = old ? tasks.get(old.id) : adopted.get(item);
 		const id = task?.id ?? nextId++;
-		tasks.set(
-			id,
-			await (task ? updated(task, differences(old ?? asLastRead(task), content, task)) : created(id, content)),
-		);
+		const wanted = task ? differences(old ?? asLastRead(task), content, task) : content;
+		const fields = runChecks ? withinRun(wanted, task, runChecks) : wanted;
+		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(id);
+		tasks.set(id, await (task ? updated(task, fields) : created(id, fields)));
 		const box = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
 		boxes.push(old && sameJson(old, box) ? old : box);
 	}
@@ -148,5 +168,5 @@ export async function pull(list: List, link: Link, items: Item[]): Promise<{ lis
 		link: { path: link.path, boxes: withUnwritten(boxes, link.boxes) },
 	};
 	const gone = oldIds.difference(new Set(boxes.map(({ id }) => id)));
-	return { list: dropTasks(merged, ({ id }) => gone.has(id)), moved };
+	return { list: dropTasks(merged, ({ id }) => gone.has(id)), moved, ignored };
 }

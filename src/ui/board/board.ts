@@ -25,6 +25,9 @@ export interface BoardHost {
 	journal(): Journal;
 	/** Commits an edit. Gives what to tell the person if it was refused or changed nothing. */
 	commit(makeEdit: MakeEdit): Promise<string | undefined>;
+	/** Starts or stops a run. Gives the refusal, if any. */
+	toggleRun(): Promise<string | undefined>;
+	isRunning(): boolean;
 	close(): void;
 }
 
@@ -75,6 +78,11 @@ export function createBoard(
 
 	async function commit(makeEdit: MakeEdit): Promise<void> {
 		problem = await host.commit(makeEdit);
+		tui.requestRender();
+	}
+
+	async function toggleRun(): Promise<void> {
+		problem = await host.toggleRun();
 		tui.requestRender();
 	}
 
@@ -153,6 +161,7 @@ export function createBoard(
 		[["q"], host.close],
 		[["a"], askNewTask],
 		[["/"], askFilter],
+		[["R"], toggleRun],
 		[["u"], () => commit(undo)],
 		[["?", "shift+/", "shift+?"], () => footerPage++],
 		...ACTION_NAMES.map((name): [string[], () => void] => [
@@ -206,7 +215,7 @@ export function createBoard(
 			const lines = body(width, Math.max(1, height - 1 - footer.length));
 			const { tasks, selected } = look();
 			const place = `${selected ? cursor.index + 1 : 0}/${tasks.length}${filter ? ` /${sanitizeTerminalText(filter)}` : ""}`;
-			const title = `${headingWithPhase(shownTasks(host.journal()), theme)}  ${theme.fg("dim", `↕ ${place}`)}`;
+			const title = `${headingWithPhase(shownTasks(host.journal()), theme, host.isRunning())}  ${theme.fg("dim", `↕ ${place}`)}`;
 			return [rule(title, theme, width), ...lines, ...footer].map((line) => fitLine(line, width));
 		},
 	};

@@ -24,7 +24,7 @@ function fits(name: ActionName, task: Task): boolean {
 
 /** The board for a host that has only dialogs: pick a task, pick what to do, and so on until a list is cancelled. */
 export async function runDialogs(
-	host: Omit<BoardHost, "close">,
+	host: Pick<BoardHost, "journal" | "commit">,
 	ctx: ExtensionContext,
 	signal: AbortSignal,
 ): Promise<void> {

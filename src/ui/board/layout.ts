@@ -27,6 +27,7 @@ const keyHints = (keyOf: (action: Keybinding) => string): [keys: string, label: 
 	[keyOf("tui.select.confirm"), "board.details"],
 	["E", "board.describe"],
 	["A", "board.answer"],
+	["R", "board.run"],
 ];
 
 export const fitLine = (line: string, width: number): string => truncateToWidth(line, width, "…");

@@ -4,15 +4,20 @@ import type { Store } from "../../store/store.ts";
 import { commitEdit, type MakeEdit } from "../edits.ts";
 import { explain } from "../errors.ts";
 import type { Screen } from "../screen.ts";
-import { createBoard } from "./board.ts";
+import { type BoardHost, createBoard } from "./board.ts";
 import { runDialogs } from "./dialogs.ts";
+
+export interface BoardSession {
+	store: Store;
+	screen: Screen;
+	runner: { start(ctx: ExtensionContext): Promise<void>; stop(ctx: ExtensionContext): Promise<void> };
+	closing: AbortSignal;
+}
 
 /** Resolves when the person closes the board, or when `closing` says that the session has ended. */
 export async function openBoard(
 	ctx: ExtensionContext,
-	store: Store,
-	screen: Screen,
-	closing: AbortSignal,
+	{ store, screen, runner, closing }: BoardSession,
 ): Promise<void> {
 	async function commit(makeEdit: MakeEdit): Promise<string | undefined> {
 		try {
@@ -21,6 +26,11 @@ export async function openBoard(
 		} catch (error) {
 			return explain(error);
 		}
+	}
+
+	async function toggleRun(): Promise<string | undefined> {
+		await store.refresh(ctx);
+		return (store.run ? runner.stop(ctx) : runner.start(ctx)).then(() => undefined, explain);
 	}
 
 	store.read(ctx);
@@ -35,15 +45,20 @@ export async function openBoard(
 	await screen.withoutOverlay(ctx, async () => {
 		const shown = ctx.ui.custom<void>((tui, theme, keybindings, done) => {
 			close = () => done();
-			// A key's commit has no caller to throw to, so a fault ends the board and reaches the command.
-			const commitKey = (makeEdit: MakeEdit): Promise<string | undefined> =>
-				commit(makeEdit).catch((error: unknown) => {
-					reject(error);
-					close();
-					return undefined;
-				});
+			// A key has no caller to throw to, so a fault ends the board and reaches the command.
+			function fail(error: unknown): undefined {
+				reject(error);
+				close();
+			}
+			const keyHost: BoardHost = {
+				...host,
+				commit: (makeEdit) => commit(makeEdit).catch(fail),
+				toggleRun: () => toggleRun().catch(fail),
+				isRunning: () => store.run !== undefined,
+				close,
+			};
 			const unsubscribe = store.subscribe(() => tui.requestRender());
-			const board = createBoard({ ...host, commit: commitKey, close }, tui, theme, keybindings);
+			const board = createBoard(keyHost, tui, theme, keybindings);
 			return Object.assign(board, {
 				dispose() {
 					unsubscribe();

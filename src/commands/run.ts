@@ -1,0 +1,91 @@
+import { parseArgs } from "node:util";
+import { unfolded } from "../list/link/link.ts";
+import { depthOf, phaseOf } from "../list/marks.ts";
+import { byId, type List } from "../list/tasks.ts";
+import type { RunOptions } from "../run/record.ts";
+import { clip, fold } from "../text.ts";
+import { refuseCommand } from "../ui/errors.ts";
+import type { Task } from "../upstream/schema.ts";
+import { idWords, namedTasks } from "./ids.ts";
+import type { Request } from "./request.ts";
+import { linkFile } from "./sync.ts";
+
+const OPTIONS = {
+	only: { type: "string" },
+	check: { type: "string", multiple: true },
+	minutes: { type: "string" },
+	cost: { type: "string" },
+} as const;
+
+/** A quote counts only where a word or an option's value begins, so that `Ann's.md` needs none. */
+const WORD = /(--\w+=|@)?(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|[“‘]([^”’]*)[”’])(?=\s|$)|\S+/g;
+
+function wordsIn(input: string): string[] {
+	return [...input.matchAll(WORD)].map(([whole, start = "", single, double, curly]) => {
+		const quoted = single ?? double?.replace(/\\(["\\])/g, "$1") ?? curly;
+		return quoted === undefined ? whole : start + quoted;
+	});
+}
+
+const refuseValue = (option: string, value: string): never =>
+	refuseCommand("error.badOption", { option, value: clip(value, 40) });
+
+function amount(option: string, value: string | undefined): number | undefined {
+	if (value === undefined) return undefined;
+	const number = Number(fold(value).replace(/^\$/, ""));
+	return Number.isFinite(number) && number > 0 ? number : refuseValue(option, value);
+}
+
+function readArguments({ input, refuseUsage }: Request) {
+	let parsed: ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true; tokens: true }>>;
+	try {
+		parsed = parseArgs({ args: wordsIn(input), options: OPTIONS, allowPositionals: true, tokens: true });
+	} catch {
+		return refuseUsage();
+	}
+	const { values, positionals, tokens } = parsed;
+	// A file's name may hold spaces, but a word after an option's value is more likely a value that lacks its quotes.
+	const isScattered =
+		positionals.length > 1 && tokens.slice(0, positionals.length).some(({ kind }) => kind !== "positional");
+	if (isScattered) refuseUsage();
+	// An unset shell variable must not turn the check off.
+	const checks = (values.check ?? []).map((command) => command.trim() || refuseValue("--check", command));
+	const limits = { minutes: amount("--minutes", values.minutes), cost: amount("--cost", values.cost) };
+	return { file: positionals.join(" "), only: values.only, checks, ...limits };
+}
+
+/** `Phase 2` stands for `Phase 2: Setup`, if no phase is called just that. */
+function tasksOfPhase(name: string, tasks: Task[]): Task[] {
+	const phases = Map.groupBy(tasks, (task) => fold(phaseOf(task) ?? ""));
+	const spaced = (text: string): string => ` ${text.replace(/[^\p{L}\d.]+/gu, " ").trim()} `;
+	const alike = [...phases.keys()].filter((phase) => phase && spaced(phase).includes(spaced(name)));
+	const chosen = name && phases.has(name) ? name : alike.length === 1 && alike[0];
+	const known = clip([...new Set(tasks.flatMap((task) => phaseOf(task) ?? []))].join(", "), 300);
+	return (
+		(chosen && phases.get(chosen)) || refuseCommand("error.noPhase", { name: clip(name, 40), known: known || "-" })
+	);
+}
+
+/** A parent brings its nested tasks along, since it waits for them. */
+function idsOf(only: string, list: List): number[] {
+	const { tasks } = unfolded(list, () => true);
+	const isIds = idWords(only).length > 0 && idWords(only).every((word) => /^[#\d-]+$/.test(word));
+	const chosen = new Set(isIds ? namedTasks(only, list) : tasksOfPhase(fold(only), tasks));
+	const listed = byId(tasks);
+	for (const task of chosen) {
+		const blockers = task.blockedBy?.flatMap((id) => listed.get(id) ?? []) ?? [];
+		for (const nested of blockers.filter((blocker) => depthOf(blocker) > depthOf(task))) chosen.add(nested);
+	}
+	return [...chosen].map(({ id }) => id);
+}
+
+export async function run(request: Request): Promise<void> {
+	const { input, runner, store, ctx } = request;
+	if (!input) return runner.start(ctx);
+	if (fold(input) === "off") return runner.stop(ctx);
+	if (store.run) refuseCommand("run.already");
+	const { file, only, ...rest } = readArguments(request);
+	if (file) await linkFile(request, file);
+	const options: RunOptions = { ...rest, only: only === undefined ? undefined : idsOf(only, store.read(ctx).list) };
+	return runner.start(ctx, options);
+}

@@ -1,0 +1,45 @@
+import { currentTask, formatIds, wholeName } from "../list/tasks.ts";
+import { describeChanges } from "../model/edit-notes.ts";
+import { describePlan, type Note } from "../model/notes.ts";
+import { inScope, introduceCurrent } from "../model/scope.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Running } from "../store/store.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+
+const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
+
+/** It stands for the note that is due, so that the plan is told once. */
+export function startMessage({ list, model }: Journal, run: Running): Note {
+	const checks = run.checks.map((command) => `\`${sanitizeTerminalText(command)}\``).join(" and ");
+	const lines = [
+		...describeChanges(model.untold, list, true),
+		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
+		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
+		describePlan(list, run),
+	];
+	return { content: lines.join("\n"), details: { reminder: false, upTo: model.untold.at(-1)?.entryId ?? "" } };
+}
+
+export function continueMessage({ list }: Journal, run: Running): string {
+	const left = inScope(list, run);
+	const task = currentTask(left);
+	return [`Go on with ${task ? wholeName(task) : "the todo list"}. ${RULES}`, ...introduceCurrent(left, run)].join(
+		"\n",
+	);
+}
+
+export const ignoredEditMessage = (ids: number[]): string =>
+	`The file's edit of ${formatIds(ids)} was not taken over: during this run the checks stay, and only todo completes a checked task.`;
+
+export const STOPPED_MESSAGE = "The run of the todo list was stopped at one of its limits.";
+
+/** The reason for parking a task that the model keeps stopping on. */
+export function lastWords({ model }: Journal): string {
+	const text = model.reply?.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n") ?? "";
+	return (
+		text
+			.trim()
+			.split(/\n\s*\n/)
+			.at(-1) || "the model stopped without a word"
+	);
+}

@@ -1,0 +1,57 @@
+export const MOST_FRUITLESS = 50;
+const MOST_IDLE_STOPS = 2;
+const MOST_STOPS_ON_TASK = 5;
+const MOST_PARKED_IN_A_ROW = 3;
+
+/** How long a run goes on sending the model back to work. */
+export interface Patience {
+	/** The model called a tool other than the list. */
+	onWork(): void;
+	/** A task was finished, dropped or parked. `isGiven` only the first time for one that the run was given. */
+	onSettled(how: { isGiven: boolean; isParkedByRun: boolean }): void;
+	/** The model stopped while this task was the one to work on. */
+	afterStop(taskId: number): "continue" | "park" | "limit";
+	/** Begins to count afresh, for the task that follows a parked one. */
+	moveOn(): void;
+	hasParkedTooMany(): boolean;
+}
+
+/** What has happened since the last stop. */
+const nothingYet = () => ({ hasWorked: false, hasSettled: false, hasSettledGiven: false });
+
+export function createPatience(): Patience {
+	let since = nothingYet();
+	let current = { taskId: 0, stops: 0 };
+	let idleStops = 0;
+	let fruitless = 0;
+	let parkedInARow = 0;
+
+	return {
+		onWork() {
+			since.hasWorked = true;
+		},
+		onSettled({ isGiven, isParkedByRun }) {
+			since.hasSettled = true;
+			if (isGiven) since.hasSettledGiven = true;
+			parkedInARow = isParkedByRun ? parkedInARow + 1 : 0;
+		},
+		afterStop(taskId) {
+			const { hasWorked, hasSettled, hasSettledGiven } = since;
+			since = nothingYet();
+			idleStops = hasWorked || hasSettled ? 0 : idleStops + 1;
+			fruitless = hasSettledGiven ? 0 : fruitless + 1;
+			// A stop that follows the end of one task does not count against the next.
+			if (taskId === current.taskId) current.stops++;
+			else current = { taskId, stops: hasSettled ? 0 : 1 };
+			if (fruitless > MOST_FRUITLESS) return "limit";
+			return idleStops >= MOST_IDLE_STOPS || current.stops >= MOST_STOPS_ON_TASK ? "park" : "continue";
+		},
+		moveOn() {
+			if (since.hasSettledGiven) fruitless = 0;
+			since = nothingYet();
+			current = { taskId: 0, stops: 0 };
+			idleStops = 0;
+		},
+		hasParkedTooMany: () => parkedInARow >= MOST_PARKED_IN_A_ROW,
+	};
+}

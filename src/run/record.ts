@@ -1,0 +1,46 @@
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../json.ts";
+import { findTask, isOpen, type List } from "../list/tasks.ts";
+import { isStateEntry } from "../store/entries.ts";
+import { isTask } from "../store/snapshot.ts";
+import type { Task } from "../upstream/schema.ts";
+
+export const RECORD_ENTRY = "rpiv-todo-run-state";
+
+export interface RunOptions {
+	checks: string[];
+	/** The ids that `--only` chose. */
+	only?: number[];
+	minutes?: number;
+	cost?: number;
+}
+
+/** Saved when a run begins and when it ends, so that a bare `run` can take it up again. */
+export interface RunRecord {
+	options: RunOptions;
+	/** The tasks that it was given and that are still open. */
+	open: number[];
+	/** Those that were dropped or removed. Without them, a second attempt would report success. */
+	lost: Task[];
+}
+
+const isRunRecord = (data: unknown): data is RunRecord =>
+	isRecord(data) &&
+	isRecord(data.options) &&
+	Array.isArray(data.options.checks) &&
+	Array.isArray(data.open) &&
+	Array.isArray(data.lost) &&
+	data.lost.every(isTask);
+
+/** The last run, if it left work undone and the list has not moved on to other work. */
+export function interruptedRun(branch: SessionEntry[], list: List): RunRecord | undefined {
+	const isClear = (entry: SessionEntry): boolean =>
+		isStateEntry(entry) && isRecord(entry.data) && entry.data.nextId === 1;
+	const last = branch.findLast(
+		(entry) => isClear(entry) || (entry.type === "custom" && entry.customType === RECORD_ENTRY),
+	);
+	if (last?.type !== "custom" || !isRunRecord(last.data)) return undefined;
+	const isStillOpen = last.data.open.flatMap((id) => findTask(list, id) ?? []).some(isOpen);
+	const isOnlyLossLeft = last.data.lost.length > 0 && !list.tasks.some(isOpen);
+	return isStillOpen || isOnlyLossLeft ? last.data : undefined;
+}

@@ -1,0 +1,125 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { isWaiting, stateOf } from "../list/marks.ts";
+import { currentTask, findTask, isOpen, type List } from "../list/tasks.ts";
+import { inScope } from "../model/scope.ts";
+import { translate } from "../settings/languages.ts";
+import type { Change } from "../store/changes.ts";
+import { park } from "../store/park.ts";
+import type { Running, Store } from "../store/store.ts";
+import { namesOf } from "../ui/task-text.ts";
+import type { Task } from "../upstream/schema.ts";
+import { lastWords } from "./messages.ts";
+import { createPatience, MOST_FRUITLESS } from "./patience.ts";
+import type { RunOptions, RunRecord } from "./record.ts";
+import { progressLines, type Spent, summaryLines } from "./report.ts";
+import { allGiven, follow, isAllDone, outcomeOf, type Tally } from "./tally.ts";
+
+type Bound = "parked" | "limit" | "minutes" | "cost";
+export type RunEnd = "done" | "incomplete" | "stuck" | Bound | "aborted" | "error" | "prompt" | "off";
+
+/** Where one run of the list stands, and what it does next. */
+export interface Run extends Running {
+	/** Gives a line for each of its tasks that the change has ended. */
+	onChange(change: Change): string[];
+	onWork(): void;
+	spend(cost: number): void;
+	/** Why there is nothing to work on, if so. */
+	lackOfWork(): RunEnd | undefined;
+	boundReached(): Bound | undefined;
+	/** The model has stopped: parks its task if that is due, and gives the reason to end, if any. */
+	afterStop(ctx: ExtensionContext): Promise<RunEnd | undefined>;
+	isAllDone(): boolean;
+	record(): RunRecord;
+	report(why: RunEnd): string;
+}
+
+const isSettled = (task: Task | undefined): boolean => !task || !isOpen(task) || isWaiting(task);
+
+export function createRun(
+	store: Store,
+	options: RunOptions,
+	tally: Tally,
+	onIgnoredEdit: Running["onIgnoredEdit"],
+): Run {
+	const patience = createPatience();
+	const began = Date.now();
+	let cost = 0;
+	let reported: Spent = { ms: 0, cost: 0 };
+	const spent = (): Spent => ({ ms: Date.now() - began, cost });
+	const settledOnce = new Set<number>();
+	/** With `--only`, the model's own new tasks belong to the work as well. */
+	const scope = options.only && new Set(tally.given.keys());
+	const left = (): List => inScope(store.journal.list, run);
+
+	function markTried(): void {
+		const given = tally.given.get(currentTask(left())?.id ?? 0);
+		if (given) given.isTried = true;
+	}
+
+	function countSettled({ ids, before, after, by }: Change): void {
+		for (const id of ids) {
+			const [old, task] = [findTask(before, id), findTask(after, id)];
+			if (!old && by === "model") scope?.add(id);
+			if (!isSettled(task) || (old && task && stateOf(old) === stateOf(task))) continue;
+			const isGiven = tally.given.has(id) && !settledOnce.has(id);
+			settledOnce.add(id);
+			patience.onSettled({ isGiven, isParkedByRun: by === "run" });
+		}
+	}
+
+	const run: Run = {
+		checks: options.checks,
+		introduced: new Map(),
+		isStarting: false,
+		onIgnoredEdit,
+		isInScope: ({ id }) => scope?.has(id) ?? true,
+		onChange(change) {
+			countSettled(change);
+			const ended = follow(tally, change, !scope);
+			if (ended.length === 0) return [];
+			const [last, now] = [reported, spent()];
+			reported = now;
+			return progressLines(tally, ended, { ms: now.ms - last.ms, cost: now.cost - last.cost });
+		},
+		onWork() {
+			patience.onWork();
+			markTried();
+		},
+		spend(amount) {
+			cost += amount;
+		},
+		lackOfWork() {
+			const list = left();
+			if (currentTask(list)) return undefined;
+			if (list.tasks.some(isOpen)) return "stuck";
+			return isAllDone(tally) ? "done" : "incomplete";
+		},
+		boundReached() {
+			if (patience.hasParkedTooMany()) return "parked";
+			if (options.minutes && spent().ms >= options.minutes * 60_000) return "minutes";
+			return options.cost && cost >= options.cost ? "cost" : undefined;
+		},
+		async afterStop(ctx) {
+			const task = currentTask(left());
+			const verdict = task && patience.afterStop(task.id);
+			if (verdict === "limit") return verdict;
+			if (task && verdict === "park") {
+				await park(store, ctx, [task.id], lastWords(store.journal));
+				patience.moveOn();
+			}
+			return run.lackOfWork() ?? run.boundReached();
+		},
+		isAllDone: () => isAllDone(tally),
+		record() {
+			const tasksThatAre = (...outcomes: string[]): Task[] =>
+				allGiven(tally).flatMap((given) => (outcomes.includes(outcomeOf(given)) ? given.task : []));
+			const lost = tasksThatAre("dropped", "gone").map(({ description: _long, ...task }) => task);
+			return { options, open: tasksThatAre("open", "untried", "waiting").map(({ id }) => id), lost };
+		},
+		report(why) {
+			const values = { tasks: namesOf(left().tasks.filter(isOpen)), most: MOST_FRUITLESS };
+			return [translate(`run.${why}`, values), ...summaryLines(tally, spent())].join("\n");
+		},
+	};
+	return run;
+}
