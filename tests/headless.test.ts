@@ -116,3 +116,13 @@ test("an error exits 1, and a bare run takes up the options and the losses", asy
 	assert.equal(code, 2);
 	assert.match(stderr, /1 of 2 done, 1 checked; 0 waiting, 1 dropped.*\n#1 A: dropped\n$/);
 });
+
+test("a run that never gets going exits 1", async (t) => {
+	const { sandbox, pi } = await inProject(t);
+	const stuck = sandbox.write(
+		"stuck.ts",
+		'export default (pi) => pi.on("before_agent_start", () => new Promise(() => {}));',
+	);
+	const { code, stderr } = await pi(["-e", stuck, "/todos run tasks.md"]);
+	assert.deepEqual([code, sandbox.model.requests], [1, []], stderr);
+});

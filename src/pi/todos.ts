@@ -20,6 +20,10 @@ function completeOnTab(provider: AutocompleteProvider): AutocompleteProvider {
 	};
 }
 
+function failProcess(): void {
+	process.exitCode = 1;
+}
+
 // The descriptions are command words alone: Pi wants them before the translations are loaded.
 export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey, boardKey }: Config): void {
 	pi.registerCommand(COMMAND_NAME, {
@@ -31,12 +35,16 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 				() => null,
 			),
 		handler: session.reporting(async (input, ctx) => {
+			// Without a UI, the exit code is how a script learns of a failure.
+			const isHeadless = !ctx.hasUI;
 			let isAccepted = false;
+			// Print mode exits with 0 if it runs out of work while a command still waits.
+			if (isHeadless) process.once("beforeExit", failProcess);
 			try {
 				isAccepted = await (await session.commands()).run(input, ctx);
 			} finally {
-				// Without a UI, the exit code is how a script learns of a failure.
-				if (!isAccepted && !ctx.hasUI) process.exitCode = 1;
+				process.off("beforeExit", failProcess);
+				if (isHeadless && !isAccepted) failProcess();
 			}
 		}),
 	});
