@@ -12,6 +12,7 @@ import { continueMessage, ignoredEditMessage, STOPPED_MESSAGE, startMessage } fr
 import { RECORD_ENTRY, type RunOptions } from "../run/record.ts";
 import { createRun, type RunEnd } from "../run/run.ts";
 import type { Tally } from "../run/tally.ts";
+import { createTrimmer } from "../run/trim.ts";
 import { translate } from "../settings/languages.ts";
 import { NOTE_ENTRY, RUN_ENTRY } from "../store/entries.ts";
 import { notify } from "../ui/notify.ts";
@@ -36,7 +37,7 @@ export interface ActiveRun {
 export async function launchRun(
 	pi: ExtensionAPI,
 	{ store, screen }: LoadedSession,
-	{ options, tally, notice }: { options: RunOptions; tally: Tally; notice: string },
+	{ options, tally, notice, trimAfter }: { options: RunOptions; tally: Tally; notice: string; trimAfter: number },
 	startCtx: ExtensionContext,
 ): Promise<ActiveRun> {
 	const over = Promise.withResolvers<void>();
@@ -45,6 +46,7 @@ export async function launchRun(
 		// After the model's last word, a message would keep print mode from showing that.
 		if (isInTurn) pi.sendMessage({ ...HIDDEN, content: ignoredEditMessage(ids) }, { triggerTurn: false });
 	});
+	const trimmer = createTrimmer(trimAfter, startCtx.cwd);
 	const isOn = (): boolean => store.run === run;
 	let unsubscribers: ((() => void) | undefined)[] = [];
 	let hasBegun = false;
@@ -67,19 +69,28 @@ export async function launchRun(
 		// An earlier command's error outranks unfinished work.
 		if (!ctx.hasUI && !run.isAllDone()) process.exitCode ||= EXIT.unfinished;
 		pi.appendEntry(RECORD_ENTRY, run.record());
-		notify(ctx, run.report(why), ["done", "off", "prompt"].includes(why) ? "info" : "warning");
+		const tokens = trimmer.tokensTrimmed();
+		const trimmed = tokens > 0 ? `\n${translate("run.trimmed", { tokens })}` : "";
+		notify(ctx, run.report(why) + trimmed, ["done", "off", "prompt"].includes(why) ? "info" : "warning");
 		screen.draw(ctx);
 	}
 
-	async function afterTurn({ toolResults, outcome }: TurnEndEvent, ctx: ExtensionContext): Promise<void> {
+	async function afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<BoundaryResult | undefined> {
+		const { toolResults, outcome, entries } = turn;
 		isInTurn = false;
-		if (!isOn()) return;
+		if (!isOn() || outcome !== "completed") return undefined;
 		if (toolResults.some(({ toolName }) => toolName !== TOOL_NAME)) run.onWork();
-		const bound = outcome === "completed" && toolResults.length > 0 && run.boundReached();
-		if (!bound) return;
-		await end(ctx, run.lackOfWork() ?? bound);
-		hasAborted = true;
-		ctx.abort();
+		const bound = toolResults.length > 0 && run.boundReached();
+		if (bound) {
+			await end(ctx, run.lackOfWork() ?? bound);
+			hasAborted = true;
+			return void ctx.abort();
+		}
+		const ended = run.takeEnded();
+		// After the last task, no request is left to pay for the cache that a trim would lose.
+		if (!hasBegun || trimAfter === 0 || (ended.length > 0 && run.lackOfWork())) return undefined;
+		const edits = trimmer.afterTurn(turn, store.journal.list, ended);
+		return edits.length > 0 ? { entries: [...entries, ...edits] } : undefined;
 	}
 
 	async function beforeSettle(

@@ -55,7 +55,12 @@ export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, config: Co
 		if (commands.length > 0 && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
 
 		const notice = startNotice(ctx, tasks.length, commands, options, config.checkSeconds);
-		active = await launchRun(pi, loaded, { options, tally: tallyOf(tasks, lost), notice }, ctx);
+		active = await launchRun(
+			pi,
+			loaded,
+			{ options, tally: tallyOf(tasks, lost), notice, trimAfter: config.trimAfter },
+			ctx,
+		);
 		// Without a UI, Pi exits as soon as its last command returns.
 		if (!ctx.hasUI) await active.over;
 	}

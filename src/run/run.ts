@@ -22,6 +22,8 @@ export interface Run extends Running {
 	/** Gives a line for each of its tasks that the change has ended. */
 	onChange(change: Change): string[];
 	onWork(): void;
+	/** The tasks that were finished, dropped or parked since this was last asked. */
+	takeEnded(): number[];
 	spend(cost: number): void;
 	/** Why there is nothing to work on, if so. */
 	lackOfWork(): RunEnd | undefined;
@@ -46,6 +48,7 @@ export function createRun(
 	let cost = 0;
 	let reported: Spent = { ms: 0, cost: 0 };
 	const spent = (): Spent => ({ ms: Date.now() - began, cost });
+	const ended: number[] = [];
 	const settledOnce = new Set<number>();
 	/** With `--only`, the model's own new tasks belong to the work as well. */
 	const scope = options.only && new Set(tally.given.keys());
@@ -63,6 +66,7 @@ export function createRun(
 			if (!isSettled(task) || (old && task && stateOf(old) === stateOf(task))) continue;
 			const isGiven = tally.given.has(id) && !settledOnce.has(id);
 			settledOnce.add(id);
+			ended.push(id);
 			patience.onSettled({ isGiven, isParkedByRun: by === "run" });
 		}
 	}
@@ -75,16 +79,17 @@ export function createRun(
 		isInScope: ({ id }) => scope?.has(id) ?? true,
 		onChange(change) {
 			countSettled(change);
-			const ended = follow(tally, change, !scope);
-			if (ended.length === 0) return [];
+			const given = follow(tally, change, !scope);
+			if (given.length === 0) return [];
 			const [last, now] = [reported, spent()];
 			reported = now;
-			return progressLines(tally, ended, { ms: now.ms - last.ms, cost: now.cost - last.cost });
+			return progressLines(tally, given, { ms: now.ms - last.ms, cost: now.cost - last.cost });
 		},
 		onWork() {
 			patience.onWork();
 			markTried();
 		},
+		takeEnded: () => ended.splice(0),
 		spend(amount) {
 			cost += amount;
 		},

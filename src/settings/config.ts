@@ -18,6 +18,7 @@ export interface Config {
 	keepFinished: number;
 	announce: boolean;
 	checkSeconds: number;
+	trimAfter: number;
 	guidance: { description?: string; promptSnippet?: string; promptGuidelines?: string[] };
 	problems: ConfigProblem[];
 }
@@ -100,6 +101,7 @@ export function configFrom(parsed?: unknown): Config {
 		keepFinished: setting(file, "keepFinished", KEEP) ?? 20,
 		announce: setting(file, "announce", SWITCH) ?? false,
 		checkSeconds: setting(file, "checkSeconds", countFrom(1)) ?? 600,
+		trimAfter: setting(file, "trimAfter", countFrom(0)) ?? 20_000,
 		guidance: {
 			description: setting(guidance, "description", TEXT),
 			promptSnippet: setting(guidance, "promptSnippet", TEXT),

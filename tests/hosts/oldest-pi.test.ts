@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { call, notesIn, textOf, todo } from "../support/model.ts";
-import { startRpc } from "../support/rpc.ts";
+import { node, startRpc } from "../support/rpc.ts";
 import { CLI_PATH, createSandbox, ROOT } from "../support/sandbox.ts";
 import { needsTmux, startTerminal } from "../support/terminal.ts";
 
@@ -59,4 +60,25 @@ test("on Pi 1.3.0 a list is imported and run, and an edit in mid-run reaches the
 		[0, 1, 1, 1],
 	);
 	assert.deepEqual([pi.notices().at(-1).message.split("\n")[0], pi.errors()], ["Run ended: all tasks are done.", []]);
+});
+
+test("on Pi 1.3.0 a file is run with a check, output is trimmed, and the exit code is true", async (t) => {
+	const sandbox = await createSandbox(t, { config: { trimAfter: 1 } });
+	const path = sandbox.write("project/TODO.md", "- [ ] A\n- [ ] B\n");
+	sandbox.write("project/long.txt", "words\n".repeat(500));
+	sandbox.model.script(
+		call("read", { path: "long.txt" }),
+		todo({ id: 1, status: "done" }),
+		todo({ id: 2, status: "waiting" }),
+	);
+	const { code, stderr } = await node(sandbox, cli, "-e", ROOT, "-p", "/todos run TODO.md --check true").catch(
+		(failure) => failure,
+	);
+	assert.deepEqual([code, readFileSync(path, "utf8")], [2, "- [x] A\n- [ ] B *(waiting)*\n"], stderr);
+	assert.match(stderr, /1 of 2 done, 1 checked.*were trimmed/s);
+	const results = sandbox.model.requests.at(-1).messages.filter(({ role }) => role === "tool");
+	assert.deepEqual(
+		results.map((result) => /trimmed/.test(textOf(result))),
+		[true, false, false],
+	);
 });

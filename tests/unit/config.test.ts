@@ -15,6 +15,7 @@ const DEFAULTS = {
 	keepFinished: 20,
 	announce: false,
 	checkSeconds: 600,
+	trimAfter: 20_000,
 	guidance: { description: undefined, promptSnippet: undefined, promptGuidelines: undefined },
 	problems: [],
 };

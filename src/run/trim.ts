@@ -1,0 +1,98 @@
+import { basename, resolve } from "node:path";
+import type { ToolCall } from "@earendil-works/pi-ai";
+import { type ContextEditEntryDraft, estimateTokens, type TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import { allTasks, byId, idsOf, isActive, isOpen, type List } from "../list/tasks.ts";
+import { TOOL_NAME } from "../upstream/schema.ts";
+
+/** A smaller result is not worth a request to fetch it again. */
+const LEAST_TOKENS = 200;
+const PLACEHOLDER = "[Output of a finished task, trimmed. Fetch it again if you need it.]";
+const PLACEHOLDER_TOKENS = Math.ceil(PLACEHOLDER.length / 4);
+
+/** A large tool result that the model's context still shows. */
+interface Output {
+	entryId: string;
+	tokens: number;
+	/** The file or the command, and the part of it that was asked for. */
+	source: string;
+	part: string;
+	/** The tasks that it served. Empty until one is started or ends. */
+	owners: number[];
+}
+
+export interface Trimmer {
+	/** `ended` is the tasks that the turn finished, dropped or parked. Gives the edits that are due, if any. */
+	afterTurn(turn: TurnEndEvent, list: List, ended: number[]): ContextEditEntryDraft[];
+	tokensTrimmed(): number;
+}
+
+export function createTrimmer(trimAfter: number, cwd: string): Trimmer {
+	let outputs: Output[] = [];
+	const trimmedSources = new Set<string>();
+	let tokensTrimmed = 0;
+
+	function sourceOf({ name, arguments: args }: ToolCall): Pick<Output, "source" | "part"> {
+		const { path, command, timeout: _timeout, ...rest } = args;
+		const file = typeof path === "string" ? resolve(cwd, path.replace(/^@/, "")) : undefined;
+		const source = JSON.stringify([name, file, command, file || command ? undefined : rest]);
+		return { source, part: source + JSON.stringify(rest, Object.keys(rest).sort()) };
+	}
+
+	function outputsOf({ message, toolResultEntryIds, context }: TurnEndEvent, list: List): Output[] {
+		const calls = message.role === "assistant" ? message.content.filter((part) => part.type === "toolCall") : [];
+		const linkedName = list.link && basename(list.link.path);
+		return toolResultEntryIds.flatMap((entryId) => {
+			const [result] = context.contextEntries.findLast(({ sourceEntry }) => sourceEntry.id === entryId)?.messages ?? [];
+			const call = result?.role === "toolResult" && calls.find(({ id }) => id === result.toolCallId);
+			if (!call || call.name === TOOL_NAME) return [];
+			const [tokens, origin] = [estimateTokens(result), sourceOf(call)];
+			if (tokens < LEAST_TOKENS || (linkedName && origin.source.includes(linkedName))) return [];
+			return { entryId, tokens, ...origin, owners: idsOf(list.tasks.filter(isActive)) };
+		});
+	}
+
+	function trim(
+		candidates: Output[],
+		{ context }: TurnEndEvent,
+		isFinished: (id: number) => boolean,
+	): ContextEditEntryDraft[] {
+		// Compaction may have taken some already.
+		const shown = new Set(
+			context.contextEntries.flatMap(({ sourceEntry, messages }) => (messages.length > 0 ? sourceEntry.id : [])),
+		);
+		outputs = outputs.filter(({ entryId }) => shown.has(entryId));
+		const newest = new Map(outputs.map((output) => [output.part, output]));
+		// The model has shown that it needs this one beyond a single task.
+		const isFetchedAgain = (output: Output): boolean =>
+			trimmedSources.has(output.source) && newest.get(output.part) === output;
+		const due = candidates.filter(
+			(output) => shown.has(output.entryId) && output.owners.every(isFinished) && !isFetchedAgain(output),
+		);
+		const saved = due.reduce((sum, { tokens }) => sum + tokens - PLACEHOLDER_TOKENS, 0);
+		if (saved < trimAfter) return [];
+
+		tokensTrimmed += saved;
+		outputs = outputs.filter((output) => !due.includes(output));
+		for (const { source } of due) trimmedSources.add(source);
+		const replacement = { content: [{ type: "text" as const, text: PLACEHOLDER }] };
+		return due.map(({ entryId }) => ({ type: "context_edit", targetId: entryId, replacement }));
+	}
+
+	return {
+		afterTurn(turn, list, ended) {
+			const claimants = ended.length > 0 ? ended : idsOf(list.tasks.filter(isActive));
+			for (const output of outputs) if (output.owners.length === 0) output.owners = claimants;
+			// The model has yet to see this turn's results, so they are never among those trimmed.
+			const earlier = outputs;
+			outputs = [...earlier, ...outputsOf(turn, list)];
+			if (ended.length === 0) return [];
+			const tasks = byId(allTasks(list));
+			const isFinished = (id: number): boolean => {
+				const task = tasks.get(id);
+				return !task || !isOpen(task);
+			};
+			return ended.some(isFinished) ? trim(earlier, turn, isFinished) : [];
+		},
+		tokensTrimmed: () => tokensTrimmed,
+	};
+}
