@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { EXTENSIONS, median, quantile } from "./contenders.ts";
 import { firstCallTime, ownStartTime, startTime } from "./start-up.ts";
 import { planCost, requestCost, requestsSpent } from "./tokens.ts";
+import { JOBS, trimmedCost } from "./trimming.ts";
 
 const { values: options } = parseArgs({
 	options: {
@@ -73,6 +74,9 @@ const MEASURES = {
 	"Two rounds of five steps": once(TOOLS, requestsSpent),
 	"100 plans of ten steps": inOwnProcess(["lean"], "manyPlans", 100),
 	"A linked file of 1,000 steps": inOwnProcess(["lean"], "linkedSteps", 1000),
+	...Object.fromEntries(
+		Object.entries(JOBS).map(([name, job]) => [`Run of ${name}`, once(["lean"], () => trimmedCost(job))]),
+	),
 	"Start, empty session": timed(ALL, (contender) => startTime(contender), rounds),
 	"Start, nothing compiled yet": timed(ALL, (contender) => startTime(contender, { env: { JITI_FS_CACHE: "0" } }), few),
 	"Resume, 2,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 2000 }), rounds),
@@ -119,6 +123,8 @@ const UNITS = {
 	planMs: (values) => `a call takes ${values.map(number).join(" / ")} ms`,
 	sessionBytes: (value) => `${(value / 1e6).toFixed(1)} MB`,
 	stepBytes: (values) => `steps 100 and 900 add ${values.map((value) => value.toLocaleString("en")).join(" / ")} bytes`,
+	costShare: (value) => `${value.toFixed(2)} of the cost untrimmed`,
+	peaks: (values) => `peak context ${values.map((value) => `${Math.round(value / 1000)}k`).join(" against ")}`,
 	thirtyBytes: (value) => `thirty make ${number(value / 1000)} KB`,
 	afterOthersMs: (value) => `${number(value)} ms after read`,
 	afterReadsMs: (value) => `${number(value)} ms after get`,
