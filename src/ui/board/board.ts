@@ -103,7 +103,8 @@ export function createBoard(
 		const asking = askingFor(name);
 		if (!asking) return void commit(editFor());
 		const label = `${translate(`board.${name}`)} #${selected.id}`;
-		const open = (text: string): Field => (asking.isLong ? linesField(text, tui, theme) : lineField(label, text));
+		const open = (text: string): Field =>
+			asking.isLong ? linesField(label, text, tui, theme) : lineField(label, text);
 		ask(open, asking.prefill?.(selected) ?? "", (text) =>
 			text || asking.isOptional ? commit(editFor(text)) : undefined,
 		);

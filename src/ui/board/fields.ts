@@ -14,9 +14,14 @@ export function lineField(label: string, prefill: string): Input {
 	return input;
 }
 
-export function linesField(prefill: string, tui: TUI, theme: Theme): Field {
+export function linesField(label: string, prefill: string, tui: TUI, theme: Theme): Field {
 	const borderColor = (text: string): string => theme.fg("accent", text);
-	const editor = new Editor(tui, { borderColor, selectList: getSelectListTheme() });
+	class LabelledEditor extends Editor {
+		override render(width: number): string[] {
+			return [`${label}:`, ...super.render(width)];
+		}
+	}
+	const editor = new LabelledEditor(tui, { borderColor, selectList: getSelectListTheme() });
 	editor.setText(sanitizeLines(prefill));
 	return editor;
 }
