@@ -119,6 +119,11 @@ test("three parked in a row end the run, and the model's own parking is progress
 	assert.equal(requests.length, 12);
 });
 
+test("the last notice says what blocks an untried task", async (t) => {
+	const { last } = await ran(t, ["A", { subject: "B", blockedBy: [1] }], "", todo({ id: 1, status: "waiting" }));
+	assert.match(last, /\n#1 A: waiting\n#2 B: untried ⛓ #1$/);
+});
+
 test("a turn that was under way when the run began is no stop", async (t) => {
 	const host = await openSession(await createSandbox(t), { list: ["A"] });
 	await host.run(host.during("run", "an earlier answer"), "stop", finish(1), "done");

@@ -1,5 +1,5 @@
 import { reasonOf } from "../list/marks.ts";
-import { formatIds, shortName } from "../list/tasks.ts";
+import { formatIds, type List, openBlockers, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { allGiven, type Given, hasEnded, type Outcome, outcomeOf, type Tally } from "./tally.ts";
@@ -33,7 +33,7 @@ export function progressLines(tally: Tally, ended: Given[], spent: Spent): strin
 }
 
 /** The counts, then each task that is not done. */
-export function summaryLines(tally: Tally, spent: Spent): string[] {
+export function summaryLines(tally: Tally, spent: Spent, list: List): string[] {
 	const all = allGiven(tally);
 	const count = (...outcomes: Outcome[]): number => all.filter((given) => outcomes.includes(outcomeOf(given))).length;
 	const counts = translate("run.counts", {
@@ -50,9 +50,14 @@ export function summaryLines(tally: Tally, spent: Spent): string[] {
 		outcomeOf(given) === "untried" ? "untried" : "others",
 	);
 	const unnamed = untried.slice(MOST_NAMED).map(({ task }) => task.id);
+	const blockersOf = openBlockers(list);
+	function withBlockers(given: Given): string {
+		const blockers = given.isGone ? [] : blockersOf(given.task);
+		return taskLine(given) + (blockers.length > 0 ? ` ⛓ ${formatIds(blockers)}` : "");
+	}
 	return [
 		`${counts} · ${spentText(spent)}`,
-		...[...others, ...untried.slice(0, MOST_NAMED)].map(taskLine),
+		...[...others, ...untried.slice(0, MOST_NAMED)].map(withBlockers),
 		...(unnamed.length > 0 ? [`${formatIds(unnamed)}: ${translate("outcome.untried")}`] : []),
 	];
 }

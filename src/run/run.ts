@@ -123,7 +123,7 @@ export function createRun(
 		},
 		report(why) {
 			const values = { tasks: namesOf(left().tasks.filter(isOpen)), most: MOST_FRUITLESS };
-			return [translate(`run.${why}`, values), ...summaryLines(tally, spent())].join("\n");
+			return [translate(`run.${why}`, values), ...summaryLines(tally, spent(), store.journal.list)].join("\n");
 		},
 	};
 	return run;
