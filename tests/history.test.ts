@@ -78,3 +78,32 @@ test("a session in format 2 opens whole, with its archive, plan, undo history an
 	assert.equal((await host.type("/todos undo")).message, "Took back your change (move): #5 Mine");
 	assert.equal((await host.type("/todos add Next")).message, "Added #7: Next");
 });
+
+test("a session in format 3 opens whole, with its link, its checks, its trim and its interrupted run", async (t) => {
+	const sandbox = await createSandbox(t);
+	const file = sandbox.write("saved.jsonl", readFileSync(join(import.meta.dirname, "fixtures/session-format-3.jsonl")));
+	const text =
+		"- [x] Build\n  - [x] Parse\n    check: `true`\n- [ ] Deploy *(waiting: Which region?)*\n- [ ] Announce it\n";
+	const path = sandbox.write("project/TODO.md", text);
+	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
+	assert.deepEqual(host.frames, [
+		[
+			"● Todos (2/4)",
+			"├─ ✓ #1 Build",
+			"├─ ✓ #2 Parse",
+			"├─ ○ #3 Deploy (waiting: Which region?)",
+			"└─ ○ #4 Announce it",
+		],
+	]);
+	assert.match((await host.type("/todos 2")).message, /Check: true/);
+	sandbox.model.script(todo({ id: 4, status: "done" }));
+	assert.match((await host.type("/todos run")).message, /`test -f TODO.md`/);
+	await host.session.waitForIdle();
+	const context = sandbox.model.requests[0].messages.map(textOf).join("\n");
+	assert.match(context, /trimmed.*The linked file changed.*\nrenamed #4 Announce it/s);
+	await host.type("/todos reopen 2");
+	assert.equal(
+		readFileSync(path, "utf8"),
+		text.replace("[ ] Announce", "[x] Announce").replace("[x] Parse", "[~] Parse"),
+	);
+});
