@@ -126,7 +126,7 @@ test("three pi-web sessions in one folder each show their own list in Chromium, 
 		sandbox.model.requests
 			.at(-2)
 			.messages.map(textOf)
-			.includes("The user edited the todo list:\n[completed] #1 Alpha one"),
+			.includes("The user edited the todo list:\ncompleted #1 Alpha one (now completed)"),
 	);
 	const { sessionFile } = (await post(sessions[0], { type: "get_state" })).data;
 	const { isError, details } = readEntries(sessionFile).findLast((entry) => entry.message?.toolName === "todo").message;
