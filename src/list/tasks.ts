@@ -26,6 +26,12 @@ export const idsOf = (tasks: Task[]): number[] => tasks.map((task) => task.id);
 export const findTask = (list: List, id: number | undefined): Task | undefined =>
 	list.tasks.find((task) => task.id === id) ?? list.archive.find((task) => task.id === id);
 
+/** For many ids, where `findTask` would search the list for each. */
+export function findTasks(list: List, ids: Iterable<number | undefined>): Map<number, Task> {
+	const wanted = new Set(ids);
+	return byId(allTasks(list).filter(({ id }) => wanted.has(id)));
+}
+
 /** Open tasks, those in progress first. */
 export const openTasks = ({ tasks }: TaskState): Task[] => [
 	...tasks.filter(isActive),

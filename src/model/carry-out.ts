@@ -92,7 +92,8 @@ export async function answer(done: Saved<Done>, journal: Journal, run: Running |
 		passedOver: call.next ? passedOver(journal, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
-	const started = left.tasks.find((each) => isActive(each) && (each.id === call.next || done.ids.includes(each.id)));
+	const started =
+		run && left.tasks.find((each) => isActive(each) && (each.id === call.next || done.ids.includes(each.id)));
 	// A script shows the model no reply.
 	const details = isDirect(journal, done.callId) ? introduceCurrent(left, run, started) : [];
 	return { text: [text, ...(done.checked?.length ? ["Check passed"] : []), ...details].join("\n") };

@@ -1,7 +1,7 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { checksOf } from "../list/marks.ts";
-import { findTask, formatIds, type List } from "../list/tasks.ts";
+import { findTasks, formatIds, type List } from "../list/tasks.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
 import { resultText } from "../upstream/schema.ts";
@@ -23,9 +23,9 @@ export interface Checker {
 /** The commands that have to pass for this change to stand, each with the tasks that need it. */
 export function checksFor(ids: number[], before: List, after: List, runChecks: string[] = []): Map<string, number[]> {
 	const checks = new Map<string, number[]>();
-	for (const id of new Set(ids)) {
-		const task = findTask(after, id);
-		if (task?.status !== "completed" || findTask(before, id)?.status === "completed") continue;
+	const was = findTasks(before, ids);
+	for (const [id, task] of findTasks(after, ids)) {
+		if (task.status !== "completed" || was.get(id)?.status === "completed") continue;
 		for (const command of new Set([...checksOf(task), ...runChecks]))
 			checks.set(command, [...(checks.get(command) ?? []), id]);
 	}

@@ -2,7 +2,7 @@ import type { Applied } from "../list/apply.ts";
 import { batchOf, type Call, itemsOf } from "../list/call.ts";
 import { isWaiting, reasonOf, type State, stateOf, takesReason } from "../list/marks.ts";
 import {
-	findTask,
+	findTasks,
 	formatIds,
 	idsOf,
 	isActive,
@@ -130,11 +130,12 @@ function whatComesNext({ call, list, left, skippedNext, isByOthers }: Outcome, t
 /** What happened, then what to do next. */
 export function reply(outcome: Outcome): string {
 	const { call, before, list, ids, skippedNext } = outcome;
-	const touched = [...new Set([...ids, call.next])].flatMap((id): Touched[] => {
-		const task = id && findTask(list, id);
-		return task ? [{ task, old: id < before.nextId ? findTask(before, id) : undefined }] : [];
+	const [was, is] = [findTasks(before, [...ids, call.next]), findTasks(list, [...ids, call.next])];
+	const touched = [...new Set([...ids, call.next ?? 0])].flatMap((id): Touched[] => {
+		const task = is.get(id);
+		return task ? [{ task, old: was.get(id) }] : [];
 	});
-	const named = tasksThat(touched, ({ task }) => ids.includes(task.id));
+	const named = [...new Set(ids)].flatMap((id) => is.get(id) ?? []);
 	return [
 		batchOf(call) || named.length === 0 ? batchLine(outcome, named) : singleLine(outcome, touched[0]),
 		...line("Waiting:", tasksThat(touched, became("waiting")), withReason),

@@ -17,8 +17,8 @@ export function inScope(list: List, run: Running | undefined): List {
 
 /** In a run, the description and the checks of the task that work is on, unless the model has had them. */
 export function introduceCurrent(list: List, run: Running | undefined, started?: Task): string[] {
-	const task = started ?? currentTask(list);
-	if (!run || !task) return [];
+	const task = run && (started ?? currentTask(list));
+	if (!task) return [];
 	const checks = checksOf(task).map((command) => `check: ${command}`);
 	const details = sanitizeLines([task.description ?? [], checks].flat().join("\n"));
 	if (!details || run.introduced.get(task.id) === details) return [];

@@ -2,7 +2,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
 import { emptyList, isSameList, type List } from "../list/tasks.ts";
-import { type Task, TOOL_NAME } from "../upstream/schema.ts";
+import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
 import { isStateEntry } from "./entries.ts";
 import { afterEntry, emptyKnowledge, type Knowledge, recordChange, type ToolResult } from "./knowledge.ts";
@@ -32,8 +32,8 @@ export const emptyJournal = (): Journal => ({
 });
 
 /** Returns the change that a saved list made, if it is whole and made one. */
-function recordList(journal: Journal, entry: SessionEntry, data: unknown): Change | undefined {
-	const snapshot = readSnapshot(data);
+function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?: TaskState): Change | undefined {
+	const snapshot = known ?? readSnapshot(data);
 	const archived = [...(journal.damage?.archived ?? []), ...archivedIn(data)];
 	if ("damage" in snapshot) {
 		journal.damage = { entryId: entry.id, path: snapshot.damage, archived };
@@ -54,8 +54,8 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown): Chang
 	return change;
 }
 
-function recordState(journal: Journal, entry: SessionEntry, data: unknown): void {
-	const change = recordList(journal, entry, data);
+function recordState(journal: Journal, entry: SessionEntry, data: unknown, known?: TaskState): void {
+	const change = recordList(journal, entry, data, known);
 	const { unanswered, untold } = journal.model;
 	if (!journal.damage) journal.outdatedCalls = unanswered;
 	if (change && (change.by !== "model" || unanswered.length > 0)) untold.push(change);
@@ -71,10 +71,11 @@ export function recordPrompt(journal: Journal): void {
 	journal.plan = planAfterPrompt(journal.plan, journal.list);
 }
 
-export function record(journal: Journal, entry: SessionEntry): void {
+/** `known` is the list in a state entry that we have just saved, which needs no checking. */
+export function record(journal: Journal, entry: SessionEntry, known?: TaskState): void {
 	journal.model = afterEntry(journal.model, entry, journal.list);
 	const message = entry.type === "message" ? entry.message : undefined;
-	if (isStateEntry(entry)) recordState(journal, entry, entry.data);
+	if (isStateEntry(entry)) recordState(journal, entry, entry.data, known);
 	else if (message?.role === "toolResult") recordResult(journal, entry, message);
 	else if (message?.role === "assistant") journal.outdatedCalls = [];
 	else if (message?.role === "user") recordPrompt(journal);

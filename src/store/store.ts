@@ -66,7 +66,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 	const failedChecks = new Map<number, number>();
 	const subscribers = new Set<Subscriber>();
 
-	function read({ sessionManager }: ExtensionContext): Journal {
+	function read({ sessionManager }: ExtensionContext, saved?: StateEntry): Journal {
 		const unread: SessionEntry[] = [];
 		let entry = sessionManager.getLeafEntry();
 		while (entry && entry.id !== lastEntryId) {
@@ -75,14 +75,17 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		}
 		// The walk ended at the root, so this is another branch.
 		if (!entry) journal = emptyJournal();
-		for (const next of unread.reverse()) record(journal, next);
+		for (const next of unread.reverse()) {
+			const isSaved = saved !== undefined && next.type === "custom" && next.data === saved;
+			record(journal, next, isSaved ? { tasks: saved.tasks, nextId: saved.nextId } : undefined);
+		}
 		lastEntryId = unread.at(-1)?.id ?? entry?.id;
 		return journal;
 	}
 
 	function save(ctx: ExtensionContext, entry: StateEntry): void {
 		pi.appendEntry(STATE_ENTRY, entry);
-		const { changes, list } = read(ctx);
+		const { changes, list } = read(ctx, entry);
 		for (const id of failedChecks.keys()) {
 			const task = findTask(list, id);
 			if (!task || !isOpen(task) || isWaiting(task)) failedChecks.delete(id);
