@@ -54,6 +54,12 @@ test("a check waits for the work in its own message, and later calls wait for it
 	assert.deepEqual([statuses(), host.texts()[1]], ["ccp", "Updated #2 (pending → completed)\nNext: #3 C"]);
 });
 
+test("a script's call is checked too, and does not wait for its own script", async (t) => {
+	const { host, statuses, file } = await checked(t, "touch checked", { codemode: true });
+	await host.run([call("codemode", { code: 'await tools.todo({ id: 1, status: "completed" })' }), finish(2)]);
+	assert.deepEqual([statuses(), existsSync(file("checked"))], ["ccp", true]);
+});
+
 const WAIT_FOR_GO = "touch began; until test -f go; do sleep 0.05; done";
 
 test("the person can edit while a check runs", async (t) => {
