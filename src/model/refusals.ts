@@ -60,11 +60,11 @@ function inWords(reason: Reason, journal: Journal): string {
 	}
 }
 
-const ORDINAL_ENDINGS: Record<string, string> = { one: "st", two: "nd", few: "rd" };
-
-/** "2nd", which unlike "2" cannot be taken for an id. */
-const ordinal = (place: number): string =>
-	place + (ORDINAL_ENDINGS[new Intl.PluralRules("en", { type: "ordinal" }).select(place)] ?? "th");
+/** "2nd", which unlike "2" cannot be taken for an id. Intl knows the endings too, but is slow to load them. */
+function ordinal(place: number): string {
+	const isTeen = Math.floor(place / 10) % 10 === 1;
+	return place + (isTeen ? "th" : (["th", "st", "nd", "rd"][place % 10] ?? "th"));
+}
 
 export function explainRefusal({ reason, item }: Refusal, journal: Journal, isBatch: boolean): string {
 	const place = item ? `${ordinal(item)} item: ` : "";

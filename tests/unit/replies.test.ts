@@ -97,7 +97,10 @@ test("no reply calls a waiting task pending", async () => {
 });
 
 test("a refused batch names its item by rank, and says that nothing was changed", async () => {
-	const tasks = subjects(22).map((_, index) => ({ id: index + 2, status: "done" }));
-	const { text } = await openList(subjects(22)).todo({ tasks });
-	assert.match(text, /^Error: 22nd item: #23 not found\nOpen: .*\nNothing was changed$/);
+	for (const rank of ["1st", "3rd", "4th", "12th", "22nd"]) {
+		const count = Number.parseInt(rank, 10);
+		const tasks = subjects(count).map((_, index) => ({ id: index + 2, status: "done" }));
+		const { text } = await openList(subjects(count)).todo({ tasks });
+		assert.match(text, new RegExp(`^Error: ${rank} item: #${count + 1} not found\nOpen: .*\nNothing was changed$`));
+	}
 });
