@@ -159,6 +159,13 @@ for (const [name, [spoil, cause]] of Object.entries(TROUBLES)) {
 	});
 }
 
+test("a problem that has passed is named again when it comes back", async (t) => {
+	const { host, path, said } = await linked(t, "- [ ] A\n");
+	chmodSync(path, 0o444);
+	for (const input of ["done 1", "undo", "done 1"]) await said(input);
+	assert.equal(host.notices.filter(({ level }) => level === "warning").length, 2);
+});
+
 test("symbolic and hard links stay links", async (t) => {
 	const { sandbox, path, said, read } = await linked(t, "- [ ] A\n- [ ] B\n");
 	symlinkSync("TODO.md", join(sandbox.cwd, "soft.md"));

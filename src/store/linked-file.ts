@@ -102,6 +102,7 @@ export function keepLinkedFile(
 		const file = fileOf(read, ctx);
 		const list = fit(edit, edit.list, by);
 		const pushed = checklist && push(list, read, checklist);
+		if (checklist && !pushed) reported.writing = undefined;
 		if (!pushed) return saveEdit(store, ctx, by, { ...edit, list });
 		const written = await attempt("writing", file, ctx, async () => {
 			const { items } = parse(pushed.text, file);
