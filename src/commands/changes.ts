@@ -7,7 +7,7 @@ import * as edits from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
-import { idWords, namedTasks, splitIds } from "./ids.ts";
+import { isOnlyIds, namedTasks, splitIds } from "./ids.ts";
 import { type Request, splitWord } from "./request.ts";
 
 /** The commit's subscribers confirm a change, so only the lack of one is told here. */
@@ -72,8 +72,7 @@ export const check = (request: Request): Promise<void> =>
 export const wait = (request: Request): Promise<void> =>
 	change(request, ({ list }) => {
 		const { input } = request;
-		const isIdsAlone = idWords(input).every((word) => /^[#\d-]+$/.test(word));
-		const [ids, reason] = isIdsAlone ? [input, ""] : splitIds(input);
+		const [ids, reason] = isOnlyIds(input) ? [input, ""] : splitIds(input);
 		// In `2 3 days`, the 3 could be a task or part of the reason.
 		const other = findTask(list, Number(fold(splitWord(reason)[0]).replace(/^#|,$/g, "")));
 		const hasColon = /[:：]/.test(input.slice(0, input.length - reason.length));

@@ -13,6 +13,8 @@ export const idWords = (input: string): string[] =>
 		.split(/[\s,、;]+/)
 		.filter(Boolean);
 
+export const isOnlyIds = (input: string): boolean => /^[#\d-]+$/.test(idWords(input).join(""));
+
 /** The tasks that `input` names, each once. The first bad id refuses the whole command. */
 export function namedTasks(input: string, list: List, includesDeleted = false): Task[] {
 	const listed = byId(allTasks(list).filter((task) => includesDeleted || task.status !== "deleted"));

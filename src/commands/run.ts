@@ -6,7 +6,7 @@ import type { RunOptions } from "../run/record.ts";
 import { clip, fold } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
-import { idWords, namedTasks } from "./ids.ts";
+import { isOnlyIds, namedTasks } from "./ids.ts";
 import type { Request } from "./request.ts";
 import { linkFile } from "./sync.ts";
 
@@ -67,10 +67,9 @@ function tasksOfPhase(name: string, tasks: Task[]): Task[] {
 }
 
 /** A parent brings its nested tasks along, since it waits for them. */
-function idsOf(only: string, list: List): number[] {
+function chosenIds(only: string, list: List): number[] {
 	const { tasks } = unfolded(list, () => true);
-	const isIds = idWords(only).length > 0 && idWords(only).every((word) => /^[#\d-]+$/.test(word));
-	const chosen = new Set(isIds ? namedTasks(only, list) : tasksOfPhase(fold(only), tasks));
+	const chosen = new Set(isOnlyIds(only) ? namedTasks(only, list) : tasksOfPhase(fold(only), tasks));
 	const listed = byId(tasks);
 	for (const task of chosen) {
 		const blockers = task.blockedBy?.flatMap((id) => listed.get(id) ?? []) ?? [];
@@ -86,6 +85,6 @@ export async function run(request: Request): Promise<void> {
 	if (store.run) refuseCommand("run.already");
 	const { file, only, ...rest } = readArguments(request);
 	if (file) await linkFile(request, file);
-	const options: RunOptions = { ...rest, only: only === undefined ? undefined : idsOf(only, store.read(ctx).list) };
+	const options: RunOptions = { ...rest, only: only === undefined ? undefined : chosenIds(only, store.read(ctx).list) };
 	return runner.start(ctx, options);
 }

@@ -9,6 +9,7 @@ import {
 	shortName,
 	wholeName,
 } from "../list/tasks.ts";
+import type { Change } from "../store/changes.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Running } from "../store/store.ts";
@@ -24,6 +25,11 @@ export interface Note {
 	content: string;
 	details: NoteDetails;
 }
+
+export const noteOf = (lines: string[], told: Change[]): Note => ({
+	content: lines.join("\n"),
+	details: { reminder: false, upTo: told.at(-1)?.entryId ?? "" },
+});
 
 /** The open tasks, active ones first, and the description of the first. */
 export function describePlan(list: List, run: Running | undefined): string {
@@ -61,7 +67,7 @@ export function dueNote({ list, model }: Journal, run?: Running): Note | undefin
 	if (isRelinked && !isNewLink) parts.push("The todo list is no longer linked to a file.");
 	if (isAhead || hasForgotten || isNewLink) parts.push(describePlan(list, run));
 	if (parts.length === 0) return undefined;
-	return { content: parts.join("\n"), details: { reminder: false, upTo: untold.at(-1)?.entryId ?? "" } };
+	return noteOf(parts, untold);
 }
 
 /** `startedAt` is when the session began: a list that a fork inherited is not its own until it changes it. */

@@ -48,7 +48,7 @@ export async function launchRun(
 	});
 	const trimmer = createTrimmer(trimAfter, startCtx.cwd);
 	const isOn = (): boolean => store.run === run;
-	let unsubscribers: ((() => void) | undefined)[] = [];
+	const unsubscribers: ((() => void) | undefined)[] = [];
 	let hasBegun = false;
 	let isInTurn = false;
 	let hasAborted = false;
@@ -142,7 +142,7 @@ export async function launchRun(
 		return { end, over: Promise.resolve() };
 	}
 
-	unsubscribers = [
+	unsubscribers.push(
 		store.subscribe((change, ctx) => {
 			const lines = isOn() ? run.onChange(change) : [];
 			if (!ctx.hasUI) for (const line of lines) notify(ctx, line);
@@ -169,7 +169,7 @@ export async function launchRun(
 				if (aborted && reason === "manual") await end(ctx, "aborted");
 			}),
 		),
-	];
+	);
 	pi.appendEntry(RECORD_ENTRY, run.record());
 	beginWhenIdle();
 	notify(startCtx, notice);

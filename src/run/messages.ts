@@ -1,6 +1,6 @@
 import { currentTask, formatIds, wholeName } from "../list/tasks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
-import { describePlan, type Note } from "../model/notes.ts";
+import { describePlan, type Note, noteOf } from "../model/notes.ts";
 import { inScope, introduceCurrent } from "../model/scope.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Running } from "../store/store.ts";
@@ -17,7 +17,7 @@ export function startMessage({ list, model }: Journal, run: Running): Note {
 		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
 		describePlan(list, run),
 	];
-	return { content: lines.join("\n"), details: { reminder: false, upTo: model.untold.at(-1)?.entryId ?? "" } };
+	return noteOf(lines, model.untold);
 }
 
 export function continueMessage({ list }: Journal, run: Running): string {

@@ -21,7 +21,7 @@ import type { LinkedFile, Store } from "./store.ts";
 /** A file's clock is coarse, so a second edit this soon after the first may leave its times as they were. */
 const CLOCK_TICK_MS = 50;
 
-export const fileOf = ({ path }: Link, { cwd }: ExtensionContext): NamedFile => ({
+const fileOf = ({ path }: Link, { cwd }: ExtensionContext): NamedFile => ({
 	source: path,
 	path: resolve(cwd, path),
 });
@@ -165,10 +165,8 @@ export function keepLinkedFile(
 			inTurn(fileOf(linked, ctx), async () => {
 				const checklist = await read(linked, ctx);
 				const journal = store.read(ctx);
-				const {
-					list,
-					list: { link = linked },
-				} = journal;
+				const { list } = journal;
+				const link = list.link ?? linked;
 				// An edit sees the backlog as part of the list.
 				const whole = unfolded(list, isOpen);
 				const edit = await makeEdit({ ...journal, list: whole });
