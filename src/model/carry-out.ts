@@ -52,10 +52,8 @@ function clear(journal: Journal, isModel: boolean): Pick<Done, "list" | "remarks
 	const { list } = journal;
 	const spared = isModel ? sparedByClear(journal) : undefined;
 	if (!spared && !list.link) return undefined;
-	const kept = new Set([...fileIds(list), ...idsOf(spared?.list.tasks ?? [])]);
-	const remarks = spared
-		? [`Kept what ${spared.authors} just added or changed: ${nameTasks(spared.list.tasks, 8)}`]
-		: [];
+	const kept = new Set([...fileIds(list), ...idsOf(spared?.tasks ?? [])]);
+	const remarks = spared ? [`Kept what ${spared.authors} just added or changed: ${nameTasks(spared.tasks, 8)}`] : [];
 	if (list.link)
 		remarks.push(`Kept the tasks of ${sanitizeTerminalText(list.link.path)}; new tasks start at #${list.nextId}`);
 	return { list: dropTasks(list, ({ id }) => !kept.has(id)), remarks };

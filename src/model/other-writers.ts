@@ -1,7 +1,7 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../list/call.ts";
 import { isWaiting, reasonOf, type State, stateOf } from "../list/marks.ts";
-import { allTasks, byId, dropTasks, findTask, idsOf, isOpen, type List, readyTasks } from "../list/tasks.ts";
+import { allTasks, byId, findTask, idsOf, isOpen, type List, readyTasks } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
 import type { Author } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
@@ -92,8 +92,8 @@ export function checkOverwrites(call: Call, journal: Journal): void {
 	}
 }
 
-/** What is left after the model's clear: the tasks that others added, reworded or reopened unseen, if any. */
-export function sparedByClear(journal: Journal): { list: List; authors: string } | undefined {
+/** The tasks that the model's clear must leave: those that others added, reworded or reopened unseen, if any. */
+export function sparedByClear(journal: Journal): { tasks: Task[]; authors: string } | undefined {
 	const spared = new Map<number, string>();
 	for (const change of unseenChanges(journal)) {
 		const [was, is] = [byId(allTasks(change.before)), byId(change.after.tasks)];
@@ -103,9 +103,9 @@ export function sparedByClear(journal: Journal): { list: List; authors: string }
 			if (task && (!old || isReworded || (isOpen(task) && !isOpen(old)))) spared.set(id, authorOf(change));
 		}
 	}
-	const list = dropTasks(journal.list, ({ id, status }) => !spared.has(id) || status === "deleted");
-	const authors = [...new Set(list.tasks.map(({ id }) => spared.get(id)))].join(" and ").toLowerCase();
-	return list.tasks.length > 0 ? { list, authors } : undefined;
+	const tasks = journal.list.tasks.filter(({ id, status }) => spared.has(id) && status !== "deleted");
+	const authors = [...new Set(tasks.map(({ id }) => spared.get(id)))].join(" and ").toLowerCase();
+	return tasks.length > 0 ? { tasks, authors } : undefined;
 }
 
 /** The last change to a task that `counts`, if someone other than the model made it. */

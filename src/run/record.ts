@@ -1,6 +1,6 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { findTask, isOpen, type List } from "../list/tasks.ts";
+import { findTasks, isOpen, type List } from "../list/tasks.ts";
 import { isStateEntry } from "../store/entries.ts";
 import { isTask } from "../store/snapshot.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -40,7 +40,7 @@ export function interruptedRun(branch: SessionEntry[], list: List): RunRecord | 
 		(entry) => isClear(entry) || (entry.type === "custom" && entry.customType === RECORD_ENTRY),
 	);
 	if (last?.type !== "custom" || !isRunRecord(last.data)) return undefined;
-	const isStillOpen = last.data.open.flatMap((id) => findTask(list, id) ?? []).some(isOpen);
+	const isStillOpen = [...findTasks(list, last.data.open).values()].some(isOpen);
 	const isOnlyLossLeft = last.data.lost.length > 0 && !list.tasks.some(isOpen);
 	return isStillOpen || isOnlyLossLeft ? last.data : undefined;
 }

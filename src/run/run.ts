@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isWaiting, stateOf } from "../list/marks.ts";
-import { currentTask, findTask, isOpen, type List } from "../list/tasks.ts";
+import { currentTask, findTasks, isOpen, type List } from "../list/tasks.ts";
 import { inScope } from "../model/scope.ts";
 import { translate } from "../settings/languages.ts";
 import type { Change } from "../store/changes.ts";
@@ -60,8 +60,9 @@ export function createRun(
 	}
 
 	function countSettled({ ids, before, after, by }: Change): void {
+		const [was, is] = [findTasks(before, ids), findTasks(after, ids)];
 		for (const id of ids) {
-			const [old, task] = [findTask(before, id), findTask(after, id)];
+			const [old, task] = [was.get(id), is.get(id)];
 			if (!old && by === "model") scope?.add(id);
 			if (!isSettled(task) || (old && task && stateOf(old) === stateOf(task))) continue;
 			const isGiven = tally.given.has(id) && !settledOnce.has(id);

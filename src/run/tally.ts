@@ -1,5 +1,5 @@
 import { isWaiting } from "../list/marks.ts";
-import { findTask, isActive, isOpen } from "../list/tasks.ts";
+import { findTasks, isActive, isOpen } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
 import type { Task } from "../upstream/schema.ts";
 
@@ -53,8 +53,9 @@ export function follow(tally: Tally, change: Change, takesMore: boolean): Given[
 	if (hadCleared && tally.clears > 0) return [];
 
 	const ended: Given[] = [];
+	const tasks = findTasks(after, ids);
 	for (const id of ids) {
-		const task = findTask(after, id);
+		const task = tasks.get(id);
 		if (task && takesMore && by === "user" && id >= before.nextId && isOpen(task)) tally.given.set(id, { task });
 		const given = tally.given.get(id);
 		if (!given) continue;

@@ -78,9 +78,10 @@ export const readItems: Reader = (value) => {
 	const sent = unnested(toArray(value));
 	if (sent.every(isPadding)) return undefined;
 	checkLimit("tasks", sent.length);
+	const isWholeValue = sent.length === 1 && !Array.isArray(decode(value));
 	const items = sent.flatMap((item, index) => {
 		try {
-			return itemsIn(item, !Array.isArray(decode(value)) && sent.length === 1);
+			return itemsIn(item, isWholeValue);
 		} catch (error) {
 			return refuseItem(error, index);
 		}
