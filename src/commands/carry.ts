@@ -1,5 +1,6 @@
 import type { Fields } from "../list/call.ts";
-import { checksOf, depthOf, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
+import { contentOfTask } from "../list/markdown/format.ts";
+import { ownMetadata } from "../list/marks.ts";
 import * as edits from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -7,15 +8,7 @@ import { change } from "./changes.ts";
 import { latestLeftovers } from "./earlier-sessions.ts";
 import type { Request } from "./request.ts";
 
-const asNew = (task: Task): Fields => ({
-	...task,
-	status: stateOf(task),
-	reason: reasonOf(task),
-	phase: phaseOf(task),
-	depth: depthOf(task),
-	checks: checksOf(task),
-	metadata: ownMetadata(task),
-});
+const asNew = (task: Task): Fields => ({ ...task, ...contentOfTask(task), metadata: ownMetadata(task) });
 
 export async function carry(request: Request): Promise<void> {
 	const { name, tasks } =

@@ -34,6 +34,8 @@ export const isWaiting = (task: Task): boolean =>
 
 export const stateOf = (task: Task): State => (isWaiting(task) ? "waiting" : task.status);
 
+export const isFinished = (state: State): boolean => state === "completed" || state === "deleted";
+
 export const takesReason = (state: State | undefined): boolean => state === "waiting" || state === "deleted";
 
 export const reasonOf = (task: Task): string | undefined =>

@@ -3,7 +3,7 @@ import { clip, fold } from "../text.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Link } from "./link/link.ts";
-import { stateOf } from "./marks.ts";
+import { isWaiting, stateOf } from "./marks.ts";
 
 export interface List extends TaskState {
 	/** What snapshots leave out: finished tasks of earlier plans, and a linked file's backlog. */
@@ -16,6 +16,9 @@ export const emptyList = (): List => ({ tasks: [], nextId: 1, archive: [] });
 export const allTasks = ({ archive, tasks }: List): Task[] => archive.concat(tasks);
 
 export const isOpen = (task: Task): boolean => task.status === "pending" || task.status === "in_progress";
+
+/** Open, and not waiting for anyone. */
+export const isWorkable = (task: Task): boolean => isOpen(task) && !isWaiting(task);
 
 export const isActive = (task: Task): boolean => task.status === "in_progress";
 
@@ -58,14 +61,17 @@ export function readyTasks(list: TaskState): Task[] {
 /** The task that work is on, or would go on with. */
 export const currentTask = (list: TaskState): Task | undefined => list.tasks.find(isActive) ?? readyTasks(list)[0];
 
+export function withBlockedBy({ blockedBy: _old, ...task }: Task, blockedBy: number[]): Task {
+	return blockedBy.length > 0 ? { ...task, blockedBy } : task;
+}
+
 /** Drops tasks for good, and every reference to them. Their ids are not given out again. */
 export function dropTasks(list: List, shouldDrop: (task: Task) => boolean): List {
 	const dropped = new Set(idsOf(allTasks(list).filter(shouldDrop)));
 	function unblocked(task: Task): Task {
 		if (!task.blockedBy?.some((id) => dropped.has(id))) return task;
-		const { blockedBy, ...rest } = task;
-		const remaining = blockedBy.filter((id) => !dropped.has(id));
-		return remaining.length > 0 ? { ...rest, blockedBy: remaining } : rest;
+		const remaining = task.blockedBy.filter((id) => !dropped.has(id));
+		return withBlockedBy(task, remaining);
 	}
 	const kept = (tasks: Task[]): Task[] => tasks.filter(({ id }) => !dropped.has(id)).map(unblocked);
 	return { ...list, tasks: kept(list.tasks), archive: kept(list.archive) };

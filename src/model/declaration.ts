@@ -12,13 +12,13 @@ const MINIMAL_FIELDS = ["action", "id", "tasks", "subject", "status", "next"];
 
 const TASK_FIELDS = { id: { type: "number" }, subject: { type: "string" }, status: { type: "string" } };
 
-const batchOf = (properties: Record<string, JsonSchema>): JsonSchema => ({
+const batchSchema = (properties: Record<string, JsonSchema>): JsonSchema => ({
 	type: "array",
 	items: { type: "object", properties },
 });
 
 const ADDED_FIELDS: Record<string, JsonSchema> = {
-	tasks: batchOf({ ...TASK_FIELDS, reason: { type: "string" } }),
+	tasks: batchSchema({ ...TASK_FIELDS, reason: { type: "string" } }),
 	reason: { type: "string" },
 	phase: { type: "string" },
 	before: { type: "number" },
@@ -44,7 +44,7 @@ export function declareTool({ schema, guidance }: Config, mayEnd: boolean): Omit
 	const known = { ...upstream.properties, ...ADDED_FIELDS };
 	known.status.enum?.push("waiting");
 	// The minimal schema has no reason anywhere.
-	if (schema === "minimal") known.tasks = batchOf(TASK_FIELDS);
+	if (schema === "minimal") known.tasks = batchSchema(TASK_FIELDS);
 	const fields = schema === "minimal" ? MINIMAL_FIELDS : FIELDS.filter((name) => mayEnd || name !== "end");
 	return {
 		name: TOOL_NAME,

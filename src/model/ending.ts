@@ -1,7 +1,6 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isWaiting } from "../list/marks.ts";
-import { isOpen } from "../list/tasks.ts";
+import { isWorkable } from "../list/tasks.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Reply } from "../store/knowledge.ts";
 import { isDirect, todoCallsIn, unseenChanges } from "./other-writers.ts";
@@ -33,6 +32,6 @@ export function agreesToEnd(journal: Journal, callId: string | undefined, ctx: E
 	if (!isDirect(journal, callId) || !calls.some(asksToEnd)) return false;
 	if (callId !== calls.at(-1)?.id) return true;
 	const isNoteDue = unseenChanges(journal).length > 0 || hasForgotten || isAhead;
-	const isWorkLeft = journal.list.tasks.some((task) => isOpen(task) && !isWaiting(task));
+	const isWorkLeft = journal.list.tasks.some(isWorkable);
 	return !isNoteDue && !isWorkLeft && takesUserAfterTool(reply, ctx);
 }

@@ -6,7 +6,7 @@ import {
 	formatIds,
 	idsOf,
 	isActive,
-	isOpen,
+	isWorkable,
 	type List,
 	namesakesOf,
 	openBlockers,
@@ -51,8 +51,7 @@ function batchLine({ call, isSaved }: Outcome, tasks: Task[]): string {
 	const named = formatIds(idsOf(tasks));
 	if (!isSaved) return `No change: ${named} already as requested`;
 	// New tasks are pending unless the reply says otherwise, and a later line names those that were started.
-	const isFresh = (task: Task): boolean => isOpen(task) && !isWaiting(task);
-	if (call.action === "create" && tasks.every(isFresh)) return `Created ${named}`;
+	if (call.action === "create" && tasks.every(isWorkable)) return `Created ${named}`;
 	const groups = [...Map.groupBy(tasks, stateOf)].map(([state, group]) => `${formatIds(idsOf(group))} (${state})`);
 	return `${call.action === "create" ? "Created" : "Updated"} ${groups.join("; ")}`;
 }

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isWaiting, stateOf } from "../list/marks.ts";
-import { currentTask, findTasks, isOpen, type List } from "../list/tasks.ts";
+import { stateOf } from "../list/marks.ts";
+import { currentTask, findTasks, isOpen, isWorkable, type List } from "../list/tasks.ts";
 import { inScope } from "../model/scope.ts";
 import { translate } from "../settings/languages.ts";
 import type { Change } from "../store/changes.ts";
@@ -35,8 +35,6 @@ export interface Run extends Running {
 	report(why: RunEnd): string;
 }
 
-const isSettled = (task: Task | undefined): boolean => !task || !isOpen(task) || isWaiting(task);
-
 export function createRun(
 	store: Store,
 	options: RunOptions,
@@ -64,7 +62,7 @@ export function createRun(
 		for (const id of ids) {
 			const [old, task] = [was.get(id), is.get(id)];
 			if (!old && by === "model") scope?.add(id);
-			if (!isSettled(task) || (old && task && stateOf(old) === stateOf(task))) continue;
+			if ((task && isWorkable(task)) || (old && task && stateOf(old) === stateOf(task))) continue;
 			const isGiven = tally.given.has(id) && !settledOnce.has(id);
 			settledOnce.add(id);
 			ended.push(id);

@@ -1,7 +1,6 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Link } from "../list/link/link.ts";
-import { isWaiting } from "../list/marks.ts";
-import { findTask, isOpen } from "../list/tasks.ts";
+import { findTask, isWorkable } from "../list/tasks.ts";
 import type { Task } from "../upstream/schema.ts";
 import type { Change } from "./changes.ts";
 import type { Edit, Saved } from "./commit.ts";
@@ -88,7 +87,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		const { changes, list } = read(ctx, entry);
 		for (const id of failedChecks.keys()) {
 			const task = findTask(list, id);
-			if (!task || !isOpen(task) || isWaiting(task)) failedChecks.delete(id);
+			if (!task || !isWorkable(task)) failedChecks.delete(id);
 		}
 		for (const subscriber of subscribers) {
 			try {

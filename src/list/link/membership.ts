@@ -1,6 +1,7 @@
 // What belongs in the file after a person has added tasks, answered one, or taken a change back.
 import type { Task } from "../../upstream/schema.ts";
 import { contentOfTask } from "../markdown/format.ts";
+import { depthOf } from "../marks.ts";
 import { allTasks, byId, changedIds, findTask, type List } from "../tasks.ts";
 import type { Box, Link } from "./link.ts";
 
@@ -22,7 +23,7 @@ export function withAddedBoxes(list: List, link: Link, firstNewId: number): List
 	const place = isLast ? link.boxes.length : (places.get(above?.id ?? 0) ?? -1) + 1;
 	// Below a parent it is the first of the nested tasks.
 	const depth = isLast ? 0 : Math.max(link.boxes[place - 1]?.depth ?? 0, link.boxes[place]?.depth ?? 0);
-	const boxes = added.map((task) => unwritten(task, depth + (contentOfTask(task).depth ?? 0)));
+	const boxes = added.map((task) => unwritten(task, depth + depthOf(task)));
 	return { ...list, link: { ...link, boxes: link.boxes.toSpliced(place, 0, ...boxes) } };
 }
 

@@ -5,9 +5,9 @@ import { applyCall } from "../apply.ts";
 import type { Fields } from "../call.ts";
 import { contentOfTask } from "../markdown/format.ts";
 import { type Content, childrenIn, contentOf, type Item } from "../markdown/parse.ts";
-import { checksOf } from "../marks.ts";
+import { checksOf, stateOf } from "../marks.ts";
 import { pairWithTasks } from "../namesakes.ts";
-import { allTasks, byId, dropTasks, type List } from "../tasks.ts";
+import { allTasks, byId, dropTasks, type List, withBlockedBy } from "../tasks.ts";
 import type { Box, Link } from "./link.ts";
 import { matchBoxes } from "./match.ts";
 
@@ -43,7 +43,7 @@ async function updated(task: Task, fields: Fields): Promise<Task> {
 	const { list } = await applyCall(alone, {
 		action: "update",
 		id: task.id,
-		status: contentOfTask(task).status,
+		status: stateOf(task),
 		...fields,
 	});
 	return list.tasks[0];
@@ -63,21 +63,18 @@ function asLastRead(task: Task): Content {
 const childIds = (boxes: Box[]): Map<number, number[]> =>
 	new Map(childrenIn(boxes).map((children, index) => [boxes[index].id, children.map((child) => boxes[child].id)]));
 
-function withBlockers({ blockedBy: _old, ...task }: Task, blockedBy: number[]): Task {
-	return blockedBy.length > 0 ? { ...task, blockedBy } : task;
-}
-
 /** Makes each parent wait for the tasks that are now nested in it. */
 function followNesting(tasks: Map<number, Task>, oldBoxes: Box[], boxes: Box[]): void {
 	const [was, is] = [childIds(oldBoxes), childIds(boxes)];
 	const parents = [...tasks.values()].filter(({ id }) => is.has(id) && !sameJson(was.get(id) ?? [], is.get(id)));
 	for (const task of parents) {
 		const others = task.blockedBy?.filter((id) => !was.get(task.id)?.includes(id)) ?? [];
-		tasks.set(task.id, withBlockers(task, [...new Set([...others, ...(is.get(task.id) ?? [])])]));
+		tasks.set(task.id, withBlockedBy(task, [...new Set([...others, ...(is.get(task.id) ?? [])])]));
 	}
 	if (parents.length === 0 || !detectCycle([...tasks.values()], 0, [])) return;
 	// The new nesting contradicts blockers that the model gave, and the file wins.
-	for (const task of tasks.values()) if (is.has(task.id)) tasks.set(task.id, withBlockers(task, is.get(task.id) ?? []));
+	for (const task of tasks.values())
+		if (is.has(task.id)) tasks.set(task.id, withBlockedBy(task, is.get(task.id) ?? []));
 }
 
 /** The boxes that have other neighbours on both sides, among those that both readings have. */

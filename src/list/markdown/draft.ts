@@ -1,3 +1,4 @@
+import { isFinished } from "../marks.ts";
 import { bodyLines, indented } from "./format.ts";
 import { escapeProse } from "./inline.ts";
 import { NUMBERED_AS_TASK, type Place } from "./outline.ts";
@@ -60,9 +61,8 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 
 	/** The least change that makes the line say so. */
 	function withStanding(line: TaskLine, standing: Standing, formerBox?: string): TaskLine {
-		const isFinished = standing.status === "completed" || standing.status === "deleted";
 		const withBox = (box: string): TaskLine => ({ ...line, box, gap: box ? line.gap || (line.box ? "" : " ") : "" });
-		const boxes = [line.box, formerBox ?? line.box, withMark(line.box, isFinished ? tick : " ")];
+		const boxes = [line.box, formerBox ?? line.box, withMark(line.box, isFinished(standing.status) ? tick : " ")];
 		const spellings = boxes
 			.map(withBox)
 			.flatMap((boxed) => [withLabel(boxed, { status: "pending" }), withLabel(boxed, standing)]);

@@ -1,5 +1,5 @@
 import type { Task } from "../../upstream/schema.ts";
-import { checksOf, depthOf, phaseOf, reasonOf, stateOf } from "../marks.ts";
+import { checksOf, depthOf, isFinished, phaseOf, reasonOf, stateOf } from "../marks.ts";
 import { escapeProse, escapeText } from "./inline.ts";
 import { type Content, parseChecklist } from "./parse.ts";
 import { BLOCK_END, BLOCK_START } from "./scan.ts";
@@ -52,7 +52,7 @@ export const indented = (lines: string[], margin: string): string[] => lines.map
 function formatTask(content: Content): string {
 	const { subject, status } = content;
 	const body = indented(bodyLines(content), "  ");
-	const box = status === "completed" || status === "deleted" ? "[x]" : "[ ]";
+	const box = isFinished(status) ? "[x]" : "[ ]";
 	// Two spaces make GitHub start the description on a line of its own.
 	const line = { lead: "- ", box, gap: " ", title: escapeProse(subject), label: "", tail: body.length > 0 ? "  " : "" };
 	return [joinLine(withLabel(line, content)), ...body].join("\n");

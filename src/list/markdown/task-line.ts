@@ -1,4 +1,4 @@
-import type { State } from "../marks.ts";
+import { isFinished, type State } from "../marks.ts";
 import { escapeProse, escapeText, plainText, splitTail } from "./inline.ts";
 
 /** One task's line, in pieces that join to give it back. */
@@ -67,8 +67,7 @@ export function standingOf(line: TaskLine, isKiro: boolean): Standing {
 	const [, name, reason] = LABEL.exec(line.label) ?? [];
 	const labelled = (Object.keys(STATE_LABELS) as State[]).find((state) => STATE_LABELS[state] === name);
 	// A person may have ticked or unticked a labelled task since, and then the box is right.
-	const isFinished = boxed === "completed" || boxed === "deleted";
-	if (!labelled || isFinished !== (labelled === "deleted")) return { status: boxed };
+	if (!labelled || isFinished(boxed) !== (labelled === "deleted")) return { status: boxed };
 	return { status: labelled, ...(reason && { reason: plainText(reason) }) };
 }
 
