@@ -1,6 +1,7 @@
 import { type Checklist, looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
 import { findTask, isActive, isOpen, isVisibleText, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
+import type { Operation } from "../store/entries.ts";
 import { CHECKLIST_BYTES } from "../store/files.ts";
 import { fold } from "../text.ts";
 import * as edits from "../ui/edits.ts";
@@ -27,7 +28,7 @@ function oneTask(request: Request, id: string, list: List): Task {
 	return tasks.length === 1 ? tasks[0] : request.refuseUsage();
 }
 
-export function addChecklist(request: Request, op: string, checklist: Checklist, source: string): Promise<void> {
+export function addChecklist(request: Request, op: Operation, checklist: Checklist, source: string): Promise<void> {
 	if (checklist.items.length === 0) refuseCommand("error.noTasksIn", { source });
 	return change(request, ({ list }) => edits.mergeChecklist(op, list, checklist, source));
 }

@@ -2,7 +2,7 @@ import { isRecord } from "../json.ts";
 import { type Plan, planAfterChange, planTasks, withOpenTasks } from "../list/plans.ts";
 import { changedIds, idsOf, isOpen, type List } from "../list/tasks.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
-import { AUTHORS, type Author } from "./entries.ts";
+import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
 import { linkAfter } from "./link-entries.ts";
 import { isTask } from "./snapshot.ts";
 
@@ -11,7 +11,7 @@ export interface Change {
 	entryId: string;
 	time: string;
 	by: Author;
-	op: string;
+	op: Operation;
 	/** The tasks that it touched. Older formats name them only for a person's change. */
 	ids: number[];
 	callId?: string;
@@ -69,7 +69,7 @@ export function readChange(
 		entryId: entry.id,
 		time: entry.timestamp,
 		by: AUTHORS.find((author) => author === data.by) ?? (data.edited ? "user" : "model"),
-		op: textIn(data.op) ?? textIn(data.action) ?? "update",
+		op: OPERATIONS.find((op) => op === (data.op ?? data.action)) ?? "update",
 		ids: numbersIn(data.changed ?? data.edited),
 		checked: numbersIn(data.checked),
 		callId: textIn(data.callId),

@@ -6,7 +6,7 @@ import { withinLimits } from "../list/limits.ts";
 import { beginsPlan } from "../list/plans.ts";
 import { byId, changedIds, idsOf, isSameList, type List } from "../list/tasks.ts";
 import { isPersonsBatch } from "./changes.ts";
-import type { Author, StateEntry } from "./entries.ts";
+import type { Author, Operation, StateEntry } from "./entries.ts";
 import type { Journal } from "./journal.ts";
 import { linkDifference } from "./link-entries.ts";
 import type { Store } from "./store.ts";
@@ -14,7 +14,7 @@ import type { Store } from "./store.ts";
 /** A change that is yet to be saved. */
 export interface Edit {
 	list: List;
-	op: string;
+	op: Operation;
 	/** The call, or the nearest one, for hosts that read the entry. */
 	call: Call;
 	/** The tasks that it moved, which a comparison of the lists could not single out. */

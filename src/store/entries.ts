@@ -1,5 +1,5 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { type Task, type TaskDetails, TOOL_NAME } from "../upstream/schema.ts";
+import { ACTIONS, type Task, type TaskDetails, TOOL_NAME } from "../upstream/schema.ts";
 import type { LinkDifference } from "./link-entries.ts";
 
 export const STATE_ENTRY = "rpiv-todo-state";
@@ -10,11 +10,18 @@ export const REMINDER_START = "Todo reminder: ";
 export const AUTHORS = ["user", "file", "extension", "run", "model"] as const;
 export type Author = (typeof AUTHORS)[number];
 
+/** What a change was: one of the tool's actions, a person's edit, or something that a run did. */
+export const OPERATIONS = [
+	...ACTIONS,
+	...(["add", "edit", "note", "describe", "answer", "check", "start", "done", "rm", "wait", "reopen", "move"] as const),
+	...(["clear done", "undo", "import", "carry", "sync", "sync off", "park"] as const),
+];
+export type Operation = (typeof OPERATIONS)[number];
+
 /** Session format 3. Format 2 lacks `link`, and format 1 has only `TaskDetails`, `edited` and `undo`. */
 export interface StateEntry extends TaskDetails {
 	by: Author;
-	/** The tool's action, or the person's subcommand. */
-	op: string;
+	op: Operation;
 	/** The tasks that were added, changed, moved or removed. */
 	changed: number[];
 	/** The model's tool call. */

@@ -10,6 +10,7 @@ import { allTasks, byId, idsOf, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { touchedIds } from "../store/changes.ts";
 import { commit, type Edit } from "../store/commit.ts";
+import type { Operation } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { clip } from "../text.ts";
@@ -30,7 +31,7 @@ export const commitEdit = (
 
 const briefly = (text: string): string => clip(sanitizeTerminalText(text).trim(), 80);
 
-async function editBy(op: string, list: List, call: Call, said: string): Promise<PersonEdit> {
+async function editBy(op: Operation, list: List, call: Call, said: string): Promise<PersonEdit> {
 	return { op, call, said, list: (await applyCall(list, call)).list };
 }
 
@@ -145,7 +146,7 @@ export function undo({ list, undoable }: Journal): PersonEdit {
 		call: { action: "update" },
 		list: restore(list, before),
 		moved: touched,
-		said: translate(`did.undo.${by}`, { op: sanitizeTerminalText(op), tasks }),
+		said: translate(`did.undo.${by}`, { op, tasks }),
 	};
 }
 
@@ -181,7 +182,7 @@ export function checklistRemarks({ items, leftOut, unreadChecks }: Checklist): s
 
 /** Adds what the list lacks. */
 export async function mergeChecklist(
-	op: string,
+	op: Operation,
 	list: List,
 	checklist: Checklist,
 	source: string,
