@@ -270,3 +270,10 @@ test("an abort cancels a run that is still queued behind a compaction", async (t
 	assert.equal((await host.type("/todos run off")).level, "info");
 	assert.equal(sandbox.model.requests.length, 2);
 });
+
+test("a clear that is undone leaves the options of an interrupted run", async (t) => {
+	const { host } = await ran(t, ["A"], "--check false", { status: 400, fail: "usage limit" });
+	for (const input of ["clear", "undo"]) await host.type(`/todos ${input}`);
+	assert.match((await host.type("/todos run")).message, /`false`/);
+	await host.session.waitForIdle();
+});

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, linkSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { createEventBus } from "@earendil-works/pi-coding-agent";
 import { call, notesIn, todo } from "./support/model.ts";
 import { createSandbox } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
@@ -241,4 +242,18 @@ test("an answer keeps its question, in the list and in the file, and undo takes 
 		assert.deepEqual(each.tasks()[0], { id: 1, subject: "A", status: "pending", description });
 	await said("undo");
 	assert.deepEqual([read(), host.tasks()[0].description], [text, "Why"]);
+});
+
+test("a clear that leaves the file's tasks leaves their ids valid", async (t) => {
+	const eventBus = createEventBus();
+	const { host, read } = await linked(t, "- [ ] A\n- [ ] B\n", { eventBus });
+	const request = { sessionId: host.session.sessionId, args: { action: "clear" } };
+	const clearFromOutside = () => new Promise((reply) => eventBus.emit("rpiv-todo:call", { ...request, reply }));
+	await host.run(
+		todo({ subject: "Mine" }),
+		() => clearFromOutside().then(() => todo({ id: 1, status: "done" })),
+		todo({ subject: "Mine too" }),
+		[todo({ action: "clear" }), todo({ id: 2, status: "done" })],
+	);
+	assert.equal(read(), "- [x] A\n- [x] B\n");
 });

@@ -43,7 +43,7 @@ function historyOf({ changes }: Journal): History {
 		return touchedIds(change).flatMap((id) => tasks.get(id) ?? []);
 	}
 	const versions = changes.map(versionsIn);
-	const lastClear = changes.findLastIndex(({ renumbers }) => renumbers);
+	const lastClear = changes.findLastIndex(({ restartsIds }) => restartsIds);
 	return { versions: versions.slice(lastClear + 1).flat(), everHad: versions.flat() };
 }
 

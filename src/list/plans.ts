@@ -54,7 +54,6 @@ export function planAfterChange(
 	after: TaskState,
 	{ isByModel, isPersonsBatch }: { isByModel: boolean; isPersonsBatch: boolean },
 ): Plan {
-	if (after.nextId < before.nextId) return planFrom(1);
 	if (beginsPlan(plan, before, after, isPersonsBatch)) return withOpenTasks(planFrom(before.nextId), after);
 	const isAnswered = isByModel && after.nextId > before.nextId;
 	return withOpenTasks(isAnswered ? { ...plan, isPrompted: false } : plan, after);

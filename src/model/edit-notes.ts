@@ -115,7 +115,7 @@ export function describeChanges(untold: Change[], list: List, isPlanFollowing: b
 	for (const by of AUTHORS) {
 		// The backlog that leaves with a link is no removal.
 		const all = untold.filter((change) => change.by === by && change.op !== "sync off");
-		const emptied = all.findLastIndex(({ renumbers, after }) => renumbers && after.tasks.length === 0);
+		const emptied = all.findLastIndex(({ restartsIds, after }) => restartsIds && after.tasks.length === 0);
 		if (emptied >= 0) parts.push(EMPTIED[by] ?? "The todo list was emptied.");
 		const changes = all.slice(emptied + 1);
 		const edits = [...editsIn(changes)]

@@ -6,7 +6,7 @@ import type { Change } from "../store/changes.ts";
 import type { Author } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
-import { actionSent } from "./repair/prepare.ts";
+import { actionSent, prepare } from "./repair/prepare.ts";
 import { refuseCall } from "./repair/values.ts";
 
 const AUTHOR_NAMES: Record<Author, string> = {
@@ -29,10 +29,12 @@ export const todoCallsIn = ({ model }: Journal): ToolCall[] =>
 export const isDirect = (journal: Journal, callId: string | undefined): boolean =>
 	todoCallsIn(journal).some(({ id }) => id === callId);
 
-function followsClear(journal: Journal, callId: string): boolean {
+/** Whether the model's message has cleared the list and created tasks by this call, and so expects ids from 1. */
+function expectsRestartedIds(journal: Journal, callId: string): boolean {
 	const calls = todoCallsIn(journal);
-	const earlier = calls.slice(0, calls.findIndex(({ id }) => id === callId) + 1);
-	return earlier.some((call) => actionSent(call.arguments) === "clear");
+	const soFar = calls.slice(0, calls.findIndex(({ id }) => id === callId) + 1);
+	const clear = soFar.findIndex((call) => actionSent(call.arguments) === "clear");
+	return clear >= 0 && soFar.slice(clear).some((call) => actionSent(prepare(call.arguments)) === "create");
 }
 
 const movedPast = (id: number, { before, after }: Change): number =>
@@ -46,9 +48,9 @@ export function asTheModelMeant(call: Call, journal: Journal, callId: string): C
 	const { nextId } = journal.list;
 	const unseen = unseenChanges(journal);
 	const isScript = !isDirect(journal, callId);
-	const idsRestartedUnseen = unseen.some(({ renumbers }) => renumbers);
+	const idsRestartedUnseen = unseen.some(({ restartsIds }) => restartsIds);
 	const idsFailedToRestart =
-		followsClear(journal, callId) && (journal.list.link ?? sparedByClear(journal)) !== undefined;
+		(journal.list.link ?? sparedByClear(journal)) !== undefined && expectsRestartedIds(journal, callId);
 	if (idsRestartedUnseen || idsFailedToRestart) {
 		if (isScript || call.action === "list" || namedIds(call).length === 0) return call;
 		refuseCall(
@@ -115,7 +117,7 @@ export function lastEditByOthers(
 	counts: (change: Change) => boolean,
 ): Change | undefined {
 	// Before a clear the id was another task's.
-	const last = changes.findLast((change) => change.renumbers || (change.ids.includes(id) && counts(change)));
+	const last = changes.findLast((change) => change.restartsIds || (change.ids.includes(id) && counts(change)));
 	return last?.by !== "model" && last?.ids.includes(id) ? last : undefined;
 }
 
@@ -142,7 +144,7 @@ function idsAheadOf(next: number, { tasks }: List): Set<number> {
 
 /** The ready tasks ahead of `next` that were behind it until the person moved one of the two. */
 export function passedOver({ changes, list }: Journal, next: number): Task[] {
-	const sinceClear = changes.slice(changes.findLastIndex(({ renumbers }) => renumbers) + 1);
+	const sinceClear = changes.slice(changes.findLastIndex(({ restartsIds }) => restartsIds) + 1);
 	const putAhead = sinceClear
 		.filter(({ by, op }) => by === "user" && op === "move")
 		.flatMap(({ before, after }) => [...idsAheadOf(next, after).difference(idsAheadOf(next, before))]);

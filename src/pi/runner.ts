@@ -41,7 +41,7 @@ export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, config: Co
 		if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
 		if (!ctx.model) refuseCommand("run.noModel");
 		const list = unfolded(store.read(ctx).list, isOpen);
-		const earlier = given ? undefined : interruptedRun(ctx.sessionManager.getBranch(), list);
+		const earlier = given ? undefined : interruptedRun(ctx.sessionManager.getBranch(), store.journal);
 		const options = given ?? earlier?.options ?? { checks: [] };
 		const tasks = list.tasks.filter((task) => isOpen(task) && (options.only?.includes(task.id) ?? true));
 		const isBack = ({ id, subject }: Task): boolean => {
@@ -67,7 +67,7 @@ export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, config: Co
 
 	async function stop(ctx: ExtensionContext): Promise<void> {
 		if (store.run) return active?.end(ctx, "off");
-		if (!interruptedRun(ctx.sessionManager.getBranch(), store.read(ctx).list))
+		if (!interruptedRun(ctx.sessionManager.getBranch(), store.read(ctx)))
 			return notify(ctx, translate("run.notRunning"));
 		pi.appendEntry(RECORD_ENTRY, { options: { checks: [] }, open: [], lost: [] } satisfies RunRecord);
 		notify(ctx, translate("run.forgotten"));

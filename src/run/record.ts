@@ -1,7 +1,7 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { findTasks, isOpen, type List } from "../list/tasks.ts";
-import { isStateEntry } from "../store/entries.ts";
+import { findTasks, isOpen } from "../list/tasks.ts";
+import type { Journal } from "../store/journal.ts";
 import { isTask } from "../store/snapshot.ts";
 import type { Task } from "../upstream/schema.ts";
 
@@ -33,11 +33,11 @@ const isRunRecord = (data: unknown): data is RunRecord =>
 	data.lost.every(isTask);
 
 /** The last run, if it left work undone and the list has not moved on to other work. */
-export function interruptedRun(branch: SessionEntry[], list: List): RunRecord | undefined {
-	const isClear = (entry: SessionEntry): boolean =>
-		isStateEntry(entry) && isRecord(entry.data) && entry.data.nextId === 1;
+export function interruptedRun(branch: SessionEntry[], { list, changes }: Journal): RunRecord | undefined {
+	const undone = new Set(changes.map(({ undid }) => undid));
+	const clear = changes.findLast((change) => change.restartsIds && !change.undid && !undone.has(change));
 	const last = branch.findLast(
-		(entry) => isClear(entry) || (entry.type === "custom" && entry.customType === RECORD_ENTRY),
+		(entry) => entry.id === clear?.entryId || (entry.type === "custom" && entry.customType === RECORD_ENTRY),
 	);
 	if (last?.type !== "custom" || !isRunRecord(last.data)) return undefined;
 	const isStillOpen = [...findTasks(list, last.data.open).values()].some(isOpen);

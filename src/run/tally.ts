@@ -42,14 +42,12 @@ export const isAllDone = (tally: Tally): boolean => allGiven(tally).every((given
 
 export const hasEnded = (given: Given): boolean => !["open", "untried"].includes(outcomeOf(given));
 
-const restartsIds = ({ before, after }: Change): boolean => after.nextId < before.nextId;
-
 /** Follows a change, and gives the tasks that it brought to an end. A person's new tasks are given too, if `takesMore`. */
 export function follow(tally: Tally, change: Change, takesMore: boolean): Given[] {
 	const { before, after, ids, by, checked, undid } = change;
 	const hadCleared = tally.clears > 0;
-	if (restartsIds(change)) tally.clears++;
-	if (hadCleared && undid && restartsIds(undid)) tally.clears--;
+	if (change.restartsIds && !undid) tally.clears++;
+	if (change.restartsIds && undid && hadCleared) tally.clears--;
 	if (hadCleared && tally.clears > 0) return [];
 
 	const ended: Given[] = [];

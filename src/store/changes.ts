@@ -1,5 +1,5 @@
 import { isRecord } from "../json.ts";
-import { type Plan, planAfterChange, planTasks, withOpenTasks } from "../list/plans.ts";
+import { type Plan, planAfterChange, planFrom, planTasks, withOpenTasks } from "../list/plans.ts";
 import { changedIds, idsOf, isOpen, type List } from "../list/tasks.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
@@ -23,8 +23,8 @@ export interface Change {
 	undid?: Change;
 	/** The change that an undo would have taken back before this one was made. */
 	previous?: Change;
-	/** A clear, or the undo of one: ids may now mean other tasks. */
-	renumbers: boolean;
+	/** The list was emptied and its ids start again at 1, or that was undone. Either way an id may now mean another task. */
+	restartsIds: boolean;
 	isPersonsBatch: boolean;
 }
 
@@ -63,8 +63,9 @@ export function readChange(
 	{ list, plan, undoable }: Present,
 ): Change {
 	const undid = data.undo === true ? undoable : undefined;
+	const restartsIds = undid ? undid.restartsIds : snapshot.nextId < list.nextId;
 	// A release that knows no links may have cleared the list, and then the boxes' ids mean nothing.
-	const link = linkAfter(snapshot.nextId < list.nextId ? undefined : list.link, data.link);
+	const link = linkAfter(restartsIds && !undid ? undefined : list.link, data.link);
 	return {
 		entryId: entry.id,
 		time: entry.timestamp,
@@ -78,12 +79,13 @@ export function readChange(
 		planBefore: plan,
 		undid,
 		previous: undoable,
-		renumbers: undid ? undid.renumbers : data.action === "clear",
+		restartsIds,
 		isPersonsBatch: isPersonsBatch(data.by, data.params),
 	};
 }
 
-export function planAfter({ planBefore: plan, before, after, by, isPersonsBatch, undid }: Change): Plan {
+export function planAfter({ planBefore: plan, before, after, by, isPersonsBatch, undid, restartsIds }: Change): Plan {
+	if (restartsIds && !undid) return planFrom(1);
 	if (!undid) return planAfterChange(plan, before, after, { isByModel: by === "model", isPersonsBatch });
 	// A finished plan that has left the overlay comes back only with an open task.
 	const hasLeft = before.tasks.length > 0 && planTasks(plan, before).length === 0;

@@ -82,7 +82,7 @@ export const askingFor = (name: ActionName): Asking | undefined => (TASK_ACTIONS
 /** Whether ids still mean the tasks that they meant after this change: on its branch, and with no clear since. */
 function hasSameIds({ changes }: Journal, seen: Change | undefined): boolean {
 	const place = changes.findLastIndex(({ entryId }) => entryId === seen?.entryId);
-	return place >= 0 && !changes.slice(place + 1).some(({ renumbers }) => renumbers);
+	return place >= 0 && !changes.slice(place + 1).some(({ restartsIds }) => restartsIds);
 }
 
 /** Binds an action to the task as the person sees it now, since a dialog may stay open while the list moves on. */
