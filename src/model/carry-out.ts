@@ -1,18 +1,18 @@
 import { type Applied, applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
 import { fileIds } from "../list/link/link.ts";
-import { allTasks, byId, dropTasks, findTask, idsOf, isActive, type List } from "../list/tasks.ts";
+import { allTasks, byId, currentTask, dropTasks, findTask, idsOf, isActive, type List } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
 import type { Edit, Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Running } from "../store/store.ts";
+import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { sparingFileTasks } from "./file-tasks.ts";
 import {
 	asTheModelMeant,
 	checkOverwrites,
 	explainClosed,
-	isDirect,
 	lastEditByOthers,
 	passedOver,
 	sparedByClear,
@@ -22,7 +22,7 @@ import { settleMeaning } from "./repair/meaning.ts";
 import { readPrepared } from "./repair/prepare.ts";
 import { repair } from "./repair/repair.ts";
 import { nameTasks, reply } from "./replies.ts";
-import { inScope, introduceCurrent } from "./scope.ts";
+import { inScope } from "./scope.ts";
 
 export interface Done extends Edit, Applied {
 	before: List;
@@ -70,6 +70,15 @@ export async function carryOut(asked: Call, callId: string | undefined, journal:
 	return partlyCleared ? { ...done, ...partlyCleared, ids: [] } : { ...done, ...(await applyCall(before, call)) };
 }
 
+/** The task whose details go with the reply to a create or an update: the one that it started, or else the current one. */
+export function taskToBrief({ call, ids, list }: Done, run: Running): Task | undefined {
+	if (call.action !== "create" && call.action !== "update") return undefined;
+	const left = inScope(list, run);
+	return (
+		left.tasks.find((task) => isActive(task) && (task.id === call.next || ids.includes(task.id))) ?? currentTask(left)
+	);
+}
+
 export async function answer(done: Saved<Done>, journal: Journal, run: Running | undefined): Promise<Answer> {
 	const { call, before, list } = done;
 	if (call.action === "list") return listReply(call, list);
@@ -90,9 +99,5 @@ export async function answer(done: Saved<Done>, journal: Journal, run: Running |
 		passedOver: call.next ? passedOver(journal, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
-	const started =
-		run && left.tasks.find((each) => isActive(each) && (each.id === call.next || done.ids.includes(each.id)));
-	// A script shows the model no reply.
-	const details = isDirect(journal, done.callId) ? introduceCurrent(left, run, started) : [];
-	return { text: [text, ...(done.checked?.length ? ["Check passed"] : []), ...details].join("\n") };
+	return { text: [text, ...(done.checked?.length ? ["Check passed"] : [])].join("\n") };
 }

@@ -1,13 +1,13 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { checksOf } from "../list/marks.ts";
-import { findTasks, formatIds, type List } from "../list/tasks.ts";
+import { currentTask, findTasks, formatIds, type List } from "../list/tasks.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
 import { resultText } from "../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import { whatIsLeft } from "./replies.ts";
-import { inScope, introduceCurrent } from "./scope.ts";
+import { inScope } from "./scope.ts";
 
 const MOST_FAILURES = 3;
 const OUTPUT = { lines: 30, characters: 2000 };
@@ -19,6 +19,8 @@ export interface Checker {
 	/** Resolves when the other tools that the message called have ended, since they may be the work that is checked. */
 	otherTools(): Promise<unknown>;
 }
+
+export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
 
 /** The commands that have to pass for this change to stand, each with the tasks that need it. */
 export function checksFor(ids: number[], before: List, after: List, runChecks: string[] = []): Map<string, number[]> {
@@ -45,28 +47,34 @@ export async function failureOf(command: string, { ctx, seconds }: Checker): Pro
 		.join("\n");
 }
 
-/** Counts a failure against the tasks, parks those that have had too many, and words it for the model. */
-export async function afterFailure(
-	store: Store,
-	{ ctx }: Checker,
-	{ command, output, ids, callId }: { command: string; output: string; ids: number[]; callId?: string },
-): Promise<string> {
-	const { failedChecks } = store;
-	for (const id of ids) failedChecks.set(id, (failedChecks.get(id) ?? 0) + 1);
-	const exhausted = ids.filter((id) => (failedChecks.get(id) ?? 0) >= MOST_FAILURES);
-	const name = `\`${sanitizeTerminalText(command)}\``;
-	const lines = [
-		`the check ${name} did not pass, so ${formatIds(ids)} is not completed and the call was not applied`,
+interface Failure {
+	command: string;
+	output: string;
+	ids: number[];
+	callId?: string;
+}
+
+function describeFailure({ command, output, ids }: Failure, parked: number[], left: List): string[] {
+	const advice =
+		parked.length > 0
+			? [`After ${MOST_FAILURES} failures ${formatIds(parked)} is waiting for the user`, ...whatIsLeft(left, [])]
+			: ["Fix it and try again. A task may be completed in one call with the one that makes the check pass"];
+	return [
+		`the check ${quoteCommand(command)} did not pass, so ${formatIds(ids)} is not completed and the call was not applied`,
 		output,
+		...advice,
 	];
-	if (exhausted.length === 0) {
-		return [
-			...lines,
-			"Fix it and try again. A task may be completed in one call with the one that makes the check pass",
-		].join("\n");
-	}
-	await park(store, ctx, exhausted, `${name} failed ${MOST_FAILURES} times`, callId);
-	const left = inScope(store.journal.list, store.run);
-	const parked = `After ${MOST_FAILURES} failures ${formatIds(exhausted)} is waiting for the user`;
-	return [...lines, parked, ...whatIsLeft(left, []), ...introduceCurrent(left, store.run)].join("\n");
+}
+
+/** Counts a failure against its tasks, and parks those that have had too many. Gives the reply to the call. */
+export async function recordFailure(store: Store, { ctx }: Checker, failure: Failure): Promise<string> {
+	const { failedChecks, run } = store;
+	const { command, ids, callId } = failure;
+	for (const id of ids) failedChecks.set(id, (failedChecks.get(id) ?? 0) + 1);
+	const parked = ids.filter((id) => (failedChecks.get(id) ?? 0) >= MOST_FAILURES);
+	if (parked.length > 0)
+		await park(store, ctx, parked, `${quoteCommand(command)} failed ${MOST_FAILURES} times`, callId);
+	const left = inScope(store.journal.list, run);
+	const briefing = run && parked.length > 0 ? run.takeBriefing(currentTask(left)) : [];
+	return [...describeFailure(failure, parked, left), ...briefing].join("\n");
 }

@@ -7,8 +7,8 @@ import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskDetails } from "../upstream/schema.ts";
-import { answer, carryOut, type Done, readCall } from "./carry-out.ts";
-import { afterFailure, type Checker, checksFor, failureOf } from "./checks.ts";
+import { answer, carryOut, type Done, readCall, taskToBrief } from "./carry-out.ts";
+import { type Checker, checksFor, failureOf, recordFailure } from "./checks.ts";
 import { agreesToEnd } from "./ending.ts";
 import { isDirect } from "./other-writers.ts";
 import { cutReply } from "./reads.ts";
@@ -51,9 +51,12 @@ async function success(
 	const { tasks, nextId } = done.list;
 	const terminate = mayEnd && agreesToEnd(store.journal, callId, ctx);
 	const { text, ...counted } = await answer(done, store.journal, store.run);
+	// A script shows the model no reply.
+	const briefing =
+		store.run && isDirect(store.journal, callId) ? store.run.takeBriefing(taskToBrief(done, store.run)) : [];
 	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {
-		content: [{ type: "text", text: cutReply([text, ...done.remarks].join("\n")) }],
+		content: [{ type: "text", text: cutReply([text, ...briefing, ...done.remarks].join("\n")) }],
 		details: { action: done.call.action, params: { ...done.call }, tasks, nextId, ...counted, ...unchanged },
 		structuredContent: { tasks: allTasks(done.list) } as unknown as Result["structuredContent"],
 		...(terminate && { terminate }),
@@ -89,7 +92,7 @@ async function execute(store: Store, request: Request, ctx: ExtensionContext): P
 				return failure(
 					store,
 					done.call.action,
-					await afterFailure(store, checker, { command, output, ids, callId }),
+					await recordFailure(store, checker, { command, output, ids, callId }),
 					ids[0],
 				);
 			}

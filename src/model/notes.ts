@@ -17,7 +17,7 @@ import { linesWithin } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
 import { cut, section } from "./note-text.ts";
-import { inScope, introduceCurrent } from "./scope.ts";
+import { inScope, taskBriefing } from "./scope.ts";
 
 /** About 600 tokens. The first twenty tasks get more room, for languages that take more bytes. */
 const PLAN = { bytes: 2000, tasks: 40, firstTasks: 20, firstBytes: 2800, textBytes: 500 };
@@ -36,9 +36,8 @@ export function describePlan(list: List, run: Running | undefined): string {
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
 	const left = inScope(list, run);
-	// The plan is restated when the model has lost it, and then it has lost these too.
-	run?.introduced.clear();
-	return [...(file ? [link] : []), describeOpenTasks(left, !run), ...introduceCurrent(left, run)].join("\n");
+	const briefing = run ? taskBriefing(currentTask(left)) : [];
+	return [...(file ? [link] : []), describeOpenTasks(left, !run), ...briefing].join("\n");
 }
 
 function describeOpenTasks(list: List, describesFirst: boolean): string {
@@ -57,17 +56,28 @@ function describeOpenTasks(list: List, describesFirst: boolean): string {
 	return section("Open todo tasks:", lines, PLAN.firstBytes, "use todo list", most);
 }
 
+const isRelinked = ({ model }: Journal): boolean =>
+	model.untold.some(({ before, after }) => before.link?.path !== after.link?.path);
+
+/** A file's tasks may be thousands, so the plan stands for them. */
+const isNewLink = (journal: Journal): boolean => journal.list.link !== undefined && isRelinked(journal);
+
+const needsPlan = (journal: Journal): boolean =>
+	journal.model.isAhead || journal.model.hasForgotten || isNewLink(journal);
+
 /** What the model has yet to be told. It follows from the branch alone, so it holds across restarts, forks and /tree. */
-export function dueNote({ list, model }: Journal, run?: Running): Note | undefined {
-	const { untold, hasForgotten, isAhead } = model;
-	const isRelinked = untold.some(({ before, after }) => before.link?.path !== after.link?.path);
-	// A file's tasks may be thousands, so the plan stands for them.
-	const isNewLink = isRelinked && list.link !== undefined;
-	const parts = describeChanges(untold, list, isNewLink);
-	if (isRelinked && !isNewLink) parts.push("The todo list is no longer linked to a file.");
-	if (isAhead || hasForgotten || isNewLink) parts.push(describePlan(list, run));
-	if (parts.length === 0) return undefined;
-	return noteOf(parts, untold);
+function dueNote(journal: Journal, run?: Running): Note | undefined {
+	const { list, model } = journal;
+	const parts = describeChanges(model.untold, list, isNewLink(journal));
+	if (!list.link && isRelinked(journal)) parts.push("The todo list is no longer linked to a file.");
+	if (needsPlan(journal)) parts.push(describePlan(list, run));
+	return parts.length > 0 ? noteOf(parts, model.untold) : undefined;
+}
+
+/** For a caller that is about to send the note. */
+export function takeDueNote(journal: Journal, run?: Running): Note | undefined {
+	if (needsPlan(journal)) run?.onPlanRestated();
+	return dueNote(journal, run);
 }
 
 /** `startedAt` is when the session began: a list that a fork inherited is not its own until it changes it. */

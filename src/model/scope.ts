@@ -1,6 +1,6 @@
 import { unfolded } from "../list/link/link.ts";
 import { checksOf } from "../list/marks.ts";
-import { currentTask, isOpen, type List } from "../list/tasks.ts";
+import { isOpen, type List } from "../list/tasks.ts";
 import type { Running } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
@@ -15,13 +15,10 @@ export function inScope(list: List, run: Running | undefined): List {
 	return { ...whole, tasks: inside, archive: [...whole.archive, ...outside] };
 }
 
-/** In a run, the description and the checks of the task that work is on, unless the model has had them. */
-export function introduceCurrent(list: List, run: Running | undefined, started?: Task): string[] {
-	const task = run && (started ?? currentTask(list));
+/** What the model needs to know of a task beside its subject. Empty if there is nothing. */
+export function taskBriefing(task: Task | undefined): string[] {
 	if (!task) return [];
 	const checks = checksOf(task).map((command) => `check: ${command}`);
 	const details = sanitizeLines([task.description ?? [], checks].flat().join("\n"));
-	if (!details || run.introduced.get(task.id) === details) return [];
-	run.introduced.set(task.id, details);
-	return [`Details of #${task.id}:`, details];
+	return details ? [`Details of #${task.id}:`, details] : [];
 }

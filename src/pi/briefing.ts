@@ -35,7 +35,7 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 		const { untold, hasForgotten, isAhead } = journal.model;
 		if (untold.length === 0 && !hasForgotten && !isAhead) return undefined;
 		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
-		const note = (await modelModule.load()).dueNote(journal, run);
+		const note = (await modelModule.load()).takeDueNote(journal, run);
 		return note && { customType: NOTE_ENTRY, display: false, ...note };
 	}
 

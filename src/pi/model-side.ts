@@ -1,5 +1,5 @@
 // The second stage of loading.
 export { executeCall, prepareArguments } from "../model/execute.ts";
-export { dueNote, reminder } from "../model/notes.ts";
+export { reminder, takeDueNote } from "../model/notes.ts";
 export { afterResult } from "../store/knowledge.ts";
 export { announceProgress } from "../ui/announce.ts";

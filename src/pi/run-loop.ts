@@ -6,8 +6,9 @@ import type {
 	SessionBoundaryDraft,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { formatIds } from "../list/tasks.ts";
-import { dueNote } from "../model/notes.ts";
+import { currentTask, formatIds } from "../list/tasks.ts";
+import { takeDueNote } from "../model/notes.ts";
+import { inScope } from "../model/scope.ts";
 import { continueMessage, ignoredEditMessage, STOPPED_MESSAGE, startMessage } from "../run/messages.ts";
 import { RECORD_ENTRY, type RunOptions } from "../run/record.ts";
 import { createRun, type RunEnd } from "../run/run.ts";
@@ -106,11 +107,15 @@ export async function launchRun(
 		const why = isTakeover ? (run.lackOfWork() ?? run.boundReached()) : await run.afterStop(ctx);
 		if (why) return void (await end(ctx, why));
 
-		const note = isTakeover ? undefined : dueNote(store.journal, run);
+		const note = isTakeover ? undefined : takeDueNote(store.journal, run);
 		const drafts: SessionBoundaryDraft[] = note
 			? [{ type: "custom_message", customType: NOTE_ENTRY, display: false, ...note }]
 			: [];
-		const message = isTakeover ? startMessage(store.journal, run) : { content: continueMessage(store.journal, run) };
+		if (isTakeover) run.onPlanRestated();
+		const task = currentTask(inScope(store.journal.list, run));
+		const message = isTakeover
+			? startMessage(store.journal, run)
+			: { content: continueMessage(task, run.takeBriefing(task)) };
 		return { entries: [...entries, ...drafts, { type: "custom_message", ...HIDDEN, ...message }], continue: true };
 	}
 
@@ -132,6 +137,7 @@ export async function launchRun(
 		if (!startCtx.isIdle()) return void setTimeout(guard(beginWhenIdle), IDLE_POLL_MS);
 		hasBegun = true;
 		run.isStarting = true;
+		run.onPlanRestated();
 		pi.sendMessage({ ...HIDDEN, ...startMessage(store.read(startCtx), run) }, { triggerTurn: true });
 	}
 

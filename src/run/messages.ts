@@ -1,16 +1,16 @@
-import { currentTask, formatIds, wholeName } from "../list/tasks.ts";
+import { formatIds, wholeName } from "../list/tasks.ts";
+import { quoteCommand } from "../model/checks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
-import { inScope, introduceCurrent } from "../model/scope.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Running } from "../store/store.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
+import type { Task } from "../upstream/schema.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
 
 /** It stands for the note that is due, so that the plan is told once. */
 export function startMessage({ list, model }: Journal, run: Running): Note {
-	const checks = run.checks.map((command) => `\`${sanitizeTerminalText(command)}\``).join(" and ");
+	const checks = run.checks.map(quoteCommand).join(" and ");
 	const lines = [
 		...describeChanges(model.untold, list, true),
 		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
@@ -20,13 +20,8 @@ export function startMessage({ list, model }: Journal, run: Running): Note {
 	return noteOf(lines, model.untold);
 }
 
-export function continueMessage({ list }: Journal, run: Running): string {
-	const left = inScope(list, run);
-	const task = currentTask(left);
-	return [`Go on with ${task ? wholeName(task) : "the todo list"}. ${RULES}`, ...introduceCurrent(left, run)].join(
-		"\n",
-	);
-}
+export const continueMessage = (task: Task | undefined, briefing: string[]): string =>
+	[`Go on with ${task ? wholeName(task) : "the todo list"}. ${RULES}`, ...briefing].join("\n");
 
 export const ignoredEditMessage = (ids: number[]): string =>
 	`The file's edit of ${formatIds(ids)} was not taken over: during this run the checks stay, and only todo completes a checked task.`;

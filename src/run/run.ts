@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { stateOf } from "../list/marks.ts";
 import { currentTask, findTasks, isOpen, isWorkable, type List } from "../list/tasks.ts";
-import { inScope } from "../model/scope.ts";
+import { inScope, taskBriefing } from "../model/scope.ts";
 import { translate } from "../settings/languages.ts";
 import type { Change } from "../store/changes.ts";
 import { park } from "../store/park.ts";
@@ -47,6 +47,8 @@ export function createRun(
 	let reported: Spent = { ms: 0, cost: 0 };
 	const spent = (): Spent => ({ ms: Date.now() - began, cost });
 	const ended: number[] = [];
+	/** What the model has been told of each task beside its subject. */
+	const briefings = new Map<number, string>();
 	const settledOnce = new Set<number>();
 	/** With `--only`, the model's own new tasks belong to the work as well. */
 	const scope = options.only && new Set(tally.given.keys());
@@ -72,7 +74,16 @@ export function createRun(
 
 	const run: Run = {
 		checks: options.checks,
-		introduced: new Map(),
+		takeBriefing(task) {
+			const lines = taskBriefing(task);
+			if (!task || briefings.get(task.id) === lines.join()) return [];
+			briefings.set(task.id, lines.join());
+			return lines;
+		},
+		onPlanRestated() {
+			briefings.clear();
+			run.takeBriefing(currentTask(left()));
+		},
 		isStarting: false,
 		onIgnoredEdit,
 		isInScope: ({ id }) => scope?.has(id) ?? true,

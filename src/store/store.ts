@@ -26,8 +26,10 @@ export interface Running {
 	/** The commands that every task has to pass. */
 	checks: string[];
 	isInScope(task: Task): boolean;
-	/** What the model has been told of each task beside its subject. */
-	introduced: Map<number, string>;
+	/** The details of a task, unless the model has had them. They then count as told. */
+	takeBriefing(task: Task | undefined): string[];
+	/** The model is being given the whole plan, with the current task's details and no other's. */
+	onPlanRestated(): void;
 	/** Its first message is on the way, and holds all that a note would. */
 	isStarting: boolean;
 	/** An edit of the file would have got round these tasks' checks. */
