@@ -5,7 +5,7 @@ import { allTasks, byId, currentTask, dropTasks, findTask, idsOf, isActive, type
 import type { Change } from "../store/changes.ts";
 import type { Edit, Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Running } from "../store/store.ts";
+import type { ActiveRun } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { sparingFileTasks } from "./file-tasks.ts";
@@ -71,7 +71,7 @@ export async function carryOut(asked: Call, callId: string | undefined, journal:
 }
 
 /** The task whose details go with the reply to a create or an update: the one that it started, or else the current one. */
-export function taskToBrief({ call, ids, list }: Done, run: Running): Task | undefined {
+export function taskToBrief({ call, ids, list }: Done, run: ActiveRun): Task | undefined {
 	if (call.action !== "create" && call.action !== "update") return undefined;
 	const left = inScope(list, run);
 	return (
@@ -79,7 +79,7 @@ export function taskToBrief({ call, ids, list }: Done, run: Running): Task | und
 	);
 }
 
-export async function answer(done: Saved<Done>, journal: Journal, run: Running | undefined): Promise<Answer> {
+export async function answer(done: Saved<Done>, journal: Journal, run: ActiveRun | undefined): Promise<Answer> {
 	const { call, before, list } = done;
 	if (call.action === "list") return listReply(call, list);
 	if (call.action === "clear") {

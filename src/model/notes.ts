@@ -12,7 +12,7 @@ import {
 import type { Change } from "../store/changes.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Running } from "../store/store.ts";
+import type { ActiveRun } from "../store/store.ts";
 import { linesWithin } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
@@ -32,7 +32,7 @@ export const noteOf = (lines: string[], told: Change[]): Note => ({
 });
 
 /** The open tasks, active ones first, and the description of the first. */
-export function describePlan(list: List, run: Running | undefined): string {
+export function describePlan(list: List, run: ActiveRun | undefined): string {
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
 	const left = inScope(list, run);
@@ -66,7 +66,7 @@ const needsPlan = (journal: Journal): boolean =>
 	journal.model.isAhead || journal.model.hasForgotten || isNewLink(journal);
 
 /** What the model has yet to be told. It follows from the branch alone, so it holds across restarts, forks and /tree. */
-function dueNote(journal: Journal, run?: Running): Note | undefined {
+function dueNote(journal: Journal, run?: ActiveRun): Note | undefined {
 	const { list, model } = journal;
 	const parts = describeChanges(model.untold, list, isNewLink(journal));
 	if (!list.link && isRelinked(journal)) parts.push("The todo list is no longer linked to a file.");
@@ -75,13 +75,13 @@ function dueNote(journal: Journal, run?: Running): Note | undefined {
 }
 
 /** For a caller that is about to send the note. */
-export function takeDueNote(journal: Journal, run?: Running): Note | undefined {
+export function takeDueNote(journal: Journal, run?: ActiveRun): Note | undefined {
 	if (needsPlan(journal)) run?.onPlanRestated();
 	return dueNote(journal, run);
 }
 
 /** `startedAt` is when the session began: a list that a fork inherited is not its own until it changes it. */
-export function reminder({ list, changes }: Journal, startedAt: string, run?: Running): string | undefined {
+export function reminder({ list, changes }: Journal, startedAt: string, run?: ActiveRun): string | undefined {
 	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(inScope(list, run));
 	if (!task) return undefined;
 	const state = isActive(task) ? "is still in progress" : "is pending and no task is in progress";

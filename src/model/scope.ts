@@ -1,12 +1,12 @@
 import { unfolded } from "../list/link/link.ts";
 import { checksOf } from "../list/marks.ts";
 import { isOpen, type List } from "../list/tasks.ts";
-import type { Running } from "../store/store.ts";
+import type { ActiveRun } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 
 /** The list as far as the model should work on it: with a linked file's backlog, and without what a run leaves out. */
-export function inScope(list: List, run: Running | undefined): List {
+export function inScope(list: List, run: ActiveRun | undefined): List {
 	const whole = unfolded(list, isOpen);
 	if (!run) return whole;
 	const { inside = [], outside = [] } = Object.groupBy(whole.tasks, (task) =>

@@ -11,7 +11,7 @@ import { explain } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { LoadedSession } from "./loaded-session.ts";
-import { createRunner } from "./runner.ts";
+import { createRunner } from "./run-handlers.ts";
 import type { Session } from "./session.ts";
 
 export interface Commands {

@@ -2,14 +2,19 @@ import { formatIds, wholeName } from "../list/tasks.ts";
 import { quoteCommand } from "../model/checks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
+import { RUN_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Running } from "../store/store.ts";
+import type { ActiveRun } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
 
+/** A message from the run, which the model sees and the person does not. */
+export const runMessage = (content: string) => ({ customType: RUN_ENTRY, display: false, content });
+export type RunMessage = ReturnType<typeof runMessage>;
+
 /** It stands for the note that is due, so that the plan is told once. */
-export function startMessage({ list, model }: Journal, run: Running): Note {
+export function startMessage({ list, model }: Journal, run: ActiveRun): RunMessage & Note {
 	const checks = run.checks.map(quoteCommand).join(" and ");
 	const lines = [
 		...describeChanges(model.untold, list, true),
@@ -17,7 +22,8 @@ export function startMessage({ list, model }: Journal, run: Running): Note {
 		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
 		describePlan(list, run),
 	];
-	return noteOf(lines, model.untold);
+	const note = noteOf(lines, model.untold);
+	return { ...runMessage(note.content), ...note };
 }
 
 export const continueMessage = (task: Task | undefined, briefing: string[]): string =>

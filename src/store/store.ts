@@ -22,7 +22,7 @@ export interface LinkedFile {
 }
 
 /** What a run of the list asks of the tool and the linked file. */
-export interface Running {
+export interface ActiveRun {
 	/** The commands that every task has to pass. */
 	checks: string[];
 	isInScope(task: Task): boolean;
@@ -47,7 +47,7 @@ export interface StoreOptions {
 export interface Store extends StoreOptions {
 	/** As last read, for what is called without a ctx. */
 	readonly journal: Journal;
-	run?: Running;
+	run?: ActiveRun;
 	/** How often each open task has failed its check. */
 	readonly failedChecks: Map<number, number>;
 	read(ctx: ExtensionContext): Journal;

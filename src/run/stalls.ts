@@ -4,7 +4,7 @@ const MOST_STOPS_ON_TASK = 5;
 const MOST_PARKED_IN_A_ROW = 3;
 
 /** How long a run goes on sending the model back to work. */
-export interface Patience {
+export interface StallDetector {
 	/** The model called a tool other than the list. */
 	onWork(): void;
 	/** A task was finished, dropped or parked. `isGiven` only the first time for one that the run was given. */
@@ -19,7 +19,7 @@ export interface Patience {
 /** What has happened since the last stop. */
 const nothingYet = () => ({ hasWorked: false, hasSettled: false, hasSettledGiven: false });
 
-export function createPatience(): Patience {
+export function createStallDetector(): StallDetector {
 	let since = nothingYet();
 	let current = { taskId: 0, stops: 0 };
 	let idleStops = 0;

@@ -1,0 +1,141 @@
+import type {
+	AgentBeforeSettleEvent,
+	BoundaryResult,
+	ExtensionAPI,
+	ExtensionContext,
+	TurnEndEvent,
+} from "@earendil-works/pi-coding-agent";
+import type { Runner } from "../commands/request.ts";
+import { runMessage, STOPPED_MESSAGE } from "../run/messages.ts";
+import type { Run, RunEnd } from "../run/run.ts";
+import { forgetRun, startRun } from "../run/start.ts";
+import type { Config } from "../settings/config.ts";
+import { translate } from "../settings/languages.ts";
+import { notify } from "../ui/notify.ts";
+import type { LoadedSession } from "./loaded-session.ts";
+import { guard } from "./stale.ts";
+
+const IDLE_POLL_MS = 50;
+
+interface LaunchedRun {
+	end(ctx: ExtensionContext, why: RunEnd): Promise<void>;
+	/** Resolves when the run has ended and Pi has come to rest. */
+	over: Promise<void>;
+}
+
+/**
+ * Connects a run to Pi's events. This is the only code that starts or prolongs Pi's agent. The handlers last only as
+ * long as the run, because Pi copies the session for every `turn_end` and `agent_before_settle` that has one.
+ */
+function launchRun(
+	pi: ExtensionAPI,
+	{ store, screen }: LoadedSession,
+	run: Run,
+	startCtx: ExtensionContext,
+): LaunchedRun {
+	const over = Promise.withResolvers<void>();
+	const isOn = (): boolean => store.run === run;
+	let hasAborted = false;
+
+	function removeHandlers(): void {
+		// Older versions of Pi cannot take a handler back.
+		for (const unsubscribe of unsubscribers.splice(0)) unsubscribe?.();
+		over.resolve();
+	}
+
+	async function end(ctx: ExtensionContext, why: RunEnd): Promise<void> {
+		if (!isOn()) return;
+		await run.end(ctx, why);
+		if (ctx.isIdle() || why === "aborted") removeHandlers();
+		screen.draw(ctx);
+	}
+
+	/** Pi offers no way to stop its agent between two turns, other than to abort it. */
+	async function endAndAbort(ctx: ExtensionContext, why: RunEnd): Promise<undefined> {
+		await end(ctx, why);
+		hasAborted = true;
+		ctx.abort();
+	}
+
+	async function afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<BoundaryResult | undefined> {
+		if (!isOn() || turn.outcome !== "completed") return undefined;
+		const step = await run.afterTurn(turn, ctx);
+		if ("end" in step) return endAndAbort(ctx, step.end);
+		return step.entries.length > 0 ? { entries: [...turn.entries, ...step.entries] } : undefined;
+	}
+
+	async function beforeSettle(
+		{ outcome, entries }: AgentBeforeSettleEvent,
+		ctx: ExtensionContext,
+	): Promise<BoundaryResult | undefined> {
+		if (isOn()) await store.refresh(ctx);
+		if (!isOn()) return undefined;
+		const step = await run.afterStop(outcome, ctx);
+		if ("end" in step) return void (await end(ctx, step.end));
+		return isOn() ? { entries: [...entries, ...step.entries], continue: true } : undefined;
+	}
+
+	async function onSettled(_event: unknown, ctx: ExtensionContext): Promise<void> {
+		try {
+			// Pi skips agent_before_settle after an abort.
+			await end(ctx, "aborted");
+			// Print mode takes an aborted last message for an error, and would replace our exit code.
+			if (hasAborted) pi.sendMessage(runMessage(STOPPED_MESSAGE), { triggerTurn: false });
+			hasAborted = false;
+		} finally {
+			removeHandlers();
+		}
+	}
+
+	/** A model that is at work gets the run's first message when it stops. If Pi is only compacting, we wait for that. */
+	function beginWhenIdle(): void {
+		if (!isOn() || run.hasBegun()) return;
+		if (!startCtx.isIdle()) return void setTimeout(guard(beginWhenIdle), IDLE_POLL_MS);
+		store.read(startCtx);
+		run.isStarting = true;
+		pi.sendMessage(run.begin(), { triggerTurn: true });
+	}
+
+	const unsubscribers: ((() => void) | undefined)[] = [
+		store.subscribe((change, ctx) => isOn() && run.onChange(change, ctx)),
+		pi.on("turn_start", () => {
+			run.isStarting = false;
+		}),
+		pi.on("message_end", ({ message }) => run.spend("usage" in message ? (message.usage?.cost.total ?? 0) : 0)),
+		pi.on("session_compact", ({ compactionEntry }) => run.spend(compactionEntry.usage?.cost.total ?? 0)),
+		pi.on("turn_end", guard(afterTurn)),
+		pi.on("agent_before_settle", guard(beforeSettle)),
+		pi.on("agent_settled", guard(onSettled)),
+		pi.on("session_shutdown", guard(onSettled)),
+		pi.on(
+			"input",
+			guard(async ({ source }, ctx) => {
+				if (source !== "extension") await end(ctx, "prompt");
+			}),
+		),
+		pi.on(
+			"session_compact_failed",
+			guard(async ({ aborted, reason }, ctx) => {
+				if (aborted && reason === "manual") await end(ctx, "aborted");
+			}),
+		),
+	];
+	beginWhenIdle();
+	return { end, over: over.promise };
+}
+
+export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, config: Config): Runner {
+	const { store, screen } = loaded;
+	let launched: LaunchedRun | undefined;
+	return {
+		async start(ctx, options) {
+			if (store.run) return notify(ctx, translate("run.already"));
+			const run = await startRun({ pi, store, config }, ctx, options);
+			launched = run && launchRun(pi, loaded, run, ctx);
+			screen.draw(ctx);
+			// Without a UI, Pi exits as soon as its last command returns.
+			if (!ctx.hasUI) await launched?.over;
+		},
+		stop: async (ctx) => (store.run ? launched?.end(ctx, "off") : forgetRun(pi, store, ctx)),
+	};
+}
