@@ -3,11 +3,9 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createEventBus } from "@earendil-works/pi-coding-agent";
-import { call, notesIn, todo } from "./support/model.ts";
+import { call, finish, notesIn, todo } from "./support/model.ts";
 import { createSandbox, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
-
-const finish = (id, more) => todo({ action: "update", id, status: "completed", ...more });
 
 async function checked(t, command, { config, ...options } = {}) {
 	const sandbox = await createSandbox(t, { config });

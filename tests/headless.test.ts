@@ -1,26 +1,7 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { call, todo, work } from "./support/model.ts";
-import { node } from "./support/rpc.ts";
-import { createSandbox, PI_CLI, ROOT } from "./support/sandbox.ts";
-
-const finish = (id) => todo({ action: "update", id, status: "completed" });
-
-async function inProject(t, text = "- [ ] A\n- [ ] B\n") {
-	const sandbox = await createSandbox(t);
-	const path = sandbox.write("project/tasks.md", text);
-	async function pi(args, ...replies) {
-		sandbox.model.script(...replies);
-		const {
-			stdout,
-			stderr,
-			code = 0,
-		} = await node(sandbox, PI_CLI, "-e", ROOT, "-p", ...[args].flat()).catch((failure) => failure);
-		return { stdout, stderr, code };
-	}
-	return { sandbox, pi, read: () => readFileSync(path, "utf8") };
-}
+import { call, finish, todo, work } from "./support/model.ts";
+import { inProject } from "./support/project.ts";
 
 test("a checked run exits 0, ticks the file, reports on stderr and answers on stdout; so does the next, with no request", async (t) => {
 	const { sandbox, pi, read } = await inProject(t);
@@ -76,7 +57,7 @@ for (const [name, [args, replies, line]] of Object.entries(UNFINISHED)) {
 		const { code, stderr } = await (await inProject(t)).pi(args, ...replies);
 		assert.equal(code, 2, stderr);
 		assert.ok(stderr.includes(`\n${line}`), stderr);
-		assert.doesNotMatch(stderr, /all tasks are done|\/todos|saves nothing|aborted/);
+		assert.doesNotMatch(stderr, /all tasks are done|\/todos run off stops|\/todos undo|saves nothing|aborted/);
 	});
 }
 
@@ -91,7 +72,7 @@ test("--cost ends the run with the turn that spends it", async (t) => {
 		...[finish(1), ...Array(9).fill(work())].map((reply) => ({ reply, tokens: 10_000 })),
 	);
 	assert.deepEqual([code, sandbox.model.requests.length], [2, 3]);
-	assert.match(stderr, /#1 A: done · .*\$1\.00\n.*budget.*\n.*\$3\.00\n#2 B: unfinished\n$/);
+	assert.match(stderr, /#1 A: done · .*\$1\.00\n.*budget.*\n.*\$3\.00\n#2 B: unfinished\n\/todos run goes on.*\n$/);
 });
 
 test("a refused command exits 1, whatever follows it", async (t) => {
@@ -114,7 +95,7 @@ test("an error exits 1, and a bare run takes up the options and the losses", asy
 	assert.equal(first.code, 1);
 	const { code, stderr } = await pi(["-c", "/todos run"], finish(2));
 	assert.equal(code, 2);
-	assert.match(stderr, /1 of 2 done, 1 checked; 0 waiting, 1 dropped.*\n#1 A: dropped\n$/);
+	assert.match(stderr, /1 of 2 done, 1 checked; 0 waiting, 1 dropped.*\n#1 A: dropped\nThe check stays on.*\n$/);
 });
 
 test("a run that never gets going exits 1", async (t) => {

@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { call, notesIn, textOf, todo, work } from "./support/model.ts";
+import { call, finish, notesIn, textOf, todo, work } from "./support/model.ts";
 import { node, startRpc } from "./support/rpc.ts";
 import { createSandbox, PI_CLI, ROOT, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
 import { subjects } from "./support/tasks.ts";
-
-const finish = (id) => todo({ action: "update", id, status: "completed" });
 
 test("headless, a file is imported and run, and the final answer is printed", async (t) => {
 	const sandbox = await createSandbox(t);
@@ -115,13 +113,16 @@ test("two idle stops or five on one task park it with the model's last words, an
 test("three parked in a row end the run, and the model's own parking is progress", async (t) => {
 	const own = [1, 2, 3].flatMap((id) => [todo({ id, status: "waiting" }), "stop"]);
 	const { last, requests } = await ran(t, subjects(7), "", ...own, ...Array(9).fill("No"));
-	assert.match(last, /three tasks in a row.*6 waiting, 0 dropped, 0 unfinished, 1 untried.*#7 Task 7: untried$/s);
+	assert.match(
+		last,
+		/three tasks in a row.*6 waiting, 0 dropped, 0 unfinished, 1 untried.*#7 Task 7: untried\n[^\n]*$/s,
+	);
 	assert.equal(requests.length, 12);
 });
 
 test("the last notice says what blocks an untried task", async (t) => {
 	const { last } = await ran(t, ["A", { subject: "B", blockedBy: [1] }], "", todo({ id: 1, status: "waiting" }));
-	assert.match(last, /\n#1 A: waiting\n#2 B: untried ⛓ #1$/);
+	assert.match(last, /\n#1 A: waiting\n#2 B: untried ⛓ #1\n.*$/);
 });
 
 test("a turn that was under way when the run began is no stop", async (t) => {
@@ -269,11 +270,4 @@ test("an abort cancels a run that is still queued behind a compaction", async (t
 	assert.match(host.notices.at(-1).message, /^Run ended: it was aborted/);
 	assert.equal((await host.type("/todos run off")).level, "info");
 	assert.equal(sandbox.model.requests.length, 2);
-});
-
-test("a clear that is undone leaves the options of an interrupted run", async (t) => {
-	const { host } = await ran(t, ["A"], "--check false", { status: 400, fail: "usage limit" });
-	for (const input of ["clear", "undo"]) await host.type(`/todos ${input}`);
-	assert.match((await host.type("/todos run")).message, /`false`/);
-	await host.session.waitForIdle();
 });

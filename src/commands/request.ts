@@ -1,12 +1,12 @@
 import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { RunOptions } from "../run/record.ts";
+import type { RunRequest } from "../run/start.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import type { Store } from "../store/store.ts";
 import type { Screen } from "../ui/screen.ts";
 
 export interface Runner {
-	/** Without options it takes up those of an interrupted run. Without a UI it resolves only when the run is over. */
-	start(ctx: ExtensionContext, options?: RunOptions): Promise<void>;
+	/** Without a UI it resolves only when the run is over. */
+	start(ctx: ExtensionContext, request?: RunRequest): Promise<void>;
 	stop(ctx: ExtensionContext): Promise<void>;
 }
 

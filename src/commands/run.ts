@@ -1,8 +1,9 @@
 import { parseArgs } from "node:util";
 import { unfolded } from "../list/link/link.ts";
-import { depthOf, phaseOf } from "../list/marks.ts";
-import { byId, type List } from "../list/tasks.ts";
-import type { RunOptions } from "../run/record.ts";
+import { phaseOf } from "../list/marks.ts";
+import type { Scope } from "../list/scope.ts";
+import { idsOf, type List } from "../list/tasks.ts";
+import type { RunOptions } from "../store/terms.ts";
 import { clip, fold } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -30,8 +31,7 @@ function wordsIn(input: string): string[] {
 const refuseValue = (option: string, value: string): never =>
 	refuseCommand("error.badOption", { option, value: clip(value, 40) });
 
-function amount(option: string, value: string | undefined): number | undefined {
-	if (value === undefined) return undefined;
+function amount(option: string, value: string): number {
 	const number = Number(fold(value).replace(/^\$/, ""));
 	return Number.isFinite(number) && number > 0 ? number : refuseValue(option, value);
 }
@@ -50,8 +50,12 @@ function readArguments({ input, refuseUsage }: Request) {
 	if (isScattered) refuseUsage();
 	// An unset shell variable must not turn the check off.
 	const checks = (values.check ?? []).map((command) => command.trim() || refuseValue("--check", command));
-	const limits = { minutes: amount("--minutes", values.minutes), cost: amount("--cost", values.cost) };
-	return { file: positionals.join(" "), only: values.only, checks, ...limits };
+	const options: Partial<RunOptions> = {
+		...(checks.length > 0 && { checks }),
+		...(values.minutes !== undefined && { minutes: amount("--minutes", values.minutes) }),
+		...(values.cost !== undefined && { cost: amount("--cost", values.cost) }),
+	};
+	return { file: positionals.join(" "), only: values.only, options };
 }
 
 /** `Phase 2` stands for `Phase 2: Setup`, if no phase is called just that. */
@@ -66,16 +70,10 @@ function tasksOfPhase(name: string, tasks: Task[]): Task[] {
 	);
 }
 
-/** A parent brings its nested tasks along, since it waits for them. */
-function chosenIds(only: string, list: List): number[] {
-	const { tasks } = unfolded(list, () => true);
-	const chosen = new Set(isOnlyIds(only) ? namedTasks(only, list) : tasksOfPhase(fold(only), tasks));
-	const listed = byId(tasks);
-	for (const task of chosen) {
-		const blockers = task.blockedBy?.flatMap((id) => listed.get(id) ?? []) ?? [];
-		for (const nested of blockers.filter((blocker) => depthOf(blocker) > depthOf(task))) chosen.add(nested);
-	}
-	return [...chosen].map(({ id }) => id);
+function chosenScope(only: string, list: List): Scope {
+	if (isOnlyIds(only)) return { only: idsOf(namedTasks(only, list)) };
+	const tasks = tasksOfPhase(fold(only), unfolded(list, () => true).tasks);
+	return { only: idsOf(tasks), heading: [phaseOf(tasks[0]) ?? ""] };
 }
 
 export async function run(request: Request): Promise<void> {
@@ -83,8 +81,8 @@ export async function run(request: Request): Promise<void> {
 	if (!input) return runner.start(ctx);
 	if (fold(input) === "off") return runner.stop(ctx);
 	if (store.run) refuseCommand("run.already");
-	const { file, only, ...rest } = readArguments(request);
+	const { file, only, options } = readArguments(request);
 	if (file) await linkFile(request, file);
-	const options: RunOptions = { ...rest, only: only === undefined ? undefined : chosenIds(only, store.read(ctx).list) };
-	return runner.start(ctx, options);
+	const scope = only === undefined ? undefined : chosenScope(only, store.read(ctx).list);
+	return runner.start(ctx, { options: { ...options, ...scope }, choosesTasks: file !== "" || scope !== undefined });
 }

@@ -2,9 +2,11 @@ import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { checksOf } from "../list/marks.ts";
 import { currentTask, findTasks, formatIds, type List } from "../list/tasks.ts";
+import type { Journal } from "../store/journal.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
-import { resultText } from "../upstream/schema.ts";
+import type { Terms } from "../store/terms.ts";
+import { resultText, type Task } from "../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import { whatIsLeft } from "./replies.ts";
 import { inScope } from "./scope.ts";
@@ -22,14 +24,19 @@ export interface Checker {
 
 export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
 
+/** The commands that have to pass before a task is completed: its own, and the `--check` of the last run's terms. */
+function checksGuarding(task: Task, terms: Terms | undefined): string[] {
+	const isUnderTerms = terms && (terms.isRunning || terms.owed.has(task.id));
+	return [...new Set([...checksOf(task), ...(isUnderTerms ? terms.options.checks : [])])];
+}
+
 /** The commands that have to pass for this change to stand, each with the tasks that need it. */
-export function checksFor(ids: number[], before: List, after: List, runChecks: string[] = []): Map<string, number[]> {
+export function checksFor(ids: number[], { list: before, terms }: Journal, after: List): Map<string, number[]> {
 	const checks = new Map<string, number[]>();
 	const was = findTasks(before, ids);
 	for (const [id, task] of findTasks(after, ids)) {
 		if (task.status !== "completed" || was.get(id)?.status === "completed") continue;
-		for (const command of new Set([...checksOf(task), ...runChecks]))
-			checks.set(command, [...(checks.get(command) ?? []), id]);
+		for (const command of checksGuarding(task, terms)) checks.set(command, [...(checks.get(command) ?? []), id]);
 	}
 	return checks;
 }

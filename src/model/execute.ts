@@ -73,7 +73,7 @@ async function execute(store: Store, request: Request, ctx: ExtensionContext): P
 		signal?.throwIfAborted();
 		call = readCall(args, callId, journal);
 		const done = await carryOut(call, callId, journal);
-		const checks = checksFor(done.ids, journal.list, done.list, store.run?.checks);
+		const checks = checksFor(done.ids, journal, done.list);
 		const due = [...checks].find(([command]) => !passed.has(command));
 		return due ? { ...done, list: journal.list, due } : { ...done, checked: [...new Set([...checks.values()].flat())] };
 	}

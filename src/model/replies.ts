@@ -20,7 +20,7 @@ import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** A create or an update that succeeded. */
-export interface Outcome extends Applied {
+export interface AppliedCall extends Applied {
 	call: Call;
 	before: List;
 	isSaved: boolean;
@@ -47,7 +47,7 @@ interface Touched {
 	old?: Task;
 }
 
-function batchLine({ call, isSaved }: Outcome, tasks: Task[]): string {
+function batchLine({ call, isSaved }: AppliedCall, tasks: Task[]): string {
 	const named = formatIds(idsOf(tasks));
 	if (!isSaved) return `No change: ${named} already as requested`;
 	// New tasks are pending unless the reply says otherwise, and a later line names those that were started.
@@ -57,7 +57,7 @@ function batchLine({ call, isSaved }: Outcome, tasks: Task[]): string {
 }
 
 /** Worded as upstream words it. */
-function singleLine({ call, isSaved, skippedNext }: Outcome, { task, old }: Touched): string {
+function singleLine({ call, isSaved, skippedNext }: AppliedCall, { task, old }: Touched): string {
 	const state = stateOf(task);
 	if (!old) return `Created #${task.id}: ${sanitizeTerminalText(task.subject)} (${state})`;
 	// Most calls of a plan take this form, so it is the shortest.
@@ -92,7 +92,7 @@ const became =
 		stateOf(task) === state && (!old || stateOf(old) !== state);
 
 /** What the call did beside setting states. */
-function sideEffects({ call, list, ids, isSaved }: Outcome, touched: Touched[]): string[] {
+function sideEffects({ call, list, ids, isSaved }: AppliedCall, touched: Touched[]): string[] {
 	const items = itemsOf(call);
 	const lines = line(
 		"Renamed",
@@ -109,7 +109,7 @@ function sideEffects({ call, list, ids, isSaved }: Outcome, touched: Touched[]):
 	return [...lines, ...line("Same subject as", namesakesOf(titled, list))];
 }
 
-function whatComesNext({ call, list, left, skippedNext, isByOthers }: Outcome, touched: Touched[]): string[] {
+function whatComesNext({ call, list, left, skippedNext, isByOthers }: AppliedCall, touched: Touched[]): string[] {
 	const isNext = ({ task }: Touched): boolean => task.id === call.next && isActive(task);
 	const started = tasksThat(touched, (each) => became("in_progress")(each) || isNext(each));
 	const parked = tasksThat(touched, became("waiting"));
@@ -127,7 +127,7 @@ function whatComesNext({ call, list, left, skippedNext, isByOthers }: Outcome, t
 }
 
 /** What happened, then what to do next. */
-export function reply(outcome: Outcome): string {
+export function reply(outcome: AppliedCall): string {
 	const { call, before, list, ids, skippedNext } = outcome;
 	const [was, is] = [findTasks(before, [...ids, call.next]), findTasks(list, [...ids, call.next])];
 	const touched = [...new Set([...ids, call.next ?? 0])].flatMap((id): Touched[] => {

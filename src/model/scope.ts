@@ -9,8 +9,9 @@ import { sanitizeLines } from "../upstream/text.ts";
 export function inScope(list: List, run: ActiveRun | undefined): List {
 	const whole = unfolded(list, isOpen);
 	if (!run) return whole;
+	const isOffered = run.offeredIn(whole);
 	const { inside = [], outside = [] } = Object.groupBy(whole.tasks, (task) =>
-		run.isInScope(task) ? "inside" : "outside",
+		isOffered(task.id) ? "inside" : "outside",
 	);
 	return { ...whole, tasks: inside, archive: [...whole.archive, ...outside] };
 }

@@ -8,7 +8,7 @@ import type {
 import type { Runner } from "../commands/request.ts";
 import { runMessage, STOPPED_MESSAGE } from "../run/messages.ts";
 import type { Run, RunEnd } from "../run/run.ts";
-import { forgetRun, startRun } from "../run/start.ts";
+import { forgetTerms, startRun } from "../run/start.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { notify } from "../ui/notify.ts";
@@ -97,7 +97,7 @@ function launchRun(
 	}
 
 	const unsubscribers: ((() => void) | undefined)[] = [
-		store.subscribe((change, ctx) => isOn() && run.onChange(change, ctx)),
+		store.subscribe((change) => isOn() && run.onChange(change)),
 		pi.on("turn_start", () => {
 			run.isStarting = false;
 		}),
@@ -128,14 +128,14 @@ export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, config: Co
 	const { store, screen } = loaded;
 	let launched: LaunchedRun | undefined;
 	return {
-		async start(ctx, options) {
+		async start(ctx, request) {
 			if (store.run) return notify(ctx, translate("run.already"));
-			const run = await startRun({ pi, store, config }, ctx, options);
+			const run = await startRun({ pi, store, config }, ctx, request);
 			launched = run && launchRun(pi, loaded, run, ctx);
 			screen.draw(ctx);
 			// Without a UI, Pi exits as soon as its last command returns.
 			if (!ctx.hasUI) await launched?.over;
 		},
-		stop: async (ctx) => (store.run ? launched?.end(ctx, "off") : forgetRun(pi, store, ctx)),
+		stop: async (ctx) => (store.run ? launched?.end(ctx, "off") : forgetTerms(store, ctx)),
 	};
 }

@@ -14,8 +14,8 @@ export const runMessage = (content: string) => ({ customType: RUN_ENTRY, display
 export type RunMessage = ReturnType<typeof runMessage>;
 
 /** It stands for the note that is due, so that the plan is told once. */
-export function startMessage({ list, model }: Journal, run: ActiveRun): RunMessage & Note {
-	const checks = run.checks.map(quoteCommand).join(" and ");
+export function startMessage({ list, model, terms }: Journal, run: ActiveRun): RunMessage & Note {
+	const checks = terms?.options.checks.map(quoteCommand).join(" and ");
 	const lines = [
 		...describeChanges(model.untold, list, true),
 		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,

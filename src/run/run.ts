@@ -6,7 +6,8 @@ import type {
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import { stateOf } from "../list/marks.ts";
-import { currentTask, findTasks, formatIds, isOpen, isWorkable, type List } from "../list/tasks.ts";
+import { scopeTest } from "../list/scope.ts";
+import { currentTask, findTasks, formatIds, isOpen, isWorkable } from "../list/tasks.ts";
 import { takeDueNote } from "../model/notes.ts";
 import { inScope, taskBriefing } from "../model/scope.ts";
 import type { Config } from "../settings/config.ts";
@@ -15,6 +16,7 @@ import type { Change } from "../store/changes.ts";
 import { NOTE_ENTRY } from "../store/entries.ts";
 import { park } from "../store/park.ts";
 import type { ActiveRun, Store } from "../store/store.ts";
+import type { RunOptions, Terms } from "../store/terms.ts";
 import { notify } from "../ui/notify.ts";
 import { namesOf } from "../ui/task-text.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
@@ -26,16 +28,24 @@ import {
 	runMessage,
 	startMessage,
 } from "./messages.ts";
-import { RECORD_ENTRY, type RunOptions, type RunRecord } from "./record.ts";
-import { progressLines, type Spent, summaryLines } from "./report.ts";
+import { howToGoOn, progressLines, type ReportFacts, type Spent, summaryLines } from "./report.ts";
 import { createStallDetector, MOST_FRUITLESS } from "./stalls.ts";
-import { allGiven, follow, isAllDone, outcomeOf, type Tally } from "./tally.ts";
 import { createTrimmer } from "./trim.ts";
+import { judge, type Verdict } from "./verdict.ts";
 
-type Bound = "parked" | "limit" | "minutes" | "cost";
-export type RunEnd = "done" | "incomplete" | "stuck" | Bound | "aborted" | "error" | "prompt" | "off";
+type Limit = "parked" | "limit" | "minutes" | "cost";
+export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
 
 const EXIT = { error: 1, unfinished: 2 };
+
+/** Stands in while the person has cleared the list under a run. Nothing is in scope, so the run cannot succeed. */
+const NO_TERMS: Terms = {
+	options: { checks: [], only: [] },
+	owed: new Set(),
+	lost: [],
+	fileEdits: [],
+	isRunning: true,
+};
 
 export interface RunSession {
 	pi: ExtensionAPI;
@@ -46,69 +56,94 @@ export interface RunSession {
 /** What happens next: the run ends, or goes on with these entries added to the session. */
 export type Step = { end: RunEnd } | { entries: SessionBoundaryDraft[] };
 
-/** Where one run of the list stands, and what it does next. */
+/** One run of the list: it hears of each turn, and decides what happens next. */
 export interface Run extends ActiveRun {
 	hasBegun(): boolean;
 	/** Gives the first message to the model. */
 	begin(): RunMessage;
-	onChange(change: Change, ctx: ExtensionContext): void;
+	onChange(change: Change): void;
 	spend(cost: number): void;
-	/** Why there is nothing to work on, if so. */
-	lackOfWork(): RunEnd | undefined;
+	/** Why there is nothing to ask of the model, if so. */
+	lackOfWork(ctx: ExtensionContext): Promise<RunEnd | undefined>;
 	afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step>;
 	/** The model has stopped, or its request has failed. */
 	afterStop(outcome: AgentBeforeSettleEvent["outcome"], ctx: ExtensionContext): Promise<Step>;
 	end(ctx: ExtensionContext, why: RunEnd): Promise<void>;
-	record(): RunRecord;
 }
 
-export function createRun(
-	{ pi, store, config }: RunSession,
-	options: RunOptions,
-	tally: Tally,
-	{ cwd }: ExtensionContext,
-): Run {
+/** The tasks that these changes, taken together, have finished, dropped or made wait. */
+function settledBy(changes: Change[]): number[] {
+	if (changes.length === 0) return [];
+	const ids = new Set(changes.flatMap((change) => change.ids));
+	const [was, is] = [findTasks(changes[0].before, ids), findTasks(changes[changes.length - 1].after, ids)];
+	return [...ids].filter((id) => {
+		const [old, task] = [was.get(id), is.get(id)];
+		return !(task && isWorkable(task)) && (old && stateOf(old)) !== (task && stateOf(task));
+	});
+}
+
+export function createRun({ pi, store, config }: RunSession, options: RunOptions, { cwd }: ExtensionContext): Run {
 	const trimmer = createTrimmer(config.trimAfter, cwd);
-	let hasBegun = false;
 	const stalls = createStallDetector();
 	const began = Date.now();
+	let hasBegun = false;
 	let cost = 0;
-	let reported: Spent = { ms: 0, cost: 0 };
-	const spent = (): Spent => ({ ms: Date.now() - began, cost });
-	const ended: number[] = [];
+	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
+	const recentChanges: Change[] = [];
+	const tried = new Set<number>();
 	/** What the model has been told of each task beside its subject. */
 	const briefings = new Map<number, string>();
-	const settledOnce = new Set<number>();
-	/** With `--only`, the model's own new tasks belong to the work as well. */
-	const scope = options.only && new Set(tally.given.keys());
-	const left = (): List => inScope(store.journal.list, run);
 
-	function markTried(): void {
-		const given = tally.given.get(currentTask(left())?.id ?? 0);
-		if (given) given.isTried = true;
+	const terms = (): Terms => store.journal.terms ?? NO_TERMS;
+	const spent = (): Spent => ({ ms: Date.now() - began, cost });
+	const current = (): Task | undefined => currentTask(inScope(store.journal.list, run));
+	/** Only settling one of these is progress, since the model can add tasks and boxes for ever. */
+	const unsettled = new Set(terms().owed);
+
+	async function verdictNow(ctx: ExtensionContext): Promise<Verdict> {
+		const { list } = await store.refresh(ctx);
+		const isFileReadable = !list.link || (await store.linkedFile()).isReadable();
+		return judge({ terms: terms(), list: store.journal.list, isFileReadable });
 	}
 
-	function countSettled({ ids, before, after, by }: Change): void {
-		const [was, is] = [findTasks(before, ids), findTasks(after, ids)];
-		for (const id of ids) {
-			const [old, task] = [was.get(id), is.get(id)];
-			if (!old && by === "model") scope?.add(id);
-			if ((task && isWorkable(task)) || (old && task && stateOf(old) === stateOf(task))) continue;
-			const isGiven = tally.given.has(id) && !settledOnce.has(id);
-			settledOnce.add(id);
-			ended.push(id);
-			stalls.onSettled({ isGiven, isParkedByRun: by === "run" });
-		}
+	const factsOf = (verdict: Verdict): ReportFacts => ({
+		journal: store.journal,
+		terms: terms(),
+		verdict,
+		tried,
+		spent: spent(),
+	});
+
+	async function printProgress(ids: number[], ctx: ExtensionContext): Promise<void> {
+		const facts = factsOf(await verdictNow(ctx));
+		const { ms, cost } = facts.spent;
+		const lines = progressLines(ids, {
+			...facts,
+			spent: { ms: ms - spentAtLastLine.ms, cost: cost - spentAtLastLine.cost },
+		});
+		if (lines.length > 0) spentAtLastLine = facts.spent;
+		for (const line of lines) notify(ctx, line);
 	}
 
-	function boundReached(): Bound | undefined {
+	/** Takes account of the tasks that were settled since it was last called, and gives their ids. */
+	async function recordProgress(ctx: ExtensionContext): Promise<number[]> {
+		const changes = recentChanges.splice(0);
+		const parked = changes.flatMap(({ op, ids }) => (op === "park" ? ids : []));
+		const settled = settledBy(changes);
+		for (const id of settled) stalls.onSettled({ isGiven: unsettled.delete(id), isParkedByRun: parked.includes(id) });
+		if (settled.length > 0 && !ctx.hasUI) await printProgress(settled, ctx);
+		return settled;
+	}
+
+	function limitReached(): Limit | undefined {
 		if (stalls.hasParkedTooMany()) return "parked";
 		if (options.minutes && spent().ms >= options.minutes * 60_000) return "minutes";
 		return options.cost && cost >= options.cost ? "cost" : undefined;
 	}
 
 	const run: Run = {
-		checks: options.checks,
+		isStarting: false,
+		offeredIn: (list) => scopeTest(list, terms().options),
 		takeBriefing(task) {
 			const lines = taskBriefing(task);
 			if (!task || briefings.get(task.id) === lines.join()) return [];
@@ -117,9 +152,8 @@ export function createRun(
 		},
 		onPlanRestated() {
 			briefings.clear();
-			run.takeBriefing(currentTask(left()));
+			run.takeBriefing(current());
 		},
-		isStarting: false,
 		onIgnoredEdit(ids, ctx) {
 			notify(ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }), "warning");
 			// After the model's last word, a message would keep print mode from showing that.
@@ -132,78 +166,78 @@ export function createRun(
 			run.onPlanRestated();
 			return startMessage(store.journal, run);
 		},
-		isInScope: ({ id }) => scope?.has(id) ?? true,
-		onChange(change, ctx) {
-			countSettled(change);
-			const given = follow(tally, change, !scope);
-			if (given.length === 0 || ctx.hasUI) return;
-			const [last, now] = [reported, spent()];
-			reported = now;
-			for (const line of progressLines(tally, given, { ms: now.ms - last.ms, cost: now.cost - last.cost }))
-				notify(ctx, line);
+		onChange(change) {
+			recentChanges.push(change);
+			for (const id of change.ids) {
+				if (change.by === "model") tried.add(id);
+				if (change.by === "user" && id >= change.before.nextId) unsettled.add(id);
+			}
 		},
 		spend(amount) {
 			cost += amount;
 		},
-		lackOfWork() {
-			const list = left();
-			if (currentTask(list)) return undefined;
-			if (list.tasks.some(isOpen)) return "stuck";
-			return isAllDone(tally) ? "done" : "incomplete";
+		async lackOfWork(ctx) {
+			if (current()) return undefined;
+			const { tasks, isFileReadable, isSuccess } = await verdictNow(ctx);
+			if (isSuccess) return "done";
+			if (!isFileReadable) return "unreadable";
+			return tasks.some(({ outcome }) => outcome === "open" || outcome === "waiting") ? "stuck" : "incomplete";
 		},
-		async afterTurn(turn) {
+		async afterTurn(turn, ctx) {
 			if (turn.toolResults.some(({ toolName }) => toolName !== TOOL_NAME)) {
 				stalls.onWork();
-				markTried();
+				tried.add(current()?.id ?? 0);
 			}
-			const bound = turn.toolResults.length > 0 && boundReached();
-			if (bound) return { end: run.lackOfWork() ?? bound };
-			const ids = ended.splice(0);
+			const settled = await recordProgress(ctx);
+			const limit = turn.toolResults.length > 0 && limitReached();
+			if (limit) return { end: (await run.lackOfWork(ctx)) ?? limit };
 			// After the last task, no request is left to pay for the cache that a trim would lose.
-			if (!hasBegun || config.trimAfter === 0 || (ids.length > 0 && run.lackOfWork())) return { entries: [] };
-			return { entries: trimmer.afterTurn(turn, store.journal.list, ids) };
+			if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !current())) return { entries: [] };
+			return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
 		},
 		async afterStop(outcome, ctx) {
 			if (outcome !== "completed") return { end: outcome };
-			const stoppedOn = currentTask(left());
+			await recordProgress(ctx);
+			const stoppedOn = current();
 			// A turn that was under way when the run was asked for is no stop.
 			const reaction = hasBegun && stoppedOn && stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };
 			if (stoppedOn && reaction === "park") {
 				await park(store, ctx, [stoppedOn.id], lastWords(store.journal));
+				await recordProgress(ctx);
 				stalls.moveOn();
 			}
-			const why = run.lackOfWork() ?? boundReached();
+			const why = (await run.lackOfWork(ctx)) ?? limitReached();
 			if (why) return { end: why };
 			if (!hasBegun) return { entries: [{ type: "custom_message", ...run.begin() }] };
 			const note = takeDueNote(store.journal, run);
-			const task = currentTask(left());
 			const messages = [
 				...(note ? [{ customType: NOTE_ENTRY, display: false, ...note }] : []),
-				runMessage(continueMessage(task, run.takeBriefing(task))),
+				runMessage(continueMessage(current(), run.takeBriefing(current()))),
 			];
 			return { entries: messages.map((message) => ({ type: "custom_message", ...message })) };
 		},
-		record() {
-			const tasksThatAre = (...outcomes: string[]): Task[] =>
-				allGiven(tally).flatMap((given) => (outcomes.includes(outcomeOf(given)) ? given.task : []));
-			const lost = tasksThatAre("dropped", "gone").map(({ description: _long, ...task }) => task);
-			return { options, open: tasksThatAre("open", "untried", "waiting").map(({ id }) => id), lost };
-		},
-		async end(ctx, why) {
-			// A box that was ticked at the last moment is still subject to its check.
-			await store.refresh(ctx);
+		async end(ctx, cause) {
+			await recordProgress(ctx);
+			const verdict = await verdictNow(ctx);
 			if (store.run !== run) return;
+			// The file may have changed since the reason to end was found, so only this verdict can make it "done".
+			let why: RunEnd = cause === "done" ? "incomplete" : cause;
+			if (verdict.isSuccess && cause !== "error") why = "done";
+			const facts = factsOf(verdict);
+			const remaining = why === "done" ? undefined : store.journal.terms;
 			store.run = undefined;
-			if (!ctx.hasUI && why === "error") process.exitCode = EXIT.error;
 			// An earlier command's error outranks unfinished work.
-			if (!ctx.hasUI && !isAllDone(tally)) process.exitCode ||= EXIT.unfinished;
-			pi.appendEntry(RECORD_ENTRY, run.record());
+			if (!ctx.hasUI && why !== "done")
+				process.exitCode = why === "error" ? EXIT.error : process.exitCode || EXIT.unfinished;
+			store.saveTerms(ctx, remaining && { ...remaining, isRunning: false });
 			const tokens = trimmer.tokensTrimmed();
+			const open = verdict.tasks.map(({ task }) => task).filter(isOpen);
 			const lines = [
-				translate(`run.${why}`, { tasks: namesOf(left().tasks.filter(isOpen)), most: MOST_FRUITLESS }),
-				...summaryLines(tally, spent(), store.journal.list),
+				translate(`run.${why}`, { tasks: namesOf(open), most: MOST_FRUITLESS }),
+				...summaryLines(facts),
 				...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
+				...(remaining ? [howToGoOn(remaining)] : []),
 			];
 			notify(ctx, lines.join("\n"), ["done", "off", "prompt"].includes(why) ? "info" : "warning");
 		},

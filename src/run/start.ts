@@ -1,69 +1,103 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { unfolded } from "../list/link/link.ts";
 import { checksOf } from "../list/marks.ts";
-import { allTasks, findTask, isOpen } from "../list/tasks.ts";
+import { scopeTest } from "../list/scope.ts";
+import { findTasks, formatIds, idsOf, isOpen, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import type { Store } from "../store/store.ts";
+import type { RunOptions, Terms } from "../store/terms.ts";
+import { clip } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { commandsOf } from "../ui/task-text.ts";
-import { type Task, TOOL_NAME } from "../upstream/schema.ts";
-import { interruptedRun, RECORD_ENTRY, type RunOptions, type RunRecord } from "./record.ts";
+import { TOOL_NAME } from "../upstream/schema.ts";
 import { createRun, type Run, type RunSession } from "./run.ts";
-import { tallyOf } from "./tally.ts";
 
-function startNotice(
-	ctx: ExtensionContext,
-	count: number,
-	commands: string[],
-	{ minutes, cost }: RunOptions,
-	seconds: number,
-): string {
-	const limits = [minutes && `--minutes ${minutes}`, cost && `--cost ${cost}`].filter(Boolean).join(" ");
+/** What a person has asked for. An option that they did not name is absent. */
+export interface RunRequest {
+	options: Partial<RunOptions>;
+	/** A file or `--only` was named, so the tasks are chosen afresh. */
+	choosesTasks: boolean;
+}
+
+const BARE_RUN: RunRequest = { options: {}, choosesTasks: false };
+
+/** The terms of a new run, which takes from the `earlier` ones whatever the request does not name. */
+export function chooseTerms(request: RunRequest, earlier: Terms | undefined, list: List): Terms {
+	const resumed = request.choosesTasks ? undefined : earlier;
+	const scope = { only: resumed?.options.only, heading: resumed?.options.heading };
+	const options = { checks: [], ...earlier?.options, ...scope, ...request.options };
+	const isInScope = scopeTest(list, options);
+	const { open = [], completed = [] } = Object.groupBy(
+		unfolded(list, () => true).tasks.filter(({ id }) => isInScope(id)),
+		(task) => (isOpen(task) ? "open" : task.status),
+	);
+	// What an unfinished run has completed has yet to be seen to hold at the end.
+	const stillOwed = resumed?.owed ?? idsOf(completed).filter((id) => earlier?.owed.has(id));
+	const owed = new Set([...stillOwed, ...idsOf(open)]);
+	const { lost = [], fileEdits = [] } = resumed ?? {};
+	// With nothing left to do, the run is there to confirm what was done.
+	const hasWork = owed.size + lost.length > 0;
+	return { options, owed: hasWork ? owed : new Set(idsOf(completed)), lost, fileEdits, isRunning: true };
+}
+
+const checksUnder = ({ options, owed }: Terms, list: List): string[] => [
+	...options.checks,
+	...[...findTasks(list, owed).values()].flatMap(checksOf),
+];
+
+/** Each option that is set, as it would be typed. */
+function optionTexts({ checks = [], only, minutes, cost }: Partial<RunOptions>): string[] {
+	const texts = [
+		checks.length > 0 && `--check ${commandsOf(checks)}`,
+		only && `--only ${clip(formatIds(only), 80)}`,
+		minutes && `--minutes ${minutes}`,
+		cost && `--cost ${cost}`,
+	];
+	return texts.filter((text) => typeof text === "string");
+}
+
+function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms: Terms, request: RunRequest): string {
+	const { list } = store.journal;
+	const { checks: _checks, only: _only, ...limits } = request.options;
+	const inherited = Object.fromEntries(Object.entries(terms.options).filter(([name]) => !(name in request.options)));
+	const [commands, named, kept] = [checksUnder(terms, list), optionTexts(limits), optionTexts(inherited)];
 	const parts = [
-		translate("run.started", { count }),
-		commands.length > 0 && translate("run.checks", { commands: commandsOf(commands), seconds }),
-		limits && `(${limits})`,
+		translate("run.started", { count: [...findTasks(list, terms.owed).values()].filter(isOpen).length }),
+		commands.length > 0 && translate("run.checks", { commands: commandsOf(commands), seconds: config.checkSeconds }),
+		named.length > 0 && `(${named.join(" ")})`,
+		kept.length > 0 && translate("run.inherited", { options: kept.join(" ") }),
 		ctx.hasUI && translate("run.howToStop"),
 	];
 	return parts.filter(Boolean).join(" ");
 }
 
-/** Decides whether a run can start, and on what. Gives none if it had nothing to work on and has ended already. */
+/** Starts a run, or refuses to. Gives none if the run had nothing to work on, and so has ended already. */
 export async function startRun(
 	session: RunSession,
 	ctx: ExtensionContext,
-	given?: RunOptions,
+	request = BARE_RUN,
 ): Promise<Run | undefined> {
-	const { pi, store, config } = session;
+	const { pi, store } = session;
 	if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
 	if (!ctx.model) refuseCommand("run.noModel");
-	const list = unfolded(store.read(ctx).list, isOpen);
-	const earlier = given ? undefined : interruptedRun(ctx.sessionManager.getBranch(), store.journal);
-	const options = given ?? earlier?.options ?? { checks: [] };
-	const tasks = list.tasks.filter((task) => isOpen(task) && (options.only?.includes(task.id) ?? true));
-	const isBack = ({ id, subject }: Task): boolean => {
-		const task = findTask(list, id);
-		return task?.subject === subject && task.status !== "deleted";
-	};
-	const lost = earlier?.lost.filter((task) => !isBack(task)) ?? [];
-	const hasBeenDone = allTasks(list).some(({ status }) => status === "completed");
-	if (tasks.length + lost.length === 0 && !hasBeenDone) refuseCommand("run.empty");
-	const commands = [...options.checks, ...tasks.flatMap(checksOf)];
-	if (commands.length > 0 && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
+	const { list, terms: earlier } = store.read(ctx);
+	const terms = chooseTerms(request, earlier, list);
+	if (terms.owed.size + terms.lost.length === 0) refuseCommand("run.empty");
+	if (checksUnder(terms, list).length > 0 && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
 
-	const run = createRun(session, options, tallyOf(tasks, lost), ctx);
+	store.saveTerms(ctx, terms);
+	const run = createRun(session, terms.options, ctx);
 	store.run = run;
-	const lack = run.lackOfWork();
+	const lack = await run.lackOfWork(ctx);
 	if (lack) return void (await run.end(ctx, lack));
-	pi.appendEntry(RECORD_ENTRY, run.record());
-	notify(ctx, startNotice(ctx, tasks.length, commands, options, config.checkSeconds));
+	notify(ctx, startNotice(session, ctx, terms, request));
 	return run;
 }
 
 /** `/todos run off` with no run on. */
-export function forgetRun(pi: ExtensionAPI, store: Store, ctx: ExtensionContext): void {
-	const hasEarlierRun = interruptedRun(ctx.sessionManager.getBranch(), store.read(ctx)) !== undefined;
-	if (hasEarlierRun) pi.appendEntry(RECORD_ENTRY, { options: { checks: [] }, open: [], lost: [] } satisfies RunRecord);
-	notify(ctx, translate(hasEarlierRun ? "run.forgotten" : "run.notRunning"));
+export function forgetTerms(store: Store, ctx: ExtensionContext): void {
+	const { terms } = store.read(ctx);
+	if (terms) store.saveTerms(ctx, undefined);
+	notify(ctx, translate(terms ? "run.forgotten" : "run.notRunning"));
 }

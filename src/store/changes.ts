@@ -5,6 +5,7 @@ import type { Task, TaskState } from "../upstream/schema.ts";
 import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
 import { linkAfter } from "./link-entries.ts";
 import { isTask } from "./snapshot.ts";
+import type { Terms } from "./terms.ts";
 
 /** One saved change, read from an entry of any format or from one of upstream's results. */
 export interface Change {
@@ -19,6 +20,7 @@ export interface Change {
 	before: List;
 	after: List;
 	planBefore: Plan;
+	termsBefore?: Terms;
 	/** The change that this one took back. */
 	undid?: Change;
 	/** The change that an undo would have taken back before this one was made. */
@@ -35,6 +37,7 @@ export const touchedIds = ({ ids, before, after }: Change): number[] =>
 interface Present {
 	list: List;
 	plan: Plan;
+	terms?: Terms;
 	undoable?: Change;
 }
 
@@ -60,7 +63,7 @@ export function readChange(
 	entry: { id: string; timestamp: string },
 	data: Record<string, unknown>,
 	snapshot: TaskState,
-	{ list, plan, undoable }: Present,
+	{ list, plan, terms, undoable }: Present,
 ): Change {
 	const undid = data.undo === true ? undoable : undefined;
 	const restartsIds = undid ? undid.restartsIds : snapshot.nextId < list.nextId;
@@ -77,6 +80,7 @@ export function readChange(
 		before: list,
 		after: { ...snapshot, archive: archiveAfter(list.archive, data, snapshot), link },
 		planBefore: plan,
+		termsBefore: terms,
 		undid,
 		previous: undoable,
 		restartsIds,

@@ -1,10 +1,11 @@
-import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { ACTIONS, type Task, type TaskDetails, TOOL_NAME } from "../upstream/schema.ts";
 import type { LinkDifference } from "./link-entries.ts";
 
 export const STATE_ENTRY = "rpiv-todo-state";
 export const NOTE_ENTRY = "rpiv-todo-note";
 export const RUN_ENTRY = "rpiv-todo-run";
+export const TERMS_ENTRY = "rpiv-todo-run-state";
 export const REMINDER_START = "Todo reminder: ";
 
 export const AUTHORS = ["user", "file", "extension", "run", "model"] as const;
@@ -45,9 +46,6 @@ export interface NoteDetails {
 	upTo?: string;
 }
 
-export const isStateEntry = (entry: SessionEntry): entry is CustomEntry =>
-	entry.type === "custom" && entry.customType === STATE_ENTRY;
-
 export const mayHoldList = (entry: SessionEntry): boolean =>
-	isStateEntry(entry) ||
+	(entry.type === "custom" && entry.customType === STATE_ENTRY) ||
 	(entry.type === "message" && entry.message?.role === "toolResult" && entry.message.toolName === TOOL_NAME);

@@ -1,17 +1,22 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
-import { emptyList, isSameList, type List } from "../list/tasks.ts";
+import { emptyList, findTask, isSameList, type List } from "../list/tasks.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
-import { isStateEntry } from "./entries.ts";
+import { STATE_ENTRY, TERMS_ENTRY } from "./entries.ts";
 import { afterEntry, emptyKnowledge, type Knowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
+import { readTerms, type Terms, termsAfter } from "./terms.ts";
 
 /** All that follows from a branch. Each entry is read once, so a turn costs the same however long the session is. */
 export interface Journal {
 	list: List;
 	plan: Plan;
+	/** Those of the last run, for as long as they are in force. */
+	terms?: Terms;
+	/** The tasks that were completed by passing their checks. */
+	checked: Set<number>;
 	/** Oldest first. */
 	changes: Change[];
 	/** What an undo would take back. */
@@ -26,10 +31,24 @@ export interface Journal {
 export const emptyJournal = (): Journal => ({
 	list: emptyList(),
 	plan: planFrom(1),
+	checked: new Set(),
 	changes: [],
 	model: emptyKnowledge(),
 	outdatedCalls: [],
 });
+
+/** We cannot see who edits a linked file, only whether the model has been at work since it was last read. */
+export const mayModelHaveEditedFile = ({ terms, model }: Journal): boolean =>
+	terms !== undefined && (terms.isRunning || model.unanswered.length > 0);
+
+function recordChecked(checkedIds: Set<number>, { restartsIds, by, ids, before, after, checked }: Change): void {
+	if (restartsIds) checkedIds.clear();
+	// A box that the file clears and ticks again, as `git stash` and `git stash pop` do, has still passed.
+	for (const id of by === "file" ? [] : ids.filter((each) => checkedIds.has(each))) {
+		if (findTask(before, id)?.status !== findTask(after, id)?.status) checkedIds.delete(id);
+	}
+	for (const id of checked) checkedIds.add(id);
+}
 
 /** Returns the change that a saved list made, if it is whole and made one. */
 function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?: TaskState): Change | undefined {
@@ -47,6 +66,8 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	journal.changes.push(change);
 	journal.list = change.after;
 	journal.plan = planAfter(change);
+	journal.terms = termsAfter(change, mayModelHaveEditedFile(journal));
+	recordChecked(journal.checked, change);
 	// It records only that the file and the list agree again.
 	if (change.by === "file" && change.ids.length === 0) return undefined;
 	journal.undoable = change.undid ? change.undid.previous : change;
@@ -75,7 +96,9 @@ export function recordPrompt(journal: Journal): void {
 export function record(journal: Journal, entry: SessionEntry, known?: TaskState): void {
 	journal.model = afterEntry(journal.model, entry, journal.list);
 	const message = entry.type === "message" ? entry.message : undefined;
-	if (isStateEntry(entry)) recordState(journal, entry, entry.data, known);
+	const custom = entry.type === "custom" ? entry : undefined;
+	if (custom?.customType === STATE_ENTRY) recordState(journal, entry, custom.data, known);
+	else if (custom?.customType === TERMS_ENTRY) journal.terms = readTerms(custom.data, journal.list);
 	else if (message?.role === "toolResult") recordResult(journal, entry, message);
 	else if (message?.role === "assistant") journal.outdatedCalls = [];
 	else if (message?.role === "user") recordPrompt(journal);

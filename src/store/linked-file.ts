@@ -132,7 +132,12 @@ export function keepLinkedFile(
 			}
 			if (!hasBoxes(checklist) && (checklist.items.length > 0 || link.boxes.some(({ isUnwritten }) => !isUnwritten)))
 				refuseFile("noTasksIn", file);
-			const { list, moved, ignored } = await pull(store.journal.list, link, checklist.items, store.run?.checks);
+			const { list, moved, ignored } = await pull(
+				store.journal.list,
+				link,
+				checklist.items,
+				store.run && store.journal.terms?.options.checks,
+			);
 			agreed = { stamp, text };
 			await writeAndSave(
 				{ op: "sync", call: { action: "update" }, list, moved },
@@ -161,6 +166,7 @@ export function keepLinkedFile(
 			if (agreed.stamp && agreed.stamp === stampOf(file) && agreed.entryId === lastEntryId()) return;
 			await inTurn(file, () => read(link, ctx));
 		},
+		isReadable: () => reported.reading === undefined,
 		commit: (linked, ctx, by, makeEdit) =>
 			inTurn(fileOf(linked, ctx), async () => {
 				const checklist = await read(linked, ctx);

@@ -1,11 +1,12 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Link } from "../list/link/link.ts";
-import { findTask, isWorkable } from "../list/tasks.ts";
+import { findTask, isWorkable, type List } from "../list/tasks.ts";
 import type { Task } from "../upstream/schema.ts";
 import type { Change } from "./changes.ts";
 import type { Edit, Saved } from "./commit.ts";
-import { type Author, STATE_ENTRY, type StateEntry } from "./entries.ts";
+import { type Author, STATE_ENTRY, type StateEntry, TERMS_ENTRY } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
+import { type Terms, termsEntry } from "./terms.ts";
 
 /** `said` is what confirms a person's change. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
@@ -13,6 +14,8 @@ export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) 
 /** What `commit` and `refresh` hand over to while a file is linked. */
 export interface LinkedFile {
 	follow(link: Link, ctx: ExtensionContext): Promise<void>;
+	/** False if the last attempt to read it failed. */
+	isReadable(): boolean;
 	commit<T extends Edit>(
 		link: Link,
 		ctx: ExtensionContext,
@@ -23,9 +26,8 @@ export interface LinkedFile {
 
 /** What a run of the list asks of the tool and the linked file. */
 export interface ActiveRun {
-	/** The commands that every task has to pass. */
-	checks: string[];
-	isInScope(task: Task): boolean;
+	/** Gives a test of whether the model should work on a task of this list. */
+	offeredIn(list: List): (id: number) => boolean;
 	/** The details of a task, unless the model has had them. They then count as told. */
 	takeBriefing(task: Task | undefined): string[];
 	/** The model is being given the whole plan, with the current task's details and no other's. */
@@ -56,6 +58,8 @@ export interface Store extends StoreOptions {
 	/** For `commit`, as is `save`, which also tells the subscribers. */
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
 	save(ctx: ExtensionContext, entry: StateEntry): void;
+	/** Undefined ends the terms. */
+	saveTerms(ctx: ExtensionContext, terms: Terms | undefined): void;
 	subscribe(subscriber: Subscriber): () => void;
 }
 
@@ -111,7 +115,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		if (link) await (await options.linkedFile()).follow(link, ctx);
 	}
 
-	return {
+	const store: Store = {
 		...options,
 		failedChecks,
 		get journal() {
@@ -120,7 +124,13 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		read,
 		async refresh(ctx) {
 			if (read(ctx).list.link) await enqueue(() => follow(ctx));
+			// Pi was killed during a run. Now that the file has been read, any later edit of it is the person's.
+			if (journal.terms?.isRunning && !store.run) store.saveTerms(ctx, { ...journal.terms, isRunning: false });
 			return journal;
+		},
+		saveTerms(ctx, terms) {
+			pi.appendEntry(TERMS_ENTRY, termsEntry(terms, read(ctx).list));
+			read(ctx);
 		},
 		enqueue,
 		save,
@@ -129,4 +139,5 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 			return () => subscribers.delete(subscriber);
 		},
 	};
+	return store;
 }

@@ -5,6 +5,11 @@ import { json } from "node:stream/consumers";
 export const call = (name, args) => ({ name, args });
 export const todo = (args) => call("todo", args);
 
+export const finish = (id, more) => todo({ action: "update", id, status: "completed", ...more });
+export const bash = (command) => call("bash", { command });
+/** A request that fails, and that Pi does not retry. */
+export const USAGE_LIMIT = { status: 400, fail: "usage limit" };
+
 function toDelta(reply, nextCallId) {
 	if (typeof reply === "string") return { content: reply };
 	const parts = [reply].flat();

@@ -4,9 +4,10 @@ import type { Task } from "../../upstream/schema.ts";
 import { applyCall } from "../apply.ts";
 import type { Fields } from "../call.ts";
 import { contentOfTask } from "../markdown/format.ts";
-import { type Content, childrenIn, contentOf, type Item } from "../markdown/parse.ts";
+import { type Content, contentOf, type Item } from "../markdown/parse.ts";
 import { checksOf, stateOf } from "../marks.ts";
 import { pairWithTasks } from "../namesakes.ts";
+import { childIds } from "../scope.ts";
 import { allTasks, byId, dropTasks, type List, withBlockedBy } from "../tasks.ts";
 import type { Box, Link } from "./link.ts";
 import { matchBoxes } from "./match.ts";
@@ -59,9 +60,6 @@ function asLastRead(task: Task): Content {
 	const { description: _description, checks: _checks, status, ...content } = contentOfTask(task);
 	return { ...content, status: status === "in_progress" ? "pending" : status };
 }
-
-const childIds = (boxes: Box[]): Map<number, number[]> =>
-	new Map(childrenIn(boxes).map((children, index) => [boxes[index].id, children.map((child) => boxes[child].id)]));
 
 /** Makes each parent wait for the tasks that are now nested in it. */
 function followNesting(tasks: Map<number, Task>, oldBoxes: Box[], boxes: Box[]): void {

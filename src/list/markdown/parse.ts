@@ -2,6 +2,7 @@ import { clipBytes } from "../../text.ts";
 import type { Fields } from "../call.ts";
 import { LIMITS } from "../limits.ts";
 import { pairNamesakes } from "../namesakes.ts";
+import { childrenIn } from "../scope.ts";
 import { unescapeText } from "./inline.ts";
 import { outline, type Place } from "./outline.ts";
 import { type Line, scanLines } from "./scan.ts";
@@ -148,17 +149,6 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 }
 
 export const contentOf = ({ place: _place, copy: _copy, ...content }: Item): Content => content;
-
-/** For each entry of a nested list, the places in the list of those directly under it. */
-export function childrenIn(entries: { depth?: number }[]): number[][] {
-	const children = entries.map((): number[] => []);
-	const lastAtDepth: number[] = [];
-	for (const [index, { depth = 0 }] of entries.entries()) {
-		children[lastAtDepth[depth - 1]]?.push(index);
-		lastAtDepth[depth] = index;
-	}
-	return children;
-}
 
 /** The items as new tasks, labelled from 1. A parent waits for the tasks nested in it. */
 export function fieldsOf(items: Item[]): Fields[] {

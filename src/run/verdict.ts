@@ -1,0 +1,54 @@
+import { type Box, unfolded } from "../list/link/link.ts";
+import { isFinished, isWaiting } from "../list/marks.ts";
+import { scopeTest } from "../list/scope.ts";
+import { allTasks, isOpen, type List } from "../list/tasks.ts";
+import type { LostTask, Terms } from "../store/terms.ts";
+import type { Task } from "../upstream/schema.ts";
+
+/** `gone` was removed from the list or its file. `unticked` is finished in the list, but its box in the file is open. */
+export type Outcome = "done" | "open" | "waiting" | "dropped" | "gone" | "unticked";
+
+export interface JudgedTask {
+	task: Task;
+	outcome: Outcome;
+}
+
+/** How things stand. Nothing else has a say in the verdict. */
+export interface Evidence {
+	terms: Terms;
+	/** Just after the linked file was read, so that the link's boxes are the file's. */
+	list: List;
+	isFileReadable: boolean;
+}
+
+export interface Verdict {
+	/** The owed tasks, and any other that is in scope and open. */
+	tasks: JudgedTask[];
+	isFileReadable: boolean;
+	isSuccess: boolean;
+}
+
+function outcomeOf(task: Task, box: Box | undefined): Outcome {
+	if (isOpen(task)) return isWaiting(task) ? "waiting" : "open";
+	if (task.status === "deleted") return "dropped";
+	return box && (box.isUnwritten || box.status !== "completed") ? "unticked" : "done";
+}
+
+/** The model may tidy a finished task out of its own list, but a finished box has to be found ticked. */
+const outcomeOfLost = ({ status, hadBox }: LostTask): Outcome => (status === "completed" && !hadBox ? "done" : "gone");
+
+export function judge({ terms, list, isFileReadable }: Evidence): Verdict {
+	const boxes = new Map(list.link?.boxes.map((box) => [box.id, box]));
+	const isInScope = scopeTest(list, terms.options);
+	const isOpenAnywhere = (task: Task): boolean =>
+		isOpen(task) || !isFinished(boxes.get(task.id)?.status ?? task.status);
+	const counted = allTasks(unfolded(list, () => true)).filter(
+		(task) => terms.owed.has(task.id) || (isInScope(task.id) && isOpenAnywhere(task)),
+	);
+	const tasks = [
+		...terms.lost.map((task) => ({ task, outcome: outcomeOfLost(task) })),
+		...counted.map((task) => ({ task, outcome: outcomeOf(task, boxes.get(task.id)) })),
+	];
+	const isSuccess = isFileReadable && tasks.length > 0 && tasks.every(({ outcome }) => outcome === "done");
+	return { tasks, isFileReadable, isSuccess };
+}

@@ -1,0 +1,52 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { node } from "./rpc.ts";
+import { createSandbox, PI_CLI, ROOT } from "./sandbox.ts";
+import { onDisk, reopen } from "./sdk.ts";
+
+/** Sends a prompt to an SDK session that has no UI. Gives what `pi -p` would: the exit code and stderr. */
+export async function promptHeadless(host, prompt) {
+	const [{ exitCode }, { error }] = [process, console];
+	let stderr = "";
+	process.exitCode = 0;
+	console.error = (line) => {
+		stderr += `${line}\n`;
+	};
+	try {
+		await host.session.prompt(prompt);
+		await host.session.waitForIdle();
+		if (host.errors.length > 0) throw new Error(host.errors.join("\n"));
+		return { code: process.exitCode, stderr };
+	} finally {
+		[process.exitCode, console.error] = [exitCode, error];
+	}
+}
+
+/** A project folder with a checklist, `tasks.md`, and two ways to run Pi in it without a UI. */
+export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settings, ...sessionOptions } = {}) {
+	const sandbox = await createSandbox(t, { config, settings });
+	const path = sandbox.write("project/tasks.md", text);
+	const options = { ui: false, ...sessionOptions };
+	const project = {
+		sandbox,
+		path,
+		host: undefined,
+		requests: sandbox.model.requests,
+		file: (name) => join(sandbox.cwd, name),
+		read: () => readFileSync(path, "utf8"),
+		edit: (from, to) => writeFileSync(path, project.read().replace(from, to)),
+		/** Runs a real `pi -p` process, with the model giving these replies. */
+		async pi(args, ...replies) {
+			sandbox.model.script(...replies);
+			const ended = await node(sandbox, PI_CLI, "-e", ROOT, "-p", ...[args].flat()).catch((failure) => failure);
+			return { stdout: ended.stdout, stderr: ended.stderr, code: ended.signal ?? ended.code ?? 0 };
+		},
+		/** The same in an SDK session, which is quicker. Each call opens the session of the one before it anew, as `pi -c` does. */
+		async send(prompt, ...replies) {
+			sandbox.model.script(...replies);
+			project.host = await (project.host ? reopen(sandbox, project.host, options) : onDisk(sandbox, options));
+			return promptHeadless(project.host, prompt);
+		},
+	};
+	return project;
+}
