@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createEventBus } from "@earendil-works/pi-coding-agent";
 import { call, finish, notesIn, todo } from "./support/model.ts";
+import { inProject } from "./support/project.ts";
 import { createSandbox, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
 
@@ -93,6 +95,40 @@ for (const [name, [command, options, cause]] of Object.entries(UNRUN)) {
 		assert.equal(statuses(), "ppp");
 	});
 }
+
+/** An extension whose `bash` gives text alone: no exit code, and never an error. */
+const textOnlyBash = (answer) => (pi) =>
+	pi.registerTool({
+		name: "bash",
+		description: "",
+		parameters: { type: "object" },
+		execute: async (_id, { command }) => ({ content: [{ type: "text", text: answer(command) }] }),
+	});
+const stillRunning = textOnlyBash((command) => `Still running: ${command}`);
+const remoteShell = textOnlyBash((command) => spawnSync("bash", ["-c", command], { encoding: "utf8" }).stdout);
+const WITHOUT_EXIT_CODE = {
+	"a command that is still running has not passed": [stillRunning, "true", "pending"],
+	"a command that fails has not passed": [remoteShell, "echo fine; false", "pending"],
+	"a command that succeeds has passed": [remoteShell, "seq 500; printf done; exit 0 # a comment", "completed"],
+};
+for (const [name, [extension, command, status]] of Object.entries(WITHOUT_EXIT_CODE)) {
+	test(`where bash gives no exit code, ${name}`, async (t) => {
+		const { host } = await checked(t, command, { factories: [extension] });
+		await host.run(finish(1));
+		assert.equal(host.tasks()[0].status, status);
+	});
+}
+
+test("a blocked check ends a run at once with 1, and a timeout is an ordinary failure", async (t) => {
+	const blocked = await inProject(t, undefined, { factories: [block] });
+	const { code, stderr } = await blocked.send("/todos run tasks.md --check true", finish(1), finish(1));
+	assert.deepEqual([code, blocked.requests.length, blocked.read()], [1, 1, "- [ ] A\n- [ ] B\n"]);
+	assert.match(stderr, /Run ended: `true` could not be run: Not allowed\n/);
+
+	const slow = await inProject(t, "- [ ] A\n", { config: { checkSeconds: 1 } });
+	const replies = [finish(1), [call("write", { path: "fast", content: "" }), finish(1)]];
+	assert.equal((await slow.send("/todos run tasks.md --check 'test -f fast || sleep 20'", ...replies)).code, 0);
+});
 
 test("no call sets, removes or gets round a check, and the person can remove it", async (t) => {
 	const eventBus = createEventBus();

@@ -1,7 +1,8 @@
-import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { checksOf } from "../list/marks.ts";
 import { currentTask, findTasks, formatIds, type List } from "../list/tasks.ts";
+import type { CommandResult, Shell } from "../store/active-run.ts";
 import type { Journal } from "../store/journal.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
@@ -12,15 +13,7 @@ import { whatIsLeft } from "./replies.ts";
 import { inScope } from "./scope.ts";
 
 const MOST_FAILURES = 3;
-const OUTPUT = { lines: 30, characters: 2000 };
-
-/** What it takes to run a check. Only a call of the tool has it, since only there can Pi's `bash` be called. */
-export interface Checker {
-	ctx: ExtensionToolContext;
-	seconds: number;
-	/** Resolves when the other tools that the message called have ended, since they may be the work that is checked. */
-	otherTools(): Promise<unknown>;
-}
+const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
 
 export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
 
@@ -41,46 +34,74 @@ export function checksFor(ids: number[], { list: before, terms }: Journal, after
 	return checks;
 }
 
-/** Gives the end of the output, unless the command has passed. Through Pi, so that permissions and sandboxes apply. */
-export async function failureOf(command: string, { ctx, seconds }: Checker): Promise<string | undefined> {
+/** Through Pi's `bash`, so that permission extensions and sandboxes apply. */
+async function runInBash(
+	command: string,
+	{ ctx, timeoutSeconds }: Shell,
+): Promise<CommandResult & { hasExitCode?: boolean }> {
 	// Pi 0.87, which pi-web pins, cannot call a tool for us.
-	if (!ctx.executeTool) return "This version of Pi cannot run a check.";
-	const { result, isError } = await ctx.executeTool("bash", { command, timeout: seconds });
+	if (!ctx.executeTool)
+		return { status: "notRun", output: "This version of Pi cannot run a command for an extension." };
+	const { result, isError, durationMs } = await ctx.executeTool("bash", { command, timeout: timeoutSeconds });
+	ctx.signal?.throwIfAborted();
+	const { content } = truncateTail(resultText(result), OUTPUT_LIMITS);
+	const output = sanitizeLines(content);
+	// Pi times only the calls that reach their tool.
+	if (isError && durationMs === undefined) return { status: "notRun", output };
 	const exitCode = isRecord(result.structuredContent) ? result.structuredContent.exit_code : undefined;
-	if (!isError && !exitCode) return undefined;
-	return sanitizeLines(resultText(result).slice(-OUTPUT.characters).toWellFormed())
-		.split("\n")
-		.slice(-OUTPUT.lines)
-		.join("\n");
+	return { status: isError || exitCode ? "failed" : "passed", output, hasExitCode: typeof exitCode === "number" };
 }
 
-interface Failure {
+/**
+ * Some extensions replace `bash` with one that reports success while a command is still running, and gives no exit code.
+ * There, only a marker that is printed after the command has succeeded proves a pass.
+ */
+export async function runCheck(store: Store, command: string, shell: Shell): Promise<CommandResult> {
+	if (!store.bashLacksExitCode) {
+		const result = await runInBash(command, shell);
+		if (result.status !== "passed" || result.hasExitCode) return result;
+		store.bashLacksExitCode = true;
+	}
+	// The quotes split the marker, so that a reply which repeats the command does not contain it.
+	const result = await runInBash(`(\n${command}\n) && echo "todo-check"-passed`, shell);
+	if (result.status !== "passed" || result.output.includes("todo-check-passed")) return result;
+	return { status: "failed", output: `${result.output}\nThe command was not seen to finish with success.` };
+}
+
+export interface Failure extends CommandResult {
 	command: string;
-	output: string;
+	/** The tasks that needed it to pass. */
 	ids: number[];
-	callId?: string;
 }
 
-function describeFailure({ command, output, ids }: Failure, parked: number[], left: List): string[] {
-	const advice =
-		parked.length > 0
-			? [`After ${MOST_FAILURES} failures ${formatIds(parked)} is waiting for the user`, ...whatIsLeft(left, [])]
-			: ["Fix it and try again. A task may be completed in one call with the one that makes the check pass"];
-	return [
-		`the check ${quoteCommand(command)} did not pass, so ${formatIds(ids)} is not completed and the call was not applied`,
+function describeFailure({ command, status, output, ids }: Failure, parked: number[], left: List): string[] {
+	const what = status === "notRun" ? "could not be run" : "did not pass";
+	const cause = [
+		`the check ${quoteCommand(command)} ${what}, so ${formatIds(ids)} is not completed and the call was not applied`,
 		output,
-		...advice,
+	];
+	if (status === "notRun") return [...cause, "Only the user can mend that"];
+	if (parked.length === 0)
+		return [
+			...cause,
+			"Fix it and try again. A task may be completed in one call with the one that makes the check pass",
+		];
+	return [
+		...cause,
+		`After ${MOST_FAILURES} failures ${formatIds(parked)} is waiting for the user`,
+		...whatIsLeft(left, []),
 	];
 }
 
 /** Counts a failure against its tasks, and parks those that have had too many. Gives the reply to the call. */
-export async function recordFailure(store: Store, { ctx }: Checker, failure: Failure): Promise<string> {
+export async function recordFailure(store: Store, { ctx, callId }: Shell, failure: Failure): Promise<string> {
 	const { failedChecks, run } = store;
-	const { command, ids, callId } = failure;
-	for (const id of ids) failedChecks.set(id, (failedChecks.get(id) ?? 0) + 1);
-	const parked = ids.filter((id) => (failedChecks.get(id) ?? 0) >= MOST_FAILURES);
+	// A check that could not be run is not the task's fault.
+	const blamed = failure.status === "notRun" ? [] : failure.ids;
+	for (const id of blamed) failedChecks.set(id, (failedChecks.get(id) ?? 0) + 1);
+	const parked = blamed.filter((id) => (failedChecks.get(id) ?? 0) >= MOST_FAILURES);
 	if (parked.length > 0)
-		await park(store, ctx, parked, `${quoteCommand(command)} failed ${MOST_FAILURES} times`, callId);
+		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MOST_FAILURES} times`, callId);
 	const left = inScope(store.journal.list, run);
 	const briefing = run && parked.length > 0 ? run.takeBriefing(currentTask(left)) : [];
 	return [...describeFailure(failure, parked, left), ...briefing].join("\n");

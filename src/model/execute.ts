@@ -2,13 +2,14 @@ import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-codin
 import { batchOf, type Call } from "../list/call.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks, formatIds } from "../list/tasks.ts";
+import type { Shell } from "../store/active-run.ts";
 import { commit, type Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskDetails } from "../upstream/schema.ts";
 import { answer, carryOut, type Done, readCall, taskToBrief } from "./carry-out.ts";
-import { type Checker, checksFor, failureOf, recordFailure } from "./checks.ts";
+import { checksFor, recordFailure, runCheck } from "./checks.ts";
 import { agreesToEnd } from "./ending.ts";
 import { isDirect } from "./other-writers.ts";
 import { cutReply } from "./reads.ts";
@@ -24,7 +25,7 @@ export interface Request {
 	callId?: string;
 	signal?: AbortSignal;
 	mayEnd?: boolean;
-	checker?: Checker;
+	shell?: Shell;
 }
 
 export const prepareArguments = (args: unknown): object => prepare(prepareAsUpstream(args));
@@ -65,7 +66,7 @@ async function success(
 
 /** A check runs outside the commit, so that the person can go on editing. The call is then tried afresh. */
 async function execute(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
-	const { args, callId, signal, checker } = request;
+	const { args, callId, signal, shell } = request;
 	const passed = new Set<string>();
 	let call: Call | undefined;
 
@@ -83,18 +84,11 @@ async function execute(store: Store, request: Request, ctx: ExtensionContext): P
 			const done = await commit(store, ctx, callId === undefined ? "extension" : "model", attempt);
 			if (!done.due) return await success(store, done, request, ctx);
 			const [command, ids] = done.due;
-			if (!checker) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
-			// A script would wait for itself.
-			if (isDirect(store.journal, callId)) await checker.otherTools();
-			const output = await failureOf(command, checker);
-			signal?.throwIfAborted();
-			if (output !== undefined) {
-				return failure(
-					store,
-					done.call.action,
-					await recordFailure(store, checker, { command, output, ids, callId }),
-					ids[0],
-				);
+			if (!shell) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
+			await shell.otherToolsEnded();
+			const result = await (store.run?.runCheck(command, shell) ?? runCheck(store, command, shell));
+			if (result.status !== "passed") {
+				return failure(store, done.call.action, await recordFailure(store, shell, { ...result, command, ids }), ids[0]);
 			}
 			passed.add(command);
 		}

@@ -9,10 +9,10 @@ import {
 	shortName,
 	wholeName,
 } from "../list/tasks.ts";
+import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
-import type { ActiveRun } from "../store/store.ts";
 import { linesWithin } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";

@@ -1,7 +1,7 @@
 import { unfolded } from "../list/link/link.ts";
 import { checksOf } from "../list/marks.ts";
 import { isOpen, type List } from "../list/tasks.ts";
-import type { ActiveRun } from "../store/store.ts";
+import type { ActiveRun } from "../store/active-run.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 

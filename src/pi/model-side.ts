@@ -1,5 +1,6 @@
 // The second stage of loading.
 export { executeCall, prepareArguments } from "../model/execute.ts";
 export { reminder, takeDueNote } from "../model/notes.ts";
+export { isDirect } from "../model/other-writers.ts";
 export { afterResult } from "../store/knowledge.ts";
 export { announceProgress } from "../ui/announce.ts";

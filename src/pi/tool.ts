@@ -23,10 +23,15 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 			// If the load has failed, `execute` says so.
 			prepareArguments: (args) => modelModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
 			async execute(callId, args, signal, _onUpdate, ctx) {
-				const { executeCall } = await modelModule.load();
-				const otherTools = (): Promise<unknown> => Promise.all([...otherCalls.values()].map(({ promise }) => promise));
-				const checker = { ctx, seconds: config.checkSeconds, otherTools };
-				return executeCall((await session.load()).store, { args, callId, signal, mayEnd, checker }, ctx);
+				const { executeCall, isDirect } = await modelModule.load();
+				const { store } = await session.load();
+				async function otherToolsEnded(): Promise<void> {
+					// Not for codemode: its parent call is still running, so waiting would deadlock.
+					if (isDirect(store.journal, callId))
+						await Promise.all([...otherCalls.values()].map(({ promise }) => promise));
+				}
+				const shell = { ctx, callId, timeoutSeconds: config.checkSeconds, otherToolsEnded };
+				return executeCall(store, { args, callId, signal, mayEnd, shell }, ctx);
 			},
 			renderShell: "self",
 			// Only the result knows what happened, so the title gives way to it.

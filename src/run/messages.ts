@@ -2,9 +2,9 @@ import { formatIds, wholeName } from "../list/tasks.ts";
 import { quoteCommand } from "../model/checks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
+import type { ActiveRun } from "../store/active-run.ts";
 import { RUN_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
-import type { ActiveRun } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";

@@ -8,17 +8,19 @@ import type {
 import { stateOf } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
 import { currentTask, findTasks, formatIds, isOpen, isWorkable } from "../list/tasks.ts";
+import { runCheck } from "../model/checks.ts";
 import { takeDueNote } from "../model/notes.ts";
 import { inScope, taskBriefing } from "../model/scope.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
+import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { NOTE_ENTRY } from "../store/entries.ts";
 import { park } from "../store/park.ts";
-import type { ActiveRun, Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
 import { notify } from "../ui/notify.ts";
-import { namesOf } from "../ui/task-text.ts";
+import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import {
 	continueMessage,
@@ -33,10 +35,12 @@ import { createStallDetector, MOST_FRUITLESS } from "./stalls.ts";
 import { createTrimmer } from "./trim.ts";
 import { judge, type Verdict } from "./verdict.ts";
 
-type Limit = "parked" | "limit" | "minutes" | "cost";
+type Limit = "parked" | "limit" | "minutes" | "cost" | "notRun";
 export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
 
 const EXIT = { error: 1, unfinished: 2 };
+/** The endings for which no task is to blame. */
+const ERRORS: RunEnd[] = ["error", "notRun"];
 
 /** Stands in while the person has cleared the list under a run. Nothing is in scope, so the run cannot succeed. */
 const NO_TERMS: Terms = {
@@ -87,6 +91,8 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	const stalls = createStallDetector();
 	const began = Date.now();
 	let hasBegun = false;
+	/** Set by a call of the tool that finds the run unable to go on. The run ends with that turn. */
+	let halt: { why: Limit; values: Record<string, string> } | undefined;
 	let cost = 0;
 	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
 	const recentChanges: Change[] = [];
@@ -136,6 +142,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	}
 
 	function limitReached(): Limit | undefined {
+		if (halt) return halt.why;
 		if (stalls.hasParkedTooMany()) return "parked";
 		if (options.minutes && spent().ms >= options.minutes * 60_000) return "minutes";
 		return options.cost && cost >= options.cost ? "cost" : undefined;
@@ -144,6 +151,12 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	const run: Run = {
 		isStarting: false,
 		offeredIn: (list) => scopeTest(list, terms().options),
+		async runCheck(command, shell) {
+			const result = await runCheck(store, command, shell);
+			if (result.status === "notRun")
+				halt = { why: "notRun", values: { command: commandsOf([command]), cause: result.output } };
+			return result;
+		},
 		takeBriefing(task) {
 			const lines = taskBriefing(task);
 			if (!task || briefings.get(task.id) === lines.join()) return [];
@@ -190,7 +203,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			}
 			const settled = await recordProgress(ctx);
 			const limit = turn.toolResults.length > 0 && limitReached();
-			if (limit) return { end: (await run.lackOfWork(ctx)) ?? limit };
+			if (limit) return { end: halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
 			// After the last task, no request is left to pay for the cache that a trim would lose.
 			if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !current())) return { entries: [] };
 			return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
@@ -229,12 +242,12 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			store.run = undefined;
 			// An earlier command's error outranks unfinished work.
 			if (!ctx.hasUI && why !== "done")
-				process.exitCode = why === "error" ? EXIT.error : process.exitCode || EXIT.unfinished;
+				process.exitCode = ERRORS.includes(why) ? EXIT.error : process.exitCode || EXIT.unfinished;
 			store.saveTerms(ctx, remaining && { ...remaining, isRunning: false });
 			const tokens = trimmer.tokensTrimmed();
 			const open = verdict.tasks.map(({ task }) => task).filter(isOpen);
 			const lines = [
-				translate(`run.${why}`, { tasks: namesOf(open), most: MOST_FRUITLESS }),
+				translate(`run.${why}`, { tasks: namesOf(open), most: MOST_FRUITLESS, ...halt?.values }),
 				...summaryLines(facts),
 				...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 				...(remaining ? [howToGoOn(remaining)] : []),

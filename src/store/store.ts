@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Link } from "../list/link/link.ts";
-import { findTask, isWorkable, type List } from "../list/tasks.ts";
-import type { Task } from "../upstream/schema.ts";
+import { findTask, isWorkable } from "../list/tasks.ts";
+import type { ActiveRun } from "./active-run.ts";
 import type { Change } from "./changes.ts";
 import type { Edit, Saved } from "./commit.ts";
 import { type Author, STATE_ENTRY, type StateEntry, TERMS_ENTRY } from "./entries.ts";
@@ -24,20 +24,6 @@ export interface LinkedFile {
 	): Promise<Saved<T>>;
 }
 
-/** What a run of the list asks of the tool and the linked file. */
-export interface ActiveRun {
-	/** Gives a test of whether the model should work on a task of this list. */
-	offeredIn(list: List): (id: number) => boolean;
-	/** The details of a task, unless the model has had them. They then count as told. */
-	takeBriefing(task: Task | undefined): string[];
-	/** The model is being given the whole plan, with the current task's details and no other's. */
-	onPlanRestated(): void;
-	/** Its first message is on the way, and holds all that a note would. */
-	isStarting: boolean;
-	/** An edit of the file would have got round these tasks' checks. */
-	onIgnoredEdit(ids: number[], ctx: ExtensionContext): void;
-}
-
 export interface StoreOptions {
 	keepFinished: number;
 	/** Takes an error that must not fail a change that was saved, such as a subscriber's. */
@@ -50,6 +36,8 @@ export interface Store extends StoreOptions {
 	/** As last read, for what is called without a ctx. */
 	readonly journal: Journal;
 	run?: ActiveRun;
+	/** Another extension has replaced `bash` with one that reports no exit code. */
+	bashLacksExitCode?: boolean;
 	/** How often each open task has failed its check. */
 	readonly failedChecks: Map<number, number>;
 	read(ctx: ExtensionContext): Journal;

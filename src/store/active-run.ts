@@ -1,0 +1,35 @@
+import type { ExtensionContext, ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import type { List } from "../list/tasks.ts";
+import type { Task } from "../upstream/schema.ts";
+
+/** What it takes to run a command through Pi's `bash`, which is possible only during a call of the tool. */
+export interface Shell {
+	ctx: ExtensionToolContext;
+	callId: string;
+	timeoutSeconds: number;
+	/** Resolves when the other tools that the model's message called have ended, since they may be the work to check. */
+	otherToolsEnded(): Promise<void>;
+}
+
+export interface CommandResult {
+	/** `notRun` is a command that was blocked, or that this Pi has no way to run. */
+	status: "passed" | "failed" | "notRun";
+	/** The end of its output, or why it was not run. */
+	output: string;
+}
+
+/** What a run of the list asks of the tool and the linked file. */
+export interface ActiveRun {
+	/** Gives a test of whether the model should work on a task of this list. */
+	offeredIn(list: List): (id: number) => boolean;
+	/** Runs a check as `runCheck` does, and takes note of the result. */
+	runCheck(command: string, shell: Shell): Promise<CommandResult>;
+	/** The details of a task, unless the model has had them. They then count as told. */
+	takeBriefing(task: Task | undefined): string[];
+	/** The model is being given the whole plan, with the current task's details and no other's. */
+	onPlanRestated(): void;
+	/** Its first message is on the way, and holds all that a note would. */
+	isStarting: boolean;
+	/** An edit of the file would have got round these tasks' checks. */
+	onIgnoredEdit(ids: number[], ctx: ExtensionContext): void;
+}
