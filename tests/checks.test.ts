@@ -21,13 +21,21 @@ async function checked(t, command, { config, ...options } = {}) {
 	return { sandbox, host, statuses, file: (name) => join(sandbox.cwd, name) };
 }
 
-test("a pass adds a line and no request, and each distinct command runs once for a call", async (t) => {
+test("a pass is named with its tasks and costs no request, and each distinct command runs once for a call", async (t) => {
 	const { sandbox, host, file } = await checked(t, "echo one >> log");
 	for (const input of ["check 2 'echo one >> log'", "check 3 echo two >> log"]) await host.type(`/todos ${input}`);
 	await host.run(todo({ tasks: [1, 2, 3].map((id) => ({ id, status: "done" })) }));
-	assert.deepEqual(host.texts(), ["Updated #1-#3 (completed)\nAll done\nCheck passed"]);
+	assert.deepEqual(host.texts(), [
+		"Updated #1-#3 (completed)\n#1-#2 passed the check `echo one >> log`\n#3 passed the check `echo two >> log`\nAll done",
+	]);
 	assert.deepEqual([readFileSync(file("log"), "utf8"), sandbox.model.requests.length], ["one\ntwo\n", 2]);
 	assert.deepEqual(host.entries().at(-1).checked, [1, 2, 3]);
+});
+
+test("the reply names the task that passed ahead of the one that starts", async (t) => {
+	const { host } = await checked(t, "true");
+	await host.run(finish(1, { next: 2 }));
+	assert.deepEqual(host.texts(), ["Completed #1\n#1 passed the check `true`\nStarted #2 B"]);
 });
 
 test("a failure refuses the tick with the end of the output, and the third parks the task", async (t) => {

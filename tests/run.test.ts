@@ -198,7 +198,7 @@ test("during a run the file can neither tick past a check nor change one", async
 		/#1, #3/,
 	);
 	assert.match(host.texts()[0], /the check `false` did not pass/);
-	assert.doesNotMatch(host.texts()[1], /Check/);
+	assert.doesNotMatch(host.texts()[1], /check/);
 	assert.equal(readFileSync(path, "utf8"), "- [ ] A *(waiting)*\n- [x] B\n- [x] C\n  check: `touch planted`\n");
 });
 

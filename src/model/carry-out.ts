@@ -30,6 +30,7 @@ export interface Done extends Edit, Applied {
 	skippedNext?: string;
 	/** Where the call did less than it asked for. */
 	remarks: string[];
+	passedChecks?: Map<string, number[]>;
 }
 
 /** `count` is for the card: the tasks that were listed or cleared. */
@@ -99,5 +100,5 @@ export async function answer(done: Saved<Done>, journal: Journal, run: ActiveRun
 		passedOver: call.next ? passedOver(journal, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
-	return { text: [text, ...(done.checked?.length ? ["Check passed"] : [])].join("\n") };
+	return { text };
 }

@@ -8,14 +8,12 @@ import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
 import type { Terms } from "../store/terms.ts";
 import { resultText, type Task } from "../upstream/schema.ts";
-import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
-import { whatIsLeft } from "./replies.ts";
+import { sanitizeLines } from "../upstream/text.ts";
+import { quoteCommand, whatIsLeft } from "./replies.ts";
 import { inScope } from "./scope.ts";
 
 const MOST_FAILURES = 3;
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
-
-export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
 
 /** The commands that have to pass before a task is completed: its own, and the `--check` of the last run's terms. */
 function checksGuarding(task: Task, terms: Terms | undefined): string[] {

@@ -76,7 +76,9 @@ async function execute(store: Store, request: Request, ctx: ExtensionContext): P
 		const done = await carryOut(call, callId, journal);
 		const checks = checksFor(done.ids, journal, done.list);
 		const due = [...checks].find(([command]) => !passed.has(command));
-		return due ? { ...done, list: journal.list, due } : { ...done, checked: [...new Set([...checks.values()].flat())] };
+		return due
+			? { ...done, list: journal.list, due }
+			: { ...done, passedChecks: checks, checked: [...new Set([...checks.values()].flat())] };
 	}
 
 	try {

@@ -27,11 +27,15 @@ export interface AppliedCall extends Applied {
 	/** Why `next` was not started. */
 	skippedNext?: string;
 	passedOver: Task[];
+	/** The commands that passed, each with the tasks that needed it. */
+	passedChecks?: Map<string, number[]>;
 	/** The list as far as the model should work on it. */
 	left: List;
 	/** The model did not write this task as it stands. */
 	isByOthers(task: Task): boolean;
 }
+
+export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
 
 export function nameTasks(tasks: Task[], most: number, name = shortName): string {
 	const rest = tasks.length > most ? [`+${tasks.length - most} more`] : [];
@@ -128,7 +132,7 @@ function whatComesNext({ call, list, left, skippedNext, isByOthers }: AppliedCal
 
 /** What happened, then what to do next. */
 export function reply(outcome: AppliedCall): string {
-	const { call, before, list, ids, skippedNext } = outcome;
+	const { call, before, list, ids, skippedNext, passedChecks = [] } = outcome;
 	const [was, is] = [findTasks(before, [...ids, call.next]), findTasks(list, [...ids, call.next])];
 	const touched = [...new Set([...ids, call.next ?? 0])].flatMap((id): Touched[] => {
 		const task = is.get(id);
@@ -137,6 +141,9 @@ export function reply(outcome: AppliedCall): string {
 	const named = [...new Set(ids)].flatMap((id) => is.get(id) ?? []);
 	return [
 		batchOf(call) || named.length === 0 ? batchLine(outcome, named) : singleLine(outcome, touched[0]),
+		...[...passedChecks].map(
+			([command, ids]) => `${formatIds(ids)} passed the check ${quoteCommand(clip(command, 80))}`,
+		),
 		...line("Waiting:", tasksThat(touched, became("waiting")), withReason),
 		...sideEffects(outcome, touched),
 		...(skippedNext ? [skippedNext] : []),

@@ -1,7 +1,7 @@
 import { formatIds, wholeName } from "../list/tasks.ts";
-import { quoteCommand } from "../model/checks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
+import { quoteCommand } from "../model/replies.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import { RUN_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
