@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { call, finish, todo, work } from "./support/model.ts";
 import { inProject } from "./support/project.ts";
 
-test("a checked run exits 0, ticks the file, reports on stderr and answers on stdout; so does the next, with no request", async (t) => {
+test("a checked run exits 0, ticks the file, reports on stderr and answers on stdout; so does the next, after one call", async (t) => {
 	const { sandbox, pi, read } = await inProject(t);
 	const command = "/todos run tasks.md --check 'test -f made'";
 	const { stdout, stderr, code } = await pi(
@@ -27,7 +27,8 @@ test("a checked run exits 0, ticks the file, reports on stderr and answers on st
 		JSON.stringify([first.content, others]),
 		/runs `test -f made`.*follows tasks.md.*ticked for you.*#1 A\\n#2 B"\}\],\[\]\]$/,
 	);
-	assert.deepEqual([(await pi(command)).code, sandbox.model.requests.length], [0, 3]);
+	assert.equal(sandbox.model.requests.length, 3);
+	assert.deepEqual([(await pi(command, todo({ action: "list" }))).code, sandbox.model.requests.length], [0, 5]);
 });
 
 const UNFINISHED = {

@@ -31,6 +31,7 @@ export interface Done extends Edit, Applied {
 	/** Where the call did less than it asked for. */
 	remarks: string[];
 	passedChecks?: Map<string, number[]>;
+	hasClosingCheckFailed?: boolean;
 }
 
 /** `count` is for the card: the tasks that were listed or cleared. */

@@ -16,7 +16,7 @@ const MOST_FAILURES = 3;
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
 
 /** The commands that have to pass before a task is completed: its own, and the `--check` of the last run's terms. */
-function checksGuarding(task: Task, terms: Terms | undefined): string[] {
+export function checksGuarding(task: Task, terms: Terms | undefined): string[] {
 	const isUnderTerms = terms && (terms.isRunning || terms.owed.has(task.id));
 	return [...new Set([...checksOf(task), ...(isUnderTerms ? terms.options.checks : [])])];
 }

@@ -130,7 +130,15 @@ export function describeChanges(untold: Change[], list: List, isPlanFollowing: b
 			lines.push(clipBytes(order, ORDER_BYTES, "…; use todo list"));
 		}
 		const room = NOTE_BYTES - Buffer.byteLength(parts.join("\n"));
-		parts.push(section(HEADINGS[by], lines, room, "use todo list, and get for details"));
+		const hasReopened = by === "run" && changes.some(({ op }) => op === "reopen");
+		parts.push(
+			section(
+				hasReopened ? "The run changed these tasks:" : HEADINGS[by],
+				lines,
+				room,
+				"use todo list, and get for details",
+			),
+		);
 		if (by !== "model" && edits.some(([, edit]) => edit.isRemoved)) hasRemoval = true;
 	}
 	return hasRemoval ? [...parts, REMOVAL] : parts;

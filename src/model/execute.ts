@@ -2,7 +2,7 @@ import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-codin
 import { batchOf, type Call } from "../list/call.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks, formatIds } from "../list/tasks.ts";
-import type { Shell } from "../store/active-run.ts";
+import type { RunRemarks, Shell } from "../store/active-run.ts";
 import { commit, type Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
@@ -30,42 +30,57 @@ export interface Request {
 
 export const prepareArguments = (args: unknown): object => prepare(prepareAsUpstream(args));
 
-function failure(store: Store, action: TaskAction, error: string, taskId: number | undefined): Result {
+/** A call that was turned down, and the task that this is about. */
+interface Rejection {
+	action: TaskAction;
+	error: string;
+	taskId?: number;
+}
+
+function errorResult(store: Store, { action, taskId, error: cause }: Rejection, { lines }: RunRemarks): Result {
 	const { tasks, nextId } = store.journal.list;
+	const error = [cause, ...lines].join("\n");
 	// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
 	const details = { action, params: {}, tasks, nextId, error, ...(taskId && { taskId }) };
 	return { content: [{ type: "text", text: `Error: ${error}` }], details, isError: true };
 }
 
-function refusal(store: Store, error: Refusal, call: Call | undefined, args: unknown): Result {
+function rejectionFor(store: Store, refusal: Refusal, call: Call | undefined, args: unknown): Rejection {
 	const sent = argumentsSent(args);
-	const message = explainRefusal(error, store.journal, call ? batchOf(call) !== undefined : holdsBatch(sent));
-	return failure(store, call?.action ?? actionSent(args), message, taskAtFault(error, call, sent));
+	const error = explainRefusal(refusal, store.journal, call ? batchOf(call) !== undefined : holdsBatch(sent));
+	return { action: call?.action ?? actionSent(args), error, taskId: taskAtFault(refusal, call, sent) };
 }
 
-async function success(
+async function successResult(
 	store: Store,
 	done: Saved<Done>,
+	{ lines, hasClosingCheckFailed }: RunRemarks,
 	{ callId, mayEnd }: Request,
 	ctx: ExtensionContext,
 ): Promise<Result> {
-	const { tasks, nextId } = done.list;
-	const terminate = mayEnd && agreesToEnd(store.journal, callId, ctx);
-	const { text, ...counted } = await answer(done, store.journal, store.run);
+	const { journal, run } = store;
+	// A failed closing check may have reopened tasks since the call was saved.
+	const list = hasClosingCheckFailed ? journal.list : done.list;
+	const { tasks, nextId } = list;
+	const terminate = mayEnd && !hasClosingCheckFailed && agreesToEnd(journal, callId, ctx);
+	const { text, ...counted } = await answer({ ...done, hasClosingCheckFailed }, journal, run);
 	// A script shows the model no reply.
-	const briefing =
-		store.run && isDirect(store.journal, callId) ? store.run.takeBriefing(taskToBrief(done, store.run)) : [];
+	const briefing = run && isDirect(journal, callId) ? run.takeBriefing(taskToBrief(done, run)) : [];
 	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {
-		content: [{ type: "text", text: cutReply([text, ...briefing, ...done.remarks].join("\n")) }],
+		content: [{ type: "text", text: cutReply([text, ...lines, ...briefing, ...done.remarks].join("\n")) }],
 		details: { action: done.call.action, params: { ...done.call }, tasks, nextId, ...counted, ...unchanged },
-		structuredContent: { tasks: allTasks(done.list) } as unknown as Result["structuredContent"],
+		structuredContent: { tasks: allTasks(list) } as unknown as Result["structuredContent"],
 		...(terminate && { terminate }),
 	};
 }
 
 /** A check runs outside the commit, so that the person can go on editing. The call is then tried afresh. */
-async function execute(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
+async function applyWithChecks(
+	store: Store,
+	request: Request,
+	ctx: ExtensionContext,
+): Promise<Saved<Done> | Rejection> {
 	const { args, callId, signal, shell } = request;
 	const passed = new Set<string>();
 	let call: Call | undefined;
@@ -76,28 +91,36 @@ async function execute(store: Store, request: Request, ctx: ExtensionContext): P
 		const done = await carryOut(call, callId, journal);
 		const checks = checksFor(done.ids, journal, done.list);
 		const due = [...checks].find(([command]) => !passed.has(command));
-		return due
-			? { ...done, list: journal.list, due }
-			: { ...done, passedChecks: checks, checked: [...new Set([...checks.values()].flat())] };
+		if (due) return { ...done, list: journal.list, due };
+		return { ...done, passedChecks: checks, checked: [...new Set([...checks.values()].flat())] };
 	}
 
 	try {
 		for (;;) {
 			const done = await commit(store, ctx, callId === undefined ? "extension" : "model", attempt);
-			if (!done.due) return await success(store, done, request, ctx);
+			if (!done.due) return done;
 			const [command, ids] = done.due;
 			if (!shell) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
 			await shell.otherToolsEnded();
 			const result = await (store.run?.runCheck(command, shell) ?? runCheck(store, command, shell));
 			if (result.status !== "passed") {
-				return failure(store, done.call.action, await recordFailure(store, shell, { ...result, command, ids }), ids[0]);
+				const error = await recordFailure(store, shell, { ...result, command, ids });
+				return { action: done.call.action, error, taskId: ids[0] };
 			}
 			passed.add(command);
 		}
 	} catch (error) {
 		if (!(error instanceof Refusal)) throw error;
-		return refusal(store, error, call, args);
+		return rejectionFor(store, error, call, args);
 	}
+}
+
+async function execute(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
+	const applied = await applyWithChecks(store, request, ctx);
+	const remarks = store.run && request.shell ? await store.run.afterCall(request.shell) : { lines: [] };
+	return "error" in applied
+		? errorResult(store, applied, remarks)
+		: successResult(store, applied, remarks, request, ctx);
 }
 
 const lastDirectCall = new WeakMap<Store, Promise<unknown>>();

@@ -29,6 +29,8 @@ export interface AppliedCall extends Applied {
 	passedOver: Task[];
 	/** The commands that passed, each with the tasks that needed it. */
 	passedChecks?: Map<string, number[]>;
+	/** The run then says what to do next, and the reply must not say that all is done. */
+	hasClosingCheckFailed?: boolean;
 	/** The list as far as the model should work on it. */
 	left: List;
 	/** The model did not write this task as it stands. */
@@ -147,7 +149,7 @@ export function reply(outcome: AppliedCall): string {
 		...line("Waiting:", tasksThat(touched, became("waiting")), withReason),
 		...sideEffects(outcome, touched),
 		...(skippedNext ? [skippedNext] : []),
-		...whatComesNext(outcome, touched),
+		...(outcome.hasClosingCheckFailed ? [] : whatComesNext(outcome, touched)),
 		...line("The user put ahead of it:", outcome.passedOver),
 	].join("\n");
 }

@@ -1,7 +1,9 @@
-import { formatIds, wholeName } from "../list/tasks.ts";
+import { currentTask, formatIds, wholeName } from "../list/tasks.ts";
+import type { Failure } from "../model/checks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
 import { quoteCommand } from "../model/replies.ts";
+import { inScope } from "../model/scope.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import { RUN_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
@@ -16,18 +18,38 @@ export type RunMessage = ReturnType<typeof runMessage>;
 /** It stands for the note that is due, so that the plan is told once. */
 export function startMessage({ list, model, terms }: Journal, run: ActiveRun): RunMessage & Note {
 	const checks = terms?.options.checks.map(quoteCommand).join(" and ");
-	const lines = [
-		...describeChanges(model.untold, list, true),
+	const request = [
 		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
 		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
 		describePlan(list, run),
+	];
+	const lines = [
+		...describeChanges(model.untold, list, true),
+		...(currentTask(inScope(list, run)) ? request : [CLOSING_REQUEST]),
 	];
 	const note = noteOf(lines, model.untold);
 	return { ...runMessage(note.content), ...note };
 }
 
-export const continueMessage = (task: Task | undefined, briefing: string[]): string =>
-	[`Go on with ${task ? wholeName(task) : "the todo list"}. ${RULES}`, ...briefing].join("\n");
+export const continueMessage = (task: Task, briefing: string[]): string =>
+	[`Go on with ${wholeName(task)}. ${RULES}`, ...briefing].join("\n");
+
+export const CLOSING_REQUEST =
+	"Every todo task is completed, but the checks have yet to pass on the files as they are now. " +
+	"Call todo once more, for example with action list: that runs them. Call no other tool after it.";
+
+export function closingFailureLines(failures: Failure[]): string[] {
+	const reopened = failures.flatMap(({ ids }) => ids);
+	const advice =
+		reopened.length > 0
+			? `${formatIds(reopened)} is open again. Fix it and complete it. If its check cannot pass without undoing later work, make it wait with that reason instead`
+			: "Fix it, then call todo again";
+	const causes = failures.flatMap(({ command, output }) => [
+		`The closing check ${quoteCommand(command)} did not pass:`,
+		output,
+	]);
+	return [...causes, advice];
+}
 
 export const ignoredEditMessage = (ids: number[]): string =>
 	`The file's edit of ${formatIds(ids)} was not taken over: during this run the checks stay, and only todo completes a checked task.`;

@@ -1,5 +1,6 @@
 import { isWaiting, reasonOf } from "../list/marks.ts";
 import { findTask, formatIds, isActive, openBlockers, shortName } from "../list/tasks.ts";
+import { checksGuarding } from "../model/checks.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Terms } from "../store/terms.ts";
@@ -28,8 +29,9 @@ export interface ReportFacts {
 
 type Label = Outcome | "checked" | "untried";
 
-function labelOf({ task, outcome }: JudgedTask, { journal, tried }: ReportFacts): Label {
-	if (outcome === "done" && journal.checked.has(task.id)) return "checked";
+function labelOf({ task, outcome }: JudgedTask, { journal, terms, verdict, tried }: ReportFacts): Label {
+	const hasPassedClosingCheck = verdict.isSuccess && checksGuarding(task, terms).length > 0;
+	if (outcome === "done" && (journal.checked.has(task.id) || hasPassedClosingCheck)) return "checked";
 	return outcome === "open" && !isActive(task) && !tried.has(task.id) ? "untried" : outcome;
 }
 

@@ -8,12 +8,12 @@ import type {
 import { stateOf } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
 import { currentTask, findTasks, formatIds, isOpen, isWorkable } from "../list/tasks.ts";
-import { runCheck } from "../model/checks.ts";
 import { takeDueNote } from "../model/notes.ts";
+import { isDirect } from "../model/other-writers.ts";
 import { inScope, taskBriefing } from "../model/scope.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
-import type { ActiveRun } from "../store/active-run.ts";
+import type { ActiveRun, CommandResult } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { NOTE_ENTRY } from "../store/entries.ts";
 import { park } from "../store/park.ts";
@@ -22,7 +22,10 @@ import type { RunOptions, Terms } from "../store/terms.ts";
 import { notify } from "../ui/notify.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
+import { type ClosingCheck, createClosingCheck } from "./closing-check.ts";
 import {
+	CLOSING_REQUEST,
+	closingFailureLines,
 	continueMessage,
 	ignoredEditMessage,
 	lastWords,
@@ -35,7 +38,7 @@ import { createStallDetector, MOST_FRUITLESS } from "./stalls.ts";
 import { createTrimmer } from "./trim.ts";
 import { judge, type Verdict } from "./verdict.ts";
 
-type Limit = "parked" | "limit" | "minutes" | "cost" | "notRun";
+type Limit = "parked" | "limit" | "minutes" | "cost" | "notRun" | "unchecked";
 export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
 
 const EXIT = { error: 1, unfinished: 2 };
@@ -67,6 +70,7 @@ export interface Run extends ActiveRun {
 	begin(): RunMessage;
 	onChange(change: Change): void;
 	spend(cost: number): void;
+	closingCheck: ClosingCheck;
 	/** Why there is nothing to ask of the model, if so. */
 	lackOfWork(ctx: ExtensionContext): Promise<RunEnd | undefined>;
 	afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step>;
@@ -89,6 +93,7 @@ function settledBy(changes: Change[]): number[] {
 export function createRun({ pi, store, config }: RunSession, options: RunOptions, { cwd }: ExtensionContext): Run {
 	const trimmer = createTrimmer(config.trimAfter, cwd);
 	const stalls = createStallDetector();
+	const closingCheck = createClosingCheck(pi, store);
 	const began = Date.now();
 	let hasBegun = false;
 	/** Set by a call of the tool that finds the run unable to go on. The run ends with that turn. */
@@ -109,7 +114,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	async function verdictNow(ctx: ExtensionContext): Promise<Verdict> {
 		const { list } = await store.refresh(ctx);
 		const isFileReadable = !list.link || (await store.linkedFile()).isReadable();
-		return judge({ terms: terms(), list: store.journal.list, isFileReadable });
+		return judge({ terms: terms(), list: store.journal.list, isFileReadable, passedChecks: closingCheck.passed() });
 	}
 
 	const factsOf = (verdict: Verdict): ReportFacts => ({
@@ -143,19 +148,37 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 
 	function limitReached(): Limit | undefined {
 		if (halt) return halt.why;
+		if (closingCheck.hasFailedTooOften()) return "unchecked";
 		if (stalls.hasParkedTooMany()) return "parked";
 		if (options.minutes && spent().ms >= options.minutes * 60_000) return "minutes";
 		return options.cost && cost >= options.cost ? "cost" : undefined;
 	}
 
+	function haltIfNotRun(command: string, { status, output }: CommandResult): void {
+		if (status === "notRun") halt = { why: "notRun", values: { command: commandsOf([command]), cause: output } };
+	}
+
 	const run: Run = {
 		isStarting: false,
+		closingCheck,
 		offeredIn: (list) => scopeTest(list, terms().options),
 		async runCheck(command, shell) {
-			const result = await runCheck(store, command, shell);
-			if (result.status === "notRun")
-				halt = { why: "notRun", values: { command: commandsOf([command]), cause: result.output } };
+			const result = await closingCheck.runCheck(command, shell);
+			haltIfNotRun(command, result);
 			return result;
+		},
+		async afterCall(shell) {
+			if (current() || halt) return { lines: [] };
+			await shell.otherToolsEnded();
+			const { isWorkDone, dueChecks } = await verdictNow(shell.ctx);
+			if (!isWorkDone || dueChecks.size === 0) return { lines: [] };
+			const failures = await closingCheck.runAll(dueChecks, shell);
+			if (failures.length === 0) return { lines: ["The closing check passed"] };
+			haltIfNotRun(failures[0].command, failures[0]);
+			const lines = closingFailureLines(failures);
+			// A script shows the model no reply.
+			if (!isDirect(store.journal, shell.callId)) pi.sendMessage(runMessage(lines.join("\n")), { triggerTurn: false });
+			return { lines, hasClosingCheckFailed: true };
 		},
 		takeBriefing(task) {
 			const lines = taskBriefing(task);
@@ -176,6 +199,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		hasBegun: () => hasBegun,
 		begin() {
 			hasBegun = true;
+			if (!current()) closingCheck.onCallRequested();
 			run.onPlanRestated();
 			return startMessage(store.journal, run);
 		},
@@ -191,8 +215,9 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		},
 		async lackOfWork(ctx) {
 			if (current()) return undefined;
-			const { tasks, isFileReadable, isSuccess } = await verdictNow(ctx);
+			const { tasks, isFileReadable, isWorkDone, isSuccess } = await verdictNow(ctx);
 			if (isSuccess) return "done";
+			if (isWorkDone) return closingCheck.mayRequestCall() ? undefined : "unchecked";
 			if (!isFileReadable) return "unreadable";
 			return tasks.some(({ outcome }) => outcome === "open" || outcome === "waiting") ? "stuck" : "incomplete";
 		},
@@ -224,9 +249,11 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			if (why) return { end: why };
 			if (!hasBegun) return { entries: [{ type: "custom_message", ...run.begin() }] };
 			const note = takeDueNote(store.journal, run);
+			const task = current();
+			if (!task) closingCheck.onCallRequested();
 			const messages = [
 				...(note ? [{ customType: NOTE_ENTRY, display: false, ...note }] : []),
-				runMessage(continueMessage(current(), run.takeBriefing(current()))),
+				runMessage(task ? continueMessage(task, run.takeBriefing(task)) : CLOSING_REQUEST),
 			];
 			return { entries: messages.map((message) => ({ type: "custom_message", ...message })) };
 		},
@@ -247,7 +274,12 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			const tokens = trimmer.tokensTrimmed();
 			const open = verdict.tasks.map(({ task }) => task).filter(isOpen);
 			const lines = [
-				translate(`run.${why}`, { tasks: namesOf(open), most: MOST_FRUITLESS, ...halt?.values }),
+				translate(`run.${why}`, {
+					tasks: namesOf(open),
+					most: MOST_FRUITLESS,
+					commands: commandsOf([...verdict.dueChecks.keys()]),
+					...halt?.values,
+				}),
 				...summaryLines(facts),
 				...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 				...(remaining ? [howToGoOn(remaining)] : []),

@@ -1,5 +1,5 @@
 import { type Box, unfolded } from "../list/link/link.ts";
-import { isFinished, isWaiting } from "../list/marks.ts";
+import { checksOf, isFinished, isWaiting } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
 import { allTasks, isOpen, type List } from "../list/tasks.ts";
 import type { LostTask, Terms } from "../store/terms.ts";
@@ -19,12 +19,18 @@ export interface Evidence {
 	/** Just after the linked file was read, so that the link's boxes are the file's. */
 	list: List;
 	isFileReadable: boolean;
+	/** The checks that have passed since the files could last have changed. */
+	passedChecks: ReadonlySet<string>;
 }
 
 export interface Verdict {
 	/** The owed tasks, and any other that is in scope and open. */
 	tasks: JudgedTask[];
 	isFileReadable: boolean;
+	/** Only the closing check can still stand in the way of success. */
+	isWorkDone: boolean;
+	/** What the closing check has yet to pass. Each command comes with the tasks whose own check it is. */
+	dueChecks: Map<string, number[]>;
 	isSuccess: boolean;
 }
 
@@ -37,7 +43,7 @@ function outcomeOf(task: Task, box: Box | undefined): Outcome {
 /** The model may tidy a finished task out of its own list, but a finished box has to be found ticked. */
 const outcomeOfLost = ({ status, hadBox }: LostTask): Outcome => (status === "completed" && !hadBox ? "done" : "gone");
 
-export function judge({ terms, list, isFileReadable }: Evidence): Verdict {
+export function judge({ terms, list, isFileReadable, passedChecks }: Evidence): Verdict {
 	const boxes = new Map(list.link?.boxes.map((box) => [box.id, box]));
 	const isInScope = scopeTest(list, terms.options);
 	const isOpenAnywhere = (task: Task): boolean =>
@@ -49,6 +55,11 @@ export function judge({ terms, list, isFileReadable }: Evidence): Verdict {
 		...terms.lost.map((task) => ({ task, outcome: outcomeOfLost(task) })),
 		...counted.map((task) => ({ task, outcome: outcomeOf(task, boxes.get(task.id)) })),
 	];
-	const isSuccess = isFileReadable && tasks.length > 0 && tasks.every(({ outcome }) => outcome === "done");
-	return { tasks, isFileReadable, isSuccess };
+	const isWorkDone = isFileReadable && tasks.length > 0 && tasks.every(({ outcome }) => outcome === "done");
+	const dueChecks = new Map<string, number[]>(terms.options.checks.map((command) => [command, []]));
+	for (const { task } of tasks) {
+		for (const command of checksOf(task)) dueChecks.set(command, [...(dueChecks.get(command) ?? []), task.id]);
+	}
+	for (const command of passedChecks) dueChecks.delete(command);
+	return { tasks, isFileReadable, isWorkDone, dueChecks, isSuccess: isWorkDone && dueChecks.size === 0 };
 }

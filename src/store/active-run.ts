@@ -18,12 +18,20 @@ export interface CommandResult {
 	output: string;
 }
 
+/** What a run adds to the reply to a call. */
+export interface RunRemarks {
+	lines: string[];
+	hasClosingCheckFailed?: boolean;
+}
+
 /** What a run of the list asks of the tool and the linked file. */
 export interface ActiveRun {
 	/** Gives a test of whether the model should work on a task of this list. */
 	offeredIn(list: List): (id: number) => boolean;
 	/** Runs a check as `runCheck` does, and takes note of the result. */
 	runCheck(command: string, shell: Shell): Promise<CommandResult>;
+	/** Follows every call of the model, also one that was refused. It runs the closing check if that is due. */
+	afterCall(shell: Shell): Promise<RunRemarks>;
 	/** The details of a task, unless the model has had them. They then count as told. */
 	takeBriefing(task: Task | undefined): string[];
 	/** The model is being given the whole plan, with the current task's details and no other's. */

@@ -18,6 +18,7 @@ function verdictOn(items, { options, lost = [], ...evidence } = {}) {
 		terms: { options: { checks: [], ...options }, owed, lost },
 		list: { ...emptyList(), tasks, link: { path: "tasks.md", boxes } },
 		isFileReadable: true,
+		passedChecks: new Set(),
 		...evidence,
 	});
 }
@@ -67,3 +68,12 @@ for (const [name, [outcomes, ...args]] of Object.entries(FAILURES)) {
 		assert.deepEqual([isSuccess, tasks.map(({ outcome }) => outcome)], [false, outcomes]);
 	});
 }
+
+test("success waits for --check and for every owed task's own checks", () => {
+	const checked = (command, more) => ({ ...done, metadata: { "rpiv-todo-lean": { checks: [command] } }, ...more });
+	const tasks = [checked("lint"), checked("lint"), checked("old", { isOwed: false })];
+	const after = (...passed) => verdictOn(tasks, { options: { checks: ["test"] }, passedChecks: new Set(passed) });
+	assert.deepEqual(Object.fromEntries(after().dueChecks), { test: [], lint: [1, 2] });
+	assert.deepEqual([after("test").isWorkDone, after("test").isSuccess, after("lint").isSuccess], [true, false, false]);
+	assert.equal(after("test", "lint").isSuccess, true);
+});

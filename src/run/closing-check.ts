@@ -1,0 +1,103 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Call } from "../list/call.ts";
+import { reopenTasks } from "../list/operations.ts";
+import { findTasks } from "../list/tasks.ts";
+import { type Failure, runCheck } from "../model/checks.ts";
+import type { CommandResult, Shell } from "../store/active-run.ts";
+import { commit } from "../store/commit.ts";
+import type { Store } from "../store/store.ts";
+import { TOOL_NAME } from "../upstream/schema.ts";
+
+const MOST_ATTEMPTS = 3;
+/** A codemode script can change files only through other tools, whose calls have events of their own. */
+const READ_ONLY_TOOLS = ["read", "grep", "find", "ls", "codemode", TOOL_NAME];
+
+export interface ToolEvent {
+	toolName: string;
+	toolCallId: string;
+	parentToolCallId?: string;
+}
+
+/**
+ * The closing check runs all of a run's checks on the final files. Pi lets us run a command only during a tool call, so
+ * it normally happens in the call that completes the last task. Otherwise the model is asked for one more call.
+ */
+export interface ClosingCheck {
+	/** The checks that have passed since a tool that can write last ran. */
+	passed(): ReadonlySet<string>;
+	forgetPasses(): void;
+	/** For the start and the end of every tool call. */
+	onToolEvent(event: ToolEvent): void;
+	runCheck(command: string, shell: Shell): Promise<CommandResult>;
+	/** Runs these checks, and reopens each task whose own check fails. Gives the failures. */
+	runAll(checks: Map<string, number[]>, shell: Shell): Promise<Failure[]>;
+	hasFailedTooOften(): boolean;
+	/** False once the model has ignored such a request, or has needed too many. */
+	mayRequestCall(): boolean;
+	onCallRequested(): void;
+}
+
+export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck {
+	let passed = new Set<string>();
+	let failures = 0;
+	let requests = 0;
+	let isAwaitingCall = false;
+	const todoCallIds = new Set<string | undefined>();
+
+	const canWrite = (name: string): boolean =>
+		!READ_ONLY_TOOLS.includes(name) &&
+		!pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint);
+
+	function reopen(ids: number[], { ctx, callId }: Shell): Promise<unknown> {
+		return commit(store, ctx, "run", async ({ list }) => {
+			const listed = [...findTasks(list, ids).keys()];
+			const call: Call = { action: "update", tasks: listed.map((id) => ({ id, status: "pending" })) };
+			return { op: "reopen", call, callId, list: await reopenTasks(list, listed) };
+		});
+	}
+
+	const closingCheck: ClosingCheck = {
+		passed: () => passed,
+		forgetPasses() {
+			passed = new Set();
+		},
+		onToolEvent({ toolName, toolCallId, parentToolCallId }) {
+			if (toolName === TOOL_NAME) {
+				todoCallIds.add(toolCallId);
+				isAwaitingCall = false;
+			}
+			// A call that `todo` makes is one of our checks.
+			if (!todoCallIds.has(parentToolCallId) && canWrite(toolName)) closingCheck.forgetPasses();
+		},
+		async runCheck(command, shell) {
+			// If another tool ends meanwhile, the pass goes into a set that has been replaced, and so does not count.
+			const passedAtStart = passed;
+			passedAtStart.delete(command);
+			const result = await runCheck(store, command, shell);
+			if (result.status === "passed") passedAtStart.add(command);
+			return result;
+		},
+		async runAll(checks, shell) {
+			const failed: Failure[] = [];
+			for (const [command, ids] of checks) {
+				const result = await closingCheck.runCheck(command, shell);
+				if (result.status === "notRun") return [{ ...result, command, ids: [] }];
+				if (result.status === "failed") failed.push({ ...result, command, ids });
+			}
+			if (failed.length === 0) return failed;
+			failures++;
+			await reopen(
+				failed.flatMap(({ ids }) => ids),
+				shell,
+			);
+			return failed;
+		},
+		hasFailedTooOften: () => failures >= MOST_ATTEMPTS,
+		mayRequestCall: () => !isAwaitingCall && requests < MOST_ATTEMPTS,
+		onCallRequested() {
+			requests++;
+			isAwaitingCall = true;
+		},
+	};
+	return closingCheck;
+}
