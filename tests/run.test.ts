@@ -185,7 +185,7 @@ test("--only keeps the model to a phase or to ids, with their nested tasks", asy
 		assert.match((await host.type(`/todos run ${input}`)).message, cause);
 });
 
-test("during a run the file can neither tick past a check nor change one", async (t) => {
+test("during a run the file can add a check, but neither tick past one nor remove one", async (t) => {
 	const sandbox = await createSandbox(t);
 	const host = await openSession(sandbox);
 	const path = sandbox.write("project/TODO.md", "- [ ] A\n  check: `false`\n- [ ] B\n");
@@ -195,10 +195,10 @@ test("during a run the file can neither tick past a check nor change one", async
 	await host.session.waitForIdle();
 	assert.match(
 		textOf(sandbox.model.requests[1].messages.findLast((each) => /not taken over/.test(textOf(each)))),
-		/#1, #3/,
+		/edit of #1 was/,
 	);
 	assert.match(host.texts()[0], /the check `false` did not pass/);
-	assert.doesNotMatch(host.texts()[1], /check/);
+	assert.match(host.texts()[1], /#3 passed the check `touch planted`/);
 	assert.equal(readFileSync(path, "utf8"), "- [ ] A *(waiting)*\n- [x] B\n- [x] C\n  check: `touch planted`\n");
 });
 

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import { folded, unlinked } from "../list/link/backlog.ts";
 import { fileIds } from "../list/link/link.ts";
-import { pull } from "../list/link/pull.ts";
+import { pull, withIgnoredChecks } from "../list/link/pull.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { allTasks, type List } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
@@ -39,7 +39,16 @@ export async function linkFile({ store, ctx }: Request, name: string): Promise<v
 	const checklist = checklistIn(readEditable(file), file);
 	if (!hasBoxes(checklist)) refuseFile("noTasksIn", file);
 	const { list } = store.read(ctx);
-	if (list.link?.path === path) return notify(ctx, confirmation(list, path, checklist));
+	if (list.link?.path === path) {
+		const said = confirmation(list, path, checklist);
+		const { isSaved } = await commitEdit(store, ctx, async ({ list: current }) => ({
+			op: "check",
+			call: { action: "update" },
+			list: current.link ? await withIgnoredChecks(current, current.link) : current,
+			said,
+		}));
+		return isSaved ? undefined : notify(ctx, said);
+	}
 	await commitEdit(store, ctx, async () => {
 		const before = store.journal.list;
 		const pulled = await pull(unlinked(before), { path, boxes: [] }, checklist.items);

@@ -1,25 +1,18 @@
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { checksOf } from "../list/marks.ts";
 import { currentTask, findTasks, formatIds, type List } from "../list/tasks.ts";
 import type { CommandResult, Shell } from "../store/active-run.ts";
 import type { Journal } from "../store/journal.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
-import type { Terms } from "../store/terms.ts";
-import { resultText, type Task } from "../upstream/schema.ts";
+import { checksGuarding } from "../store/terms.ts";
+import { resultText } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 import { quoteCommand, whatIsLeft } from "./replies.ts";
 import { inScope } from "./scope.ts";
 
 const MOST_FAILURES = 3;
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
-
-/** The commands that have to pass before a task is completed: its own, and the `--check` of the last run's terms. */
-export function checksGuarding(task: Task, terms: Terms | undefined): string[] {
-	const isUnderTerms = terms && (terms.isRunning || terms.owed.has(task.id));
-	return [...new Set([...checksOf(task), ...(isUnderTerms ? terms.options.checks : [])])];
-}
 
 /** The commands that have to pass for this change to stand, each with the tasks that need it. */
 export function checksFor(ids: number[], { list: before, terms }: Journal, after: List): Map<string, number[]> {

@@ -2,6 +2,8 @@ import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@e
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { completeArguments } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
+import { formatIds } from "../list/tasks.ts";
+import { ignoredEditMessage, runMessage } from "../run/messages.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { keepLinkedFile } from "../store/linked-file.ts";
@@ -26,6 +28,16 @@ export function createCommands(pi: ExtensionAPI, session: Session, loaded: Loade
 	const { store, screen } = loaded;
 	const { boardKey } = config;
 	const runner = createRunner(pi, loaded, config);
+
+	/** A host that cannot show the warning must not fail the change that is being saved. */
+	function warn(ctx: ExtensionContext, message: string): void {
+		try {
+			notify(ctx, message, "warning");
+		} catch (error) {
+			store.hold(error);
+		}
+	}
+
 	return {
 		async run(input, ctx) {
 			const { lifetime, leftovers } = session;
@@ -47,16 +59,16 @@ export function createCommands(pi: ExtensionAPI, session: Session, loaded: Loade
 			await store.refresh(ctx);
 			await openBoard(ctx, { store, screen, runner, closing: session.lifetime.signal });
 		},
-		linkedFile: keepLinkedFile(store, (problem, { source }, ctx) => {
-			try {
-				notify(
-					ctx,
-					translate("notice.outOfStep", { cause: explain(problem), source: sanitizeTerminalText(source) }),
-					"warning",
-				);
-			} catch (error) {
-				store.hold(error);
-			}
+		linkedFile: keepLinkedFile(store, {
+			onProblem(problem, { source }, ctx) {
+				warn(ctx, translate("notice.outOfStep", { cause: explain(problem), source: sanitizeTerminalText(source) }));
+			},
+			onIgnoredEdit(ids, ctx) {
+				warn(ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }));
+				// After the model's last word, a message would keep print mode from showing that.
+				const isInTurn = !ctx.isIdle() && store.journal.model.unanswered.length > 0;
+				if (isInTurn) pi.sendMessage(runMessage(ignoredEditMessage(ids)), { triggerTurn: false });
+			},
 		}),
 		complete: (input) => completeArguments(input, store.journal.list),
 	};

@@ -52,7 +52,7 @@ export function closingFailureLines(failures: Failure[]): string[] {
 }
 
 export const ignoredEditMessage = (ids: number[]): string =>
-	`The file's edit of ${formatIds(ids)} was not taken over: during this run the checks stay, and only todo completes a checked task.`;
+	`The file's edit of ${formatIds(ids)} was not taken over: a check cannot be changed or removed there, and only todo completes a checked task.`;
 
 export const STOPPED_MESSAGE = "The run of the todo list was stopped at one of its limits.";
 

@@ -1,9 +1,8 @@
 import { isWaiting, reasonOf } from "../list/marks.ts";
 import { findTask, formatIds, isActive, openBlockers, shortName } from "../list/tasks.ts";
-import { checksGuarding } from "../model/checks.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Terms } from "../store/terms.ts";
+import { checksGuarding, type Terms } from "../store/terms.ts";
 import { clip } from "../text.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import type { Task } from "../upstream/schema.ts";

@@ -7,7 +7,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { stateOf } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
-import { currentTask, findTasks, formatIds, isOpen, isWorkable } from "../list/tasks.ts";
+import { currentTask, findTasks, isOpen, isWorkable } from "../list/tasks.ts";
 import { takeDueNote } from "../model/notes.ts";
 import { isDirect } from "../model/other-writers.ts";
 import { inScope, taskBriefing } from "../model/scope.ts";
@@ -27,7 +27,6 @@ import {
 	CLOSING_REQUEST,
 	closingFailureLines,
 	continueMessage,
-	ignoredEditMessage,
 	lastWords,
 	type RunMessage,
 	runMessage,
@@ -189,12 +188,6 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		onPlanRestated() {
 			briefings.clear();
 			run.takeBriefing(current());
-		},
-		onIgnoredEdit(ids, ctx) {
-			notify(ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }), "warning");
-			// After the model's last word, a message would keep print mode from showing that.
-			if (store.journal.model.unanswered.length > 0)
-				pi.sendMessage(runMessage(ignoredEditMessage(ids)), { triggerTurn: false });
 		},
 		hasBegun: () => hasBegun,
 		begin() {

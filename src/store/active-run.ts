@@ -1,4 +1,4 @@
-import type { ExtensionContext, ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { List } from "../list/tasks.ts";
 import type { Task } from "../upstream/schema.ts";
 
@@ -38,6 +38,4 @@ export interface ActiveRun {
 	onPlanRestated(): void;
 	/** Its first message is on the way, and holds all that a note would. */
 	isStarting: boolean;
-	/** An edit of the file would have got round these tasks' checks. */
-	onIgnoredEdit(ids: number[], ctx: ExtensionContext): void;
 }

@@ -16,6 +16,7 @@ import type { Author } from "./entries.ts";
 import { FileRefusal, type NamedFile, refuseFile } from "./file-refusal.ts";
 import { checklistIn, readEditable, writeText } from "./files.ts";
 import type { Journal } from "./journal.ts";
+import { checkProtection } from "./protection.ts";
 import type { LinkedFile, Store } from "./store.ts";
 
 /** A file's clock is coarse, so a second edit this soon after the first may leave its times as they were. */
@@ -46,11 +47,15 @@ async function inTurn<T>({ path }: NamedFile, work: () => Promise<T>): Promise<T
 export const hasBoxes = ({ lines, items }: Checklist): boolean =>
 	items.some(({ place }) => lines[place.line].kind !== "bullet");
 
-/** Keeps one session's list and its linked file in step. `report` hears of a problem with the file, once. */
-export function keepLinkedFile(
-	store: Store,
-	report: (problem: Error, file: NamedFile, ctx: ExtensionContext) => void,
-): LinkedFile {
+export interface FileNotices {
+	/** Called once for each problem with the file. */
+	onProblem(problem: Error, file: NamedFile, ctx: ExtensionContext): void;
+	/** An edit of the file would have got round these tasks' checks. */
+	onIgnoredEdit(ids: number[], ctx: ExtensionContext): void;
+}
+
+/** Keeps one session's list and its linked file in step. */
+export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	let parsed: { path: string; text: string; checklist: Checklist } | undefined;
 	/** The file and the change that were last known to agree. */
 	let agreed: { stamp?: string; text?: string; entryId?: string } = {};
@@ -75,7 +80,7 @@ export function keepLinkedFile(
 			return result;
 		} catch (error) {
 			if (!(error instanceof FileRefusal || error instanceof Refusal)) throw error;
-			if (reported[kind] !== error.message) report(error, file, ctx);
+			if (reported[kind] !== error.message) notices.onProblem(error, file, ctx);
 			reported[kind] = error.message;
 			agreed = {};
 			return undefined;
@@ -132,12 +137,9 @@ export function keepLinkedFile(
 			}
 			if (!hasBoxes(checklist) && (checklist.items.length > 0 || link.boxes.some(({ isUnwritten }) => !isUnwritten)))
 				refuseFile("noTasksIn", file);
-			const { list, moved, ignored } = await pull(
-				store.journal.list,
-				link,
-				checklist.items,
-				store.run && store.journal.terms?.options.checks,
-			);
+			const { journal } = store;
+			const options = { lost: journal.terms?.lost, protection: checkProtection(journal, ctx) };
+			const { list, moved, ignored } = await pull(journal.list, link, checklist.items, options);
 			agreed = { stamp, text };
 			await writeAndSave(
 				{ op: "sync", call: { action: "update" }, list, moved },
@@ -147,7 +149,7 @@ export function keepLinkedFile(
 				ctx,
 			);
 			agreed.entryId = lastEntryId();
-			if (ignored.length > 0) store.run?.onIgnoredEdit(ignored, ctx);
+			if (ignored.length > 0) notices.onIgnoredEdit(ignored, ctx);
 			return parse(agreed.text ?? text, file);
 		});
 	}

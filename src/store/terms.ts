@@ -1,5 +1,5 @@
 import { isRecord } from "../json.ts";
-import { isWaiting } from "../list/marks.ts";
+import { checksOf, isWaiting } from "../list/marks.ts";
 import { beginsPlan } from "../list/plans.ts";
 import { type Scope, scopeTest } from "../list/scope.ts";
 import { findTask, findTasks, idsOf, isOpen, type List } from "../list/tasks.ts";
@@ -82,6 +82,12 @@ export function readTerms(data: unknown, list: List): Terms | undefined {
 	);
 	const { options, owed = [...data.open, ...idsOf(dropped)], fileEdits = [], running = false } = data;
 	return { options, owed: new Set(owed), lost, fileEdits, isRunning: running };
+}
+
+/** The commands that have to pass before a task is completed: its own, and the `--check` of the last run's terms. */
+export function checksGuarding(task: Task, terms: Terms | undefined): string[] {
+	const isUnderTerms = terms && (terms.isRunning || terms.owed.has(task.id));
+	return [...new Set([...checksOf(task), ...(isUnderTerms ? terms.options.checks : [])])];
 }
 
 export const owesOpenTasks = ({ owed }: Terms, list: List): boolean => [...findTasks(list, owed).values()].some(isOpen);

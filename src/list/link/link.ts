@@ -9,6 +9,8 @@ export interface Box extends Content {
 	formerBox?: string;
 	/** The task belongs in the file, and has yet to be written there. */
 	isUnwritten?: true;
+	/** The file changed or removed a check while the model was at work, and the task has kept its own. */
+	hasIgnoredChecks?: true;
 	/** Lines that have yet to be written under the box, or to be taken out again. */
 	answer?: { text: string; isUndone: boolean };
 }

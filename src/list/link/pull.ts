@@ -107,12 +107,28 @@ function withUnwritten(boxes: Box[], oldBoxes: Box[]): Box[] {
 	return merged;
 }
 
-/** During a run the file may be the model's work, so it can neither change a check nor tick past one. */
-function withinRun({ checks: _checks, ...fields }: Fields, task: Task | undefined, runChecks: string[]): Fields {
-	const isChecked = task !== undefined && task.status !== "completed" && runChecks.length + checksOf(task).length > 0;
-	if (!isChecked || fields.status !== "completed") return fields;
-	const { status: _status, reason: _reason, ...rest } = fields;
-	return rest;
+/** What protects the checks from an edit of the file that may be the model's. */
+export interface CheckProtection {
+	/** False for a task that only its check may complete. */
+	mayTick(task: Task): boolean;
+}
+
+/** The file's changes without those that would get round a check. It may add a check, but not change or remove one. */
+function withoutEvasions(changes: Fields, old: Content, task: Task, { mayTick }: CheckProtection): Fields {
+	const { status, reason, checks, ...allowed } = changes;
+	const isTickRefused = status === "completed" && task.status !== "completed" && !mayTick(task);
+	const onlyAddsChecks = checks && (old.checks ?? []).every((command) => checks.includes(command));
+	return {
+		...allowed,
+		...(status && !isTickRefused && { status, reason }),
+		...(onlyAddsChecks && { checks: [...new Set([...checksOf(task), ...checks])] }),
+	};
+}
+
+export interface PullOptions {
+	/** Tasks whose boxes were removed. If such a box comes back, as after `git stash pop`, it is the same task again. */
+	lost?: Task[];
+	protection?: CheckProtection;
 }
 
 export interface Pulled {
@@ -124,14 +140,19 @@ export interface Pulled {
 
 /**
  * Brings into the list what has changed in the file. New tasks go to the archive, from where `folded` places them.
- * `runChecks` is given during a run.
  */
-export async function pull(list: List, link: Link, items: Item[], runChecks?: string[]): Promise<Pulled> {
+export async function pull(
+	list: List,
+	link: Link,
+	items: Item[],
+	{ lost = [], protection }: PullOptions = {},
+): Promise<Pulled> {
 	const tasks = byId(allTasks(list));
+	const returnable = lost.filter(({ id }) => id < list.nextId && !tasks.has(id));
 	const oldBoxes = link.boxes.filter(({ id, isUnwritten }) => !isUnwritten && tasks.has(id));
 	const known = matchBoxes(items, oldBoxes);
 	const oldIds = new Set(oldBoxes.map(({ id }) => id));
-	const own = [...list.tasks, ...list.archive].filter(({ id }) => !oldIds.has(id));
+	const own = [...returnable, ...list.tasks, ...list.archive].filter(({ id }) => !oldIds.has(id));
 	const adopted = pairWithTasks(
 		items.filter((item) => !known.has(item)),
 		own,
@@ -144,11 +165,13 @@ export async function pull(list: List, link: Link, items: Item[], runChecks?: st
 		const [old, content] = [known.get(item), contentOf(item)];
 		const task = old ? tasks.get(old.id) : adopted.get(item);
 		const id = task?.id ?? nextId++;
-		const wanted = task ? differences(old ?? asLastRead(task), content, task) : content;
-		const fields = runChecks ? withinRun(wanted, task, runChecks) : wanted;
+		const lastRead = task && (old ?? asLastRead(task));
+		const wanted = lastRead ? differences(lastRead, content, task) : content;
+		const fields = lastRead && protection ? withoutEvasions(wanted, lastRead, task, protection) : wanted;
 		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(id);
 		tasks.set(id, await (task ? updated(task, fields) : created(id, fields)));
-		const box = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
+		const box: Box = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
+		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) box.hasIgnoredChecks = true;
 		boxes.push(old && sameJson(old, box) ? old : box);
 	}
 	followNesting(tasks, oldBoxes, boxes);
@@ -164,4 +187,12 @@ export async function pull(list: List, link: Link, items: Item[], runChecks?: st
 	};
 	const gone = oldIds.difference(new Set(boxes.map(({ id }) => id)));
 	return { list: dropTasks(merged, ({ id }) => gone.has(id)), moved, ignored };
+}
+
+/** Gives each task the checks that its box has, where an edit of them was ignored. */
+export async function withIgnoredChecks(list: List, link: Link): Promise<List> {
+	const tasks = link.boxes.flatMap(({ id, checks = [], hasIgnoredChecks }) => (hasIgnoredChecks ? { id, checks } : []));
+	if (tasks.length === 0) return list;
+	const boxes = link.boxes.map(({ hasIgnoredChecks: _settled, ...box }) => box);
+	return { ...(await applyCall(list, { action: "update", tasks })).list, link: { ...link, boxes } };
 }
