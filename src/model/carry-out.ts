@@ -1,7 +1,18 @@
 import { type Applied, applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
 import { fileIds } from "../list/link/link.ts";
-import { allTasks, byId, currentTask, dropTasks, findTask, idsOf, isActive, type List } from "../list/tasks.ts";
+import { reasonOf, stateOf } from "../list/marks.ts";
+import {
+	allTasks,
+	byId,
+	currentTask,
+	dropTasks,
+	findTask,
+	findTasks,
+	idsOf,
+	isActive,
+	type List,
+} from "../list/tasks.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import type { Edit, Saved } from "../store/commit.ts";
@@ -21,6 +32,7 @@ import { getReply, listReply } from "./reads.ts";
 import { settleMeaning } from "./repair/meaning.ts";
 import { readPrepared } from "./repair/prepare.ts";
 import { repair } from "./repair/repair.ts";
+import { refuseCall } from "./repair/values.ts";
 import { nameTasks, reply } from "./replies.ts";
 import { inScope } from "./scope.ts";
 
@@ -61,15 +73,38 @@ function clear(journal: Journal, isModel: boolean): Pick<Done, "list" | "remarks
 	return { list: dropTasks(list, ({ id }) => !kept.has(id)), remarks };
 }
 
-export async function carryOut(asked: Call, callId: string | undefined, journal: Journal): Promise<Done> {
+const heldMessage = (id: number): string =>
+	`#${id} waits for the user, and only their answer ends that; go on with other tasks`;
+
+function refuseEndingWaits({ ids, list }: Applied, before: List, held: ReadonlySet<number>): void {
+	for (const [id, old] of findTasks(
+		before,
+		ids.filter((each) => held.has(each)),
+	)) {
+		const task = findTask(list, id);
+		if (!task || stateOf(task) !== stateOf(old) || reasonOf(task) !== reasonOf(old)) refuseCall(heldMessage(id));
+	}
+}
+
+export async function carryOut(
+	asked: Call,
+	callId: string | undefined,
+	journal: Journal,
+	run?: ActiveRun,
+): Promise<Done> {
 	const before = journal.list;
 	const isModel = callId !== undefined;
 	const { next, ...withoutNext } = asked;
-	const skippedNext = isModel && next ? explainClosed(journal, next) : undefined;
+	const held = (isModel && run?.heldIn(before)) || new Set<number>();
+	let skippedNext = isModel && next ? explainClosed(journal, next) : undefined;
+	if (next && held.has(next)) skippedNext ??= heldMessage(next);
 	const { call, remarks } = sparingFileTasks(skippedNext ? withoutNext : asked, before);
 	const done = { op: call.action, call, callId, before, skippedNext, remarks };
 	const partlyCleared = call.action === "clear" && clear(journal, isModel);
-	return partlyCleared ? { ...done, ...partlyCleared, ids: [] } : { ...done, ...(await applyCall(before, call)) };
+	if (partlyCleared) return { ...done, ...partlyCleared, ids: [] };
+	const applied = await applyCall(before, call);
+	refuseEndingWaits(applied, before, held);
+	return { ...done, ...applied };
 }
 
 /** The task whose details go with the reply to a create or an update: the one that it started, or else the current one. */

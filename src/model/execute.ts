@@ -88,7 +88,7 @@ async function applyWithChecks(
 	async function attempt(journal: Journal): Promise<Done & { due?: [command: string, ids: number[]] }> {
 		signal?.throwIfAborted();
 		call = readCall(args, callId, journal);
-		const done = await carryOut(call, callId, journal);
+		const done = await carryOut(call, callId, journal, store.run);
 		const checks = checksFor(done.ids, journal, done.list);
 		const due = [...checks].find(([command]) => !passed.has(command));
 		if (due) return { ...done, list: journal.list, due };

@@ -37,11 +37,15 @@ export function describePlan(list: List, run: ActiveRun | undefined): string {
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
 	const left = inScope(list, run);
 	const briefing = run ? taskBriefing(currentTask(left)) : [];
-	return [...(file ? [link] : []), describeOpenTasks(left, !run), ...briefing].join("\n");
+	const held = run?.heldIn(list) ?? new Set<number>();
+	const leaveAlone =
+		held.size > 0 ? [`Waiting for the user, so do not work on: ${formatIds([...held].sort((a, b) => a - b))}`] : [];
+	const tasks = describeOpenTasks(left, held, !run);
+	return [...(file ? [link] : []), ...leaveAlone, tasks, ...briefing].join("\n");
 }
 
-function describeOpenTasks(list: List, describesFirst: boolean): string {
-	const open = openTasks(list);
+function describeOpenTasks(list: List, held: ReadonlySet<number>, describesFirst: boolean): string {
+	const open = openTasks(list).filter(({ id }) => !held.has(id));
 	if (open.length === 0) return "There are no open todo tasks.";
 	const blockersOf = openBlockers(list);
 	const lines = open.map((task, index) => {

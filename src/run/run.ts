@@ -5,9 +5,9 @@ import type {
 	SessionBoundaryDraft,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { stateOf } from "../list/marks.ts";
-import { scopeTest } from "../list/scope.ts";
-import { currentTask, findTasks, isOpen, isWorkable } from "../list/tasks.ts";
+import { isWaiting, stateOf } from "../list/marks.ts";
+import { scopeTest, withNested } from "../list/scope.ts";
+import { allTasks, currentTask, findTasks, idsOf, isOpen, isWorkable } from "../list/tasks.ts";
 import { takeDueNote } from "../model/notes.ts";
 import { isDirect } from "../model/other-writers.ts";
 import { inScope, taskBriefing } from "../model/scope.ts";
@@ -100,6 +100,8 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	let cost = 0;
 	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
 	const recentChanges: Change[] = [];
+	/** The tasks that were waiting when the run began, or that the person has made wait since. */
+	const personsWaits = new Set(idsOf(allTasks(store.journal.list).filter(isWaiting)));
 	const tried = new Set<number>();
 	/** What the model has been told of each task beside its subject. */
 	const briefings = new Map<number, string>();
@@ -160,7 +162,16 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	const run: Run = {
 		isStarting: false,
 		closingCheck,
-		offeredIn: (list) => scopeTest(list, terms().options),
+		heldIn(list) {
+			if (personsWaits.size === 0) return personsWaits;
+			// `--only` may have chosen a task without the waiting one that it is nested in.
+			return withNested(list, [...personsWaits].filter(scopeTest(list, terms().options))).union(personsWaits);
+		},
+		offeredIn(list) {
+			const isInScope = scopeTest(list, terms().options);
+			const underWait = run.heldIn(list).difference(personsWaits);
+			return (id) => isInScope(id) && !underWait.has(id);
+		},
 		async runCheck(command, shell) {
 			const result = await closingCheck.runCheck(command, shell);
 			haltIfNotRun(command, result);
@@ -198,7 +209,12 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		},
 		onChange(change) {
 			recentChanges.push(change);
+			const [was, is] = [findTasks(change.before, change.ids), findTasks(change.after, change.ids)];
 			for (const id of change.ids) {
+				const [old, task] = [was.get(id), is.get(id)];
+				const isNewWait = !old || !isWaiting(old) || change.op === "wait";
+				if (!task || !isWaiting(task)) personsWaits.delete(id);
+				else if (isNewWait && (change.by === "user" || change.by === "file")) personsWaits.add(id);
 				if (change.by === "model") tried.add(id);
 				if (change.by === "user" && id >= change.before.nextId) unsettled.add(id);
 			}

@@ -28,6 +28,8 @@ export interface RunRemarks {
 export interface ActiveRun {
 	/** Gives a test of whether the model should work on a task of this list. */
 	offeredIn(list: List): (id: number) => boolean;
+	/** The tasks whose wait only the person may end, and those nested in them. */
+	heldIn(list: List): ReadonlySet<number>;
 	/** Runs a check as `runCheck` does, and takes note of the result. */
 	runCheck(command: string, shell: Shell): Promise<CommandResult>;
 	/** Follows every call of the model, also one that was refused. It runs the closing check if that is due. */
