@@ -108,3 +108,13 @@ test("a run that never gets going exits 1", async (t) => {
 	const { code, stderr } = await pi(["-e", stuck, "/todos run tasks.md"]);
 	assert.deepEqual([code, sandbox.model.requests], [1, []], stderr);
 });
+
+test("a command behind piped input or @file text is refused with 1, and a prompt that mentions one is not", async (t) => {
+	const { sandbox, pi, requests } = await inProject(t);
+	const afterFile = await pi(["@note.txt", "/todos run tasks.md"]);
+	sandbox.stdin = "Start it with /todos run tasks.md\n";
+	const afterPipe = await pi("/todos run tasks.md");
+	assert.deepEqual([afterFile.code, afterPipe.code, requests], [1, 1, []]);
+	assert.match(afterPipe.stderr, /^\/todos was not run.*<\/dev\/null/);
+	assert.deepEqual([(await pi("What does /todos run do?")).code, requests.length], [0, 1]);
+});

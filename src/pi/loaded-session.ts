@@ -22,6 +22,7 @@ export interface LoadedSession {
 	beginPrompt(ctx: ExtensionContext): void;
 	leftovers(ctx: ExtensionContext): Leftovers;
 	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;
+	explainBuriedCommand(ctx: ExtensionContext): void;
 }
 
 export function loadSession(
@@ -51,6 +52,7 @@ export function loadSession(
 			screen.draw(ctx);
 		},
 		leftovers: (ctx) => leftoversOf(ctx.sessionManager, store.read(ctx).list),
+		explainBuriedCommand: (ctx) => notify(ctx, translate("error.buriedCommand"), "error"),
 		offerCarry: (ctx, { tasks }) => notify(ctx, translate("notice.carry", { count: tasks.length })),
 	};
 }

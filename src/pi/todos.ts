@@ -24,6 +24,13 @@ function failProcess(): void {
 	process.exitCode = 1;
 }
 
+/**
+ * Pi puts piped input and `@file` text ahead of its first message, which is then no command. The process's arguments tell
+ * that apart from a prompt which only mentions `/todos`.
+ */
+const endsWithOurCommand = (prompt: string): boolean =>
+	process.argv.some((argument) => /^\s*\/todos(\s|$)/.test(argument) && prompt.endsWith(argument));
+
 // The descriptions are command words alone: Pi wants them before the translations are loaded.
 export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey, boardKey }: Config): void {
 	pi.registerCommand(COMMAND_NAME, {
@@ -48,6 +55,16 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 			}
 		}),
 	});
+
+	pi.on(
+		"input",
+		guard(async ({ text }, ctx) => {
+			if (ctx.hasUI || !endsWithOurCommand(text)) return undefined;
+			failProcess();
+			(await session.load()).explainBuriedCommand(ctx);
+			return { action: "handled" as const };
+		}),
+	);
 
 	if (collapseKey) {
 		pi.registerShortcut(collapseKey as KeyId, {

@@ -103,12 +103,12 @@ export async function startRpc(sandbox, { extensions = [ROOT], args = [], env = 
 	return pi;
 }
 
-/** Runs Node to its end in the sandbox, as for `pi -p`. */
+/** Runs Node to its end in the sandbox, as for `pi -p`, with `sandbox.stdin` piped in. */
 export function node(sandbox, ...args) {
 	const running = promisify(execFile)(process.execPath, args, {
 		cwd: sandbox.cwd,
 		env: { ...process.env, ...sandbox.env },
 	});
-	running.child.stdin.end();
+	running.child.stdin.end(sandbox.stdin);
 	return running;
 }
