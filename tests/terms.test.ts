@@ -79,6 +79,14 @@ test("the terms outlast a new plan while an owed task is open, and a clear that 
 	assert.match((await host.todo(finish(1).args)).text, REFUSED);
 });
 
+test("a box that is added after the last owed task is no new plan, and comes under the check", async (t) => {
+	const { send, edit } = await inProject(t, "- [ ] A\n");
+	await send("/todos run tasks.md --check true", finish(1), USAGE_LIMIT);
+	await send("continue");
+	edit(/$/, "- [ ] B\n");
+	assert.match((await send("/todos run", finish(2))).stderr, /2 of 2 done, 2 checked/);
+});
+
 test("the terms lapse with success", async (t) => {
 	const { send } = await inProject(t, "- [ ] A\n");
 	assert.equal((await send("/todos run tasks.md --check true", finish(1))).code, 0);

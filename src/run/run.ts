@@ -44,6 +44,9 @@ const EXIT = { error: 1, unfinished: 2 };
 /** The endings for which no task is to blame. */
 const ERRORS: RunEnd[] = ["error", "notRun"];
 
+/** These never count as success: after a prompt or `off`, the model may go on changing files. */
+const UNPROVEN: RunEnd[] = [...ERRORS, "prompt", "off"];
+
 /** Stands in while the person has cleared the list under a run. Nothing is in scope, so the run cannot succeed. */
 const NO_TERMS: Terms = {
 	options: { checks: [], only: [] },
@@ -272,7 +275,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			if (store.run !== run) return;
 			// The file may have changed since the reason to end was found, so only this verdict can make it "done".
 			let why: RunEnd = cause === "done" ? "incomplete" : cause;
-			if (verdict.isSuccess && cause !== "error") why = "done";
+			if (verdict.isSuccess && !UNPROVEN.includes(cause)) why = "done";
 			const facts = factsOf(verdict);
 			const remaining = why === "done" ? undefined : store.journal.terms;
 			store.run = undefined;

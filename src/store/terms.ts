@@ -105,7 +105,9 @@ function endsTerms({
 }: Change): boolean {
 	if (!terms || undid) return false;
 	if (restartsIds) return by === "user";
-	return !terms.isRunning && beginsPlan(planBefore, before, after, isPersonsBatch) && !owesOpenTasks(terms, before);
+	// A box that is added to the linked file belongs to the same work.
+	if (terms.isRunning || by === "file") return false;
+	return beginsPlan(planBefore, before, after, isPersonsBatch) && !owesOpenTasks(terms, before);
 }
 
 function fileEditOf(old: Task, task: Task): FileEdit[] {

@@ -33,12 +33,13 @@ export async function startModel() {
 	const replies = [];
 	const requests = [];
 	let callCount = 0;
+	let fallback = "ok";
 	const server = createServer(async (request, response) => {
 		const body = await json(request);
 		// Only Pi's summary requests come without tools.
 		if (body.tools) requests.push(body);
-		const scripted = body.tools ? (replies.shift() ?? "ok") : "summary";
-		const step = typeof scripted === "function" ? await scripted(body) : scripted;
+		let step = body.tools ? (replies.shift() ?? fallback) : "summary";
+		while (typeof step === "function") step = await step(body);
 		if (step.fail) return void response.writeHead(step.status).end(JSON.stringify({ error: { message: step.fail } }));
 		const delta = toDelta(step.reply ?? step, () => `call_${++callCount}`);
 		const chunk = {
@@ -53,6 +54,10 @@ export async function startModel() {
 		url: `http://127.0.0.1:${server.address().port}/v1`,
 		requests,
 		script: (...steps) => replies.push(...steps),
+		/** Sets the reply for when the script has run out. */
+		otherwise(reply) {
+			fallback = reply;
+		},
 		close() {
 			server.closeAllConnections();
 			server.close();

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { node } from "./rpc.ts";
@@ -35,6 +36,18 @@ export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settin
 		file: (name) => join(sandbox.cwd, name),
 		read: () => readFileSync(path, "utf8"),
 		edit: (from, to) => writeFileSync(path, project.read().replace(from, to)),
+		git: (...args) =>
+			execFileSync("git", args, {
+				cwd: sandbox.cwd,
+				env: { ...process.env, ...sandbox.env },
+				encoding: "utf8",
+				stdio: "pipe",
+			}).trimEnd(),
+		/** Makes the folder a repository, with all that it holds in a first commit. */
+		initGit() {
+			sandbox.write(".gitconfig", "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n");
+			for (const args of [["init"], ["add", "-A"], ["commit", "-m", "First"]]) project.git(...args);
+		},
 		/** Runs a real `pi -p` process, with the model giving these replies. */
 		async pi(args, ...replies) {
 			sandbox.model.script(...replies);
