@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from "node:path";
-import { folded, unlinked } from "../list/link/backlog.ts";
+import { unlinked } from "../list/link/backlog.ts";
 import { fileIds } from "../list/link/link.ts";
 import { pull, withIgnoredChecks } from "../list/link/pull.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
@@ -50,9 +50,7 @@ export async function linkFile({ store, ctx }: Request, name: string): Promise<v
 		return isSaved ? undefined : notify(ctx, said);
 	}
 	await commitEdit(store, ctx, async () => {
-		const before = store.journal.list;
-		const pulled = await pull(unlinked(before), { path, boxes: [] }, checklist.items);
-		const linked = folded(before, pulled.list, store.keepFinished);
+		const { list: linked } = await pull(unlinked(store.journal.list), { path, boxes: [] }, checklist.items);
 		return {
 			op: "sync",
 			call: { action: "create", tasks: [] },

@@ -1,15 +1,17 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { sameJson } from "../json.ts";
 import { archiveFinished } from "../list/archive.ts";
-import type { Call } from "../list/call.ts";
+import { type Call, itemsOf } from "../list/call.ts";
 import { withinLimits } from "../list/limits.ts";
+import { folded } from "../list/link/backlog.ts";
+import { unfolded } from "../list/link/link.ts";
 import { beginsPlan } from "../list/plans.ts";
-import { byId, changedIds, idsOf, isSameList, type List } from "../list/tasks.ts";
+import { byId, changedIds, idsOf, isOpen, isSameList, type List } from "../list/tasks.ts";
 import { isPersonsBatch } from "./changes.ts";
 import type { Author, Operation, StateEntry } from "./entries.ts";
 import type { Journal } from "./journal.ts";
 import { linkDifference } from "./link-entries.ts";
-import type { Store } from "./store.ts";
+import type { FileSteps, Store } from "./store.ts";
 
 /** A change that is yet to be saved. */
 export interface Edit {
@@ -60,33 +62,25 @@ function entryFor(
 	};
 }
 
-/** Archives what is due, and checks the limits. An undo brings back a list as it was, even one past a limit. */
-export function fitted(
-	{ list: before, plan }: Journal,
-	{ list, op, call }: Edit,
-	by: Author,
-	keepFinished: number,
-	fold: (list: List) => List = (unlinked) => unlinked,
-): List {
-	if (list === before) return list;
-	if (op === "undo") return fold(list);
-	const isNewPlan = beginsPlan(plan, before, list, isPersonsBatch(by, call));
-	return withinLimits(before, fold(isNewPlan ? archiveFinished(list, before.nextId, keepFinished) : list));
+/** The tasks that an edit has put in a place, and that should therefore be in the list and not in the backlog. */
+const placedBy = ({ op, moved, call }: Edit): number[] | undefined =>
+	op === "move" ? moved : itemsOf(call).flatMap(({ id, before }) => (before && id) || []);
+
+function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, by: Author): List {
+	const { list: before, plan } = journal;
+	const isUndo = edit.op === "undo";
+	const isNewPlan = !isUndo && beginsPlan(plan, before, edit.list, isPersonsBatch(by, edit.call));
+	const archived = isNewPlan ? archiveFinished(edit.list, before.nextId, keepFinished) : edit.list;
+	const list = folded(before, archived, keepFinished, placedBy(edit));
+	// An undo brings back a list as it was, even one past a limit.
+	return isUndo ? list : withinLimits(before, list);
 }
 
 export type Saved<T> = T & { isSaved: boolean };
 
-export function saveEdit<T extends Edit>(store: Store, ctx: ExtensionContext, by: Author, edit: T): Saved<T> {
-	const { list } = store.journal;
-	const entry = entryFor(list, edit, by);
-	if (!entry) return { ...edit, list, isSaved: false };
-	store.save(ctx, entry);
-	return { ...edit, isSaved: true };
-}
-
 /**
- * The one way in which a list changes, whoever changes it. It runs `makeEdit` after all earlier commits, and saves the
- * result if that differs. Past a limit it throws a Refusal.
+ * The one way in which a list changes, whoever changes it. After all earlier commits it pulls the linked file's edits,
+ * runs `makeEdit`, pushes the result to the file, and saves it if it differs. Past a limit it throws a Refusal.
  */
 export function commit<T extends Edit>(
 	store: Store,
@@ -94,10 +88,25 @@ export function commit<T extends Edit>(
 	by: Author,
 	makeEdit: (journal: Journal) => Promise<T> | T,
 ): Promise<Saved<T>> {
-	return store.enqueue(async () => {
+	async function pushAndSave<E extends Edit>(edit: E, author: Author, file?: FileSteps): Promise<Saved<E>> {
+		const fit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, author);
+		const list = file ? await file.push(edit, fit) : fit(edit.list);
+		const entry = entryFor(store.journal.list, { ...edit, list }, author);
+		if (entry) store.save(ctx, entry);
+		return { ...edit, list: entry ? list : store.journal.list, isSaved: entry !== undefined };
+	}
+
+	async function editAndSave(file?: FileSteps): Promise<Saved<T>> {
+		await file?.pull((edit) => pushAndSave(edit, "file", file));
 		const journal = store.read(ctx);
-		if (journal.list.link) return (await store.linkedFile()).commit(journal.list.link, ctx, by, makeEdit);
-		const edit = await makeEdit(journal);
-		return saveEdit(store, ctx, by, { ...edit, list: fitted(journal, edit, by, store.keepFinished) });
+		// An edit sees the backlog as part of the list.
+		const list = unfolded(journal.list, isOpen);
+		const edit = await makeEdit({ ...journal, list });
+		return edit.list === list ? { ...edit, list: journal.list, isSaved: false } : pushAndSave(edit, by, file);
+	}
+
+	return store.enqueue(async () => {
+		const { link } = store.read(ctx).list;
+		return link ? (await store.linkedFile()).open(link, ctx, editAndSave) : editAndSave();
 	});
 }

@@ -1,23 +1,20 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type ExtensionContext, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
-import { itemsOf } from "../list/call.ts";
-import { folded } from "../list/link/backlog.ts";
-import { type Box, type Link, unfolded } from "../list/link/link.ts";
+import type { Box, Link } from "../list/link/link.ts";
 import { withAddedBoxes, withAnswer, withUndoneBoxes } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
-import { push } from "../list/link/push.ts";
+import { type Pushed, push } from "../list/link/push.ts";
 import { isSameStanding } from "../list/markdown/draft.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
-import { isOpen, type List } from "../list/tasks.ts";
-import { type Edit, fitted, saveEdit } from "./commit.ts";
-import type { Author } from "./entries.ts";
+import type { List } from "../list/tasks.ts";
+import { commit, type Edit } from "./commit.ts";
 import { FileRefusal, type NamedFile, refuseFile } from "./file-refusal.ts";
 import { checklistIn, readEditable, writeText } from "./files.ts";
 import type { Journal } from "./journal.ts";
 import { checkProtection } from "./protection.ts";
-import type { LinkedFile, Store } from "./store.ts";
+import type { FileSteps, LinkedFile, Store } from "./store.ts";
 
 /** A file's clock is coarse, so a second edit this soon after the first may leave its times as they were. */
 const CLOCK_TICK_MS = 50;
@@ -37,15 +34,18 @@ function stampOf({ path }: NamedFile): string | undefined {
 	}
 }
 
-/** In Pi's file queue, so that its `edit` and `write` neither see nor cause half a change. */
-async function inTurn<T>({ path }: NamedFile, work: () => Promise<T>): Promise<T> {
-	// The queue rejects a path that it cannot resolve, which `work` then reports as a problem of the file.
-	return existsSync(path) ? withFileMutationQueue(path, work) : work();
-}
-
 /** Plain bullets will not do, since they have no box to tick. */
 export const hasBoxes = ({ lines, items }: Checklist): boolean =>
 	items.some(({ place }) => lines[place.line].kind !== "bullet");
+
+/** What else belongs in the file after a person has added a task, answered one or taken a change back. */
+function withPersonsBoxes({ op, list }: Edit, { list: before, undoable }: Journal, link: Link): List {
+	if (op === "add") return withAddedBoxes(list, link, before.nextId);
+	if (op === "answer") return withAnswer(list, before, list, false);
+	if (op !== "undo" || !undoable) return list;
+	const restored = withUndoneBoxes(list, before, link, undoable.by === "file");
+	return undoable.op === "answer" ? withAnswer(restored, undoable.before, undoable.after, true) : restored;
+}
 
 export interface FileNotices {
 	/** Called once for each problem with the file. */
@@ -89,102 +89,88 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 
 	const lastEntryId = (): string | undefined => store.journal.changes.at(-1)?.entryId;
 
-	function fit(edit: Edit, list: List, by: Author): List {
-		const moved =
-			edit.op === "move" ? edit.moved : itemsOf(edit.call).flatMap(({ id, before }) => (before && id) || []);
-		const fold = (planned: List): List => folded(store.journal.list, planned, store.keepFinished, moved);
-		return fitted(store.journal, { ...edit, list }, by, store.keepFinished, fold);
-	}
-
-	/** Saves an edit, and first writes to the file what that lacks. If it cannot, the next attempt catches up. */
-	async function writeAndSave<T extends Edit>(
-		edit: T,
-		by: Author,
-		read: Link,
-		checklist: Checklist | undefined,
-		ctx: ExtensionContext,
-	) {
-		const file = fileOf(read, ctx);
-		const list = fit(edit, edit.list, by);
-		const pushed = checklist && push(list, read, checklist);
-		if (checklist && !pushed) reported.writing = undefined;
-		if (!pushed) return saveEdit(store, ctx, by, { ...edit, list });
-		const written = await attempt("writing", file, ctx, async () => {
-			const { items } = parse(pushed.text, file);
-			const isAsMeant = (box: Box, index: number): boolean =>
-				box.subject === items[index].subject && isSameStanding(box, items[index]);
-			if (items.length !== pushed.boxes.length || !pushed.boxes.every(isAsMeant))
-				refuseFile("unwritable", file, "it would not read back the same");
-			// Reading it back gives new tasks their phase and their parent.
-			const boxes = pushed.boxes.map((box, index) => ({ ...box, status: items[index].status }));
-			const pulled = fit(edit, (await pull(list, { ...read, boxes }, items)).list, by);
-			writeText(file, pushed.text);
-			agreed = { text: pushed.text };
-			return pulled;
-		});
-		return saveEdit(store, ctx, by, { ...edit, list: written ?? list });
-	}
-
-	/** Brings in the file's edits as a change of their own, and gives the file's checklist if it can be used. */
-	function read(link: Link, ctx: ExtensionContext): Promise<Checklist | undefined> {
+	function stepsFor(link: Link, ctx: ExtensionContext): FileSteps {
 		const file = fileOf(link, ctx);
-		return attempt("reading", file, ctx, async () => {
+		/** The file as it is now, if it can be used. */
+		let checklist: Checklist | undefined;
+		let lastRead = link;
+
+		async function readAndSave(save: (edit: Edit) => Promise<unknown>): Promise<Checklist> {
 			const [stamp, text] = [stampOf(file), readEditable(file)];
-			const checklist = parse(text, file);
-			if (agreed.text === text && agreed.entryId === lastEntryId()) {
-				agreed.stamp = stamp;
-				return checklist;
-			}
-			if (!hasBoxes(checklist) && (checklist.items.length > 0 || link.boxes.some(({ isUnwritten }) => !isUnwritten)))
-				refuseFile("noTasksIn", file);
+			checklist = parse(text, file);
+			const isUnchanged = agreed.text === text && agreed.entryId === lastEntryId();
+			agreed = { stamp, text, entryId: isUnchanged ? agreed.entryId : undefined };
+			if (isUnchanged) return checklist;
+			const hadBoxes = link.boxes.some(({ isUnwritten }) => !isUnwritten);
+			if (!hasBoxes(checklist) && (checklist.items.length > 0 || hadBoxes)) refuseFile("noTasksIn", file);
 			const { journal } = store;
 			const options = { lost: journal.terms?.lost, protection: checkProtection(journal, ctx) };
 			const { list, moved, ignored } = await pull(journal.list, link, checklist.items, options);
-			agreed = { stamp, text };
-			await writeAndSave(
-				{ op: "sync", call: { action: "update" }, list, moved },
-				"file",
-				list.link ?? link,
-				checklist,
-				ctx,
-			);
+			lastRead = list.link ?? link;
+			await save({ op: "sync", call: { action: "update" }, list, moved });
 			agreed.entryId = lastEntryId();
 			if (ignored.length > 0) notices.onIgnoredEdit(ignored, ctx);
-			return parse(agreed.text ?? text, file);
-		});
+			return checklist;
+		}
+
+		async function write(list: List, { text, boxes }: Pushed, fit: (list: List) => List): Promise<List> {
+			const written = parse(text, file);
+			const { items } = written;
+			const isAsMeant = (box: Box, index: number): boolean =>
+				box.subject === items[index].subject && isSameStanding(box, items[index]);
+			if (items.length !== boxes.length || !boxes.every(isAsMeant))
+				refuseFile("unwritable", file, "it would not read back the same");
+			// Reading it back gives new tasks their phase and their parent.
+			const asWritten = boxes.map((box, index) => ({ ...box, status: items[index].status }));
+			const pulled = fit((await pull(list, { ...link, boxes: asWritten }, items)).list);
+			writeText(file, text);
+			checklist = written;
+			agreed = { text };
+			return pulled;
+		}
+
+		return {
+			async pull(save) {
+				checklist = await attempt("reading", file, ctx, () => readAndSave(save));
+				lastRead = store.journal.list.link ?? link;
+			},
+			async push(edit, fit) {
+				if (edit.list.link?.path !== link.path) {
+					agreed = {};
+					return fit(edit.list);
+				}
+				const list = fit(withPersonsBoxes(edit, store.journal, lastRead));
+				const pushed = checklist && push(list, lastRead, checklist);
+				if (checklist && !pushed) reported.writing = undefined;
+				// If the file cannot be written the list is saved all the same, and a later commit catches up.
+				return (pushed && (await attempt("writing", file, ctx, () => write(list, pushed, fit)))) ?? list;
+			},
+		};
 	}
 
-	function withBoxes({ op, list }: Edit, { list: before, undoable }: Journal, link: Link): List {
-		if (op === "add") return withAddedBoxes(list, link, before.nextId);
-		if (op === "answer") return withAnswer(list, before, list, false);
-		if (op !== "undo" || !undoable) return list;
-		const restored = withUndoneBoxes(list, before, link, undoable.by === "file");
-		return undoable.op === "answer" ? withAnswer(restored, undoable.before, undoable.after, true) : restored;
+	function isUpToDate(ctx: ExtensionContext): boolean {
+		const { link } = store.read(ctx).list;
+		return (
+			!link ||
+			(agreed.stamp !== undefined && agreed.stamp === stampOf(fileOf(link, ctx)) && agreed.entryId === lastEntryId())
+		);
 	}
 
 	return {
-		async follow(link, ctx) {
-			const file = fileOf(link, ctx);
-			if (agreed.stamp && agreed.stamp === stampOf(file) && agreed.entryId === lastEntryId()) return;
-			await inTurn(file, () => read(link, ctx));
+		async open(link, ctx, work) {
+			const { path } = fileOf(link, ctx);
+			async function inTurn() {
+				const result = await work(stepsFor(link, ctx));
+				agreed.entryId = lastEntryId();
+				return result;
+			}
+			// The queue rejects a path that it cannot resolve, which `pull` then reports as a problem of the file.
+			return existsSync(path) ? withFileMutationQueue(path, inTurn) : inTurn();
+		},
+		async follow(ctx) {
+			if (await store.enqueue(async () => isUpToDate(ctx))) return;
+			await commit(store, ctx, "file", ({ list }) => ({ op: "sync", call: { action: "update" }, list }));
 		},
 		isReadable: () => reported.reading === undefined,
-		commit: (linked, ctx, by, makeEdit) =>
-			inTurn(fileOf(linked, ctx), async () => {
-				const checklist = await read(linked, ctx);
-				const journal = store.read(ctx);
-				const { list } = journal;
-				const link = list.link ?? linked;
-				// An edit sees the backlog as part of the list.
-				const whole = unfolded(list, isOpen);
-				const edit = await makeEdit({ ...journal, list: whole });
-				if (edit.list === whole) return { ...edit, list, isSaved: false };
-				const isRelinked = edit.list.link?.path !== link.path;
-				if (isRelinked)
-					return saveEdit(store, ctx, by, { ...edit, list: fitted(journal, edit, by, store.keepFinished) });
-				const saved = await writeAndSave({ ...edit, list: withBoxes(edit, journal, link) }, by, link, checklist, ctx);
-				agreed.entryId = lastEntryId();
-				return saved;
-			}),
 	};
 }

@@ -1,27 +1,31 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Link } from "../list/link/link.ts";
-import { findTask, isWorkable } from "../list/tasks.ts";
+import { findTask, isWorkable, type List } from "../list/tasks.ts";
 import type { ActiveRun } from "./active-run.ts";
 import type { Change } from "./changes.ts";
-import type { Edit, Saved } from "./commit.ts";
-import { type Author, STATE_ENTRY, type StateEntry, TERMS_ENTRY } from "./entries.ts";
+import type { Edit } from "./commit.ts";
+import { STATE_ENTRY, type StateEntry, TERMS_ENTRY } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
 import { type Terms, termsEntry } from "./terms.ts";
 
 /** `said` is what confirms a person's change. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
 
-/** What `commit` and `refresh` hand over to while a file is linked. */
+/** The two steps that a linked file adds to a commit. */
+export interface FileSteps {
+	/** Finds the file's edits, and hands them to `save` as a change of their own. */
+	pull(save: (edit: Edit) => Promise<unknown>): Promise<void>;
+	/** Writes an edit to the file, and gives the list to save. `fit` archives what is due and enforces the limits. */
+	push(edit: Edit, fit: (list: List) => List): Promise<List>;
+}
+
 export interface LinkedFile {
-	follow(link: Link, ctx: ExtensionContext): Promise<void>;
+	/** Runs `work` in Pi's queue for the file, so that its `edit` and `write` neither see nor cause half a change. */
+	open<T>(link: Link, ctx: ExtensionContext, work: (file: FileSteps) => Promise<T>): Promise<T>;
+	/** Commits the file's edits, if it has any. */
+	follow(ctx: ExtensionContext): Promise<void>;
 	/** False if the last attempt to read it failed. */
 	isReadable(): boolean;
-	commit<T extends Edit>(
-		link: Link,
-		ctx: ExtensionContext,
-		by: Author,
-		makeEdit: (journal: Journal) => Promise<T> | T,
-	): Promise<Saved<T>>;
 }
 
 export interface StoreOptions {
@@ -98,11 +102,6 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		return result;
 	}
 
-	async function follow(ctx: ExtensionContext): Promise<void> {
-		const { link } = read(ctx).list;
-		if (link) await (await options.linkedFile()).follow(link, ctx);
-	}
-
 	const store: Store = {
 		...options,
 		failedChecks,
@@ -111,7 +110,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		},
 		read,
 		async refresh(ctx) {
-			if (read(ctx).list.link) await enqueue(() => follow(ctx));
+			if (read(ctx).list.link) await (await options.linkedFile()).follow(ctx);
 			// Pi was killed during a run. Now that the file has been read, any later edit of it is the person's.
 			if (journal.terms?.isRunning && !store.run) store.saveTerms(ctx, { ...journal.terms, isRunning: false });
 			return journal;
