@@ -1,5 +1,6 @@
 import { type Checklist, looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
-import { findTask, isActive, isOpen, isVisibleText, type List } from "../list/tasks.ts";
+import { findTask, isActive, isOpen, isVisibleText } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import type { Operation } from "../store/entries.ts";
 import { CHECKLIST_BYTES } from "../store/files.ts";

@@ -1,6 +1,7 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { stateOf } from "../list/marks.ts";
-import { findTask, type List } from "../list/tasks.ts";
+import { findTask } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { clip, fold } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";

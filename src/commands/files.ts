@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { copyToClipboard, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
-import { unfolded } from "../list/link/link.ts";
 import { exportInto, type History } from "../list/markdown/export.ts";
 import { formatChecklist } from "../list/markdown/format.ts";
-import { allTasks, byId, isOpen } from "../list/tasks.ts";
+import { allTasks, byId } from "../list/tasks.ts";
+import { withBacklog } from "../list/views.ts";
 import { decodeText } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
@@ -33,7 +33,7 @@ export function importFile(request: Request): Promise<void> {
 }
 
 function tasksToWrite({ store, ctx }: Request): Task[] {
-	const { tasks } = unfolded(store.read(ctx).list, isOpen);
+	const { tasks } = withBacklog(store.read(ctx).list);
 	return tasks.length > 0 ? tasks : refuseCommand("error.emptyList");
 }
 
@@ -55,8 +55,7 @@ export async function exportFile(request: Request): Promise<void> {
 		const journal = store.read(ctx);
 		const text = existsSync(file.path) ? readEditable(file, Infinity) : "";
 		const exported =
-			exportInto(checklistIn(text, file), unfolded(journal.list, isOpen), historyOf(journal)) ??
-			refuseFile("markers", file);
+			exportInto(checklistIn(text, file), withBacklog(journal.list), historyOf(journal)) ?? refuseFile("markers", file);
 		if (exported !== text) writeText(file, exported);
 	});
 	notify(ctx, sanitizeTerminalText(translate("did.export", { count, source: file.source })));

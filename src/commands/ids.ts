@@ -1,4 +1,5 @@
-import { allTasks, byId, type List } from "../list/tasks.ts";
+import { allTasks, byId } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { clip, fold } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";

@@ -1,8 +1,9 @@
 import { parseArgs } from "node:util";
-import { unfolded } from "../list/link/link.ts";
 import { phaseOf } from "../list/marks.ts";
 import type { Scope } from "../list/scope.ts";
-import { idsOf, type List } from "../list/tasks.ts";
+import { idsOf } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { withWholeFile } from "../list/views.ts";
 import type { RunOptions } from "../store/terms.ts";
 import { clip, fold } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
@@ -72,7 +73,7 @@ function tasksOfPhase(name: string, tasks: Task[]): Task[] {
 
 function chosenScope(only: string, list: List): Scope {
 	if (isOnlyIds(only)) return { only: idsOf(namedTasks(only, list)) };
-	const tasks = tasksOfPhase(fold(only), unfolded(list, () => true).tasks);
+	const tasks = tasksOfPhase(fold(only), withWholeFile(list).tasks);
 	return { only: idsOf(tasks), heading: [phaseOf(tasks[0]) ?? ""] };
 }
 

@@ -1,9 +1,10 @@
 import { isAbsolute, relative } from "node:path";
 import { unlinked } from "../list/link/backlog.ts";
-import { fileIds } from "../list/link/link.ts";
 import { pull, withIgnoredChecks } from "../list/link/pull.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
-import { allTasks, type List } from "../list/tasks.ts";
+import { allTasks } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { fileIds } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { type NamedFile, refuseFile } from "../store/file-refusal.ts";
 import { checklistIn, readEditable } from "../store/files.ts";

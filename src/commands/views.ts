@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { unfolded } from "../list/link/link.ts";
+import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { notify } from "../ui/notify.ts";
@@ -10,7 +10,7 @@ import { someTasks } from "./changes.ts";
 import type { Request } from "./request.ts";
 
 export async function list({ store, ctx }: Request): Promise<void> {
-	const { tasks, nextId } = unfolded(store.read(ctx).list, () => true);
+	const { tasks, nextId } = withWholeFile(store.read(ctx).list);
 	const text = await upstreamListText({ tasks: tasks.map(withStateInSubject), nextId });
 	const offersSync = ctx.mode === "tui" && tasks.length === 0 && existsSync(join(ctx.cwd, "TODO.md"));
 	notify(ctx, offersSync ? `${text}\n${translate("notice.sync")}` : text);

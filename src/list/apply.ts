@@ -1,7 +1,7 @@
 import { jsonBytes, sameJson } from "../json.ts";
 import { isTransitionValid, runUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
-import { returnArchived, withArchived, withBlockers } from "./archive.ts";
+import { bringIntoList, returnUnchanged, withBlockers } from "./archive.ts";
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
 import { checkFieldLimits, checkLimit } from "./limits.ts";
 import {
@@ -18,7 +18,8 @@ import {
 } from "./marks.ts";
 import { moveTasks } from "./order.ts";
 import { type Reason, refuse, refuseItem } from "./refusal.ts";
-import { allTasks, findTask, isVisibleText, type List } from "./tasks.ts";
+import { allTasks, findTask, isVisibleText } from "./tasks.ts";
+import type { List } from "./types.ts";
 
 export interface Applied {
 	list: List;
@@ -159,8 +160,8 @@ async function applyChange(list: List, call: Call): Promise<Applied> {
 export async function applyCall(list: List, call: Call): Promise<Applied> {
 	if (call.action === "list") return { list, ids: [] };
 	if (call.action === "get") return { ...(await step({ ...list, tasks: allTasks(list) }, "get", call)), list };
-	if (call.action === "clear") return step({ ...list, archive: [], link: undefined }, "clear", call);
+	if (call.action === "clear") return step({ ...list, unlisted: [], link: undefined }, "clear", call);
 	const blockers = withBlockers(list, itemsOf(call).flatMap(blockersIn));
-	const applied = await applyChange(withArchived(list, [...namedIds(call), ...blockers]), call);
-	return { ...applied, list: returnArchived(list, applied.list) };
+	const applied = await applyChange(bringIntoList(list, [...namedIds(call), ...blockers]), call);
+	return { ...applied, list: returnUnchanged(list, applied.list) };
 }

@@ -2,7 +2,8 @@ import { jsonBytes } from "../json.ts";
 import type { Task } from "../upstream/schema.ts";
 import type { Fields } from "./call.ts";
 import { Refusal, refuse } from "./refusal.ts";
-import { dropTasks, type List } from "./tasks.ts";
+import { dropTasks } from "./tasks.ts";
+import type { List } from "./types.ts";
 
 const LINE = 2000;
 export const LIMITS = {

@@ -1,7 +1,8 @@
 import { applyCall } from "./apply.ts";
 import type { Call, Fields } from "./call.ts";
 import { pairWithTasks } from "./namesakes.ts";
-import { allTasks, type List } from "./tasks.ts";
+import { allTasks } from "./tasks.ts";
+import type { List } from "./types.ts";
 
 /**
  * Adds the items that the list does not have yet. Each listed task stands for one item with its subject, unless the two

@@ -1,15 +1,16 @@
 // What only a person may do. Upstream's reducer has no counterpart for these.
 import type { Task } from "../upstream/schema.ts";
 import { applyCall } from "./apply.ts";
-import { withArchived } from "./archive.ts";
-import { fileIds } from "./link/link.ts";
+import { bringIntoList } from "./archive.ts";
 import { phaseOf } from "./marks.ts";
 import type { Side } from "./order.ts";
-import { dropTasks, isOpen, type List } from "./tasks.ts";
+import { dropTasks, isOpen } from "./tasks.ts";
+import type { List } from "./types.ts";
+import { fileIds } from "./views.ts";
 
 export async function reopenTasks(list: List, ids: number[]): Promise<List> {
 	const reopened = new Set(ids);
-	const reachable = withArchived(list, ids);
+	const reachable = bringIntoList(list, ids);
 	const tasks = reachable.tasks.map((task): Task => (reopened.has(task.id) ? { ...task, status: "pending" } : task));
 	// Setting the status again takes off the marks of a wait or a drop.
 	const items = ids.map((id) => ({ id, status: "pending" as const }));

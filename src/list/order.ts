@@ -1,6 +1,7 @@
-import { returnArchived, withArchived } from "./archive.ts";
+import { bringIntoList, returnUnchanged } from "./archive.ts";
 import { refuse } from "./refusal.ts";
-import { byId, type List } from "./tasks.ts";
+import { byId } from "./tasks.ts";
+import type { List } from "./types.ts";
 
 export type Side = "before" | "after";
 
@@ -8,7 +9,7 @@ export type Side = "before" | "after";
 export function moveTasks(list: List, ids: number[], side: Side, anchor?: number): List {
 	const moving = new Set(ids);
 	if (anchor && moving.has(anchor)) refuse({ code: "badPlace", id: anchor });
-	const reachable = withArchived(list, anchor ? [...ids, anchor] : ids);
+	const reachable = bringIntoList(list, anchor ? [...ids, anchor] : ids);
 	const listed = byId(reachable.tasks);
 	if (anchor && !listed.has(anchor)) refuse({ code: "noTask", message: `before: #${anchor} not found` });
 
@@ -16,5 +17,5 @@ export function moveTasks(list: List, ids: number[], side: Side, anchor?: number
 	let place = side === "before" ? 0 : rest.length;
 	if (anchor) place = rest.findIndex(({ id }) => id === anchor) + (side === "before" ? 0 : 1);
 	const moved = [...moving].flatMap((id) => listed.get(id) ?? []);
-	return returnArchived(list, { ...reachable, tasks: rest.toSpliced(place, 0, ...moved) });
+	return returnUnchanged(list, { ...reachable, tasks: rest.toSpliced(place, 0, ...moved) });
 }

@@ -1,6 +1,7 @@
 import type { Task, TaskState } from "../upstream/schema.ts";
-import { fileIds, unfolded } from "./link/link.ts";
-import { idsOf, isOpen, type List } from "./tasks.ts";
+import { idsOf, isOpen } from "./tasks.ts";
+import type { List } from "./types.ts";
+import { fileIds, withWholeFile } from "./views.ts";
 
 /** The tasks that the overlay shows and counts. It follows from the session's history, so it is never saved. */
 export interface Plan {
@@ -25,7 +26,7 @@ export function wholePlan(plan: Plan, list: List): Task[] {
 	const tasks = planTasks(plan, list);
 	if (!list.link || tasks.length === 0) return tasks;
 	const ofFile = fileIds(list);
-	return unfolded(list, () => true).tasks.filter((task) => ofFile.has(task.id) || isIn(plan, task));
+	return withWholeFile(list).tasks.filter((task) => ofFile.has(task.id) || isIn(plan, task));
 }
 
 /** A finished plan ends at the next prompt. */

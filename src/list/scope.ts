@@ -1,6 +1,7 @@
 import type { Task } from "../upstream/schema.ts";
 import { depthOf, phaseOf } from "./marks.ts";
-import { allTasks, byId, idsOf, type List } from "./tasks.ts";
+import { allTasks, byId, idsOf } from "./tasks.ts";
+import type { List } from "./types.ts";
 
 /** The part of a list that `--only` chose. With neither field it is the whole list. */
 export interface Scope {

@@ -2,18 +2,13 @@ import { sameJson } from "../json.ts";
 import { clip, fold } from "../text.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import type { Link } from "./link/link.ts";
 import { isWaiting, stateOf } from "./marks.ts";
+import type { List } from "./types.ts";
 
-export interface List extends TaskState {
-	/** What snapshots leave out: finished tasks of earlier plans, and a linked file's backlog. */
-	archive: Task[];
-	link?: Link;
-}
+export const emptyList = (): List => ({ tasks: [], nextId: 1, unlisted: [] });
 
-export const emptyList = (): List => ({ tasks: [], nextId: 1, archive: [] });
-
-export const allTasks = ({ archive, tasks }: List): Task[] => archive.concat(tasks);
+/** The listed tasks, the backlog and the archive, in no useful order. */
+export const allTasks = ({ unlisted, tasks }: List): Task[] => unlisted.concat(tasks);
 
 export const isOpen = (task: Task): boolean => task.status === "pending" || task.status === "in_progress";
 
@@ -27,7 +22,7 @@ export const byId = (tasks: Task[]): Map<number, Task> => new Map(tasks.map((tas
 export const idsOf = (tasks: Task[]): number[] => tasks.map((task) => task.id);
 
 export const findTask = (list: List, id: number | undefined): Task | undefined =>
-	list.tasks.find((task) => task.id === id) ?? list.archive.find((task) => task.id === id);
+	list.tasks.find((task) => task.id === id) ?? list.unlisted.find((task) => task.id === id);
 
 /** For many ids, where `findTask` would search the list for each. */
 export function findTasks(list: List, ids: Iterable<number | undefined>): Map<number, Task> {
@@ -42,11 +37,11 @@ export const openTasks = ({ tasks }: TaskState): Task[] => [
 ];
 
 /** Gives the blockers of a task that still block it. */
-export function openBlockers({ tasks, archive = [] }: TaskState & Partial<List>): (task: Task) => number[] {
+export function openBlockers({ tasks, unlisted = [] }: TaskState & Partial<List>): (task: Task) => number[] {
 	let open: Set<number> | undefined;
 	return ({ blockedBy }) => {
 		if (!blockedBy) return [];
-		const ids = open ?? new Set(idsOf(tasks.concat(archive).filter(isOpen)));
+		const ids = open ?? new Set(idsOf(tasks.concat(unlisted).filter(isOpen)));
 		open = ids;
 		return blockedBy.filter((id) => ids.has(id));
 	};
@@ -74,7 +69,7 @@ export function dropTasks(list: List, shouldDrop: (task: Task) => boolean): List
 		return withBlockedBy(task, remaining);
 	}
 	const kept = (tasks: Task[]): Task[] => tasks.filter(({ id }) => !dropped.has(id)).map(unblocked);
-	return { ...list, tasks: kept(list.tasks), archive: kept(list.archive) };
+	return { ...list, tasks: kept(list.tasks), unlisted: kept(list.unlisted) };
 }
 
 /** Field by field, since a resume compares every saved list with the one before it. */
@@ -91,10 +86,10 @@ const isSameTask = (left: Task | undefined, right: Task | undefined): boolean =>
 		(left.blockedBy === right.blockedBy || sameJson(left.blockedBy, right.blockedBy)) &&
 		(left.metadata === right.metadata || sameJson(left.metadata, right.metadata)));
 
-/** The tasks that were added, removed or changed. A move, or a move to the archive, changes none. */
+/** The tasks that were added, removed or changed. A move, or a move into or out of `unlisted`, changes none. */
 export function changedIds(before: List, after: List): number[] {
-	const isArchiveSame = before.archive === after.archive;
-	const [old, current] = isArchiveSame ? [before.tasks, after.tasks] : [allTasks(before), allTasks(after)];
+	const isUnlistedSame = before.unlisted === after.unlisted;
+	const [old, current] = isUnlistedSame ? [before.tasks, after.tasks] : [allTasks(before), allTasks(after)];
 	// Most tasks are the same object in the same place, and need no closer look.
 	const was = byId(old.filter((task, index) => task !== current[index]));
 	const is = byId(current.filter((task, index) => task !== old[index]));

@@ -1,18 +1,9 @@
 import { type Applied, applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
-import { fileIds } from "../list/link/link.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
-import {
-	allTasks,
-	byId,
-	currentTask,
-	dropTasks,
-	findTask,
-	findTasks,
-	idsOf,
-	isActive,
-	type List,
-} from "../list/tasks.ts";
+import { allTasks, byId, currentTask, dropTasks, findTask, findTasks, idsOf, isActive } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { fileIds } from "../list/views.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import type { Edit, Saved } from "../store/commit.ts";

@@ -1,6 +1,7 @@
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { currentTask, findTasks, formatIds, type List } from "../list/tasks.ts";
+import { currentTask, findTasks, formatIds } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import type { CommandResult, Shell } from "../store/active-run.ts";
 import type { Journal } from "../store/journal.ts";
 import { park } from "../store/park.ts";

@@ -1,6 +1,7 @@
 import { sameJson } from "../json.ts";
 import { checksOf, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
-import { allTasks, byId, formatIds, idsOf, isOpen, type List, wholeName } from "../list/tasks.ts";
+import { allTasks, byId, formatIds, idsOf, isOpen, wholeName } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
 import { AUTHORS, type Author } from "../store/entries.ts";
 import { clipBytes } from "../text.ts";

@@ -1,6 +1,7 @@
 import { batchOf, type Call, type Fields } from "../list/call.ts";
-import { fileIds } from "../list/link/link.ts";
-import { findTask, isOpen, type List } from "../list/tasks.ts";
+import { findTask, isOpen } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { fileIds } from "../list/views.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { refuseCall } from "./repair/values.ts";
 

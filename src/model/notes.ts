@@ -1,14 +1,6 @@
 import { reasonOf, stateOf } from "../list/marks.ts";
-import {
-	currentTask,
-	formatIds,
-	isActive,
-	type List,
-	openBlockers,
-	openTasks,
-	shortName,
-	wholeName,
-} from "../list/tasks.ts";
+import { currentTask, formatIds, isActive, openBlockers, openTasks, shortName, wholeName } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";

@@ -1,7 +1,8 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../list/call.ts";
 import { isWaiting, reasonOf, type State, stateOf } from "../list/marks.ts";
-import { allTasks, byId, findTask, idsOf, isOpen, type List, readyTasks } from "../list/tasks.ts";
+import { allTasks, byId, findTask, idsOf, isOpen, readyTasks } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import type { Change } from "../store/changes.ts";
 import type { Author } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";

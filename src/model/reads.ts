@@ -1,7 +1,8 @@
 import { type Call, isListedBy } from "../list/call.ts";
-import { unfolded } from "../list/link/link.ts";
 import { changesPhase, checksOf, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
-import { allTasks, isOpen, type List } from "../list/tasks.ts";
+import { allTasks, isOpen } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { withWholeFile } from "../list/views.ts";
 import { clipBytes, linesWithin } from "../text.ts";
 import { upstreamText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -33,8 +34,8 @@ function omissions(call: Call, list: List): string[] {
 	const { status, includeDeleted } = call;
 	if (!status) {
 		if (includeDeleted) return [];
-		const backlog = list.archive.filter(isOpen).length;
-		const finished = list.archive.length - backlog;
+		const backlog = list.unlisted.filter(isOpen).length;
+		const finished = list.unlisted.length - backlog;
 		return [
 			...(backlog > 0 ? [`+${backlog} more open in the file; they join the list as it shortens`] : []),
 			...(finished > 0 ? [`+${finished} archived; includeDeleted lists them`] : []),
@@ -53,7 +54,7 @@ function omissions(call: Call, list: List): string[] {
 export async function listReply(call: Call, list: List): Promise<{ text: string; count: number }> {
 	const { id, status, includeDeleted } = call;
 	const fitting = (lines: string[]): string[] => linesWithin(lines, REPLY_BYTES - FOOTER_BYTES);
-	let tasks = (status || includeDeleted ? allTasks(unfolded(list, () => true)) : list.tasks).filter((task) =>
+	let tasks = (status || includeDeleted ? allTasks(withWholeFile(list)) : list.tasks).filter((task) =>
 		isListedBy(call, task),
 	);
 	let lines = await taskLines(tasks);

@@ -7,7 +7,6 @@ import {
 	idsOf,
 	isActive,
 	isWorkable,
-	type List,
 	namesakesOf,
 	openBlockers,
 	openTasks,
@@ -15,6 +14,7 @@ import {
 	shortName,
 	wholeName,
 } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { clip } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";

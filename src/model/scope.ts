@@ -1,19 +1,19 @@
-import { unfolded } from "../list/link/link.ts";
 import { checksOf } from "../list/marks.ts";
-import { isOpen, type List } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { withBacklog } from "../list/views.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 
 /** The list as far as the model should work on it: with a linked file's backlog, and without what a run leaves out. */
 export function inScope(list: List, run: ActiveRun | undefined): List {
-	const whole = unfolded(list, isOpen);
+	const whole = withBacklog(list);
 	if (!run) return whole;
 	const isOffered = run.offeredIn(whole);
 	const { inside = [], outside = [] } = Object.groupBy(whole.tasks, (task) =>
 		isOffered(task.id) ? "inside" : "outside",
 	);
-	return { ...whole, tasks: inside, archive: [...whole.archive, ...outside] };
+	return { ...whole, tasks: inside, unlisted: [...whole.unlisted, ...outside] };
 }
 
 /** What the model needs to know of a task beside its subject. Empty if there is nothing. */

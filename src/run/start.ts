@@ -1,8 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { unfolded } from "../list/link/link.ts";
 import { checksOf } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
-import { findTasks, formatIds, idsOf, isOpen, type List } from "../list/tasks.ts";
+import { findTasks, formatIds, idsOf, isOpen } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
@@ -29,7 +30,7 @@ export function chooseTerms(request: RunRequest, earlier: Terms | undefined, lis
 	const options = { checks: [], ...earlier?.options, ...scope, ...request.options };
 	const isInScope = scopeTest(list, options);
 	const { open = [], completed = [] } = Object.groupBy(
-		unfolded(list, () => true).tasks.filter(({ id }) => isInScope(id)),
+		withWholeFile(list).tasks.filter(({ id }) => isInScope(id)),
 		(task) => (isOpen(task) ? "open" : task.status),
 	);
 	// What an unfinished run has completed has yet to be seen to hold at the end.

@@ -1,7 +1,8 @@
 import { basename, resolve } from "node:path";
 import type { ToolCall } from "@earendil-works/pi-ai";
 import { type ContextEditEntryDraft, estimateTokens, type TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import { allTasks, byId, idsOf, isActive, isOpen, type List } from "../list/tasks.ts";
+import { allTasks, byId, idsOf, isActive, isOpen } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 
 /** A smaller result is not worth a request to fetch it again. */

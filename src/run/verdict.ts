@@ -1,7 +1,8 @@
-import { type Box, unfolded } from "../list/link/link.ts";
 import { checksOf, isFinished, isWaiting } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
-import { allTasks, isOpen, type List } from "../list/tasks.ts";
+import { allTasks, isOpen } from "../list/tasks.ts";
+import type { Box, List } from "../list/types.ts";
+import { withWholeFile } from "../list/views.ts";
 import type { LostTask, Terms } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
 
@@ -48,7 +49,7 @@ export function judge({ terms, list, isFileReadable, passedChecks }: Evidence): 
 	const isInScope = scopeTest(list, terms.options);
 	const isOpenAnywhere = (task: Task): boolean =>
 		isOpen(task) || !isFinished(boxes.get(task.id)?.status ?? task.status);
-	const counted = allTasks(unfolded(list, () => true)).filter(
+	const counted = allTasks(withWholeFile(list)).filter(
 		(task) => terms.owed.has(task.id) || (isInScope(task.id) && isOpenAnywhere(task)),
 	);
 	const tasks = [

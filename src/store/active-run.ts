@@ -1,5 +1,5 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
-import type { List } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import type { Task } from "../upstream/schema.ts";
 
 /** What it takes to run a command through Pi's `bash`, which is possible only during a call of the tool. */

@@ -1,6 +1,7 @@
 import { isRecord } from "../json.ts";
 import { type Plan, planAfterChange, planFrom, planTasks, withOpenTasks } from "../list/plans.ts";
-import { changedIds, idsOf, isOpen, type List } from "../list/tasks.ts";
+import { changedIds, idsOf, isOpen } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
 import { linkAfter } from "./link-entries.ts";
@@ -51,11 +52,11 @@ export const archivedIn = (data: unknown): Task[] =>
 export const isPersonsBatch = (by: unknown, call: unknown): boolean =>
 	by === "user" && isRecord(call) && call.action === "create" && "tasks" in call;
 
-function archiveAfter(archive: Task[], data: Record<string, unknown>, { tasks, nextId }: TaskState): Task[] {
-	if (data.by && !data.archived && !data.unarchived) return archive;
+function unlistedAfter(unlisted: Task[], data: Record<string, unknown>, { tasks, nextId }: TaskState): Task[] {
+	if (data.by && !data.archived && !data.unarchived) return unlisted;
 	// Upstream and format 1 know nothing of the archive, so what their lists rule out leaves it too.
 	const [leaving, listed] = [new Set(numbersIn(data.unarchived)), new Set(idsOf(tasks))];
-	const kept = archive.filter(({ id }) => !leaving.has(id)).concat(archivedIn(data));
+	const kept = unlisted.filter(({ id }) => !leaving.has(id)).concat(archivedIn(data));
 	return kept.filter(({ id }) => id < nextId && !listed.has(id));
 }
 
@@ -78,7 +79,7 @@ export function readChange(
 		checked: numbersIn(data.checked),
 		callId: textIn(data.callId),
 		before: list,
-		after: { ...snapshot, archive: archiveAfter(list.archive, data, snapshot), link },
+		after: { ...snapshot, unlisted: unlistedAfter(list.unlisted, data, snapshot), link },
 		planBefore: plan,
 		termsBefore: terms,
 		undid,

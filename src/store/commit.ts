@@ -3,10 +3,11 @@ import { sameJson } from "../json.ts";
 import { archiveFinished } from "../list/archive.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { withinLimits } from "../list/limits.ts";
-import { folded } from "../list/link/backlog.ts";
-import { unfolded } from "../list/link/link.ts";
+import { unlistSurplus } from "../list/link/backlog.ts";
 import { beginsPlan } from "../list/plans.ts";
-import { byId, changedIds, idsOf, isOpen, isSameList, type List } from "../list/tasks.ts";
+import { byId, changedIds, idsOf, isSameList } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { withBacklog } from "../list/views.ts";
 import { isPersonsBatch } from "./changes.ts";
 import type { Author, Operation, StateEntry } from "./entries.ts";
 import type { Journal } from "./journal.ts";
@@ -26,7 +27,7 @@ export interface Edit {
 	checked?: number[];
 }
 
-function archiveDifference({ archive: before }: List, { archive: after }: List): Partial<StateEntry> {
+function unlistedDifference({ unlisted: before }: List, { unlisted: after }: List): Partial<StateEntry> {
 	if (before === after) return {};
 	const [was, is] = [byId(before), byId(after)];
 	const archived = after.filter((task) => !sameJson(task, was.get(task.id)));
@@ -40,9 +41,9 @@ function entryFor(
 	{ list, op, call, moved = [], callId, said, checked }: Edit,
 	by: Author,
 ): StateEntry | undefined {
-	const archive = archiveDifference(before, list);
+	const unlisted = unlistedDifference(before, list);
 	const link = linkDifference(before.link, list.link);
-	const isSame = isSameList(before, list) && !archive.archived && !archive.unarchived && link === undefined;
+	const isSame = isSameList(before, list) && !unlisted.archived && !unlisted.unarchived && link === undefined;
 	if (isSame && op !== "undo") return undefined;
 	const changed = [...new Set([...changedIds(before, list), ...moved])];
 	return {
@@ -57,7 +58,7 @@ function entryFor(
 		...(by === "user" && { edited: changed, said }),
 		...(op === "undo" && { undo: true }),
 		...(checked?.length && { checked }),
-		...archive,
+		...unlisted,
 		...(link !== undefined && { link }),
 	};
 }
@@ -71,7 +72,7 @@ function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, b
 	const isUndo = edit.op === "undo";
 	const isNewPlan = !isUndo && beginsPlan(plan, before, edit.list, isPersonsBatch(by, edit.call));
 	const archived = isNewPlan ? archiveFinished(edit.list, before.nextId, keepFinished) : edit.list;
-	const list = folded(before, archived, keepFinished, placedBy(edit));
+	const list = unlistSurplus(before, archived, keepFinished, placedBy(edit));
 	// An undo brings back a list as it was, even one past a limit.
 	return isUndo ? list : withinLimits(before, list);
 }
@@ -100,7 +101,7 @@ export function commit<T extends Edit>(
 		await file?.pull((edit) => pushAndSave(edit, "file", file));
 		const journal = store.read(ctx);
 		// An edit sees the backlog as part of the list.
-		const list = unfolded(journal.list, isOpen);
+		const list = withBacklog(journal.list);
 		const edit = await makeEdit({ ...journal, list });
 		return edit.list === list ? { ...edit, list: journal.list, isSaved: false } : pushAndSave(edit, by, file);
 	}

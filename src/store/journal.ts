@@ -1,7 +1,8 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
-import { emptyList, findTask, isSameList, type List } from "../list/tasks.ts";
+import { emptyList, findTask, isSameList } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
 import { STATE_ENTRY, TERMS_ENTRY } from "./entries.ts";

@@ -1,6 +1,7 @@
 import type { SessionEntry, SessionMessageEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { isOpen, type List } from "../list/tasks.ts";
+import { isOpen } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import type { Change } from "./changes.ts";
 import { NOTE_ENTRY, REMINDER_START, RUN_ENTRY } from "./entries.ts";

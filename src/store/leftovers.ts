@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { unfolded } from "../list/link/link.ts";
-import { isOpen, type List } from "../list/tasks.ts";
+import { isOpen } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { withBacklog } from "../list/views.ts";
 import { clip } from "../text.ts";
 import { resultText, type Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -19,5 +20,5 @@ export function leftoversOf(session: ExtensionContext["sessionManager"], list: L
 	// Swedish dates read as 2026-01-31 18:05:00, in local time.
 	const date = new Date(session.getHeader()?.timestamp ?? 0).toLocaleString("sv").slice(0, 16);
 	const name = title.trim() ? `"${clip(sanitizeTerminalText(title), 40)}"` : date;
-	return { name: `${name} (${session.getSessionId()})`, tasks: unfolded(list, isOpen).tasks.filter(isOpen) };
+	return { name: `${name} (${session.getSessionId()})`, tasks: withBacklog(list).tasks.filter(isOpen) };
 }

@@ -1,5 +1,5 @@
 import { isRecord, sameJson } from "../json.ts";
-import type { Box, Link } from "../list/link/link.ts";
+import type { Box, Link } from "../list/types.ts";
 
 /** What a change did to the link. `null` ends it. */
 export type LinkDifference = {

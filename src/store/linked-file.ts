@@ -1,14 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type ExtensionContext, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
-import type { Box, Link } from "../list/link/link.ts";
 import { withAddedBoxes, withAnswer, withUndoneBoxes } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
 import { type Pushed, push } from "../list/link/push.ts";
 import { isSameStanding } from "../list/markdown/draft.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
-import type { List } from "../list/tasks.ts";
+import type { Box, Link, List } from "../list/types.ts";
 import { commit, type Edit } from "./commit.ts";
 import { FileRefusal, type NamedFile, refuseFile } from "./file-refusal.ts";
 import { checklistIn, readEditable, writeText } from "./files.ts";

@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Link } from "../list/link/link.ts";
-import { findTask, isWorkable, type List } from "../list/tasks.ts";
+import { findTask, isWorkable } from "../list/tasks.ts";
+import type { Link, List } from "../list/types.ts";
 import type { ActiveRun } from "./active-run.ts";
 import type { Change } from "./changes.ts";
 import type { Edit } from "./commit.ts";

@@ -2,7 +2,8 @@ import type { Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type Component, Text, truncateToWidth } from "@earendil-works/pi-tui";
 import { isRecord } from "../json.ts";
 import { isListedBy } from "../list/call.ts";
-import { byId, type List, shortName } from "../list/tasks.ts";
+import { byId, shortName } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { readSnapshot } from "../store/snapshot.ts";
 import { resultText, type Task, TOOL_NAME } from "../upstream/schema.ts";
@@ -71,7 +72,7 @@ function errorCard({ taskId, error }: Record<string, unknown>, firstLine: string
 export const renderCard: RenderResult = (result, { expanded }, theme, { isError, outputPad = 0 }): Component => {
 	const details = isRecord(result.details) ? result.details : {};
 	const snapshot = readSnapshot(details);
-	const list = { archive: [], ...("damage" in snapshot ? { tasks: [], nextId: 1 } : snapshot) };
+	const list = { unlisted: [], ...("damage" in snapshot ? { tasks: [], nextId: 1 } : snapshot) };
 	const reply = sanitizeLines(resultText({ content: result.content.slice(0, 1) }));
 	// Upstream saved its errors as successes.
 	const card = (isError || details.error ? errorCard : successCard)(details, reply.split("\n")[0], list, theme);

@@ -1,6 +1,7 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { checksOf, isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
-import { findTask, type List, shortName, wholeName } from "../list/tasks.ts";
+import { findTask, shortName, wholeName } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { formatOverlayTaskLine } from "../upstream/rendering.ts";
 import type { Task } from "../upstream/schema.ts";

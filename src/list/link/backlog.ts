@@ -1,7 +1,8 @@
 import type { Task } from "../../upstream/schema.ts";
 import { isWaiting } from "../marks.ts";
-import { byId, dropTasks, isActive, isOpen, type List } from "../tasks.ts";
-import { fileIds, unfolded } from "./link.ts";
+import { byId, dropTasks, isActive, isOpen } from "../tasks.ts";
+import type { List } from "../types.ts";
+import { fileIds, withBacklog, withWholeFile } from "../views.ts";
 
 const OPEN_IN_LIST = 50;
 /** A file of up to this many tasks stays in the list whole, so that hosts which draw the list show all of it. */
@@ -9,11 +10,11 @@ const SHORT_FILE = 70;
 /** Even with keepFinished "all", the list has a limit. */
 const MOST_FINISHED = 500;
 
-/** Every change saves the whole list, so a long file's other tasks lie in the archive, which is saved once. */
-export function folded(before: List, edited: List, keepFinished: number, moved: number[] = []): List {
+/** Every change saves the whole list, so a long file's other tasks are kept out of it, where they are saved once. */
+export function unlistSurplus(before: List, edited: List, keepFinished: number, moved: number[] = []): List {
 	if (!edited.link) return edited;
-	if (edited.link.boxes.length <= SHORT_FILE) return unfolded(edited, () => true);
-	const list = unfolded(edited, isOpen);
+	if (edited.link.boxes.length <= SHORT_FILE) return withWholeFile(edited);
+	const list = withBacklog(edited);
 	const [ids, listed] = [fileIds(list), byId(before.tasks)];
 	const { open = [], finished = [] } = Object.groupBy(
 		list.tasks.filter(({ id }) => ids.has(id)),
@@ -29,11 +30,11 @@ export function folded(before: List, edited: List, keepFinished: number, moved: 
 	const { old = [], fresh = [] } = Object.groupBy(finished, (task) => (listed.get(task.id) === task ? "old" : "fresh"));
 	const surplus = Math.max(0, finished.length - Math.min(keepFinished, MOST_FINISHED));
 	for (const task of [...old, ...fresh].slice(0, surplus)) leaving.add(task);
-	return { ...list, tasks: list.tasks.filter((task) => !leaving.has(task)), archive: [...list.archive, ...leaving] };
+	return { ...list, tasks: list.tasks.filter((task) => !leaving.has(task)), unlisted: [...list.unlisted, ...leaving] };
 }
 
 /** The backlog goes too, since the file holds it. */
 export function unlinked(list: List): List {
-	const backlog = new Set(list.archive.filter(isOpen));
+	const backlog = new Set(list.unlisted.filter(isOpen));
 	return { ...dropTasks(list, (task) => backlog.has(task)), link: undefined };
 }

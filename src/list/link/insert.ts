@@ -1,7 +1,8 @@
 import type { Draft } from "../markdown/draft.ts";
 import type { Place } from "../markdown/outline.ts";
-import type { Checklist, Content, Item } from "../markdown/parse.ts";
+import type { Checklist, Item } from "../markdown/parse.ts";
 import { splitLine, type TaskLine } from "../markdown/task-line.ts";
+import type { Content } from "../types.ts";
 
 const PLAIN_LINE = splitLine("- [ ] ");
 

@@ -1,6 +1,6 @@
 import { fold } from "../../text.ts";
-import type { Content, Item } from "../markdown/parse.ts";
-import type { Box } from "./link.ts";
+import type { Item } from "../markdown/parse.ts";
+import type { Box, Content } from "../types.ts";
 
 type Pairs = Map<Item, Box>;
 /** Gives the key by which the entry at an index of one side is paired. */

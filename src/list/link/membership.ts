@@ -2,8 +2,8 @@
 import type { Task } from "../../upstream/schema.ts";
 import { contentOfTask } from "../markdown/format.ts";
 import { depthOf } from "../marks.ts";
-import { allTasks, byId, changedIds, findTask, type List } from "../tasks.ts";
-import type { Box, Link } from "./link.ts";
+import { allTasks, byId, changedIds, findTask } from "../tasks.ts";
+import type { Box, Link, List } from "../types.ts";
 
 const unwritten = (task: Task, depth?: number): Box => ({
 	id: task.id,
@@ -46,7 +46,7 @@ export function withUndoneBoxes(restored: List, present: List, link: Link, keeps
 		if (!task || presentIds.has(id)) continue;
 		boxes.splice(boxes.findIndex((box) => box.id === earlierBoxes[index - 1]?.id) + 1, 0, unwritten(task, depth));
 	}
-	return { ...restored, archive: [...restored.archive, ...dropped], link: { ...link, boxes } };
+	return { ...restored, unlisted: [...restored.unlisted, ...dropped], link: { ...link, boxes } };
 }
 
 /** An answer goes into the file, since the next run may be another session's. */

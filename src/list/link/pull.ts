@@ -4,12 +4,12 @@ import type { Task } from "../../upstream/schema.ts";
 import { applyCall } from "../apply.ts";
 import type { Fields } from "../call.ts";
 import { contentOfTask } from "../markdown/format.ts";
-import { type Content, contentOf, type Item } from "../markdown/parse.ts";
+import { contentOf, type Item } from "../markdown/parse.ts";
 import { checksOf, stateOf } from "../marks.ts";
 import { pairWithTasks } from "../namesakes.ts";
 import { childIds } from "../scope.ts";
-import { allTasks, byId, dropTasks, type List, withBlockedBy } from "../tasks.ts";
-import type { Box, Link } from "./link.ts";
+import { allTasks, byId, dropTasks, withBlockedBy } from "../tasks.ts";
+import type { Box, Content, Link, List } from "../types.ts";
 import { matchBoxes } from "./match.ts";
 
 /** The file's description, then the lines that the session added to the one before it. */
@@ -39,7 +39,7 @@ async function updated(task: Task, fields: Fields): Promise<Task> {
 	const alone = {
 		tasks: [{ ...task, status: fields.status ? "pending" : task.status }],
 		nextId: task.id + 1,
-		archive: [],
+		unlisted: [],
 	};
 	const { list } = await applyCall(alone, {
 		action: "update",
@@ -51,7 +51,7 @@ async function updated(task: Task, fields: Fields): Promise<Task> {
 }
 
 async function created(id: number, content: Fields): Promise<Task> {
-	const { list } = await applyCall({ tasks: [], nextId: id, archive: [] }, { action: "create", ...content });
+	const { list } = await applyCall({ tasks: [], nextId: id, unlisted: [] }, { action: "create", ...content });
 	return list.tasks[0];
 }
 
@@ -139,7 +139,7 @@ export interface Pulled {
 }
 
 /**
- * Brings into the list what has changed in the file. New tasks go to the archive, from where `folded` places them.
+ * Brings into the list what has changed in the file. New tasks start out unlisted, and `unlistSurplus` places them.
  */
 export async function pull(
 	list: List,
@@ -152,7 +152,7 @@ export async function pull(
 	const oldBoxes = link.boxes.filter(({ id, isUnwritten }) => !isUnwritten && tasks.has(id));
 	const known = matchBoxes(items, oldBoxes);
 	const oldIds = new Set(oldBoxes.map(({ id }) => id));
-	const own = [...returnable, ...list.tasks, ...list.archive].filter(({ id }) => !oldIds.has(id));
+	const own = [...returnable, ...list.tasks, ...list.unlisted].filter(({ id }) => !oldIds.has(id));
 	const adopted = pairWithTasks(
 		items.filter((item) => !known.has(item)),
 		own,
@@ -182,7 +182,7 @@ export async function pull(
 	const merged: List = {
 		tasks: moved.length > 0 || oldBoxes.length === 0 ? inOrderOf(boxes, listed) : listed,
 		nextId,
-		archive: [...tasks.values()],
+		unlisted: [...tasks.values()],
 		link: { path: link.path, boxes: withUnwritten(boxes, link.boxes) },
 	};
 	const gone = oldIds.difference(new Set(boxes.map(({ id }) => id)));

@@ -1,9 +1,9 @@
 import { isSameStanding, marginUnder, openDraft } from "../markdown/draft.ts";
 import { contentOfTask, descriptionLines, indented } from "../markdown/format.ts";
-import type { Checklist, Content, Item } from "../markdown/parse.ts";
-import { allTasks, byId, type List } from "../tasks.ts";
+import type { Checklist, Item } from "../markdown/parse.ts";
+import { allTasks, byId } from "../tasks.ts";
+import type { Box, Content, Link, List } from "../types.ts";
 import { insertTasks, ownEnd } from "./insert.ts";
-import type { Box, Link } from "./link.ts";
 
 const USUAL_BOXES = ["[ ]", "[x]"];
 

@@ -1,12 +1,12 @@
 import { isFinished } from "../marks.ts";
+import type { Content, Standing } from "../types.ts";
 import { bodyLines, indented } from "./format.ts";
 import { escapeProse } from "./inline.ts";
 import { NUMBERED_AS_TASK, type Place } from "./outline.ts";
-import type { Checklist, Content, Item } from "./parse.ts";
+import type { Checklist, Item } from "./parse.ts";
 import {
 	bareTitle,
 	joinLine,
-	type Standing,
 	splitLine,
 	standingOf,
 	subjectOf,

@@ -1,7 +1,8 @@
 import { fold } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { pairWithTasks } from "../namesakes.ts";
-import { allTasks, byId, type List, subjectKey } from "../tasks.ts";
+import { allTasks, byId, subjectKey } from "../tasks.ts";
+import type { List } from "../types.ts";
 import { openDraft } from "./draft.ts";
 import { contentOfTask, formatBlock } from "./format.ts";
 import type { Checklist, Item } from "./parse.ts";
@@ -11,7 +12,7 @@ import { BLOCK_START } from "./scan.ts";
 function tasksFor(items: Item[], tasks: Task[], list: List, earlier: Task[]): Map<Item, Task> {
 	const wanted = Map.groupBy(items, ({ subject }) => fold(subject));
 	const live = Map.groupBy(list.tasks, subjectKey);
-	const archived = new Set(list.archive);
+	const archived = new Set(list.unlisted);
 	// A namesake from an old plan must not take the box of a listed task.
 	const isSurplus = (task: Task): boolean =>
 		archived.has(task) && (live.get(subjectKey(task))?.length ?? 0) >= (wanted.get(subjectKey(task))?.length ?? 0);

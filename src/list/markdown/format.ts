@@ -1,7 +1,8 @@
 import type { Task } from "../../upstream/schema.ts";
 import { checksOf, depthOf, isFinished, phaseOf, reasonOf, stateOf } from "../marks.ts";
+import type { Content } from "../types.ts";
 import { escapeProse, escapeText } from "./inline.ts";
-import { type Content, parseChecklist } from "./parse.ts";
+import { parseChecklist } from "./parse.ts";
 import { BLOCK_END, BLOCK_START } from "./scan.ts";
 import { joinLine, withLabel } from "./task-line.ts";
 

@@ -3,20 +3,11 @@ import type { Fields } from "../call.ts";
 import { LIMITS } from "../limits.ts";
 import { pairNamesakes } from "../namesakes.ts";
 import { childrenIn } from "../scope.ts";
+import type { Content } from "../types.ts";
 import { unescapeText } from "./inline.ts";
 import { outline, type Place } from "./outline.ts";
 import { type Line, scanLines } from "./scan.ts";
-import { BULLET, type Standing, splitLine, standingOf, subjectOf } from "./task-line.ts";
-
-/** What a checklist says of one task. */
-export interface Content extends Standing {
-	subject: string;
-	description?: string;
-	phase?: string;
-	/** How many tasks it is nested in. */
-	depth?: number;
-	checks?: string[];
-}
+import { BULLET, splitLine, standingOf, subjectOf } from "./task-line.ts";
 
 export interface Item extends Content {
 	place: Place;

@@ -1,4 +1,5 @@
 import { isFinished, type State } from "../marks.ts";
+import type { Standing } from "../types.ts";
 import { escapeProse, escapeText, plainText, splitTail } from "./inline.ts";
 
 /** One task's line, in pieces that join to give it back. */
@@ -11,11 +12,6 @@ export interface TaskLine {
 	title: string;
 	label: string;
 	tail: string;
-}
-
-export interface Standing {
-	status: State;
-	reason?: string;
 }
 
 export const BULLET = String.raw`(?:[-*+•]|\d{1,9}[.)])`;

@@ -1,6 +1,7 @@
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, renumber } from "../../list/call.ts";
 import { looksLikeChecklist } from "../../list/markdown/parse.ts";
-import { findTask, isOpen, type List, shortName, subjectKey } from "../../list/tasks.ts";
+import { findTask, isOpen, shortName, subjectKey } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
 import { fold } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { nameTasks } from "../replies.ts";

@@ -1,5 +1,6 @@
 import { phaseOf, reasonOf } from "../../list/marks.ts";
-import { findTask, isOpen, type List } from "../../list/tasks.ts";
+import { findTask, isOpen } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";

@@ -1,7 +1,8 @@
 import type { KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
 import { type Keybinding, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { depthOf } from "../../list/marks.ts";
-import { type List, openBlockers } from "../../list/tasks.ts";
+import { openBlockers } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
 import { type StringKey, translate } from "../../settings/languages.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { taskDetails, taskRow } from "../task-text.ts";

@@ -1,0 +1,47 @@
+import type { Task, TaskState } from "../upstream/schema.ts";
+import type { State } from "./marks.ts";
+
+/** A session's tasks. `tasks` is the part that every entry saves and hosts draw. `views.ts` has the wider views. */
+export interface List extends TaskState {
+	/**
+	 * The tasks that are saved only when they change, to keep the session file small. The finished ones are the archive,
+	 * and the open ones are the backlog of a long linked file.
+	 */
+	unlisted: Task[];
+	link?: Link;
+}
+
+export interface Standing {
+	status: State;
+	reason?: string;
+}
+
+/** What a checklist says of one task. */
+export interface Content extends Standing {
+	subject: string;
+	description?: string;
+	phase?: string;
+	/** How many tasks it is nested in. */
+	depth?: number;
+	checks?: string[];
+}
+
+/** What the linked file said of a task when it was last read. Each side's changes are found by comparing with it. */
+export interface Box extends Content {
+	id: number;
+	/** How the box was spelt before we changed it, if that was unusual. */
+	formerBox?: string;
+	/** The task belongs in the file, and has yet to be written there. */
+	isUnwritten?: true;
+	/** The file changed or removed a check while the model was at work, and the task has kept its own. */
+	hasIgnoredChecks?: true;
+	/** Lines that have yet to be written under the box, or to be taken out again. */
+	answer?: { text: string; isUndone: boolean };
+}
+
+export interface Link {
+	/** Relative to the session's folder, if it lies in it. */
+	path: string;
+	/** In the file's order. */
+	boxes: Box[];
+}

@@ -1,0 +1,33 @@
+import type { Task } from "../upstream/schema.ts";
+import { byId, isOpen } from "./tasks.ts";
+import type { List } from "./types.ts";
+
+export const fileIds = ({ link }: List): Set<number> => new Set(link?.boxes.map(({ id }) => id));
+
+/** The list with every open task in `tasks`, a long file's backlog included. It is what there is to work on. */
+export const withBacklog = (list: List): List => withFileTasks(list, isOpen);
+
+/** The list with every task of the linked file in `tasks`, finished ones too. It is what a person expects to see. */
+export const withWholeFile = (list: List): List => withFileTasks(list, () => true);
+
+/** Each task that joins goes after the listed tasks that come before it in the file. */
+function withFileTasks(list: List, isWanted: (task: Task) => boolean): List {
+	const { link, tasks, unlisted } = list;
+	if (!link || unlisted.length === 0) return list;
+	const joining = byId(unlisted.filter(isWanted));
+	const places = new Map(tasks.map(({ id }, index) => [id, index]));
+	const ids = fileIds(list);
+	const firstOfFile = tasks.findIndex(({ id }) => ids.has(id));
+	const ahead: Task[][] = Array.from({ length: tasks.length + 1 }, () => []);
+	let place = firstOfFile < 0 ? tasks.length : firstOfFile;
+	for (const { id } of link.boxes) {
+		const task = joining.get(id);
+		if (task) ahead[place].push(task);
+		else place = Math.max(place, (places.get(id) ?? -1) + 1);
+	}
+	return {
+		...list,
+		tasks: ahead.flatMap((entering, index) => entering.concat(tasks[index] ?? [])),
+		unlisted: unlisted.filter(({ id }) => !(joining.has(id) && ids.has(id))),
+	};
+}
