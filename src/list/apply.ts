@@ -5,12 +5,11 @@ import { bringIntoList, returnUnchanged, withBlockers } from "./archive.ts";
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
 import { checkFieldLimits, checkLimit } from "./limits.ts";
 import {
-	checksOf,
-	depthOf,
 	MARKS_KEY,
-	marksFor,
+	marksOf,
+	marksToSave,
 	ownMetadata,
-	phaseOf,
+	pickMarks,
 	reasonOf,
 	type State,
 	stateOf,
@@ -59,7 +58,7 @@ async function create(list: List, fields: Fields): Promise<Applied> {
 	checkText(fields);
 	const id = list.nextId;
 	const { status = "pending" } = fields;
-	const marks = marksFor(status, fields.reason, fields.phase, fields);
+	const marks = marksToSave(status, fields.reason, pickMarks(fields));
 	const metadata = marks ? { ...fields.metadata, [MARKS_KEY]: marks } : fields.metadata;
 	const created = await step(list, "create", { ...fields, id, metadata, blockedBy: [...new Set(blockersIn(fields))] });
 	return storedStatus(status) === "pending" ? created : step(created.list, "update", { id, status });
@@ -81,10 +80,7 @@ async function update(list: List, fields: Fields): Promise<Applied> {
 	const state = fields.status ?? stateOf(task);
 	if (fields.reason && !fields.status && !takesReason(state)) refuse({ code: "needlessReason", id: task.id });
 	const reason = fields.reason ?? (state === stateOf(task) ? reasonOf(task) : undefined);
-	const marks = marksFor(state, reason, fields.phase ?? phaseOf(task), {
-		depth: fields.depth ?? depthOf(task),
-		checks: fields.checks ?? checksOf(task),
-	});
+	const marks = marksToSave(state, reason, pickMarks(marksOf(task), fields));
 	if (!sameJson(marks, task.metadata?.[MARKS_KEY]))
 		params.metadata = { ...params.metadata, [MARKS_KEY]: marks ?? null };
 	// Upstream would find no field of its own in these calls.

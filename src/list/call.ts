@@ -1,14 +1,10 @@
 import type { Task, TaskAction } from "../upstream/schema.ts";
-import { type State, stateOf } from "./marks.ts";
+import { type Marks, type State, stateOf } from "./marks.ts";
 
-/** What a call, or one item of a batch, says about a task. */
-export interface Fields extends Partial<Omit<Task, "status">> {
+/** What a call, or one item of a batch, says about a task. Of the marks, a call of the tool can give only `phase`. */
+export interface Fields extends Partial<Omit<Task, "status">>, Marks {
 	status?: State;
 	reason?: string;
-	phase?: string;
-	/** No call of the tool can give these two. */
-	depth?: number;
-	checks?: string[];
 	before?: number;
 	addBlockedBy?: number[];
 	removeBlockedBy?: number[];

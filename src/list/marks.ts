@@ -1,14 +1,11 @@
-import { isRecord } from "../json.ts";
+import { isRecord, sameJson } from "../json.ts";
 import type { Task, TaskStatus } from "../upstream/schema.ts";
 
 /** Hosts know only upstream's fields and statuses, so what we add lives under this key of `metadata`. */
 export const MARKS_KEY = "rpiv-todo-lean";
 
+/** The marks that a task keeps whatever its state. Calls, checklists and the linked file all carry them by these names. */
 export interface Marks {
-	/** Why a pending task waits. Empty if no reason was given. */
-	waiting?: string;
-	/** Why a deleted task was dropped. */
-	dropped?: string;
 	phase?: string;
 	/** How many tasks of its checklist it is nested in. */
 	depth?: number;
@@ -16,21 +13,54 @@ export interface Marks {
 	checks?: string[];
 }
 
+/** For each mark, the value that removes it, and how to tell a saved value that counts. */
+const MARKS: { [Name in keyof Required<Marks>]: { empty: Marks[Name]; isSet(value: unknown): boolean } } = {
+	phase: { empty: "", isSet: (value) => typeof value === "string" && value !== "" },
+	depth: { empty: 0, isSet: (value) => typeof value === "number" && value > 0 },
+	checks: {
+		empty: [],
+		isSet: (value) => Array.isArray(value) && value.length > 0 && value.every((each) => typeof each === "string"),
+	},
+};
+const MARK_NAMES = Object.keys(MARKS) as (keyof Marks)[];
+
+/** The marks that are set in a source. Of several sources, the last one that names a mark decides it. */
+export function pickMarks(...sources: { [Name in keyof Marks]?: unknown }[]): Marks {
+	const values = MARK_NAMES.map(
+		(name) => [name, sources.findLast((source) => source[name] !== undefined)?.[name]] as const,
+	);
+	return Object.fromEntries(values.filter(([name, value]) => MARKS[name].isSet(value)));
+}
+
+/** The fields of an update that turns one set of marks into another. */
+export function markChanges(old: Marks, now: Marks): Marks {
+	const changed = MARK_NAMES.filter((name) => !sameJson(old[name], now[name]));
+	return Object.fromEntries(changed.map((name) => [name, now[name] ?? MARKS[name].empty]));
+}
+
 export type State = TaskStatus | "waiting";
 
-function marksOf(task: Task): Record<string, unknown> {
+/** Beside the marks, this holds why a task is `waiting` or was `dropped`. A wait with no reason is "". */
+function savedMarks(task: Task): Record<string, unknown> {
 	const marks = task.metadata?.[MARKS_KEY];
 	return isRecord(marks) ? marks : {};
 }
 
-function mark(task: Task, name: keyof Marks): string | undefined {
-	const value = marksOf(task)[name];
-	return typeof value === "string" ? value : undefined;
+export const marksOf = (task: Task): Marks => pickMarks(savedMarks(task));
+
+function mark<Name extends keyof Marks>(task: Task, name: Name): Marks[Name] {
+	const value = savedMarks(task)[name];
+	return MARKS[name].isSet(value) ? (value as Marks[Name]) : undefined;
 }
 
-// Upstream changes a status and leaves the marks, so a mark counts only with its own status.
+function savedReason(task: Task): string | undefined {
+	const reason = savedMarks(task)[task.status === "deleted" ? "dropped" : "waiting"];
+	return typeof reason === "string" ? reason : undefined;
+}
+
+// Upstream changes a status and leaves the marks, so a reason counts only with its own status.
 export const isWaiting = (task: Task): boolean =>
-	task.status === "pending" && task.metadata !== undefined && mark(task, "waiting") !== undefined;
+	task.status === "pending" && task.metadata !== undefined && savedReason(task) !== undefined;
 
 export const stateOf = (task: Task): State => (isWaiting(task) ? "waiting" : task.status);
 
@@ -39,39 +69,26 @@ export const isFinished = (state: State): boolean => state === "completed" || st
 export const takesReason = (state: State | undefined): boolean => state === "waiting" || state === "deleted";
 
 export const reasonOf = (task: Task): string | undefined =>
-	(takesReason(stateOf(task)) && mark(task, task.status === "deleted" ? "dropped" : "waiting")) || undefined;
+	(takesReason(stateOf(task)) && savedReason(task)) || undefined;
 
-export const phaseOf = (task: Task): string | undefined => mark(task, "phase") || undefined;
+export const phaseOf = (task: Task): string | undefined => mark(task, "phase");
 
-export function depthOf(task: Task): number {
-	const { depth } = marksOf(task);
-	return typeof depth === "number" && depth > 0 ? depth : 0;
-}
+export const depthOf = (task: Task): number => mark(task, "depth") ?? 0;
 
-export function checksOf(task: Task): string[] {
-	const { checks } = marksOf(task);
-	return Array.isArray(checks) ? checks.filter((command) => typeof command === "string") : [];
-}
+export const checksOf = (task: Task): string[] => mark(task, "checks") ?? [];
 
 /** Whether a heading goes above this task. Tasks with no phase need one only after some that have one. */
 export const changesPhase = (tasks: Task[], index: number): boolean =>
 	phaseOf(tasks[index]) !== (index > 0 ? phaseOf(tasks[index - 1]) : undefined);
 
-/** The marks that a task needs in order to be in this state, or undefined if it needs none. */
-export function marksFor(
-	state: State,
-	reason: string | undefined,
-	phase: string | undefined,
-	{ depth, checks }: Pick<Marks, "depth" | "checks"> = {},
-): Marks | undefined {
-	const marks = {
+/** What to save under `MARKS_KEY` for a task in this state, or undefined if there is nothing. */
+export function marksToSave(state: State, reason: string | undefined, marks: Marks): object | undefined {
+	const saved = {
 		...(state === "waiting" && { waiting: reason ?? "" }),
 		...(state === "deleted" && reason && { dropped: reason }),
-		...(phase && { phase }),
-		...(depth && { depth }),
-		...(checks?.length && { checks }),
+		...marks,
 	};
-	return Object.keys(marks).length > 0 ? marks : undefined;
+	return Object.keys(saved).length > 0 ? saved : undefined;
 }
 
 /** A task's metadata without our marks. */

@@ -1,5 +1,5 @@
 import type { Task, TaskState } from "../upstream/schema.ts";
-import type { State } from "./marks.ts";
+import type { Marks, State } from "./marks.ts";
 
 /** A session's tasks. `tasks` is the part that every entry saves and hosts draw. `views.ts` has the wider views. */
 export interface List extends TaskState {
@@ -17,13 +17,9 @@ export interface Standing {
 }
 
 /** What a checklist says of one task. */
-export interface Content extends Standing {
+export interface Content extends Standing, Marks {
 	subject: string;
 	description?: string;
-	phase?: string;
-	/** How many tasks it is nested in. */
-	depth?: number;
-	checks?: string[];
 }
 
 /** What the linked file said of a task when it was last read. Each side's changes are found by comparing with it. */

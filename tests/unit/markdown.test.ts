@@ -6,7 +6,7 @@ import { source } from "../support/source.ts";
 
 const { contentOf, parseChecklist } = await source("list/markdown/parse.ts");
 const { formatBlock } = await source("list/markdown/format.ts");
-const { marksFor } = await source("list/marks.ts");
+const { marksToSave } = await source("list/marks.ts");
 
 const brief = (text) =>
 	parseChecklist(text).items.map(({ status, subject, phase, description }) =>
@@ -137,7 +137,7 @@ test("export then import gives the same tasks, and GitHub's Markdown gives one b
 		const tasks = items.map(({ status, reason, phase, ...task }) => ({
 			...task,
 			status: status.replace("waiting", "pending"),
-			metadata: { "rpiv-todo-lean": marksFor(status, reason, phase) },
+			metadata: { "rpiv-todo-lean": marksToSave(status, reason, { phase }) },
 		}));
 		const block = formatBlock(tasks);
 		const read = parseChecklist(`# Notes\n\n${block}\n`);

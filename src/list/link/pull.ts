@@ -5,7 +5,7 @@ import { applyCall } from "../apply.ts";
 import type { Fields } from "../call.ts";
 import { contentOfTask } from "../markdown/format.ts";
 import { contentOf, type Item } from "../markdown/parse.ts";
-import { checksOf, stateOf } from "../marks.ts";
+import { checksOf, markChanges, stateOf } from "../marks.ts";
 import { pairWithTasks } from "../namesakes.ts";
 import { childIds } from "../scope.ts";
 import { allTasks, byId, dropTasks, withBlockedBy } from "../tasks.ts";
@@ -21,13 +21,10 @@ function mergedDescription(old: Content, now: Content, task: Task): string {
 
 /** What the file has changed since the last reading. All else stays as the list has it. */
 function differences(old: Content, now: Content, task: Task): Fields {
-	const fields: Fields = {};
+	const fields: Fields = markChanges(old, now);
 	if (old.subject !== now.subject) fields.subject = now.subject;
 	if (old.status !== now.status || old.reason !== now.reason)
 		Object.assign(fields, { status: now.status, reason: now.reason ?? "" });
-	if (old.phase !== now.phase) fields.phase = now.phase ?? "";
-	if (old.depth !== now.depth) fields.depth = now.depth ?? 0;
-	if (!sameJson(old.checks, now.checks)) fields.checks = now.checks ?? [];
 	const description = old.description !== now.description && mergedDescription(old, now, task);
 	if (description !== false && description !== (task.description ?? "")) fields.description = description;
 	return fields;

@@ -1,5 +1,5 @@
 import type { Task } from "../../upstream/schema.ts";
-import { checksOf, depthOf, isFinished, phaseOf, reasonOf, stateOf } from "../marks.ts";
+import { isFinished, marksOf, reasonOf, stateOf } from "../marks.ts";
 import type { Content } from "../types.ts";
 import { escapeProse, escapeText } from "./inline.ts";
 import { parseChecklist } from "./parse.ts";
@@ -13,9 +13,7 @@ export const contentOfTask = (task: Task): Content => ({
 	status: stateOf(task),
 	reason: reasonOf(task),
 	description: task.description,
-	phase: phaseOf(task),
-	depth: depthOf(task) || undefined,
-	checks: checksOf(task).length > 0 ? checksOf(task) : undefined,
+	...marksOf(task),
 });
 
 /** Markdown has no way to write two blank lines, or one at either end, so those breaks become entities. */

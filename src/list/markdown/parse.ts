@@ -1,6 +1,7 @@
 import { clipBytes } from "../../text.ts";
 import type { Fields } from "../call.ts";
 import { LIMITS } from "../limits.ts";
+import { pickMarks } from "../marks.ts";
 import { pairNamesakes } from "../namesakes.ts";
 import { childrenIn } from "../scope.ts";
 import type { Content } from "../types.ts";
@@ -112,14 +113,11 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 		const { parts } = lines[place.line];
 		const checks = place.body.flatMap((index) => checkIn(lines[index]) || []);
 		const description = descriptionOf({ ...place, body: place.body.filter((index) => !checkIn(lines[index])) }, lines);
-		const [phase, depth] = [phaseAt(place), depthOf(place)];
 		return {
 			subject: subjectOf(parts),
 			...standingOf(parts, isKiro),
 			...(description && { description }),
-			...(phase && { phase }),
-			...(depth && { depth }),
-			...(checks.length > 0 && { checks }),
+			...pickMarks({ phase: phaseAt(place), depth: depthOf(place), checks }),
 			place,
 		};
 	});
