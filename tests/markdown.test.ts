@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { notesIn } from "./support/model.ts";
@@ -141,11 +141,11 @@ test("an export that cannot be made safely leaves the file as it was", async (t)
 		half: ["<!-- rpiv-todo:start -->\nMy own text\n", /one rpiv-todo:start and one rpiv-todo:end/],
 		conflict: ["<<<<<<< ours\n- [ ] A\n=======\n>>>>>>> theirs\n", /merge conflict/],
 		wide: [Buffer.from("\ufeffMine", "utf16le"), /not UTF-8/],
-		// The temporary file beside it would have too long a name.
-		["n".repeat(255)]: ["Mine", /Cannot write n+, which is unchanged: ENAMETOOLONG/],
+		locked: ["Mine", /Cannot write locked, which is unchanged: read-only/, 0o444],
 	};
-	for (const [name, [content, cause]] of Object.entries(files)) {
+	for (const [name, [content, cause, mode = 0o644]] of Object.entries(files)) {
 		const path = write(name, content);
+		chmodSync(path, mode);
 		assert.match(await said(`export ${name}`), cause);
 		assert.deepEqual(readFileSync(path), Buffer.from(content));
 	}

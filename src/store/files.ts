@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { accessSync, constants, readFileSync, statSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import { closeSync, fsyncSync, ftruncateSync, openSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
 import { sep } from "node:path";
 import { type Checklist, parseChecklist } from "../list/markdown/parse.ts";
 import { type NamedFile, type Problem, refuseFile } from "./file-refusal.ts";
@@ -32,18 +31,46 @@ export function checklistIn(text: string, file: NamedFile): Checklist {
 	return isInConflict ? refuseFile("conflict", file) : checklist;
 }
 
-/** Replaces the file in one step, so that a failure leaves it whole. */
+/** A write to a nearly full disk stores only some of its bytes. It is the next one that throws. */
+function writeAll(descriptor: number, bytes: Buffer): void {
+	let written = 0;
+	while (written < bytes.length) written += writeSync(descriptor, bytes, written, bytes.length - written, written);
+}
+
+/** The file is never emptied first, so it keeps its disk space, and the old bytes can always be put back. */
+function overwrite(descriptor: number, bytes: Buffer): void {
+	const old = readFileSync(descriptor);
+	try {
+		// Blank lines cover the rest of a longer old text, so that the file is whole even before it is cut to length.
+		writeAll(descriptor, Buffer.concat([bytes, Buffer.alloc(Math.max(0, old.length - bytes.length), "\n")]));
+		fsyncSync(descriptor);
+	} catch (error) {
+		ftruncateSync(descriptor, old.length);
+		writeAll(descriptor, old);
+		throw error;
+	}
+	ftruncateSync(descriptor, bytes.length);
+}
+
+/**
+ * Writes in place, as Pi's `edit` does. That keeps the file's owner, permissions and hard links, and needs no writable
+ * folder. After a failure the file is as it was.
+ */
 export function writeText(file: NamedFile, text: string): void {
-	const writeAtomically: typeof import("write-file-atomic") = createRequire(import.meta.url)("write-file-atomic");
+	let isCreated = false;
 	try {
 		const stats = statSync(file.path, { throwIfNoEntry: false });
-		// Replacing a file heeds only its folder's permissions, and root heeds none.
+		// Root could write it all the same.
 		if (stats && (stats.mode & 0o222) === 0) throw new Error("read-only");
-		if (stats) accessSync(file.path, constants.W_OK);
-		// Replacing would cut a hard link.
-		if (stats && stats.nlink > 1) writeFileSync(file.path, text);
-		else writeAtomically.sync(file.path, text);
+		const descriptor = openSync(file.path, stats ? "r+" : "w+");
+		isCreated = !stats;
+		try {
+			overwrite(descriptor, Buffer.from(text));
+		} finally {
+			closeSync(descriptor);
+		}
 	} catch (error) {
+		if (isCreated) rmSync(file.path, { force: true });
 		refuseFile("unwritable", file, (error as Error).message);
 	}
 }
