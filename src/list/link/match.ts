@@ -1,94 +1,136 @@
-import { fold } from "../../text.ts";
 import type { Item } from "../markdown/parse.ts";
+import { childrenIn } from "../scope.ts";
 import type { Box, Content } from "../types.ts";
+import { LEAST_LIKENESS, likeness, wordingOf } from "./likeness.ts";
 
-type Pairs = Map<Item, Box>;
-/** Gives the key by which the entry at an index of one side is paired. */
-type Keying = (side: Content[]) => (index: number) => string;
+/** A task in one of the two readings of the file. */
+interface Entry {
+	content: Content;
+	index: number;
+	previous?: Content;
+	parent?: Entry;
+	hasChildren: boolean;
+	/** The same task in the other reading, once that is found. */
+	partner?: Entry;
+}
 
-/** Comparing every leftover with every other is for a few edits, not for another file. */
+/** The old reading's entries, and the new one's. */
+type Sides = [old: Entry[], now: Entry[]];
+
+/** Past this many comparisons, a reworded box is looked for only near its old place. */
 const MOST_COMPARISONS = 10_000;
-const LEAST_LIKENESS = 0.5;
+const LEAST_NEIGHBOURS = 5;
+/** Enough to decide between candidates that are about equally alike. */
+const SAME_PARENT_BONUS = 0.05;
 
-const named = ({ subject, phase }: Content): string => `${subject}\n${phase}`;
-
-/** From the surest to the least sure. They differ only for namesakes, and for a task under another heading. */
-const BY_SUBJECT: Keying[] = [
-	(side) => {
-		const namesakes = Map.groupBy(side, named);
-		return (index) => `${named(side[index])}\n${namesakes.get(named(side[index]))?.length}`;
-	},
-	(side) => (index) => `${named(side[index])}\n${side[index].status}\n${side[index - 1]?.subject}`,
-	(side) => (index) => `${named(side[index])}\n${side[index].status}`,
-	(side) => (index) => named(side[index]),
-	(side) => (index) => side[index].subject,
-];
-
-function pairBy(keying: Keying, items: Item[], boxes: Box[], pairs: Pairs): void {
-	if (pairs.size === items.length || pairs.size === boxes.length) return;
-	const taken = new Set(pairs.values());
-	const [itemKey, boxKey] = [keying(items), keying(boxes)];
-	const free = Map.groupBy(
-		[...boxes.keys()].filter((index) => !taken.has(boxes[index])),
-		boxKey,
+function entriesOf(contents: Content[]): Entry[] {
+	const children = childrenIn(contents);
+	const entries = contents.map(
+		(content, index): Entry => ({
+			content,
+			index,
+			previous: contents[index - 1],
+			hasChildren: children[index].length > 0,
+		}),
 	);
-	for (const [index, item] of items.entries()) {
-		const found = pairs.has(item) ? undefined : free.get(itemKey(index))?.shift();
-		if (found !== undefined) pairs.set(item, boxes[found]);
+	for (const parent of entries) for (const child of children[parent.index]) entries[child].parent = parent;
+	return entries;
+}
+
+const pathOf = ({ content, parent }: Entry): string => `${parent ? pathOf(parent) : ""}\n${content.subject}`;
+
+const unpaired = (entries: Entry[]): Entry[] => entries.filter(({ partner }) => !partner);
+
+function pair(old: Entry, now: Entry): void {
+	old.partner = now;
+	now.partner = old;
+}
+
+/** "Write tests" under a parent that was removed is not "Write tests" under one that was added. */
+const isUnderReplacedParent = (old: Entry, now: Entry): boolean =>
+	[old, now].every(({ parent }) => parent && !parent.partner);
+
+/** Pairs entries that have the same key, in order. An entry with no key is left alone. */
+function pairByKey([old, now]: Sides, keyOf: (entry: Entry) => string | undefined): void {
+	const free = Map.groupBy(unpaired(old), keyOf);
+	free.delete(undefined);
+	for (const entry of free.size > 0 ? unpaired(now) : []) {
+		const found = free.get(keyOf(entry))?.shift();
+		if (found) pair(found, entry);
 	}
 }
 
-/** Keys a run of unpaired entries by its length and by the paired one above it. */
-function byGap(pairs: Pairs): Keying {
-	const ids = new Map<Content, number>(
-		[...pairs].flatMap(([item, box]) => [
-			[item, box.id],
-			[box, box.id],
-		]),
+/** Pairs entries of the same subject, phase and parent. Namesakes that remain are told apart by state and neighbour. */
+function pairSiblings(sides: Sides, parentKey: (parent: Entry) => string | undefined): void {
+	const names = new Map<Entry, string | undefined>();
+	const counts = new Map<Entry, number>();
+	for (const side of sides.map(unpaired)) {
+		for (const entry of side) {
+			const { content, parent } = entry;
+			const under = parent ? parentKey(parent) : "";
+			names.set(entry, under === undefined ? undefined : `${content.subject}\n${content.phase}\n${under}`);
+		}
+		for (const namesakes of Map.groupBy(side, (entry) => names.get(entry)).values())
+			for (const entry of namesakes) counts.set(entry, namesakes.length);
+	}
+	const details: ((entry: Entry) => unknown)[] = [
+		// If there are as many namesakes as before, their order tells them apart.
+		(entry) => counts.get(entry),
+		({ content, previous }) => `${content.status}\n${previous?.subject}`,
+		({ content }) => content.status,
+		() => "",
+	];
+	for (const detail of details)
+		pairByKey(sides, (entry) => names.get(entry) && `${names.get(entry)}\n${detail(entry)}`);
+}
+
+function pairAlike(sides: Sides): void {
+	const [lost, added] = sides.map((side) =>
+		unpaired(side).map((entry) => ({ entry, wording: wordingOf(entry.content.subject) })),
 	);
-	return (side) => {
-		let above = 0;
-		const gaps = side.map((entry) => {
-			above = ids.get(entry) ?? above;
-			return above;
+	const reach = Math.max(LEAST_NEIGHBOURS, Math.ceil(MOST_COMPARISONS / added.length));
+	const candidates = added.flatMap((now, index) => {
+		const middle = Math.round((index * lost.length) / added.length);
+		return lost.slice(Math.max(0, middle - reach), middle + reach).flatMap((old) => {
+			const score = likeness(old.wording, now.wording);
+			if (score < LEAST_LIKENESS || isUnderReplacedParent(old.entry, now.entry)) return [];
+			const bonus = old.entry.parent?.partner === now.entry.parent ? SAME_PARENT_BONUS : 0;
+			return { old: old.entry, now: now.entry, score: score + bonus };
 		});
-		const sizes = Map.groupBy(gaps, (gap) => gap);
-		return (index) => `${gaps[index]} ${sizes.get(gaps[index])?.length}`;
-	};
-}
-
-/** Pairs of letters, since Chinese has no spaces. */
-function letterPairs({ subject }: Content): Set<string> {
-	const text = fold(subject);
-	return new Set(Array.from(text, (_letter, index) => text.slice(index, index + 2)));
-}
-
-function pairAlike(items: Item[], boxes: Box[], pairs: Pairs): void {
-	const taken = new Set(pairs.values());
-	const [newItems, lostBoxes] = [items.filter((item) => !pairs.has(item)), boxes.filter((box) => !taken.has(box))];
-	if (newItems.length * lostBoxes.length > MOST_COMPARISONS) return;
-	const lost = lostBoxes.map((box) => ({ box, letters: letterPairs(box) }));
-	const candidates = newItems.flatMap((item) => {
-		const own = letterPairs(item);
-		return lost.map(({ box, letters }) => ({
-			item,
-			box,
-			likeness: (2 * own.intersection(letters).size) / (own.size + letters.size),
-		}));
 	});
-	for (const { item, box, likeness } of candidates.sort((left, right) => right.likeness - left.likeness)) {
-		if (likeness < LEAST_LIKENESS || pairs.has(item) || taken.has(box)) continue;
-		pairs.set(item, box);
-		taken.add(box);
+	for (const { old, now } of candidates.sort((left, right) => right.score - left.score)) {
+		if (!old.partner && !now.partner) pair(old, now);
 	}
 }
 
-/** Which box of the last reading each item is: one with its subject, one in its place, or one worded like it. */
-export function matchBoxes(items: Item[], boxes: Box[]): Pairs {
-	const pairs: Pairs = new Map();
-	for (const keying of BY_SUBJECT) pairBy(keying, items, boxes, pairs);
-	// With no box left in common it is another plan, and no task of this one.
-	if (pairs.size > 0 || boxes.length === 1) pairBy(byGap(pairs), items, boxes, pairs);
-	pairAlike(items, boxes, pairs);
-	return pairs;
+/** The same for both entries of a pair, and undefined for an entry that has no partner. */
+const pairKey = ({ index, partner }: Entry, old: Entry[]): string | undefined =>
+	partner && `#${old[partner.index] === partner ? partner.index : index}`;
+
+/** For entries that were reworded or moved, or whose parent or heading was. */
+function pairChanged(sides: Sides, old: Entry[]): void {
+	pairSiblings(sides, (parent) => pairKey(parent, old));
+	const hasKnownPlace = ({ parent }: Entry): boolean => !parent || parent.partner !== undefined;
+	pairByKey(sides, (entry) => (hasKnownPlace(entry) ? `${entry.content.subject}\n${entry.content.phase}` : undefined));
+	pairByKey(sides, (entry) => (hasKnownPlace(entry) ? entry.content.subject : undefined));
+	pairAlike(sides);
+}
+
+/**
+ * Finds which box of the last reading each item is: one with the same subject, or else one that is worded like it. The
+ * place in the file never decides alone, so an item that resembles nothing is a new task.
+ */
+export function matchBoxes(items: Item[], boxes: Box[]): Map<Item, Box> {
+	const [old, now] = [entriesOf(boxes), entriesOf(items)];
+	pairSiblings([old, now], pathOf);
+	// Parents go first, outermost first, since they tell their children apart.
+	const parentsByDepth = Map.groupBy(
+		unpaired(now).filter(({ hasChildren }) => hasChildren),
+		({ content }) => content.depth ?? 0,
+	);
+	const oldParents = old.filter(({ hasChildren }) => hasChildren);
+	for (const [, parents] of [...parentsByDepth].sort(([left], [right]) => left - right))
+		pairChanged([oldParents, parents], old);
+	pairChanged([old, now], old);
+	return new Map(now.flatMap(({ index, partner }) => (partner ? [[items[index], boxes[partner.index]]] : [])));
 }
