@@ -2,19 +2,12 @@ import { isFinished } from "../marks.ts";
 import type { Content, Standing } from "../types.ts";
 import { bodyLines, indented } from "./format.ts";
 import { escapeProse } from "./inline.ts";
+import type { LabelStyle } from "./label.ts";
+import { bareTitle, labelFor, labelIn, withLabel } from "./label.ts";
 import { NUMBERED_AS_TASK, type Place } from "./outline.ts";
 import type { Checklist, Item } from "./parse.ts";
-import {
-	bareTitle,
-	joinLine,
-	splitLine,
-	standingOf,
-	subjectOf,
-	type TaskLine,
-	tickIn,
-	withLabel,
-	withMark,
-} from "./task-line.ts";
+import type { Line } from "./scan.ts";
+import { joinLine, splitLine, standingOf, subjectOf, type TaskLine, tickIn, withMark } from "./task-line.ts";
 
 /** Edits to a checklist's text. Every line that they do not name stays, byte for byte. */
 export interface Draft {
@@ -36,13 +29,28 @@ export function isSameStanding(left: Standing, right: Standing): boolean {
 }
 
 /** As the person typed it, unless that would read back as something else. */
-function withSubject(line: TaskLine, subject: string): TaskLine {
+function withSubject(line: TaskLine, subject: string, style: LabelStyle): TaskLine {
 	const isPlain = !/[\p{Cc}<\u2028\u2029]/u.test(subject) && subjectOf(splitLine(`- [ ] ${subject}`)) === subject;
-	const title = isPlain ? subject : escapeProse(subject);
-	const isStruck = bareTitle(line) !== line.title;
+	const title = withLabel(isPlain ? subject : escapeProse(subject), labelIn(line.title), style);
 	// A heading is a task only by its number or its box.
 	const needsBox = !line.box && !NUMBERED_AS_TASK.test(subject);
-	return { ...line, title: isStruck ? `~~${title}~~` : title, ...(needsBox && { box: "[ ]", gap: " " }) };
+	return { ...line, title, ...(needsBox && { box: "[ ]", gap: " " }) };
+}
+
+/** A line that is at least this long was probably wrapped by an editor. */
+const WRAPPING_LENGTH = 60;
+const UNFINISHED_PHRASE = /(?:,|\b(?:an?|the|of|to|in|on|for|and|or|with|from|by))$/;
+
+/** Whether an item's sentence or code span goes on in the next line, rather than a description beginning there. */
+function isWrapped({ kind, text, parts }: Line, next: Line | undefined): boolean {
+	if (kind === "heading" || next?.kind !== "text") return false;
+	const [title, following] = [bareTitle(parts.title), next.parts.title];
+	const hasOpenCodeSpan = title.split("`").length % 2 === 0;
+	if (hasOpenCodeSpan) return true;
+	// Two spaces are a line break, and `check:` or `Answer:` begins a line of its own.
+	if (/[.!?。！？][*_]*$/.test(title) || text.endsWith("  ") || /^[*_]*\p{L}+[*_]*\s?[:：](?!\/)/u.test(following))
+		return false;
+	return !/^\p{Lu}/u.test(following) || title.length >= WRAPPING_LENGTH || UNFINISHED_PHRASE.test(title);
 }
 
 export const marginUnder = ({ lead }: TaskLine): string => (lead.includes("#") ? "" : lead.replace(/[^\s>]/g, " "));
@@ -54,35 +62,40 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 	const lineBreak = lines[0]?.ending || "\n";
 	const tick = items.map(({ place }) => tickIn(lines[place.line].parts)).find(Boolean) ?? "x";
 
-	function edit({ place, copy }: Item, change: (line: TaskLine) => TaskLine): void {
+	const emphasis = items.map(({ place }) => labelIn(lines[place.line].parts.title)).find(Boolean)?.text[0] ?? "*";
+
+	function edit({ place, copy }: Item, change: (line: TaskLine, style: LabelStyle) => TaskLine): void {
 		const places: Place[] = copy ? [place, copy.place] : [place];
-		for (const { line } of places) changed.set(line, change(changed.get(line) ?? lines[line].parts));
+		for (const { line } of places) {
+			const style = { emphasis, isWrapped: isWrapped(lines[line], lines[line + 1]) };
+			changed.set(line, change(changed.get(line) ?? lines[line].parts, style));
+		}
 	}
 
 	/** The least change that makes the line say so. */
-	function withStanding(line: TaskLine, standing: Standing, formerBox?: string): TaskLine {
+	function withStanding(line: TaskLine, standing: Standing, style: LabelStyle, formerBox?: string): TaskLine {
 		const withBox = (box: string): TaskLine => ({ ...line, box, gap: box ? line.gap || (line.box ? "" : " ") : "" });
 		const boxes = [line.box, formerBox ?? line.box, withMark(line.box, isFinished(standing.status) ? tick : " ")];
-		const spellings = boxes
-			.map(withBox)
-			.flatMap((boxed) => [withLabel(boxed, { status: "pending" }), withLabel(boxed, standing)]);
+		const bare = bareTitle(line.title);
+		const titles = [bare, withLabel(bare, labelFor(standing, style), style)];
+		const spellings = boxes.flatMap((box) => titles.map((title) => ({ ...withBox(box), title })));
 		return [line, ...spellings].find((spelling) => isSameStanding(standingOf(spelling, isKiro), standing)) ?? line;
 	}
 
 	return {
 		setStanding(item, standing, formerBox) {
 			const canLoseBox = NUMBERED_AS_TASK.test(item.subject);
-			edit(item, (line) => withStanding(line, standing, formerBox || canLoseBox ? formerBox : undefined));
+			edit(item, (line, style) => withStanding(line, standing, style, formerBox || canLoseBox ? formerBox : undefined));
 			return lines[item.place.line].parts.box;
 		},
-		reword: (item, subject) => edit(item, (line) => withSubject(line, subject)),
+		reword: (item, subject) => edit(item, (line, style) => withSubject(line, subject, style)),
 		insert: (side, index, texts) => inserted[side].set(index, [...(inserted[side].get(index) ?? []), ...texts]),
 		remove(first, last) {
 			for (let index = first; index <= last; index++) removed.add(index);
 		},
 		linesFor(content, { lead, box }) {
-			const blank = { lead, box: withMark(box, " "), gap: " ", title: "", label: "", tail: "" };
-			const line = withStanding(withSubject(blank, content.subject), content);
+			const blank = { lead, box: withMark(box, " "), gap: " ", title: "", tail: "" };
+			const line = withStanding(withSubject(blank, content.subject, { emphasis }), content, { emphasis });
 			return [joinLine(line), ...indented(bodyLines(content), marginUnder(line))];
 		},
 		text() {

@@ -2,9 +2,10 @@ import type { Task } from "../../upstream/schema.ts";
 import { isFinished, marksOf, reasonOf, stateOf } from "../marks.ts";
 import type { Content } from "../types.ts";
 import { escapeProse, escapeText } from "./inline.ts";
+import { labelFor, withLabel } from "./label.ts";
 import { parseChecklist } from "./parse.ts";
 import { BLOCK_END, BLOCK_START } from "./scan.ts";
-import { joinLine, withLabel } from "./task-line.ts";
+import { joinLine } from "./task-line.ts";
 
 const FENCED_CODE = /(^```[^`\n]*\n[\s\S]*?\n```$)/m;
 
@@ -51,10 +52,12 @@ export const indented = (lines: string[], margin: string): string[] => lines.map
 function formatTask(content: Content): string {
 	const { subject, status } = content;
 	const body = indented(bodyLines(content), "  ");
+	const style = { emphasis: "*" };
+	const title = withLabel(escapeProse(subject), labelFor(content, style), style);
 	const box = isFinished(status) ? "[x]" : "[ ]";
 	// Two spaces make GitHub start the description on a line of its own.
-	const line = { lead: "- ", box, gap: " ", title: escapeProse(subject), label: "", tail: body.length > 0 ? "  " : "" };
-	return [joinLine(withLabel(line, content)), ...body].join("\n");
+	const tail = body.length > 0 ? "  " : "";
+	return [joinLine({ lead: "- ", box, gap: " ", title, tail }), ...body].join("\n");
 }
 
 /** A heading begins a phase, and a rule ends one. */

@@ -74,7 +74,7 @@ export function outline(lines: Line[]): Outline {
 		open = enclosing(line);
 		owner = open.at(-1);
 		if (owner) return void owner.body.push(index);
-		const text = plainText(line.parts.title.replace(/\s#+$/, "") + line.parts.label);
+		const text = plainText(line.parts.title.replace(/\s#+$/, ""));
 		headings = headings.filter(({ level }) => level < line.level);
 		if (line.level > 1 || !TITLE.test(text)) headings.push({ level: line.level, text });
 	}

@@ -6,6 +6,7 @@ import { pairNamesakes } from "../namesakes.ts";
 import { childrenIn } from "../scope.ts";
 import type { Content } from "../types.ts";
 import { unescapeText } from "./inline.ts";
+import { bareTitle, hasLabelStart } from "./label.ts";
 import { outline, type Place } from "./outline.ts";
 import { type Line, scanLines } from "./scan.ts";
 import { BULLET, splitLine, standingOf, subjectOf } from "./task-line.ts";
@@ -24,6 +25,8 @@ export interface Checklist {
 	leftOut: number[];
 	/** Likewise, of lines that begin as a check does, and have no command in backticks. */
 	unreadChecks: number[];
+	/** Likewise, of lines with a label that is not whole on its task's line, as after a formatter has wrapped it. */
+	unreadLabels: number[];
 	hasPlainBullets: boolean;
 	isKiro: boolean;
 }
@@ -126,9 +129,15 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 	const isUnread = (line: Line, index: number): boolean =>
 		CHECK_START.test(wordsOf(line)) && !(owned.has(index) && checkIn(line));
 	const unreadChecks = lines.flatMap((line, index) => (isUnread(line, index) ? index + 1 : []));
+	const hasUnreadLabel = ({ kind, parts }: Line, index: number): boolean =>
+		kind === "box"
+			? hasLabelStart(bareTitle(parts.title))
+			: kind === "text" && owned.has(index) && hasLabelStart(parts.title);
+	const unreadLabels = lines.flatMap((line, index) => (hasUnreadLabel(line, index) ? index + 1 : []));
 	return {
 		byteOrderMark,
 		unreadChecks,
+		unreadLabels,
 		lines,
 		items: withoutCopies(items),
 		leftOut: lineNumbers,
