@@ -1,27 +1,13 @@
 import assert from "node:assert/strict";
-import { chmodSync, linkSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, linkSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createEventBus } from "@earendil-works/pi-coding-agent";
+import { linked } from "./support/linked.ts";
 import { call, notesIn, todo } from "./support/model.ts";
 import { createSandbox } from "./support/sandbox.ts";
-import { onDisk, openSession, reopen } from "./support/sdk.ts";
+import { openSession, reopen } from "./support/sdk.ts";
 import { subjects } from "./support/tasks.ts";
-
-async function linked(t, text, options) {
-	const sandbox = await createSandbox(t);
-	const path = sandbox.write("project/TODO.md", text);
-	const host = await onDisk(sandbox, options);
-	const said = async (input) => (await host.type(`/todos ${input}`))?.message;
-	const read = () => readFileSync(path, "utf8");
-	return {
-		...{ sandbox, host, path, said, read },
-		confirmation: await said("sync"),
-		edit: (from, to) => writeFileSync(path, read().replace(from, to)),
-		states: () => host.tasks().map(({ id, subject, status }) => `${id} ${subject} ${status[0]}`),
-		note: () => notesIn(sandbox.model.requests.at(-1)).at(-1),
-	};
-}
 
 const PLAN =
 	"\ufeff# Plan\r\n\r\n* [X] Old\r\n* [~] **A** <!-- id:7 -->\r\n\t* [ ] B\r\n\t  why\r\n* [ ]* C\r\n\r\nFooter";

@@ -1,7 +1,8 @@
 import { type Applied, applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
-import { allTasks, byId, currentTask, dropTasks, findTask, findTasks, idsOf, isActive } from "../list/tasks.ts";
+import { withNested } from "../list/scope.ts";
+import { allTasks, byId, currentTask, dropTasks, findTask, findTasks, idsOf, isActive, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import type { ActiveRun } from "../store/active-run.ts";
@@ -77,6 +78,22 @@ function refuseEndingWaits({ ids, list }: Applied, before: List, held: ReadonlyS
 	}
 }
 
+/** A tick on a parent says that all the boxes under it are settled. */
+function refuseEarlyParents({ ids, list }: Applied, before: List): void {
+	const was = findTasks(before, ids);
+	const completed = [...findTasks(list, ids).values()].filter(
+		({ id, status }) => status === "completed" && was.get(id)?.status !== "completed",
+	);
+	const openUnder = (parents: Task[]): Task[] =>
+		[...findTasks(list, withNested(list, idsOf(parents))).values()].filter(isOpen);
+	const open = completed.length > 0 ? openUnder(completed) : [];
+	if (open.length === 0) return;
+	const parent = completed.find((task) => openUnder([task]).length > 0);
+	refuseCall(
+		`#${parent?.id} cannot be completed while nested tasks are open: ${nameTasks(open, 8)}\nComplete those first, or in the same call`,
+	);
+}
+
 export async function carryOut(
 	asked: Call,
 	callId: string | undefined,
@@ -95,6 +112,7 @@ export async function carryOut(
 	if (partlyCleared) return { ...done, ...partlyCleared, ids: [] };
 	const applied = await applyCall(before, call);
 	refuseEndingWaits(applied, before, held);
+	if (isModel && call.action === "update") refuseEarlyParents(applied, before);
 	return { ...done, ...applied };
 }
 

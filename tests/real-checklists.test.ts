@@ -1,0 +1,37 @@
+// Checklists in the shapes that people keep for agents, and what their other tools do to them.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { linked } from "./support/linked.ts";
+import { finish, todo } from "./support/model.ts";
+
+test("a box that is replaced while the model works is not ticked in the old one's stead", async (t) => {
+	const { host, read, edit } = await linked(t, "- [ ] Sand the door\n- [ ] Sweep up\n");
+	await host.run(() => {
+		edit("Sand the door", "Order new hinges");
+		return finish(1);
+	});
+	assert.equal(read(), "- [ ] Order new hinges\n- [ ] Sweep up\n");
+	assert.match(host.texts()[0], /^Error: #1 not found\nAn edit of the file removed #1/);
+});
+
+test("labels that a formatter or Obsidian has touched keep their meaning and their spelling", async (t) => {
+	const text = [
+		"- [ ] Empty the bucket _(waiting: ask the owner)_",
+		"- [x] ~~Port it~~ _(dropped: too slow)_",
+		"- [ ] Renew the domain *(waiting: card expired)* 📅 2027-02-01 ^dom",
+	].join("\n");
+	const { confirmation, read, said } = await linked(t, text);
+	assert.deepEqual([confirmation, read()], ["Linked to TODO.md. Tasks: 3 (2 waiting, 1 deleted)", text]);
+	await said("edit 1 Empty the bin");
+	await said("done 3");
+	assert.equal(read(), text.replace("bucket", "bin").replace(/\[ \] (Renew the domain) \*.*\*/, "[x] $1"));
+});
+
+test("the model completes a parent only with, or after, the boxes nested in it", async (t) => {
+	const { host, read } = await linked(t, "- [ ] Basket\n  - [x] Add\n    - [ ] Test adding\n- [ ] Pay\n");
+	await host.run(todo({ action: "update", id: 1, blockedBy: [] }), finish(1));
+	assert.match(host.texts()[1], /^Error: #1 cannot be completed while nested tasks are open: #3 Test adding\n/);
+	assert.match(read(), /^- \[ \] Basket/);
+	await host.run(todo({ action: "update", tasks: [1, 3].map((id) => ({ id, status: "completed" })) }));
+	assert.equal(read(), "- [x] Basket\n  - [x] Add\n    - [x] Test adding\n- [ ] Pay\n");
+});
