@@ -35,3 +35,11 @@ test("the model completes a parent only with, or after, the boxes nested in it",
 	await host.run(todo({ action: "update", tasks: [1, 3].map((id) => ({ id, status: "completed" })) }));
 	assert.equal(read(), "- [x] Basket\n  - [x] Add\n    - [x] Test adding\n- [ ] Pay\n");
 });
+
+test("a number that begins a reason is not taken for the end of a range", async (t) => {
+	const { said } = await linked(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
+	assert.equal(await said("wait 1 ~3 days"), "Waiting: #1 A (~3 days)");
+	assert.equal(await said("wait 2 -3 degrees"), "Waiting: #2 B (-3 degrees)");
+	assert.equal(await said("wait 1~3 days"), "Waiting: #1 A, #2 B, #3 C (days)");
+	assert.equal(await said("wait 1 ~2: later"), "Waiting: #1 A, #2 B (later)");
+});

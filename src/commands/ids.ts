@@ -31,11 +31,16 @@ export function namedTasks(input: string, list: List, includesDeleted = false): 
 }
 
 const ID = String.raw`[#＃]?[\d０-９]+`;
-/** Ids that commas or dashes join, up to a space or a colon. */
-const LEADING_IDS = new RegExp(String.raw`^(${ID}(?:\s*[,，、;；~～–—−－-]\s*${ID})*)[,，]?(?:[:：]\s*|\s+|$)`);
+const COMMA = "[,，、;；]";
+const DASH = "[~～–—−－-]";
+/** Ids up to a colon, or else up to a space. There a dash needs spaces on both sides or neither, so `1 ~3 days` names one task. */
+const LEADING_IDS = [
+	new RegExp(String.raw`^(${ID}(?:\s*(?:${COMMA}|${DASH})\s*${ID})*)[,，]?(?:[:：]\s*|$)`),
+	new RegExp(String.raw`^(${ID}(?:(?:\s*${COMMA}\s*|${DASH}|\s+${DASH}\s+)${ID})*)[,，]?\s+`),
+];
 
 /** Splits `2, 3 some text` into the ids and the text. */
 export function splitIds(input: string): [ids: string, text: string] {
-	const match = LEADING_IDS.exec(input);
+	const match = LEADING_IDS.map((pattern) => pattern.exec(input)).find(Boolean);
 	return match ? [match[1], input.slice(match[0].length)] : splitWord(input);
 }
