@@ -43,3 +43,15 @@ test("a number that begins a reason is not taken for the end of a range", async 
 	assert.equal(await said("wait 1~3 days"), "Waiting: #1 A, #2 B, #3 C (days)");
 	assert.equal(await said("wait 1 ~2: later"), "Waiting: #1 A, #2 B (later)");
 });
+
+test("a run that is refused has not linked its file", async (t) => {
+	const { sandbox, host, said } = await linked(t, "- [ ] A\n");
+	sandbox.write("project/other.md", "## Build\n- [ ] B\n  check: `true`\n");
+	const saved = host.entries().length;
+	assert.match(await said("run other.md --only typo"), /^"typo" does not name exactly one phase/);
+	assert.match(await said("run other.md --only 7"), /^There is no task #7/);
+	host.session.setActiveToolsByName(["todo"]);
+	assert.match(await said("run other.md"), /while the bash tool is off/);
+	assert.equal(host.entries().length, saved);
+	assert.equal(await said("sync off"), "Unlinked TODO.md, which stays as it is.");
+});

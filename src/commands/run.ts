@@ -10,7 +10,7 @@ import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
 import { isOnlyIds, namedTasks } from "./ids.ts";
 import type { Request } from "./request.ts";
-import { linkFile } from "./sync.ts";
+import { prepareLink } from "./sync.ts";
 
 const OPTIONS = {
 	only: { type: "string" },
@@ -83,7 +83,9 @@ export async function run(request: Request): Promise<void> {
 	if (fold(input) === "off") return runner.stop(ctx);
 	if (store.run) refuseCommand("run.already");
 	const { file, only, options } = readArguments(request);
-	if (file) await linkFile(request, file);
-	const scope = only === undefined ? undefined : chosenScope(only, store.read(ctx).list);
-	return runner.start(ctx, { options: { ...options, ...scope }, choosesTasks: file !== "" || scope !== undefined });
+	return runner.start(ctx, {
+		options,
+		link: file ? prepareLink(request, file) : undefined,
+		scopeIn: only === undefined ? undefined : (list) => chosenScope(only, list),
+	});
 }

@@ -8,8 +8,10 @@ import { fileIds } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { type NamedFile, refuseFile } from "../store/file-refusal.ts";
 import { checklistIn, readEditable } from "../store/files.ts";
+import type { Journal } from "../store/journal.ts";
 import { hasBoxes } from "../store/linked-file.ts";
 import { fold } from "../text.ts";
+import type { PersonEdit } from "../ui/edits.ts";
 import { checklistRemarks, commitEdit } from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
@@ -34,35 +36,43 @@ function confirmation(list: List, path: string, checklist: Checklist): string {
 	);
 }
 
-export async function linkFile({ store, ctx }: Request, name: string): Promise<void> {
+/** A file that has been read and found usable, but is not linked yet. */
+export interface PendingLink {
+	/** Gives the list as it would be with the link, and saves nothing. */
+	applyTo(list: List): Promise<List>;
+	save(): Promise<void>;
+}
+
+export function prepareLink({ store, ctx }: Request, name: string): PendingLink {
 	const file = namedFile(name, ctx.cwd);
 	const path = linkPath(file, ctx.cwd);
 	const checklist = checklistIn(readEditable(file), file);
 	if (!hasBoxes(checklist)) refuseFile("noTasksIn", file);
-	const { list } = store.read(ctx);
-	if (list.link?.path === path) {
-		const said = confirmation(list, path, checklist);
-		const { isSaved } = await commitEdit(store, ctx, async ({ list: current }) => ({
-			op: "check",
-			call: { action: "update" },
-			list: current.link ? await withIgnoredChecks(current, current.link) : current,
-			said,
-		}));
-		return isSaved ? undefined : notify(ctx, said);
+
+	async function applyTo(list: List): Promise<List> {
+		if (list.link?.path === path) return withIgnoredChecks(list, list.link);
+		return (await pull(unlinked(list), { path, boxes: [] }, checklist.items)).list;
 	}
-	await commitEdit(store, ctx, async () => {
-		const { list: linked } = await pull(unlinked(store.journal.list), { path, boxes: [] }, checklist.items);
-		return {
-			op: "sync",
-			call: { action: "create", tasks: [] },
-			list: linked,
-			said: confirmation(linked, path, checklist),
-		};
-	});
+
+	async function makeEdit({ list: withItsBacklog }: Journal): Promise<PersonEdit> {
+		const isLinkedAlready = withItsBacklog.link?.path === path;
+		const list = await applyTo(isLinkedAlready ? withItsBacklog : store.journal.list);
+		const said = confirmation(list, path, checklist);
+		if (isLinkedAlready) return { op: "check", call: { action: "update" }, list, said };
+		return { op: "sync", call: { action: "create", tasks: [] }, list, said };
+	}
+
+	return {
+		applyTo,
+		async save() {
+			const { isSaved, said } = await commitEdit(store, ctx, makeEdit);
+			if (!isSaved) notify(ctx, said);
+		},
+	};
 }
 
 export function sync(request: Request): Promise<void> {
-	if (fold(request.input) !== "off") return linkFile(request, request.input);
+	if (fold(request.input) !== "off") return prepareLink(request, request.input).save();
 	return change(request, () => {
 		const { list } = request.store.journal;
 		const source = sanitizeTerminalText(list.link?.path ?? refuseCommand("error.notLinked"));

@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { checksOf } from "../list/marks.ts";
+import type { Scope } from "../list/scope.ts";
 import { scopeTest } from "../list/scope.ts";
 import { findTasks, formatIds, idsOf, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
@@ -7,6 +8,7 @@ import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
+import { owesOpenTasks } from "../store/terms.ts";
 import { clip } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
@@ -17,16 +19,19 @@ import { createRun, type Run, type RunSession } from "./run.ts";
 /** What a person has asked for. An option that they did not name is absent. */
 export interface RunRequest {
 	options: Partial<RunOptions>;
-	/** A file or `--only` was named, so the tasks are chosen afresh. */
-	choosesTasks: boolean;
+	/** The file that they named. It is linked only once nothing else refuses the run. */
+	link?: { applyTo(list: List): Promise<List>; save(): Promise<void> };
+	/** Finds the tasks that `--only` names. */
+	scopeIn?(list: List): Scope;
 }
 
-const BARE_RUN: RunRequest = { options: {}, choosesTasks: false };
+const BARE_RUN: RunRequest = { options: {} };
 
 /** The terms of a new run, which takes from the `earlier` ones whatever the request does not name. */
 export function chooseTerms(request: RunRequest, earlier: Terms | undefined, list: List): Terms {
-	const resumed = request.choosesTasks ? undefined : earlier;
-	const scope = { only: resumed?.options.only, heading: resumed?.options.heading };
+	// Naming a file or `--only` chooses the tasks afresh.
+	const resumed = request.link || request.scopeIn ? undefined : earlier;
+	const scope = { only: resumed?.options.only, heading: resumed?.options.heading, ...request.scopeIn?.(list) };
 	const options = { checks: [], ...earlier?.options, ...scope, ...request.options };
 	const isInScope = scopeTest(list, options);
 	const { open = [], completed = [] } = Object.groupBy(
@@ -60,8 +65,9 @@ function optionTexts({ checks = [], only, minutes, cost }: Partial<RunOptions>):
 
 function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms: Terms, request: RunRequest): string {
 	const { list } = store.journal;
-	const { checks: _checks, only: _only, ...limits } = request.options;
-	const inherited = Object.fromEntries(Object.entries(terms.options).filter(([name]) => !(name in request.options)));
+	const { checks: _checks, ...limits } = request.options;
+	const isNamed = (name: string): boolean => name in request.options || (name === "only" && !!request.scopeIn);
+	const inherited = Object.fromEntries(Object.entries(terms.options).filter(([name]) => !isNamed(name)));
 	const [commands, named, kept] = [checksUnder(terms, list), optionTexts(limits), optionTexts(inherited)];
 	const parts = [
 		translate("run.started", { count: [...findTasks(list, terms.owed).values()].filter(isOpen).length }),
@@ -82,11 +88,17 @@ export async function startRun(
 	const { pi, store } = session;
 	if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
 	if (!ctx.model) refuseCommand("run.noModel");
-	const { list, terms: earlier } = store.read(ctx);
-	const terms = chooseTerms(request, earlier, list);
-	if (terms.owed.size + terms.lost.length === 0) refuseCommand("run.empty");
-	if (checksUnder(terms, list).length > 0 && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
+	const { list: before, terms: last } = store.read(ctx);
+	const list = (await request.link?.applyTo(before)) ?? before;
+	// Another file is a new plan, which the last run's terms outlast only if that run left work open.
+	const haveLapsed = last && list.link?.path !== before.link?.path && !owesOpenTasks(last, before);
+	const earlier = haveLapsed ? undefined : last;
+	const planned = chooseTerms(request, earlier, list);
+	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
+	if (checksUnder(planned, list).length > 0 && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
 
+	await request.link?.save();
+	const terms = chooseTerms(request, earlier, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
 	const run = createRun(session, terms.options, ctx);
 	store.run = run;
