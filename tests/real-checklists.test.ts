@@ -1,8 +1,10 @@
 // Checklists in the shapes that people keep for agents, and what their other tools do to them.
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { linked } from "./support/linked.ts";
 import { finish, todo } from "./support/model.ts";
+import { onDisk } from "./support/sdk.ts";
 
 test("a box that is replaced while the model works is not ticked in the old one's stead", async (t) => {
 	const { host, read, edit } = await linked(t, "- [ ] Sand the door\n- [ ] Sweep up\n");
@@ -54,4 +56,24 @@ test("a run that is refused has not linked its file", async (t) => {
 	assert.match(await said("run other.md"), /while the bash tool is off/);
 	assert.equal(host.entries().length, saved);
 	assert.equal(await said("sync off"), "Unlinked TODO.md, which stays as it is.");
+});
+
+test("carry brings the link, with the file's later edits and the session's notes", async (t) => {
+	const { sandbox, host, said, read, edit } = await linked(t, "- [x] Sand\n- [ ] Paint\n- [ ] Sweep\n");
+	await said("note 2 two coats");
+	await host.run("ok");
+	edit("Paint\n- [ ] Sweep", "Paint blue\n- [x] Sweep");
+	const next = await onDisk(sandbox);
+	assert.match((await next.type("/todos carry")).message, / · Linked to TODO.md. Tasks: 3 \(2 completed, 1 pending\)$/);
+	assert.equal((await next.type("/todos show 1")).message, "#1 Paint blue (pending)\n  two coats");
+	await next.type("/todos done 1");
+	assert.equal(read(), "- [x] Sand\n- [x] Paint blue\n- [x] Sweep\n");
+});
+
+test("carry says so if the link cannot come along", async (t) => {
+	const { sandbox, host, path } = await linked(t, "- [ ] Paint\n");
+	await host.run("ok");
+	rmSync(path);
+	const { message } = await (await onDisk(sandbox)).type("/todos carry");
+	assert.match(message, /^Added 1 from .* · The link to TODO.md was not carried over: There is no file /);
 });

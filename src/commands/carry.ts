@@ -1,18 +1,55 @@
 import type { Fields } from "../list/call.ts";
+import { pull } from "../list/link/pull.ts";
 import { contentOfTask } from "../list/markdown/format.ts";
+import type { Checklist } from "../list/markdown/parse.ts";
 import { ownMetadata } from "../list/marks.ts";
+import type { Link, List } from "../list/types.ts";
+import { translate } from "../settings/languages.ts";
+import type { Leftovers } from "../store/leftovers.ts";
+import { linkedFileOf } from "../store/linked-file.ts";
+import type { PersonEdit } from "../ui/edits.ts";
 import * as edits from "../ui/edits.ts";
-import { refuseCommand } from "../ui/errors.ts";
+import { explain, refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
 import { change } from "./changes.ts";
 import { latestLeftovers } from "./earlier-sessions.ts";
 import type { Request } from "./request.ts";
+import { linkConfirmation, readLinkable } from "./sync.ts";
 
 const asNew = (task: Task): Fields => ({ ...task, ...contentOfTask(task), metadata: ownMetadata(task) });
 
+/** Links the file too. Its edits since the other session last read it apply to the tasks that were carried. */
+async function carryWithLink(list: List, leftovers: Leftovers, link: Link, checklist: Checklist): Promise<PersonEdit> {
+	const backlog = new Set(leftovers.backlog);
+	const items = leftovers.tasks.filter((task) => !backlog.has(task)).map(asNew);
+	const { realIds, ...carried } = await edits.carry(list, items, leftovers.name);
+	const boxes = link.boxes.flatMap((box) => {
+		const id = realIds.get(box.id);
+		return id ? { ...box, id } : [];
+	});
+	const { list: linked } = await pull(carried.list, { path: link.path, boxes }, checklist.items);
+	return { ...carried, list: linked, said: `${carried.said} · ${linkConfirmation(linked, link.path, checklist)}` };
+}
+
+async function carryInto(list: List, leftovers: Leftovers, cwd: string): Promise<PersonEdit> {
+	const { name, tasks, link } = leftovers;
+	let remark = "";
+	if (link && link.path !== list.link?.path) {
+		try {
+			if (list.link) refuseCommand("error.linkedElsewhere", { source: list.link.path });
+			return await carryWithLink(list, leftovers, link, readLinkable(linkedFileOf(link, cwd)));
+		} catch (error) {
+			remark = ` · ${translate("did.carryUnlinked", { source: sanitizeTerminalText(link.path), cause: explain(error) })}`;
+		}
+	}
+	const carried = await edits.carry(list, tasks.map(asNew), name);
+	return { ...carried, said: carried.said + remark };
+}
+
 export async function carry(request: Request): Promise<void> {
-	const { name, tasks } =
-		request.leftovers ?? (await latestLeftovers(request.ctx)) ?? refuseCommand("error.nothingToCarry");
-	if (tasks.length === 0) refuseCommand("error.nothingLeft", { source: name });
-	await change(request, ({ list }) => edits.carry(list, tasks.map(asNew), name));
+	const { ctx } = request;
+	const leftovers = request.leftovers ?? (await latestLeftovers(ctx)) ?? refuseCommand("error.nothingToCarry");
+	if (leftovers.tasks.length === 0) refuseCommand("error.nothingLeft", { source: leftovers.name });
+	await change(request, ({ list }) => carryInto(list, leftovers, ctx.cwd));
 }

@@ -27,13 +27,18 @@ function linkPath({ path }: NamedFile, cwd: string): string {
 	return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
 }
 
-function confirmation(list: List, path: string, checklist: Checklist): string {
+export function linkConfirmation(list: List, path: string, checklist: Checklist): string {
 	const ids = fileIds(list);
 	const tasks = allTasks(list).filter(({ id }) => ids.has(id));
 	return (
 		translate("did.sync", { source: sanitizeTerminalText(path), count: countByState(tasks) }) +
 		checklistRemarks(checklist)
 	);
+}
+
+export function readLinkable(file: NamedFile): Checklist {
+	const checklist = checklistIn(readEditable(file), file);
+	return hasBoxes(checklist) ? checklist : refuseFile("noTasksIn", file);
 }
 
 /** A file that has been read and found usable, but is not linked yet. */
@@ -46,8 +51,7 @@ export interface PendingLink {
 export function prepareLink({ store, ctx }: Request, name: string): PendingLink {
 	const file = namedFile(name, ctx.cwd);
 	const path = linkPath(file, ctx.cwd);
-	const checklist = checklistIn(readEditable(file), file);
-	if (!hasBoxes(checklist)) refuseFile("noTasksIn", file);
+	const checklist = readLinkable(file);
 
 	async function applyTo(list: List): Promise<List> {
 		if (list.link?.path === path) return withIgnoredChecks(list, list.link);
@@ -57,7 +61,7 @@ export function prepareLink({ store, ctx }: Request, name: string): PendingLink 
 	async function makeEdit({ list: withItsBacklog }: Journal): Promise<PersonEdit> {
 		const isLinkedAlready = withItsBacklog.link?.path === path;
 		const list = await applyTo(isLinkedAlready ? withItsBacklog : store.journal.list);
-		const said = confirmation(list, path, checklist);
+		const said = linkConfirmation(list, path, checklist);
 		if (isLinkedAlready) return { op: "check", call: { action: "update" }, list, said };
 		return { op: "sync", call: { action: "create", tasks: [] }, list, said };
 	}

@@ -1,14 +1,21 @@
+import type { Applied } from "./apply.ts";
 import { applyCall } from "./apply.ts";
 import type { Call, Fields } from "./call.ts";
 import { pairWithTasks } from "./namesakes.ts";
 import { allTasks } from "./tasks.ts";
 import type { List } from "./types.ts";
 
+export interface Merged extends Applied {
+	call: Call;
+	/** For each item's `id`, that of the task which now stands for it. */
+	realIds: Map<number | undefined, number>;
+}
+
 /**
  * Adds the items that the list does not have yet. Each listed task stands for one item with its subject, unless the two
  * are in different phases. An item's `blockedBy` names other items by their `id`, and any other blocker is dropped.
  */
-export async function mergeTasks(list: List, items: Fields[]): Promise<{ list: List; call: Call; ids: number[] }> {
+export async function mergeTasks(list: List, items: Fields[]): Promise<Merged> {
 	const listed = pairWithTasks(items, allTasks(list));
 	const realIds = new Map<number | undefined, number>();
 	const fresh: Fields[] = [];
@@ -22,5 +29,5 @@ export async function mergeTasks(list: List, items: Fields[]): Promise<{ list: L
 		return blockers?.length ? { ...fields, blockedBy: blockers } : fields;
 	});
 	const call: Call = { action: "create", tasks };
-	return { ...(await applyCall(list, call)), call };
+	return { ...(await applyCall(list, call)), call, realIds };
 }

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isOpen } from "../list/tasks.ts";
-import type { List } from "../list/types.ts";
+import type { Link, List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import { clip } from "../text.ts";
 import { resultText, type Task } from "../upstream/schema.ts";
@@ -10,6 +10,10 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 export interface Leftovers {
 	name: string;
 	tasks: Task[];
+	/** Its linked file, as it was last read. */
+	link?: Link;
+	/** Those of `tasks` that were a long file's backlog, and so are whole in that file. */
+	backlog: Task[];
 }
 
 export function leftoversOf(session: ExtensionContext["sessionManager"], list: List): Leftovers {
@@ -20,5 +24,10 @@ export function leftoversOf(session: ExtensionContext["sessionManager"], list: L
 	// Swedish dates read as 2026-01-31 18:05:00, in local time.
 	const date = new Date(session.getHeader()?.timestamp ?? 0).toLocaleString("sv").slice(0, 16);
 	const name = title.trim() ? `"${clip(sanitizeTerminalText(title), 40)}"` : date;
-	return { name: `${name} (${session.getSessionId()})`, tasks: withBacklog(list).tasks.filter(isOpen) };
+	return {
+		name: `${name} (${session.getSessionId()})`,
+		tasks: withBacklog(list).tasks.filter(isOpen),
+		link: list.link,
+		backlog: list.unlisted.filter(isOpen),
+	};
 }

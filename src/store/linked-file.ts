@@ -18,10 +18,7 @@ import type { FileSteps, LinkedFile, Store } from "./store.ts";
 /** A file's clock is coarse, so a second edit this soon after the first may leave its times as they were. */
 const CLOCK_TICK_MS = 50;
 
-const fileOf = ({ path }: Link, { cwd }: ExtensionContext): NamedFile => ({
-	source: path,
-	path: resolve(cwd, path),
-});
+export const linkedFileOf = ({ path }: Link, cwd: string): NamedFile => ({ source: path, path: resolve(cwd, path) });
 
 /** Differs whenever the file does. Undefined if that cannot be told. */
 function stampOf({ path }: NamedFile): string | undefined {
@@ -89,7 +86,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	const lastEntryId = (): string | undefined => store.journal.changes.at(-1)?.entryId;
 
 	function stepsFor(link: Link, ctx: ExtensionContext): FileSteps {
-		const file = fileOf(link, ctx);
+		const file = linkedFileOf(link, ctx.cwd);
 		/** The file as it is now, if it can be used. */
 		let checklist: Checklist | undefined;
 		let lastRead = link;
@@ -151,13 +148,15 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		const { link } = store.read(ctx).list;
 		return (
 			!link ||
-			(agreed.stamp !== undefined && agreed.stamp === stampOf(fileOf(link, ctx)) && agreed.entryId === lastEntryId())
+			(agreed.stamp !== undefined &&
+				agreed.stamp === stampOf(linkedFileOf(link, ctx.cwd)) &&
+				agreed.entryId === lastEntryId())
 		);
 	}
 
 	return {
 		async open(link, ctx, work) {
-			const { path } = fileOf(link, ctx);
+			const { path } = linkedFileOf(link, ctx.cwd);
 			async function inTurn() {
 				const result = await work(stepsFor(link, ctx));
 				agreed.entryId = lastEntryId();

@@ -3,6 +3,7 @@ import { applyCall } from "../list/apply.ts";
 import type { Call, Fields } from "../list/call.ts";
 import { type Checklist, fieldsOf } from "../list/markdown/parse.ts";
 import { isWaiting, reasonOf, type State } from "../list/marks.ts";
+import type { Merged } from "../list/merge.ts";
 import { mergeTasks } from "../list/merge.ts";
 import { dropFinished, joinPhase, reopenTasks, restore } from "../list/operations.ts";
 import { moveTasks, type Side } from "../list/order.ts";
@@ -158,15 +159,10 @@ function mergeSummary(source: string, count: string | number, added: Task[], ski
 
 const addedTo = (list: List, merged: List): Task[] => merged.tasks.filter(({ id }) => id >= list.nextId);
 
-export async function carry(list: List, items: Fields[], source: string): Promise<PersonEdit> {
-	const { call, list: merged } = await mergeTasks(list, items);
-	const added = addedTo(list, merged);
-	return {
-		op: "carry",
-		call,
-		list: merged,
-		said: mergeSummary(source, added.length, added, items.length - added.length),
-	};
+export async function carry(list: List, items: Fields[], source: string): Promise<PersonEdit & Merged> {
+	const merged = await mergeTasks(list, items);
+	const added = addedTo(list, merged.list);
+	return { ...merged, op: "carry", said: mergeSummary(source, added.length, added, items.length - added.length) };
 }
 
 /** What a person should know of a checklist beside its tasks. */
