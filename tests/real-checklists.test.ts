@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { linked } from "./support/linked.ts";
 import { finish, todo } from "./support/model.ts";
+import { inProject } from "./support/project.ts";
 import { onDisk } from "./support/sdk.ts";
 
 test("a box that is replaced while the model works is not ticked in the old one's stead", async (t) => {
@@ -76,4 +77,12 @@ test("carry says so if the link cannot come along", async (t) => {
 	rmSync(path);
 	const { message } = await (await onDisk(sandbox)).type("/todos carry");
 	assert.match(message, /^Added 1 from .* · The link to TODO.md was not carried over: There is no file /);
+});
+
+test("a legend of marks is no work, and the confirmation names its lines", async (t) => {
+	const legend = "How to read the marks:\n\n- [ ] not begun\n- [~] being worked on\n- [!] stuck\n- [x] complete\n";
+	const { pi, read } = await inProject(t, `${legend}\n## Garden\n- [ ] Weed the beds\n`);
+	const { code, stderr } = await pi("/todos run tasks.md", finish(1));
+	assert.match(stderr, /^Linked to tasks.md. Tasks: 1 \(1 pending\) · Lines read as a legend .*: 3, 4, 5, 6\n/);
+	assert.deepEqual([code, read()], [0, `${legend}\n## Garden\n- [x] Weed the beds\n`]);
 });

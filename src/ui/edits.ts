@@ -166,13 +166,14 @@ export async function carry(list: List, items: Fields[], source: string): Promis
 }
 
 /** What a person should know of a checklist beside its tasks. */
-export function checklistRemarks({ items, leftOut, unreadChecks, unreadLabels }: Checklist): string {
+export function checklistRemarks({ items, leftOut, unreadChecks, unreadLabels, legend }: Checklist): string {
 	const some = (lines: number[]): string => lines.slice(0, 10).join(", ") + (lines.length > 10 ? ", …" : "");
 	const commands = commandsOf(items.flatMap(({ checks = [] }) => checks));
 	const remarks = [
 		commands && translate("did.checks", { commands }),
 		unreadChecks.length > 0 && translate("did.unreadChecks", { lines: some(unreadChecks) }),
 		unreadLabels.length > 0 && translate("did.unreadLabels", { lines: some(unreadLabels) }),
+		legend.length > 0 && translate("did.legend", { lines: some(legend) }),
 		leftOut.length > 0 && translate("did.leftOut", { lines: some(leftOut) }),
 	];
 	return remarks.map((remark) => (remark ? ` · ${remark}` : "")).join("");

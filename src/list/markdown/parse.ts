@@ -7,6 +7,7 @@ import { childrenIn } from "../scope.ts";
 import type { Content } from "../types.ts";
 import { unescapeText } from "./inline.ts";
 import { bareTitle, hasLabelStart } from "./label.ts";
+import { findLegend } from "./legend.ts";
 import { outline, type Place } from "./outline.ts";
 import { type Line, scanLines } from "./scan.ts";
 import { BULLET, splitLine, standingOf, subjectOf } from "./task-line.ts";
@@ -27,6 +28,8 @@ export interface Checklist {
 	unreadChecks: number[];
 	/** Likewise, of lines with a label that is not whole on its task's line, as after a formatter has wrapped it. */
 	unreadLabels: number[];
+	/** Likewise, of the boxes that only explain the marks. */
+	legend: number[];
 	hasPlainBullets: boolean;
 	isKiro: boolean;
 }
@@ -110,6 +113,8 @@ function withoutCopies(items: Item[]): Item[] {
 export function parseChecklist(text: string, isKiro = false): Checklist {
 	const byteOrderMark = text.startsWith("\ufeff") ? "\ufeff" : "";
 	const lines = scanLines(text.slice(byteOrderMark.length));
+	const legend = findLegend(lines);
+	for (const index of legend) lines[index].kind = "hidden";
 	const { places, leftOut, hasPlainBullets } = outline(lines);
 	const phaseAt = phaseNamer(places);
 	const items = places.map((place): Item => {
@@ -138,6 +143,7 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 		byteOrderMark,
 		unreadChecks,
 		unreadLabels,
+		legend: legend.map((index) => index + 1),
 		lines,
 		items: withoutCopies(items),
 		leftOut: lineNumbers,

@@ -4,7 +4,7 @@ import { BULLET, splitLine, type TaskLine } from "./task-line.ts";
 export const BLOCK_START = "<!-- rpiv-todo:start -->";
 export const BLOCK_END = "<!-- rpiv-todo:end -->";
 
-/** `hidden` is a comment, front matter or a heading's underline. */
+/** `hidden` is a comment, front matter, a legend or a heading's underline. */
 type Kind = "blank" | "text" | "bullet" | "box" | "heading" | "rule" | "code" | "marker" | "hidden";
 
 export interface Line {

@@ -36,6 +36,8 @@ export function splitLine(line: string): TaskLine {
 
 export const joinLine = ({ lead, box, gap, title, tail }: TaskLine): string => lead + box + gap + title + tail;
 
+export const markOf = ({ box }: TaskLine): string => MARK.exec(box)?.[0] ?? "";
+
 export const tickIn = ({ box }: TaskLine): string | undefined => TICK.exec(box)?.[0];
 
 export const withMark = (box: string, mark: string): string =>
@@ -45,8 +47,7 @@ export const subjectOf = (line: TaskLine): string => plainText(bareTitle(line.ti
 
 /** In Kiro's files `[-]` means in progress. */
 export function standingOf(line: TaskLine, isKiro: boolean): Standing {
-	const [mark = ""] = MARK.exec(line.box) ?? [];
-	let boxed: State = tickIn(line) ? "completed" : (MARK_STATES[mark] ?? "pending");
+	let boxed: State = tickIn(line) ? "completed" : (MARK_STATES[markOf(line)] ?? "pending");
 	if (isKiro && boxed === "deleted") boxed = "in_progress";
 	const label = labelIn(line.title);
 	// A person may have ticked or unticked a labelled task since, and then the box is right.
