@@ -86,3 +86,14 @@ test("a legend of marks is no work, and the confirmation names its lines", async
 	assert.match(stderr, /^Linked to tasks.md. Tasks: 1 \(1 pending\) · Lines read as a legend .*: 3, 4, 5, 6\n/);
 	assert.deepEqual([code, read()], [0, `${legend}\n## Garden\n- [x] Weed the beds\n`]);
 });
+
+test("a box and a section for the same step are one task, and the tick goes to the box", async (t) => {
+	const text =
+		"- [x] Step 1: Parser\n- [ ] Step 2: Printer\n\n## Step 1: Parser\nRead one line at a time.\n## Step 2: Printer\nKeep the comments.\n";
+	const { confirmation, said, read } = await linked(t, text);
+	assert.match(confirmation, /Tasks: 2 \(1 completed, 1 pending\) · Headings read as the description .*: 4, 6$/);
+	await said("edit 2 Formatter");
+	await said("done 2");
+	assert.equal(read(), text.replaceAll("Step 2: Printer", "Formatter").replace("[ ]", "[x]"));
+	assert.equal(await said("show 2"), "#2 Formatter (completed)\n  Keep the comments.");
+});

@@ -169,11 +169,13 @@ export async function carry(list: List, items: Fields[], source: string): Promis
 export function checklistRemarks({ items, leftOut, unreadChecks, unreadLabels, legend }: Checklist): string {
 	const some = (lines: number[]): string => lines.slice(0, 10).join(", ") + (lines.length > 10 ? ", …" : "");
 	const commands = commandsOf(items.flatMap(({ checks = [] }) => checks));
+	const sections = items.flatMap(({ place }) => (place.section ? place.section.line + 1 : []));
 	const remarks = [
 		commands && translate("did.checks", { commands }),
 		unreadChecks.length > 0 && translate("did.unreadChecks", { lines: some(unreadChecks) }),
 		unreadLabels.length > 0 && translate("did.unreadLabels", { lines: some(unreadLabels) }),
 		legend.length > 0 && translate("did.legend", { lines: some(legend) }),
+		sections.length > 0 && translate("did.sections", { lines: some(sections) }),
 		leftOut.length > 0 && translate("did.leftOut", { lines: some(leftOut) }),
 	];
 	return remarks.map((remark) => (remark ? ` · ${remark}` : "")).join("");

@@ -31,3 +31,39 @@ for (const [name, [text, subjects]] of Object.entries(LEGENDS)) {
 			subjects,
 		));
 }
+
+const SECTIONS = {
+	"with no numbers": ["- [ ] Parser\n\n## Parser\nRead.\n## Notes\nOther.", [["Parser", "Read."]]],
+	"numbered only there": ["1. [ ] Parser\n\n## Step 1 - Parser\nRead.", [["Parser", "Read."]]],
+	"worded otherwise": ["- [ ] Step 1: Parse\n\n## Step 1: The reader\nRead.", [["Step 1: Parse", "Read."]]],
+	"that the box links to": ["- [ ] [Parser](#parser)\n\n## Parser\nRead.", [["[Parser](#parser)", "Read."]]],
+	"ahead of the boxes": ["## Task 1: Parser\nRead.\n## Progress\n- [ ] Task 1\n  Soon", [["Task 1", "Soon\n\nRead."]]],
+	"beside one that has no box": [
+		"- [ ] Step 1: A\n## Step 1: A\nRead.\n## Step 10: B\nWrite.",
+		[
+			["Step 1: A", "Read."],
+			["Step 10: B", "Write."],
+		],
+	],
+	"that two boxes could mean": [
+		"- [ ] Test\n- [ ] Test\n\n## Test\nRun.",
+		[
+			["Test", undefined],
+			["Test", undefined],
+		],
+	],
+};
+
+for (const [name, [text, tasks]] of Object.entries(SECTIONS)) {
+	test(`a step's section ${name}`, () => {
+		assert.deepEqual(
+			parseChecklist(text).items.map(({ subject, description }) => [subject, description]),
+			tasks,
+		);
+	});
+}
+
+test("a check in a step's section is that step's", () => {
+	const { items, unreadChecks } = parseChecklist("- [ ] Parser\n\n## Parser\ncheck: `npm test`");
+	assert.deepEqual([items[0].checks, unreadChecks], [["npm test"], []]);
+});

@@ -4,9 +4,9 @@ import { bodyLines, indented } from "./format.ts";
 import { escapeProse } from "./inline.ts";
 import type { LabelStyle } from "./label.ts";
 import { bareTitle, labelFor, labelIn, withLabel } from "./label.ts";
-import { NUMBERED_AS_TASK, type Place } from "./outline.ts";
 import type { Checklist, Item } from "./parse.ts";
 import type { Line } from "./scan.ts";
+import { NUMBERED_AS_TASK } from "./sections.ts";
 import { joinLine, splitLine, standingOf, subjectOf, type TaskLine, tickIn, withMark } from "./task-line.ts";
 
 /** Edits to a checklist's text. Every line that they do not name stays, byte for byte. */
@@ -29,9 +29,13 @@ export function isSameStanding(left: Standing, right: Standing): boolean {
 }
 
 /** As the person typed it, unless that would read back as something else. */
-function withSubject(line: TaskLine, subject: string, style: LabelStyle): TaskLine {
+function titleFor(subject: string): string {
 	const isPlain = !/[\p{Cc}<\u2028\u2029]/u.test(subject) && subjectOf(splitLine(`- [ ] ${subject}`)) === subject;
-	const title = withLabel(isPlain ? subject : escapeProse(subject), labelIn(line.title), style);
+	return isPlain ? subject : escapeProse(subject);
+}
+
+function withSubject(line: TaskLine, subject: string, style: LabelStyle): TaskLine {
+	const title = withLabel(titleFor(subject), labelIn(line.title), style);
 	// A heading is a task only by its number or its box.
 	const needsBox = !line.box && !NUMBERED_AS_TASK.test(subject);
 	return { ...line, title, ...(needsBox && { box: "[ ]", gap: " " }) };
@@ -65,8 +69,8 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 	const emphasis = items.map(({ place }) => labelIn(lines[place.line].parts.title)).find(Boolean)?.text[0] ?? "*";
 
 	function edit({ place, copy }: Item, change: (line: TaskLine, style: LabelStyle) => TaskLine): void {
-		const places: Place[] = copy ? [place, copy.place] : [place];
-		for (const { line } of places) {
+		const hasBoxedSection = place.section && lines[place.section.line].parts.box;
+		for (const { line } of [place, copy?.place ?? [], (hasBoxedSection && place.section) || []].flat()) {
 			const style = { emphasis, isWrapped: isWrapped(lines[line], lines[line + 1]) };
 			changed.set(line, change(changed.get(line) ?? lines[line].parts, style));
 		}
@@ -88,7 +92,13 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 			edit(item, (line, style) => withStanding(line, standing, style, formerBox || canLoseBox ? formerBox : undefined));
 			return lines[item.place.line].parts.box;
 		},
-		reword: (item, subject) => edit(item, (line, style) => withSubject(line, subject, style)),
+		reword(item, subject) {
+			edit(item, (line, style) => withSubject(line, subject, style));
+			const heading = item.place.section?.line;
+			// Its title is what ties a section to its box.
+			if (heading !== undefined && !lines[heading].parts.box)
+				changed.set(heading, { ...lines[heading].parts, title: titleFor(subject) });
+		},
 		insert: (side, index, texts) => inserted[side].set(index, [...(inserted[side].get(index) ?? []), ...texts]),
 		remove(first, last) {
 			for (let index = first; index <= last; index++) removed.add(index);

@@ -2,6 +2,7 @@ import { checkLimit } from "../limits.ts";
 import { isVisibleText } from "../tasks.ts";
 import { plainText } from "./inline.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
+import { headingsWithBoxes, NUMBERED_AS_TASK, pairSectionsWithBoxes } from "./sections.ts";
 import { subjectOf } from "./task-line.ts";
 
 /** Where a task stands in its file. The numbers are indexes of lines. */
@@ -14,6 +15,8 @@ export interface Place {
 	/** The headings above it, outermost first. */
 	headings: string[];
 	isExported: boolean;
+	/** The heading, elsewhere in the file, whose section describes this box. */
+	section?: Place;
 }
 
 export interface Outline {
@@ -24,23 +27,17 @@ export interface Outline {
 	hasPlainBullets: boolean;
 }
 
-export const NUMBERED_AS_TASK = /^(?:task|step|任务|步骤)\s*#?\d/iu;
 const TITLE = /^(to-? ?dos?|tasks?)( list)?$/i;
 
-/** The headings that are numbered as tasks, and whether each has a box in its section. */
-function numberedHeadings(lines: Line[]): Map<Line, boolean> {
-	const numbered = new Map<Line, boolean>();
-	let above: Line[] = [];
-	for (const line of lines) {
-		if (line.kind === "marker") above = [];
-		if (line.kind === "box") for (const heading of above) numbered.set(heading, true);
-		if (line.kind !== "heading") continue;
-		above = above.filter(({ level }) => level < line.level);
-		if (line.parts.box || !NUMBERED_AS_TASK.test(subjectOf(line.parts))) continue;
-		numbered.set(line, false);
-		above.push(line);
+/** Makes each section part of its box's task. */
+function withSectionsJoined(places: Place[], boxOfSection: Map<Line, Line>, lines: Line[]): Place[] {
+	const isSection = ({ line }: Place): boolean => boxOfSection.has(lines[line]);
+	const sections = new Map(places.filter(isSection).map((place) => [boxOfSection.get(lines[place.line]), place]));
+	for (const place of places) {
+		place.section = sections.get(lines[place.line]);
+		while (place.parent && isSection(place.parent)) place.parent = place.parent.parent;
 	}
-	return numbered;
+	return places.filter((place) => !isSection(place));
 }
 
 /** How far a line is nested. A heading holds every item below it, and deeper headings. */
@@ -48,9 +45,11 @@ const nestingOf = ({ kind, level, indent }: Line): number => (kind === "heading"
 
 /** Finds the tasks: boxes and headings that are numbered as tasks or, if there are none, the outermost bullets. */
 export function outline(lines: Line[]): Outline {
-	const numbered = numberedHeadings(lines);
+	const hasBox = headingsWithBoxes(lines);
+	const boxOfSection = pairSectionsWithBoxes(lines, hasBox);
+	const isNumbered = ({ parts }: Line): boolean => NUMBERED_AS_TASK.test(subjectOf(parts));
 	const isHeadingTask = (line: Line): boolean =>
-		line.kind === "heading" && (!!line.parts.box || numbered.get(line) === false);
+		line.kind === "heading" && !boxOfSection.has(line) && (!!line.parts.box || (!hasBox.get(line) && isNumbered(line)));
 	const hasHeadingTasks = lines.some(isHeadingTask);
 	const takesBullets = !hasHeadingTasks && !lines.some(({ kind }) => kind === "box");
 
@@ -70,7 +69,7 @@ export function outline(lines: Line[]): Outline {
 	}
 
 	function addHeading(line: Line, index: number): void {
-		if (hasHeadingTasks && numbered.has(line)) result.leftOut.push(index);
+		if (hasHeadingTasks && isNumbered(line)) result.leftOut.push(index);
 		open = enclosing(line);
 		owner = open.at(-1);
 		if (owner) return void owner.body.push(index);
@@ -112,7 +111,7 @@ export function outline(lines: Line[]): Outline {
 		const isBulletTask = takesBullets && kind === "bullet" && enclosing(line).length === 0;
 		const isInItem = indent >= 2 && open.length > 0;
 		if (kind === "hidden" || kind === "blank") continue;
-		if (kind === "box" || isBulletTask || isHeadingTask(line)) {
+		if (kind === "box" || isBulletTask || isHeadingTask(line) || boxOfSection.has(line)) {
 			if (isVisibleText(subjectOf(line.parts))) addTask(line, index);
 		} else if (kind === "heading" && !isInItem) addHeading(line, index);
 		else if (kind === "marker" || (kind === "rule" && !isInItem)) addBreak(line);
@@ -122,5 +121,5 @@ export function outline(lines: Line[]): Outline {
 			if (kind !== "code" && text.replace(/`[^`]*`/g, "").includes("[ ]")) result.leftOut.push(index);
 		}
 	}
-	return result;
+	return { ...result, places: withSectionsJoined(result.places, boxOfSection, lines) };
 }

@@ -57,8 +57,11 @@ export function looksLikePastedList(text: string): boolean {
 	return BULLETED.test(first) || (first.startsWith("#") && BULLETED.test(text)) || [first, ...rest].some(hasBox);
 }
 
-/** Code is kept to the letter. */
-function descriptionOf({ body, loose }: Place, lines: Line[]): string {
+const bodyLinesOf = ({ body, section }: Place): number[] => (section ? [...body, ...section.body] : body);
+
+/** The text of these lines, checks aside. Code is kept to the letter. */
+function textOf(indexes: number[], lines: Line[]): string {
+	const body = indexes.filter((index) => !checkIn(lines[index]));
 	const margin = lines[body[0]]?.indent ?? 0;
 	const texts = body.map((index, position) => {
 		const { text, kind, indent } = lines[index];
@@ -67,9 +70,13 @@ function descriptionOf({ body, loose }: Place, lines: Line[]): string {
 		const inset = Math.max(0, text.length - text.trimStart().length - margin);
 		return gap + " ".repeat(inset) + unescapeText(text.trim());
 	});
-	const description = texts.join("\n");
+	return texts.join("\n");
+}
+
+function descriptionOf({ line, body, loose, section }: Place, lines: Line[]): string {
+	const description = [textOf(body, lines), textOf(section?.body ?? [], lines)].filter(Boolean).join("\n\n");
 	// A long essay after a box is no reason to refuse the file.
-	const isProse = loose !== undefined || lines[body[0] - 1]?.kind !== "box";
+	const isProse = section || loose !== undefined || lines[line].kind !== "box" || body[0] !== line + 1;
 	return isProse ? clipBytes(description, LIMITS.description, "… (cut; the file has the rest)") : description;
 }
 
@@ -119,8 +126,8 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 	const phaseAt = phaseNamer(places);
 	const items = places.map((place): Item => {
 		const { parts } = lines[place.line];
-		const checks = place.body.flatMap((index) => checkIn(lines[index]) || []);
-		const description = descriptionOf({ ...place, body: place.body.filter((index) => !checkIn(lines[index])) }, lines);
+		const checks = bodyLinesOf(place).flatMap((index) => checkIn(lines[index]) || []);
+		const description = descriptionOf(place, lines);
 		return {
 			subject: subjectOf(parts),
 			...standingOf(parts, isKiro),
@@ -130,7 +137,7 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 		};
 	});
 	const lineNumbers = [...new Set(leftOut)].map((index) => index + 1);
-	const owned = new Set(places.flatMap(({ body }) => body));
+	const owned = new Set(places.flatMap(bodyLinesOf));
 	const isUnread = (line: Line, index: number): boolean =>
 		CHECK_START.test(wordsOf(line)) && !(owned.has(index) && checkIn(line));
 	const unreadChecks = lines.flatMap((line, index) => (isUnread(line, index) ? index + 1 : []));

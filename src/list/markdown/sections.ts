@@ -1,0 +1,58 @@
+// Headings that stand for a task, rather than for a group of tasks.
+import { fold } from "../../text.ts";
+import { BLOCK_START, type Line } from "./scan.ts";
+import { subjectOf } from "./task-line.ts";
+
+export const NUMBERED_AS_TASK = /^(?:task|step|任务|步骤)\s*#?\d/iu;
+const STEP_NUMBER = /^(?:task|step|phase|任务|步骤)\s*#?\d+(?:\.\d+)*[a-z]?\b/u;
+const NUMBERING = new RegExp(String.raw`(?:${STEP_NUMBER.source}|^\d+(?:\.\d+)*(?=[.):\s]))[\s.):–—-]*`, "u");
+
+/** Every heading, and whether it has a box in its section. */
+export function headingsWithBoxes(lines: Line[]): Map<Line, boolean> {
+	const hasBox = new Map<Line, boolean>();
+	let above: Line[] = [];
+	for (const line of lines) {
+		if (line.kind === "marker") above = [];
+		if (line.kind === "box") for (const heading of above) hasBox.set(heading, true);
+		if (line.kind !== "heading") continue;
+		above = [...above.filter(({ level }) => level < line.level), line];
+		hasBox.set(line, false);
+	}
+	return hasBox;
+}
+
+/** An overview may link to its sections, as in `[Parser](#parser)`. */
+const wordsOf = ({ parts }: Line): string => fold(subjectOf(parts)).replace(/^\[([^\]]*)\]\(#[^)]*\)$/, "$1");
+
+/** From the surest to the least sure. */
+const SAME_STEP_KEYS: ((words: string) => string | undefined)[] = [
+	(words) => words,
+	(words) => words.replace(NUMBERING, ""),
+	(words) => STEP_NUMBER.exec(words)?.[0].replace(/[\s#]/g, ""),
+];
+
+/**
+ * A plan may list its steps as boxes, and then give each a section. Gives each such heading with its box: the only one
+ * that has the same title, or else the same step number.
+ */
+export function pairSectionsWithBoxes(lines: Line[], hasBox: Map<Line, boolean>): Map<Line, Line> {
+	const pairs = new Map<Line, Line>();
+	const headings = [...hasBox.keys()].filter((heading) => !hasBox.get(heading));
+	if (headings.length === 0) return pairs;
+	let isExported = false;
+	const boxes = lines.filter(({ kind, text }) => {
+		if (kind === "marker") isExported = text.startsWith(BLOCK_START);
+		return kind === "box" && !isExported;
+	});
+	const unpaired = new Map([...headings, ...boxes].map((line) => [line, wordsOf(line)]));
+	for (const keyOf of SAME_STEP_KEYS) {
+		for (const [key, group] of Map.groupBy(unpaired, ([, words]) => keyOf(words))) {
+			const [heading, box] = group.map(([line]) => line);
+			if (!key || group.length !== 2 || heading.kind !== "heading" || box.kind !== "box") continue;
+			pairs.set(heading, box);
+			unpaired.delete(heading);
+			unpaired.delete(box);
+		}
+	}
+	return pairs;
+}
