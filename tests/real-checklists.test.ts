@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { linked } from "./support/linked.ts";
-import { finish, todo } from "./support/model.ts";
+import { bash, finish, textOf, todo } from "./support/model.ts";
 import { inProject } from "./support/project.ts";
 import { onDisk } from "./support/sdk.ts";
 
@@ -96,4 +96,32 @@ test("a box and a section for the same step are one task, and the tick goes to t
 	await said("done 2");
 	assert.equal(read(), text.replaceAll("Step 2: Printer", "Formatter").replace("[ ]", "[x]"));
 	assert.equal(await said("show 2"), "#2 Formatter (completed)\n  Keep the comments.");
+});
+
+const BASKET = "- [ ] 2. Basket\n  - [ ] 2.1 Add an item\n  - [ ]* 2.2 Property tests\n";
+
+test("an optional task is shown as such and offered once, and left undone it fails nothing", async (t) => {
+	const project = await inProject(t, BASKET);
+	const { code, stderr } = await project.pi("/todos run tasks.md --check true", finish(2), finish(1), "Done", "No");
+	assert.equal(code, 0);
+	assert.match(stderr, /all required tasks are done.\n2 of 2 done.*\n#3 2.2 Property tests: optional, left out\n$/);
+	assert.equal(project.read(), "- [x] 2. Basket\n  - [x] 2.1 Add an item\n  - [ ]* 2.2 Property tests\n");
+	const told = project.requests.map(({ messages }) => textOf(messages.at(-1)));
+	assert.match(told[0], /#1 2. Basket \(after #2\)\n#2 2.1 Add an item\n#3 2.2 Property tests \(optional\)/);
+	assert.match(told[3], /^Go on with #3/);
+	assert.equal(told.length, 4);
+});
+
+test("the person sees that a task is optional, and an export keeps it so", async (t) => {
+	const { host, said } = await linked(t, BASKET);
+	assert.match(host.frames.at(-1).at(-1), /2.2 Property tests \(optional\)$/);
+	assert.equal(await said("show 3"), "#3 2.2 Property tests (optional, pending)");
+	assert.match(await said("copy"), /\n- \[ \]\* 2\\.2 Property tests$/);
+});
+
+test("a star that is added during a run is no way out of the task", async (t) => {
+	const { send } = await inProject(t, "- [ ] Easy\n- [ ] Hard\n");
+	const { code, stderr } = await send("/todos run tasks.md", finish(1), bash("sed -i 's/] Hard/]* Hard/' tasks.md"));
+	assert.equal(code, 2);
+	assert.match(stderr, /#2 Hard: made optional in the file during the run, so it is still required/);
 });

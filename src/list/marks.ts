@@ -11,6 +11,8 @@ export interface Marks {
 	depth?: number;
 	/** Commands that must succeed before the model may complete it. */
 	checks?: string[];
+	/** Left undone, it neither holds up its parent nor fails a run. */
+	optional?: boolean;
 }
 
 /** For each mark, the value that removes it, and how to tell a saved value that counts. */
@@ -21,6 +23,7 @@ const MARKS: { [Name in keyof Required<Marks>]: { empty: Marks[Name]; isSet(valu
 		empty: [],
 		isSet: (value) => Array.isArray(value) && value.length > 0 && value.every((each) => typeof each === "string"),
 	},
+	optional: { empty: false, isSet: (value) => value === true },
 };
 const MARK_NAMES = Object.keys(MARKS) as (keyof Marks)[];
 
@@ -76,6 +79,8 @@ export const phaseOf = (task: Task): string | undefined => mark(task, "phase");
 export const depthOf = (task: Task): number => mark(task, "depth") ?? 0;
 
 export const checksOf = (task: Task): string[] => mark(task, "checks") ?? [];
+
+export const isOptional = (task: Task): boolean => mark(task, "optional") ?? false;
 
 /** Whether a heading goes above this task. Tasks with no phase need one only after some that have one. */
 export const changesPhase = (tasks: Task[], index: number): boolean =>

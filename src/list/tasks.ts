@@ -96,6 +96,14 @@ export function changedIds(before: List, after: List): number[] {
 	return [...new Set([...was.keys(), ...is.keys()])].filter((id) => !isSameTask(was.get(id), is.get(id)));
 }
 
+/** Those of these tasks that are completed in `after`, and were not in `before`. */
+export function completedBy(ids: number[], before: List, after: List): Task[] {
+	const was = findTasks(before, ids);
+	const isNewlyCompleted = ({ id, status }: Task): boolean =>
+		status === "completed" && was.get(id)?.status !== "completed";
+	return [...findTasks(after, ids).values()].filter(isNewlyCompleted);
+}
+
 export const isSameList = (left: TaskState, right: TaskState): boolean =>
 	left.nextId === right.nextId &&
 	left.tasks.length === right.tasks.length &&

@@ -1,8 +1,19 @@
 import { type Applied, applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
-import { reasonOf, stateOf } from "../list/marks.ts";
+import { isOptional, reasonOf, stateOf } from "../list/marks.ts";
 import { withNested } from "../list/scope.ts";
-import { allTasks, byId, currentTask, dropTasks, findTask, findTasks, idsOf, isActive, isOpen } from "../list/tasks.ts";
+import {
+	allTasks,
+	byId,
+	completedBy,
+	currentTask,
+	dropTasks,
+	findTask,
+	findTasks,
+	idsOf,
+	isActive,
+	isOpen,
+} from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import type { ActiveRun } from "../store/active-run.ts";
@@ -80,12 +91,9 @@ function refuseEndingWaits({ ids, list }: Applied, before: List, held: ReadonlyS
 
 /** A tick on a parent says that all the boxes under it are settled. */
 function refuseEarlyParents({ ids, list }: Applied, before: List): void {
-	const was = findTasks(before, ids);
-	const completed = [...findTasks(list, ids).values()].filter(
-		({ id, status }) => status === "completed" && was.get(id)?.status !== "completed",
-	);
+	const completed = completedBy(ids, before, list);
 	const openUnder = (parents: Task[]): Task[] =>
-		[...findTasks(list, withNested(list, idsOf(parents))).values()].filter(isOpen);
+		[...findTasks(list, withNested(list, idsOf(parents))).values()].filter((task) => isOpen(task) && !isOptional(task));
 	const open = completed.length > 0 ? openUnder(completed) : [];
 	if (open.length === 0) return;
 	const parent = completed.find((task) => openUnder([task]).length > 0);

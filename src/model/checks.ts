@@ -1,6 +1,6 @@
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { currentTask, findTasks, formatIds } from "../list/tasks.ts";
+import { completedBy, currentTask, formatIds } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import type { CommandResult, Shell } from "../store/active-run.ts";
 import type { Journal } from "../store/journal.ts";
@@ -18,10 +18,8 @@ const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
 /** The commands that have to pass for this change to stand, each with the tasks that need it. */
 export function checksFor(ids: number[], { list: before, terms }: Journal, after: List): Map<string, number[]> {
 	const checks = new Map<string, number[]>();
-	const was = findTasks(before, ids);
-	for (const [id, task] of findTasks(after, ids)) {
-		if (task.status !== "completed" || was.get(id)?.status === "completed") continue;
-		for (const command of checksGuarding(task, terms)) checks.set(command, [...(checks.get(command) ?? []), id]);
+	for (const task of completedBy(ids, before, after)) {
+		for (const command of checksGuarding(task, terms)) checks.set(command, [...(checks.get(command) ?? []), task.id]);
 	}
 	return checks;
 }

@@ -1,7 +1,7 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { batchOf, type Call } from "../list/call.ts";
 import { Refusal } from "../list/refusal.ts";
-import { allTasks, formatIds } from "../list/tasks.ts";
+import { allTasks, completedBy, formatIds } from "../list/tasks.ts";
 import type { RunRemarks, Shell } from "../store/active-run.ts";
 import { commit, type Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
@@ -117,7 +117,9 @@ async function applyWithChecks(
 
 async function execute(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
 	const applied = await applyWithChecks(store, request, ctx);
-	const remarks = store.run && request.shell ? await store.run.afterCall(request.shell) : { lines: [] };
+	const hasCompletedTasks = "list" in applied && completedBy(applied.ids, applied.before, applied.list).length > 0;
+	const remarks =
+		store.run && request.shell ? await store.run.afterCall(request.shell, hasCompletedTasks) : { lines: [] };
 	return "error" in applied
 		? errorResult(store, applied, remarks)
 		: successResult(store, applied, remarks, request, ctx);

@@ -1,9 +1,12 @@
+import { isOptional } from "../list/marks.ts";
 import { clipBytes, linesWithin } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** Room for a section's last lines, which say what was left out. */
 export const FOOTER_BYTES = 120;
+
+export const optionalNote = (task: Task): string => (isOptional(task) ? " (optional)" : "");
 
 export const cut = (text: string, bytes: number, { id }: Task): string =>
 	clipBytes(sanitizeTerminalText(text), bytes, `… (cut; use todo get with id ${id})`);

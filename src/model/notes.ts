@@ -8,7 +8,7 @@ import type { Journal } from "../store/journal.ts";
 import { linesWithin } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
-import { cut, section } from "./note-text.ts";
+import { cut, optionalNote, section } from "./note-text.ts";
 import { inScope, taskBriefing } from "./scope.ts";
 
 /** About 600 tokens. The first twenty tasks get more room, for languages that take more bytes. */
@@ -44,7 +44,11 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, describesFirst
 		const [state, reason] = [stateOf(task), reasonOf(task)];
 		const blockers = blockersOf(task);
 		const after = blockers.length > 0 ? ` (after ${formatIds(blockers)})` : "";
-		const name = (state === "pending" ? "" : `[${state}] `) + wholeName(task) + (reason ? ` (${reason})` : after);
+		const name =
+			(state === "pending" ? "" : `[${state}] `) +
+			wholeName(task) +
+			optionalNote(task) +
+			(reason ? ` (${reason})` : after);
 		const description = describesFirst && index === 0 && isActive(task) && task.description;
 		return cut(name, PLAN.textBytes, task) + (description ? `\n  ${cut(description, PLAN.textBytes, task)}` : "");
 	});

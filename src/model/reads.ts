@@ -1,5 +1,5 @@
 import { type Call, isListedBy } from "../list/call.ts";
-import { changesPhase, checksOf, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
+import { changesPhase, checksOf, isOptional, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { allTasks, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
@@ -7,6 +7,7 @@ import { clipBytes, linesWithin } from "../text.ts";
 import { upstreamText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
+import { optionalNote } from "./note-text.ts";
 
 /** Pi's own limit on a tool's output. */
 const REPLY_BYTES = 50 * 1024;
@@ -23,7 +24,8 @@ async function taskLines(tasks: Task[]): Promise<string[]> {
 	if (tasks.length === 0) return [text];
 	return text.split("\n").map((line, index) => {
 		const reason = reasonOf(tasks[index]);
-		const row = clipBytes(reason ? `${line} (${sanitizeTerminalText(reason)})` : line, REPLY_BYTES / 2, "…");
+		const notes = optionalNote(tasks[index]) + (reason ? ` (${sanitizeTerminalText(reason)})` : "");
+		const row = clipBytes(line + notes, REPLY_BYTES / 2, "…");
 		if (!changesPhase(tasks, index)) return row;
 		return `${sanitizeTerminalText(phaseOf(tasks[index]) ?? "No phase")}:\n${row}`;
 	});
@@ -80,6 +82,7 @@ export async function getReply(task: Task, list: List): Promise<string> {
 	const more = {
 		reason: reasonOf(task),
 		phase: phaseOf(task),
+		optional: isOptional(task) && "yes",
 		check: checksOf(task).join("; "),
 		metadata: metadata && JSON.stringify(metadata),
 	};

@@ -1,4 +1,4 @@
-import { checksOf } from "../list/marks.ts";
+import { checksOf, isOptional } from "../list/marks.ts";
 import type { List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import type { ActiveRun } from "../store/active-run.ts";
@@ -20,6 +20,7 @@ export function inScope(list: List, run: ActiveRun | undefined): List {
 export function taskBriefing(task: Task | undefined): string[] {
 	if (!task) return [];
 	const checks = checksOf(task).map((command) => `check: ${command}`);
-	const details = sanitizeLines([task.description ?? [], checks].flat().join("\n"));
+	const optional = isOptional(task) ? "optional: do it if you can, else leave it open" : [];
+	const details = sanitizeLines([optional, task.description ?? [], checks].flat().join("\n"));
 	return details ? [`Details of #${task.id}:`, details] : [];
 }

@@ -1,5 +1,5 @@
-import { isWaiting, reasonOf } from "../list/marks.ts";
-import { findTask, formatIds, isActive, openBlockers, shortName } from "../list/tasks.ts";
+import { isOptional, isWaiting, reasonOf } from "../list/marks.ts";
+import { findTask, formatIds, isActive, isWorkable, openBlockers, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
 import { checksGuarding, type Terms } from "../store/terms.ts";
@@ -48,7 +48,7 @@ function taskLine(judged: JudgedTask, facts: ReportFacts): string {
 /** One line for each of these tasks, which have just ended. `facts.spent` is since the last such line. */
 export function progressLines(ids: number[], facts: ReportFacts): string[] {
 	const { tasks } = facts.verdict;
-	const ended = tasks.filter(({ outcome }) => outcome !== "open");
+	const ended = tasks.filter(({ task, outcome }) => (outcome === "leftOut" ? !isWorkable(task) : outcome !== "open"));
 	// After a clear, a lost task's id may be another task's.
 	const isMeant = (task: Task): boolean =>
 		ids.includes(task.id) && (findTask(facts.journal.list, task.id) ?? task) === task;
@@ -60,7 +60,7 @@ export function progressLines(ids: number[], facts: ReportFacts): string[] {
 }
 
 function countsLine(facts: ReportFacts): string {
-	const labels = facts.verdict.tasks.map((judged) => labelOf(judged, facts));
+	const labels = facts.verdict.tasks.map((judged) => labelOf(judged, facts)).filter((label) => label !== "leftOut");
 	const count = (...wanted: Label[]): number => labels.filter((label) => wanted.includes(label)).length;
 	const counts = translate("run.counts", {
 		total: labels.length,
@@ -83,6 +83,9 @@ function fileEditLines({ terms, journal }: ReportFacts): string[] {
 		const values = { task: shortName(task), former: clip(sanitizeTerminalText(former), 80) };
 		return [
 			...(former === task.subject ? [] : [translate("report.reworded", values)]),
+			...(edits.some(({ madeOptional }) => madeOptional) && isOptional(task)
+				? [translate("report.madeOptional", values)]
+				: []),
 			...(edits.some(({ endedWait }) => endedWait) && !isWaiting(task) ? [translate("report.released", values)] : []),
 		];
 	});

@@ -5,7 +5,7 @@ import type {
 	SessionBoundaryDraft,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { isWaiting, stateOf } from "../list/marks.ts";
+import { isOptional, isWaiting, stateOf } from "../list/marks.ts";
 import { scopeTest, withNested } from "../list/scope.ts";
 import { allTasks, currentTask, findTasks, idsOf, isOpen, isWorkable } from "../list/tasks.ts";
 import { takeDueNote } from "../model/notes.ts";
@@ -106,6 +106,8 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	/** The tasks that were waiting when the run began, or that the person has made wait since. */
 	const personsWaits = new Set(idsOf(allTasks(store.journal.list).filter(isWaiting)));
 	const tried = new Set<number>();
+	/** The model is sent back to an optional task once. If it stops on it again, the task is skipped. */
+	const optionalTasks = { offered: new Set<number>(), skipped: new Set<number>() };
 	/** What the model has been told of each task beside its subject. */
 	const briefings = new Map<number, string>();
 
@@ -173,15 +175,17 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		offeredIn(list) {
 			const isInScope = scopeTest(list, terms().options);
 			const underWait = run.heldIn(list).difference(personsWaits);
-			return (id) => isInScope(id) && !underWait.has(id);
+			return (id) => isInScope(id) && !underWait.has(id) && !optionalTasks.skipped.has(id);
 		},
 		async runCheck(command, shell) {
 			const result = await closingCheck.runCheck(command, shell);
 			haltIfNotRun(command, result);
 			return result;
 		},
-		async afterCall(shell) {
-			if (current() || halt) return { lines: [] };
+		async afterCall(shell, hasCompletedTasks) {
+			// With only optional tasks left the model may stop at any time, so the closing check does not wait for them.
+			const next = current();
+			if (halt || (next && !(hasCompletedTasks && isOptional(next)))) return { lines: [] };
 			await shell.otherToolsEnded();
 			const { isWorkDone, dueChecks } = await verdictNow(shell.ctx);
 			if (!isWorkDone || dueChecks.size === 0) return { lines: [] };
@@ -249,10 +253,12 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			if (outcome !== "completed") return { end: outcome };
 			await recordProgress(ctx);
 			const stoppedOn = current();
-			// A turn that was under way when the run was asked for is no stop.
-			const reaction = hasBegun && stoppedOn && stalls.afterStop(stoppedOn.id);
+			if (stoppedOn && optionalTasks.offered.has(stoppedOn.id)) optionalTasks.skipped.add(stoppedOn.id);
+			// A turn that was under way when the run was asked for is no stop, and neither is one on an optional task.
+			const reaction =
+				hasBegun && stoppedOn && !optionalTasks.offered.has(stoppedOn.id) && stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };
-			if (stoppedOn && reaction === "park") {
+			if (stoppedOn && reaction === "park" && !isOptional(stoppedOn)) {
 				await park(store, ctx, [stoppedOn.id], lastWords(store.journal));
 				await recordProgress(ctx);
 				stalls.moveOn();
@@ -263,6 +269,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			const note = takeDueNote(store.journal, run);
 			const task = current();
 			if (!task) closingCheck.onCallRequested();
+			else if (isOptional(task)) optionalTasks.offered.add(task.id);
 			const messages = [
 				...(note ? [{ customType: NOTE_ENTRY, display: false, ...note }] : []),
 				runMessage(task ? continueMessage(task, run.takeBriefing(task)) : CLOSING_REQUEST),
@@ -286,12 +293,17 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			const tokens = trimmer.tokensTrimmed();
 			const open = verdict.tasks.map(({ task }) => task).filter(isOpen);
 			const lines = [
-				translate(`run.${why}`, {
-					tasks: namesOf(open),
-					most: MOST_FRUITLESS,
-					commands: commandsOf([...verdict.dueChecks.keys()]),
-					...halt?.values,
-				}),
+				translate(
+					why === "done" && verdict.tasks.some(({ outcome }) => outcome === "leftOut")
+						? "run.requiredDone"
+						: `run.${why}`,
+					{
+						tasks: namesOf(open),
+						most: MOST_FRUITLESS,
+						commands: commandsOf([...verdict.dueChecks.keys()]),
+						...halt?.values,
+					},
+				),
 				...summaryLines(facts),
 				...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 				...(remaining ? [howToGoOn(remaining)] : []),

@@ -1,4 +1,4 @@
-import { checksOf, isFinished, isWaiting } from "../list/marks.ts";
+import { checksOf, isFinished, isOptional, isWaiting } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
 import { allTasks, isOpen } from "../list/tasks.ts";
 import type { Box, List } from "../list/types.ts";
@@ -6,8 +6,11 @@ import { withWholeFile } from "../list/views.ts";
 import type { LostTask, Terms } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
 
-/** `gone` was removed from the list or its file. `unticked` is finished in the list, but its box in the file is open. */
-export type Outcome = "done" | "open" | "waiting" | "dropped" | "gone" | "unticked";
+/**
+ * `gone` was removed from the list or its file. `unticked` is finished in the list, but its box in the file is open.
+ * `leftOut` is optional and not done.
+ */
+export type Outcome = "done" | "open" | "waiting" | "dropped" | "gone" | "unticked" | "leftOut";
 
 export interface JudgedTask {
 	task: Task;
@@ -52,13 +55,17 @@ export function judge({ terms, list, isFileReadable, passedChecks }: Evidence): 
 	const counted = allTasks(withWholeFile(list)).filter(
 		(task) => terms.owed.has(task.id) || (isInScope(task.id) && isOpenAnywhere(task)),
 	);
+	const madeOptional = new Set(terms.fileEdits.flatMap(({ id, madeOptional }) => (madeOptional ? id : [])));
+	const isLeftOut = (task: Task): boolean =>
+		task.status !== "completed" && isOptional(task) && !madeOptional.has(task.id);
 	const tasks = [
 		...terms.lost.map((task) => ({ task, outcome: outcomeOfLost(task) })),
 		...counted.map((task) => ({ task, outcome: outcomeOf(task, boxes.get(task.id)) })),
-	];
-	const isWorkDone = isFileReadable && tasks.length > 0 && tasks.every(({ outcome }) => outcome === "done");
+	].map(({ task, outcome }): JudgedTask => ({ task, outcome: isLeftOut(task) ? "leftOut" : outcome }));
+	const required = tasks.filter(({ outcome }) => outcome !== "leftOut");
+	const isWorkDone = isFileReadable && tasks.length > 0 && required.every(({ outcome }) => outcome === "done");
 	const dueChecks = new Map<string, number[]>(terms.options.checks.map((command) => [command, []]));
-	for (const { task } of tasks) {
+	for (const { task } of required) {
 		for (const command of checksOf(task)) dueChecks.set(command, [...(dueChecks.get(command) ?? []), task.id]);
 	}
 	for (const command of passedChecks) dueChecks.delete(command);

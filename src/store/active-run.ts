@@ -33,7 +33,7 @@ export interface ActiveRun {
 	/** Runs a check as `runCheck` does, and takes note of the result. */
 	runCheck(command: string, shell: Shell): Promise<CommandResult>;
 	/** Follows every call of the model, also one that was refused. It runs the closing check if that is due. */
-	afterCall(shell: Shell): Promise<RunRemarks>;
+	afterCall(shell: Shell, hasCompletedTasks: boolean): Promise<RunRemarks>;
 	/** The details of a task, unless the model has had them. They then count as told. */
 	takeBriefing(task: Task | undefined): string[];
 	/** The model is being given the whole plan, with the current task's details and no other's. */

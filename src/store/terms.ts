@@ -1,5 +1,5 @@
 import { isRecord } from "../json.ts";
-import { checksOf, isWaiting } from "../list/marks.ts";
+import { checksOf, isOptional, isWaiting } from "../list/marks.ts";
 import { beginsPlan } from "../list/plans.ts";
 import { type Scope, scopeTest } from "../list/scope.ts";
 import { findTask, findTasks, idsOf, isOpen } from "../list/tasks.ts";
@@ -24,6 +24,8 @@ export interface FileEdit {
 	id: number;
 	formerSubject?: string;
 	endedWait?: true;
+	/** The task is still required, since a star would be the easiest way out of a run. */
+	madeOptional?: true;
 }
 
 /**
@@ -112,8 +114,12 @@ function endsTerms({
 }
 
 function fileEditOf(old: Task, task: Task): FileEdit[] {
-	const reworded = old.subject === task.subject ? [] : [{ id: task.id, formerSubject: old.subject }];
-	return isWaiting(old) && !isWaiting(task) ? [...reworded, { id: task.id, endedWait: true }] : reworded;
+	const { id } = task;
+	const edits: FileEdit[] = [];
+	if (old.subject !== task.subject) edits.push({ id, formerSubject: old.subject });
+	if (isWaiting(old) && !isWaiting(task)) edits.push({ id, endedWait: true });
+	if (!isOptional(old) && isOptional(task)) edits.push({ id, madeOptional: true });
+	return edits;
 }
 
 function followTasks(terms: Terms, { ids, before, after, by }: Change, isByPerson: boolean): Terms {

@@ -1,5 +1,5 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { checksOf, isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
+import { checksOf, isOptional, isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
 import { findTask, shortName, wholeName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
@@ -20,11 +20,14 @@ function stateWithReason(task: Task): string {
 	return stateLabel(stateOf(task)) + (reason ? `: ${sanitizeTerminalText(reason)}` : "");
 }
 
-/** Upstream draws a bracket only for a task in progress, so that of a wait or a drop joins the subject. */
-export const withStateInSubject = (task: Task): Task =>
-	isWaiting(task) || reasonOf(task)
-		? { ...task, subject: `${sanitizeTerminalText(task.subject)} (${stateWithReason(task)})` }
-		: task;
+/** Upstream draws a bracket only for a task in progress, so what else we have to say of a task joins its subject. */
+export function withStateInSubject(task: Task): Task {
+	const notes = [
+		...(isOptional(task) ? [translate("task.optional")] : []),
+		...(isWaiting(task) || reasonOf(task) ? [stateWithReason(task)] : []),
+	];
+	return notes.length > 0 ? { ...task, subject: `${sanitizeTerminalText(task.subject)} (${notes.join(", ")})` } : task;
+}
 
 /** The reason may be cut off, so a wait has its own mark. Not for hosts, which parse upstream's. */
 export const withWaitMark = (row: string, task: Task, theme: Theme): string =>
@@ -75,5 +78,6 @@ export function taskDetails(task: Task, list: List): string[] {
 export function taskInFull(task: Task, list: List): string {
 	const doing = task.status === "in_progress" && task.activeForm ? `: ${sanitizeTerminalText(task.activeForm)}` : "";
 	const details = taskDetails(task, list).map((line) => `  ${line}`);
-	return [`${wholeName(task)} (${stateWithReason(task)}${doing})`, ...details].join("\n");
+	const optional = isOptional(task) ? `${translate("task.optional")}, ` : "";
+	return [`${wholeName(task)} (${optional}${stateWithReason(task)}${doing})`, ...details].join("\n");
 }

@@ -15,7 +15,7 @@ function verdictOn(items, { options, lost = [], ...evidence } = {}) {
 	const boxes = tasks.flatMap(({ id, status, box = { status } }) => (box ? { id, ...box } : []));
 	const owed = new Set(tasks.filter(({ isOwed = true }) => isOwed).map(({ id }) => id));
 	return judge({
-		terms: { options: { checks: [], ...options }, owed, lost },
+		terms: { options: { checks: [], ...options }, owed, lost, fileEdits: [] },
 		list: { ...emptyList(), tasks, link: { path: "tasks.md", boxes } },
 		isFileReadable: true,
 		passedChecks: new Set(),

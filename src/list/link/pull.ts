@@ -58,9 +58,17 @@ function asLastRead(task: Task): Content {
 	return { ...content, status: status === "in_progress" ? "pending" : status };
 }
 
+/** For each box, the boxes directly under it that are not optional. */
+function requiredChildIds(boxes: Box[]): Map<number, number[]> {
+	const optional = new Set(boxes.filter((box) => box.optional).map(({ id }) => id));
+	const children = childIds(boxes);
+	if (optional.size === 0) return children;
+	return new Map([...children].map(([id, ids]) => [id, ids.filter((child) => !optional.has(child))]));
+}
+
 /** Makes each parent wait for the tasks that are now nested in it. */
 function followNesting(tasks: Map<number, Task>, oldBoxes: Box[], boxes: Box[]): void {
-	const [was, is] = [childIds(oldBoxes), childIds(boxes)];
+	const [was, is] = [requiredChildIds(oldBoxes), requiredChildIds(boxes)];
 	const parents = [...tasks.values()].filter(({ id }) => is.has(id) && !sameJson(was.get(id) ?? [], is.get(id)));
 	for (const task of parents) {
 		const others = task.blockedBy?.filter((id) => !was.get(task.id)?.includes(id)) ?? [];

@@ -7,7 +7,7 @@ import { bareTitle, labelFor, labelIn, withLabel } from "./label.ts";
 import type { Checklist, Item } from "./parse.ts";
 import type { Line } from "./scan.ts";
 import { NUMBERED_AS_TASK } from "./sections.ts";
-import { joinLine, splitLine, standingOf, subjectOf, type TaskLine, tickIn, withMark } from "./task-line.ts";
+import { gapFor, joinLine, splitLine, standingOf, subjectOf, type TaskLine, tickIn, withMark } from "./task-line.ts";
 
 /** Edits to a checklist's text. Every line that they do not name stays, byte for byte. */
 export interface Draft {
@@ -104,7 +104,7 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 			for (let index = first; index <= last; index++) removed.add(index);
 		},
 		linesFor(content, { lead, box }) {
-			const blank = { lead, box: withMark(box, " "), gap: " ", title: "", tail: "" };
+			const blank = { lead, box: withMark(box, " "), gap: gapFor(content), title: "", tail: "" };
 			const line = withStanding(withSubject(blank, content.subject, { emphasis }), content, { emphasis });
 			return [joinLine(line), ...indented(bodyLines(content), marginUnder(line))];
 		},

@@ -5,7 +5,7 @@ import { escapeProse, escapeText } from "./inline.ts";
 import { labelFor, withLabel } from "./label.ts";
 import { parseChecklist } from "./parse.ts";
 import { BLOCK_END, BLOCK_START } from "./scan.ts";
-import { joinLine } from "./task-line.ts";
+import { gapFor, joinLine } from "./task-line.ts";
 
 const FENCED_CODE = /(^```[^`\n]*\n[\s\S]*?\n```$)/m;
 
@@ -57,7 +57,7 @@ function formatTask(content: Content): string {
 	const box = isFinished(status) ? "[x]" : "[ ]";
 	// Two spaces make GitHub start the description on a line of its own.
 	const tail = body.length > 0 ? "  " : "";
-	return [joinLine({ lead: "- ", box, gap: " ", title, tail }), ...body].join("\n");
+	return [joinLine({ lead: "- ", box, gap: gapFor(content), title, tail }), ...body].join("\n");
 }
 
 /** A heading begins a phase, and a rule ends one. */

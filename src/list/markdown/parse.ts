@@ -91,6 +91,10 @@ function phaseNamer(places: Place[]): (place: Place) => string | undefined {
 
 const depthOf = ({ parent }: Place): number => (parent ? depthOf(parent) + 1 : 0);
 
+/** What is nested in an optional task is optional too. */
+const isStarred = ({ line, parent }: Place, lines: Line[]): boolean =>
+	lines[line].parts.gap.includes("*") || (parent !== undefined && isStarred(parent, lines));
+
 /** A box and its copy are one task. The copy is the newer, unless only the box is finished. */
 function withoutCopies(items: Item[]): Item[] {
 	const own = items.filter(({ place }) => !place.isExported);
@@ -132,7 +136,7 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 			subject: subjectOf(parts),
 			...standingOf(parts, isKiro),
 			...(description && { description }),
-			...pickMarks({ phase: phaseAt(place), depth: depthOf(place), checks }),
+			...pickMarks({ phase: phaseAt(place), depth: depthOf(place), checks, optional: isStarred(place, lines) }),
 			place,
 		};
 	});
@@ -161,12 +165,12 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 
 export const contentOf = ({ place: _place, copy: _copy, ...content }: Item): Content => content;
 
-/** The items as new tasks, labelled from 1. A parent waits for the tasks nested in it. */
+/** The items as new tasks, labelled from 1. A parent waits for the tasks nested in it, unless they are optional. */
 export function fieldsOf(items: Item[]): Fields[] {
 	const children = childrenIn(items);
 	return items.map((item, index) => ({
 		...contentOf(item),
 		id: index + 1,
-		blockedBy: children[index].map((child) => child + 1),
+		blockedBy: children[index].filter((child) => !items[child].optional).map((child) => child + 1),
 	}));
 }

@@ -1,3 +1,4 @@
+import type { Marks } from "../marks.ts";
 import { isFinished, type State } from "../marks.ts";
 import type { Standing } from "../types.ts";
 import { plainText, splitTail } from "./inline.ts";
@@ -9,6 +10,7 @@ export interface TaskLine {
 	lead: string;
 	/** Empty if it has none. */
 	box: string;
+	/** What lies between the box and the title. A star there marks the task as optional. */
 	gap: string;
 	/** The subject as it is written, with any label. */
 	title: string;
@@ -37,6 +39,8 @@ export function splitLine(line: string): TaskLine {
 export const joinLine = ({ lead, box, gap, title, tail }: TaskLine): string => lead + box + gap + title + tail;
 
 export const markOf = ({ box }: TaskLine): string => MARK.exec(box)?.[0] ?? "";
+
+export const gapFor = ({ optional }: Marks): string => (optional ? "* " : " ");
 
 export const tickIn = ({ box }: TaskLine): string | undefined => TICK.exec(box)?.[0];
 
