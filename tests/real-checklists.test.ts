@@ -125,3 +125,19 @@ test("a star that is added during a run is no way out of the task", async (t) =>
 	assert.equal(code, 2);
 	assert.match(stderr, /#2 Hard: made optional in the file during the run, so it is still required/);
 });
+
+const SPEC_KIT = [
+	"# Tasks: Shop\n\n---",
+	"## Phase 3: Checkout",
+	"### Tests\n- [ ] T019 Cover the empty basket\n\n---",
+	"### Implementation\n- [ ] T020 Take the payment",
+	"## Not in this release\n- [ ] T021 Remove the old tables\n",
+].join("\n");
+
+test("the model sees the headings above a task, in the plan and when the task becomes current", async (t) => {
+	const { send, requests } = await inProject(t, SPEC_KIT);
+	await send("/todos run tasks.md", finish(1), finish(2), finish(3));
+	const told = requests.map(({ messages }) => textOf(messages.at(-1)));
+	assert.match(told[0], /tasks:\nPhase 3: Checkout › Tests:\n#1 T019 .*\nNot in this release:\n#3 T021 /s);
+	assert.match(told[2], /\nDetails of #3:\nheading: Not in this release$/);
+});

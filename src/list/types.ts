@@ -25,6 +25,8 @@ export interface Content extends Standing, Marks {
 /** What the linked file said of a task when it was last read. Each side's changes are found by comparing with it. */
 export interface Box extends Content {
 	id: number;
+	/** The headings above it, outermost first, if there are several. */
+	headings?: string[];
 	/** How the box was spelt before we changed it, if that was unusual. */
 	formerBox?: string;
 	/** The task belongs in the file, and has yet to be written there. */

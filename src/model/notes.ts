@@ -1,3 +1,4 @@
+import { headingLineIn } from "../list/headings.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
 import { currentTask, formatIds, isActive, openBlockers, openTasks, shortName, wholeName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
@@ -28,19 +29,22 @@ export function describePlan(list: List, run: ActiveRun | undefined): string {
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
 	const left = inScope(list, run);
-	const briefing = run ? taskBriefing(currentTask(left)) : [];
+	const briefing = run ? taskBriefing(currentTask(left), list) : [];
 	const held = run?.heldIn(list) ?? new Set<number>();
 	const leaveAlone =
 		held.size > 0 ? [`Waiting for the user, so do not work on: ${formatIds([...held].sort((a, b) => a - b))}`] : [];
-	const tasks = describeOpenTasks(left, held, !run);
+	const tasks = describeOpenTasks(left, held, run !== undefined);
 	return [...(file ? [link] : []), ...leaveAlone, tasks, ...briefing].join("\n");
 }
 
-function describeOpenTasks(list: List, held: ReadonlySet<number>, describesFirst: boolean): string {
+function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boolean): string {
 	const open = openTasks(list).filter(({ id }) => !held.has(id));
 	if (open.length === 0) return "There are no open todo tasks.";
 	const blockersOf = openBlockers(list);
+	const headings = isInRun || list.link ? open.map(headingLineIn(list)) : [];
 	const lines = open.map((task, index) => {
+		const isNewHeading = (headings[index] ?? "") !== (headings[index - 1] ?? "");
+		const heading = isNewHeading ? `${cut(headings[index] || "No heading", PLAN.textBytes, task)}:\n` : "";
 		const [state, reason] = [stateOf(task), reasonOf(task)];
 		const blockers = blockersOf(task);
 		const after = blockers.length > 0 ? ` (after ${formatIds(blockers)})` : "";
@@ -49,8 +53,10 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, describesFirst
 			wholeName(task) +
 			optionalNote(task) +
 			(reason ? ` (${reason})` : after);
-		const description = describesFirst && index === 0 && isActive(task) && task.description;
-		return cut(name, PLAN.textBytes, task) + (description ? `\n  ${cut(description, PLAN.textBytes, task)}` : "");
+		const description = !isInRun && index === 0 && isActive(task) && task.description;
+		return (
+			heading + cut(name, PLAN.textBytes, task) + (description ? `\n  ${cut(description, PLAN.textBytes, task)}` : "")
+		);
 	});
 	const most = Math.max(PLAN.firstTasks, linesWithin(lines.slice(0, PLAN.tasks), PLAN.bytes).length);
 	return section("Open todo tasks:", lines, PLAN.firstBytes, "use todo list", most);

@@ -1,3 +1,4 @@
+import { headingLineIn } from "../list/headings.ts";
 import { checksOf, isOptional } from "../list/marks.ts";
 import type { List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
@@ -17,10 +18,13 @@ export function inScope(list: List, run: ActiveRun | undefined): List {
 }
 
 /** What the model needs to know of a task beside its subject. Empty if there is nothing. */
-export function taskBriefing(task: Task | undefined): string[] {
+export function taskBriefing(task: Task | undefined, list: List): string[] {
 	if (!task) return [];
 	const checks = checksOf(task).map((command) => `check: ${command}`);
 	const optional = isOptional(task) ? "optional: do it if you can, else leave it open" : [];
-	const details = sanitizeLines([optional, task.description ?? [], checks].flat().join("\n"));
+	const heading = headingLineIn(list)(task);
+	const details = sanitizeLines(
+		[heading ? `heading: ${heading}` : [], optional, task.description ?? [], checks].flat().join("\n"),
+	);
 	return details ? [`Details of #${task.id}:`, details] : [];
 }

@@ -198,7 +198,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			return { lines, hasClosingCheckFailed: true };
 		},
 		takeBriefing(task) {
-			const lines = taskBriefing(task);
+			const lines = taskBriefing(task, store.journal.list);
 			if (!task || briefings.get(task.id) === lines.join()) return [];
 			briefings.set(task.id, lines.join());
 			return lines;

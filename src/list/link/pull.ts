@@ -176,6 +176,7 @@ export async function pull(
 		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(id);
 		tasks.set(id, await (task ? updated(task, fields) : created(id, fields)));
 		const box: Box = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
+		if (item.place.headings.length > 1) box.headings = item.place.headings;
 		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) box.hasIgnoredChecks = true;
 		boxes.push(old && sameJson(old, box) ? old : box);
 	}

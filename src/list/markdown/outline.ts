@@ -58,12 +58,15 @@ export function outline(lines: Line[]): Outline {
 	/** The task that the line before belonged to. */
 	let owner: Place | undefined;
 	let headings: { level: number; text: string }[] = [];
+	/** A rule ends a phase. A lesser heading that follows it still stands under the greater ones before it. */
+	let isAfterRule = false;
 	let isExported = false;
 	const enclosing = (line: Line): Place[] => open.filter((place) => nestingOf(lines[place.line]) < nestingOf(line));
 
 	function addTask(line: Line, index: number): void {
 		open = enclosing(line);
-		owner = { line: index, parent: open.at(-1), body: [], headings: headings.map(({ text }) => text), isExported };
+		const above = isAfterRule ? [] : headings.map(({ text }) => text);
+		owner = { line: index, parent: open.at(-1), body: [], headings: above, isExported };
 		open.push(owner);
 		checkLimit("boxes", result.places.push(owner));
 	}
@@ -74,14 +77,15 @@ export function outline(lines: Line[]): Outline {
 		owner = open.at(-1);
 		if (owner) return void owner.body.push(index);
 		const text = plainText(line.parts.title.replace(/\s#+$/, ""));
+		isAfterRule = false;
 		headings = headings.filter(({ level }) => level < line.level);
 		if (line.level > 1 || !TITLE.test(text)) headings.push({ level: line.level, text });
 	}
 
 	function addBreak({ kind, text }: Line): void {
-		// A rule ends a phase, except between tasks that are headings.
-		if (kind === "marker" || !hasHeadingTasks) headings = [];
-		if (kind === "marker") isExported = text.startsWith(BLOCK_START);
+		// Between tasks that are headings, a rule is only a separator.
+		isAfterRule = kind === "rule" && !hasHeadingTasks;
+		if (kind === "marker") [headings, isExported] = [[], text.startsWith(BLOCK_START)];
 		[open, owner] = [[], undefined];
 	}
 

@@ -1,5 +1,6 @@
 import { clipBytes } from "../../text.ts";
 import type { Fields } from "../call.ts";
+import { HEADING_SEPARATOR } from "../headings.ts";
 import { LIMITS } from "../limits.ts";
 import { pickMarks } from "../marks.ts";
 import { pairNamesakes } from "../namesakes.ts";
@@ -86,7 +87,8 @@ function phaseNamer(places: Place[]): (place: Place) => string | undefined {
 	for (const { headings } of places.filter(({ isExported }) => !isExported)) {
 		parents.set(headings.at(-1), (parents.get(headings.at(-1)) ?? new Set<string | undefined>()).add(headings.at(-2)));
 	}
-	return ({ headings }) => headings.slice((parents.get(headings.at(-1))?.size ?? 0) > 1 ? -2 : -1).join(" › ");
+	return ({ headings }) =>
+		headings.slice((parents.get(headings.at(-1))?.size ?? 0) > 1 ? -2 : -1).join(HEADING_SEPARATOR);
 }
 
 const depthOf = ({ parent }: Place): number => (parent ? depthOf(parent) + 1 : 0);
