@@ -141,3 +141,9 @@ test("the model sees the headings above a task, in the plan and when the task be
 	assert.match(told[0], /tasks:\nPhase 3: Checkout › Tests:\n#1 T019 .*\nNot in this release:\n#3 T021 /s);
 	assert.match(told[2], /\nDetails of #3:\nheading: Not in this release$/);
 });
+
+test("--only finds a heading that a lesser one hides", async (t) => {
+	const { send, read } = await inProject(t, SPEC_KIT);
+	const { code } = await send("/todos run tasks.md --only 'Phase 3'", finish(1), finish(2));
+	assert.deepEqual([code, read()], [0, SPEC_KIT.replace(/\[ \](?= T0(19|20))/g, "[x]")]);
+});

@@ -1,14 +1,8 @@
 import { parseArgs } from "node:util";
-import { phaseOf } from "../list/marks.ts";
-import type { Scope } from "../list/scope.ts";
-import { idsOf } from "../list/tasks.ts";
-import type { List } from "../list/types.ts";
-import { withWholeFile } from "../list/views.ts";
 import type { RunOptions } from "../store/terms.ts";
 import { clip, fold } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
-import type { Task } from "../upstream/schema.ts";
-import { isOnlyIds, namedTasks } from "./ids.ts";
+import { chosenScope } from "./only.ts";
 import type { Request } from "./request.ts";
 import { prepareLink } from "./sync.ts";
 
@@ -57,24 +51,6 @@ function readArguments({ input, refuseUsage }: Request) {
 		...(values.cost !== undefined && { cost: amount("--cost", values.cost) }),
 	};
 	return { file: positionals.join(" "), only: values.only, options };
-}
-
-/** `Phase 2` stands for `Phase 2: Setup`, if no phase is called just that. */
-function tasksOfPhase(name: string, tasks: Task[]): Task[] {
-	const phases = Map.groupBy(tasks, (task) => fold(phaseOf(task) ?? ""));
-	const spaced = (text: string): string => ` ${text.replace(/[^\p{L}\d.]+/gu, " ").trim()} `;
-	const alike = [...phases.keys()].filter((phase) => phase && spaced(phase).includes(spaced(name)));
-	const chosen = name && phases.has(name) ? name : alike.length === 1 && alike[0];
-	const known = clip([...new Set(tasks.flatMap((task) => phaseOf(task) ?? []))].join(", "), 300);
-	return (
-		(chosen && phases.get(chosen)) || refuseCommand("error.noPhase", { name: clip(name, 40), known: known || "-" })
-	);
-}
-
-function chosenScope(only: string, list: List): Scope {
-	if (isOnlyIds(only)) return { only: idsOf(namedTasks(only, list)) };
-	const tasks = tasksOfPhase(fold(only), withWholeFile(list).tasks);
-	return { only: idsOf(tasks), heading: [phaseOf(tasks[0]) ?? ""] };
 }
 
 export async function run(request: Request): Promise<void> {

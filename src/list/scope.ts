@@ -1,5 +1,6 @@
 import type { Task } from "../upstream/schema.ts";
-import { depthOf, phaseOf } from "./marks.ts";
+import { headingsIn, isUnder } from "./headings.ts";
+import { depthOf } from "./marks.ts";
 import { allTasks, byId, idsOf } from "./tasks.ts";
 import type { List } from "./types.ts";
 
@@ -43,7 +44,8 @@ export function withNested(list: List, ids: Iterable<number>): Set<number> {
 /** Gives a test of whether a task of this list is in scope. */
 export function scopeTest(list: List, { only, heading }: Scope): (id: number) => boolean {
 	if (!only) return () => true;
-	const underHeading = heading ? allTasks(list).filter((task) => phaseOf(task) === heading.at(-1)) : [];
+	const headingsOf = headingsIn(list);
+	const underHeading = heading ? allTasks(list).filter((task) => isUnder(headingsOf(task), heading)) : [];
 	const ids = withNested(list, [...only, ...idsOf(underHeading)]);
 	return (id) => ids.has(id);
 }
