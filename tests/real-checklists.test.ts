@@ -147,3 +147,27 @@ test("--only finds a heading that a lesser one hides", async (t) => {
 	const { code } = await send("/todos run tasks.md --only 'Phase 3'", finish(1), finish(2));
 	assert.deepEqual([code, read()], [0, SPEC_KIT.replace(/\[ \](?= T0(19|20))/g, "[x]")]);
 });
+
+test("commands take the file's own ids, where they cannot be mistaken for ours", async (t) => {
+	const steps = [
+		"T019 Cover",
+		"**T020** Pay",
+		"2.1 Add",
+		"AUTH-7: Log in",
+		"AUTH-8: Log out",
+		"9. Ship",
+		"v2 A",
+		"v2 B",
+	];
+	const { said, read } = await linked(t, steps.map((step) => `- [ ] ${step}\n`).join(""));
+	assert.equal(await said("done T020"), "Completed #2 T020 Pay");
+	assert.match(read(), /\[x\] \*\*T020/);
+	assert.equal(await said("start auth-7-AUTH-8"), "Started #4 AUTH-7: Log in, #5 AUTH-8: Log out");
+	assert.equal(await said("wait T019, 2.1 no card"), "Waiting: #1 T019 Cover, #3 2.1 Add (no card)");
+	assert.match(await said("wait T019 AUTH-7 is first"), /^Is AUTH-7 a task or part of the reason\?/);
+	await said("note 2.1 T019 needs this");
+	assert.equal(await said("2.1"), "#3 2.1 Add (waiting: no card)\n  T019 needs this");
+	assert.match(await said("done 9"), /^There is no task #9/);
+	assert.match(await said("done T021"), /^"t021" is not a task id/);
+	assert.match(await said("done v2"), /^"v2" begins several tasks: #7 v2 A, #8 v2 B/);
+});

@@ -9,7 +9,8 @@ import * as edits from "../ui/edits.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
-import { isOnlyIds, namedTasks, splitIds } from "./ids.ts";
+import { tasksWithFileId } from "./file-ids.ts";
+import { isOnlyIds, isOnlyOurIds, namedTasks, splitIds } from "./ids.ts";
 import { type Request, splitWord } from "./request.ts";
 
 /** The commit's subscribers confirm a change, so only the lack of one is told here. */
@@ -74,11 +75,12 @@ export const check = (request: Request): Promise<void> =>
 export const wait = (request: Request): Promise<void> =>
 	change(request, ({ list }) => {
 		const { input } = request;
-		const [ids, reason] = isOnlyIds(input) ? [input, ""] : splitIds(input);
+		const [ids, reason] = isOnlyIds(input, list) ? [input, ""] : splitIds(input);
 		// In `2 3 days`, the 3 could be a task or part of the reason.
-		const other = findTask(list, Number(fold(splitWord(reason)[0]).replace(/^#|,$/g, "")));
+		const word = splitWord(reason)[0].normalize("NFKC").replace(/^#|,$/g, "");
+		const other = findTask(list, Number(word)) ?? (isOnlyOurIds(ids) ? undefined : tasksWithFileId(word, list)[0]);
 		const hasColon = /[:：]/.test(input.slice(0, input.length - reason.length));
-		if (other && isOpen(other) && !hasColon) refuseCommand("error.idOrReason", { ids, id: other.id });
+		if (other && isOpen(other) && !hasColon) refuseCommand("error.idOrReason", { ids, id: word });
 		return edits.setState("wait", list, someTasks(request, ids, list), reason);
 	});
 

@@ -11,7 +11,8 @@ export async function runCommand(
 	ctx: ExtensionCommandContext,
 	session: CommandSession,
 ): Promise<boolean> {
-	const line = /^#?\d/.test(fold(splitWord(typed)[0])) ? `show ${typed}` : typed.trim() || "list";
+	const beginsWithId = /\d/.test(fold(splitWord(typed)[0]));
+	const line = beginsWithId ? `show ${typed}` : typed.trim() || "list";
 	const [word, input] = splitWord(line);
 	const name = subcommandNamed(word);
 	if (!name) {

@@ -1,8 +1,9 @@
-import { allTasks, byId } from "../list/tasks.ts";
+import { allTasks, byId, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { clip, fold } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
+import { tasksWithFileId } from "./file-ids.ts";
 import { splitWord } from "./request.ts";
 
 /** Splits `3`, `#3`, `1 2`, `1, 2` and `2-4`, typed in any character width, into ids and ranges. */
@@ -14,18 +15,29 @@ export const idWords = (input: string): string[] =>
 		.split(/[\s,、;]+/)
 		.filter(Boolean);
 
-export const isOnlyIds = (input: string): boolean => /^[#\d-]+$/.test(idWords(input).join(""));
+export const isOnlyOurIds = (input: string): boolean => /^[#\d-]+$/.test(idWords(input).join(""));
+
+/** Whether the input is nothing but ids, ours or the file's. */
+export function isOnlyIds(input: string, list: List): boolean {
+	const words = idWords(input);
+	return words.length > 0 && words.every((word) => isOnlyOurIds(word) || tasksWithFileId(word, list).length > 0);
+}
+
+/** The ids that one word names: an id of ours or the file's, or a range of them. */
+function* idsNamedBy(word: string, list: List): Generator<number> {
+	const [, first, last = first] = /^#?(\d{1,15})(?:-#?(\d{1,15}))?$/.exec(word) ?? [];
+	const ofFile = first ? [] : tasksWithFileId(word, list);
+	if (ofFile.length > 0) return yield* idsOf(ofFile);
+	if (!first || Number(first) > Number(last)) refuseCommand("error.badId", { word: clip(word, 40) });
+	for (let id = Number(first); id <= Number(last); id++) yield id;
+}
 
 /** The tasks that `input` names, each once. The first bad id refuses the whole command. */
 export function namedTasks(input: string, list: List, includesDeleted = false): Task[] {
 	const listed = byId(allTasks(list).filter((task) => includesDeleted || task.status !== "deleted"));
 	const named = new Set<Task>();
 	for (const word of idWords(input)) {
-		const [, first, last = first] = /^#?(\d{1,15})(?:-#?(\d{1,15}))?$/.exec(word) ?? [];
-		if (!first || Number(first) > Number(last)) refuseCommand("error.badId", { word: clip(word, 40) });
-		for (let id = Number(first); id <= Number(last); id++) {
-			named.add(listed.get(id) ?? refuseCommand("error.noTask", { id }));
-		}
+		for (const id of idsNamedBy(word, list)) named.add(listed.get(id) ?? refuseCommand("error.noTask", { id }));
 	}
 	return [...named];
 }
@@ -37,6 +49,8 @@ const DASH = "[~～–—−－-]";
 const LEADING_IDS = [
 	new RegExp(String.raw`^(${ID}(?:\s*(?:${COMMA}|${DASH})\s*${ID})*)[,，]?(?:[:：]\s*|$)`),
 	new RegExp(String.raw`^(${ID}(?:(?:\s*${COMMA}\s*|${DASH}|\s+${DASH}\s+)${ID})*)[,，]?\s+`),
+	// A file's own ids, each of which has a digit.
+	/^([^\s,:]+(?:\s*,\s*(?=[^\s,:]*\d)[^\s,:]+)*),?(?::\s*|\s+|$)/,
 ];
 
 /** Splits `2, 3 some text` into the ids and the text. */

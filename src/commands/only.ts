@@ -6,7 +6,7 @@ import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import { clip, fold } from "../text.ts";
 import { refuseCommand } from "../ui/errors.ts";
-import { isOnlyIds, namedTasks } from "./ids.ts";
+import { isOnlyIds, isOnlyOurIds, namedTasks } from "./ids.ts";
 
 /** A heading, after those above it. */
 type Path = string[];
@@ -34,12 +34,14 @@ function headingsNamed(name: string, paths: Path[]): Path[] {
 }
 
 export function chosenScope(only: string, list: List): Scope {
-	if (isOnlyIds(only)) return { only: idsOf(namedTasks(only, list)) };
+	const byIds = (): Scope => ({ only: idsOf(namedTasks(only, list)) });
+	if (isOnlyOurIds(only)) return byIds();
 	const { tasks } = withWholeFile(list);
 	const paths = tasks.map(headingsIn(list));
 	const [heading, ...others] = headingsNamed(only, paths);
 	if (heading && others.length === 0)
 		return { only: idsOf(tasks.filter((_task, index) => isUnder(paths[index], heading))), heading };
+	if (isOnlyIds(only, list)) return byIds();
 	const known = clip([...new Set(tasks.map(headingLineIn(list)).filter(Boolean))].join(", "), 300);
 	return refuseCommand("error.noPhase", { name: clip(only, 40), known: known || "-" });
 }

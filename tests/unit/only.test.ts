@@ -26,6 +26,8 @@ const CHOICES = {
 	"Client › Tests": [3],
 	"Server and client": [1, 2, 3, 4],
 	"2-3": [2, 3],
+	"T002-T004": [2, 3, 4],
+	"t001, T004": [1, 4],
 };
 
 for (const [name, ids] of Object.entries(CHOICES)) {

@@ -1,0 +1,34 @@
+// Plans often number their own steps, as in `T008` or `2.1`. A plain number is always one of our ids.
+
+import { subjectKey } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { withWholeFile } from "../list/views.ts";
+import { clip, fold } from "../text.ts";
+import { refuseCommand } from "../ui/errors.ts";
+import { namesOf } from "../ui/task-text.ts";
+import type { Task } from "../upstream/schema.ts";
+
+/** Letters and digits, or digits with a dot between them, at the start of a subject. */
+const OWN_ID = /^[[(`#]*((?:[a-z]+[-_]?\d|\d+\.\d)[a-z\d]*(?:[.-][a-z\d]+)*)[\])`.:]*(?: |$)/;
+
+const ownIdOf = (task: Task): string | undefined => OWN_ID.exec(subjectKey(task))?.[1];
+
+/** The tasks that a file's own id names, or a range such as `T008-T010`. Empty if the word is neither. */
+export function tasksWithFileId(word: string, list: List): Task[] {
+	const { tasks } = withWholeFile(list);
+	const ownIds = tasks.map(ownIdOf);
+	const wanted = fold(word).replace(/^#|[,:]$/g, "");
+
+	function placeOf(id: string): number {
+		if (ownIds.indexOf(id) === ownIds.lastIndexOf(id)) return ownIds.indexOf(id);
+		const namesakes = tasks.filter((_task, index) => ownIds[index] === id);
+		return refuseCommand("error.ambiguousId", { word: clip(id, 40), tasks: namesOf(namesakes) });
+	}
+
+	if (ownIds.includes(wanted)) return [tasks[placeOf(wanted)]];
+	// An id may hold a dash itself, as `AUTH-12` does, so a range is split at its middle one.
+	const pieces = wanted.split("-");
+	const half = pieces.length / 2;
+	const [first, last] = [pieces.slice(0, half), pieces.slice(half)].map((end) => placeOf(end.join("-")));
+	return first >= 0 && last > first ? tasks.slice(first, last + 1) : [];
+}
