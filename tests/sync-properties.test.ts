@@ -7,11 +7,13 @@ import { onDisk, reopen } from "./support/sdk.ts";
 import { subjects } from "./support/tasks.ts";
 
 // Our own reading of the generated files, so that the product's parser is not its own judge.
-const BOX = /^\ufeff?\s*(?:[-*]|\d+\.) \[(.)\] (?:~~)?(.*?)(?:~~)?(?: \*\((waiting|dropped).*\)\*)?\s*$/;
+const BOX = /^\ufeff?\s*(?:[-*]|\d+\.) \[(.)\] (?:~~)?(.*?)(?:~~)?(?: [*_]\((waiting|dropped).*\)[*_])?\s*$/;
 const linesOf = (text) => text.replace("\ufeff", "").split(/\r?\n/);
+/** A label goes first on an item that wraps. */
+const withLabelLast = (line) => line.replace(/\] ([*_]\(.*\)[*_]) (.*?)\s*$/, "] $2 $1");
 const boxesIn = (text) =>
 	linesOf(text).flatMap((line) => {
-		const [, mark, subject, label] = BOX.exec(line) ?? [];
+		const [, mark, subject, label] = BOX.exec(withLabelLast(line)) ?? [];
 		if (!mark) return [];
 		return mark === "x"
 			? `${subject}: ${label === "dropped" ? label : "done"}`
@@ -88,12 +90,17 @@ const step = fc.oneof(
 	{
 		weight: 4,
 		arbitrary: fc.record({
-			byHand: fc.array(fc.tuple(fc.constantFrom("tick", "reword", "add", "remove", "move"), place, place, box), {
-				minLength: 1,
-				maxLength: 3,
-			}),
+			byHand: fc.array(
+				fc.tuple(fc.constantFrom("tick", "reword", "add", "remove", "move", "format"), place, place, box),
+				{
+					minLength: 1,
+					maxLength: 3,
+				},
+			),
 		}),
 	},
+	fc.record({ replaces: place }),
+	fc.constant({ swapsParents: true }),
 	fc.constant({ restarts: true }),
 );
 
@@ -101,10 +108,43 @@ function editByHand(lines, [kind, from, to, newBox]) {
 	const places = [...lines.keys()].filter((index) => BOX.test(lines[index]));
 	const [at, target] = [places[from % places.length], places[to % places.length]];
 	if (kind === "tick") lines[at] = lines[at].replace(/\[(.)\]/, (_box, mark) => (mark === "x" ? "[ ]" : "[x]"));
-	if (kind === "reword") lines[at] = lines[at].replace(/\] (~~)?/, "$&More ");
+	if (kind === "reword") lines[at] = lines[at].replace(/\] ([*_]\(.*\)[*_] |~~)?/, "$&More ");
 	if (kind === "add") lines.splice(at, 0, newBox);
 	if (kind === "remove" && places.length > 1) lines.splice(at, 1);
 	if (kind === "move") lines.splice(target, 0, ...lines.splice(at, 1));
+	// What Prettier does to labels and bullets.
+	if (kind === "format")
+		for (const index of places) lines[index] = lines[index].replace(/\*(\(.*\))\*/, "_$1_").replace("* [", "- [");
+}
+
+/** Puts a box that resembles no other in the place of one. It must be a new task. */
+async function replaceBox(host, file, place) {
+	const lines = file.lines();
+	const places = [...lines.keys()].filter((index) => BOX.test(lines[index]));
+	const at = places[place % places.length];
+	const subject = ["Zebra", "Quux"].find((word) => !lines.join().includes(word));
+	if (!subject) return;
+	const { nextId } = host.entries().at(-1);
+	file.write(lines.with(at, lines[at].replace(/\[.*/, `[ ] ${subject}`)));
+	await host.type("/todos toggle");
+	assert.equal(tasksOf(host).find((task) => task.subject === subject).id, nextId);
+}
+
+/** Adds two parents with a namesake under each, and then swaps them. Each must keep its child. */
+async function swapParents(host, file) {
+	const lines = file.lines();
+	if (lines.join().includes("Garden")) return;
+	const [first, second] = ["Garden", "Kitchen"].map((room) => [`- [ ] ${room}`, "  - [ ] Tidy up"]);
+	const children = [];
+	for (const families of [
+		[first, second],
+		[second, first],
+	]) {
+		file.write(lines.toSpliced(1, 0, ...families.flat(), "## Rest"));
+		await host.type("/todos toggle");
+		children.push(tasksOf(host).find(({ subject }) => subject === "Garden").blockedBy);
+	}
+	assert.deepEqual([children[0].length, children[1]], [1, children[0]]);
 }
 
 /** One box's line has changed or come, perhaps with a blank line, and every other byte has stayed. */
@@ -126,20 +166,27 @@ test("whatever the list, the hand and restarts do, both sides agree and no other
 		async ({ text, lineBreak }, steps) => {
 			const path = sandbox.write("project/TODO.md", text);
 			const read = () => readFileSync(path, "utf8");
+			const edited = {
+				lines: () => read().split(lineBreak),
+				write: (lines) => writeFileSync(path, lines.join(lineBreak)),
+			};
 			let host = await onDisk(sandbox);
 			await host.run("hello");
 			await host.type("/todos sync");
 			assert.equal(read(), text);
 			let undoable = 0;
-			for (const { command, call, byHand, restarts, place } of steps) {
+			for (const { command, call, byHand, replaces, swapsParents, restarts, place } of steps) {
+				const seen = host.entries().length;
+				if (replaces !== undefined) await replaceBox(host, edited, replaces);
+				if (swapsParents) await swapParents(host, edited);
 				const tasks = tasksOf(host).sort((left, right) => left.id - right.id);
 				const id = tasks[place % tasks.length]?.id;
 				if (byHand) {
-					const lines = read().split(lineBreak);
+					const lines = edited.lines();
 					for (const edit of byHand) editByHand(lines, edit);
-					writeFileSync(path, lines.join(lineBreak));
+					edited.write(lines);
 				}
-				const [before, seen] = [read(), host.entries().length];
+				const before = read();
 				if (command === "undo" && undoable === 0) continue;
 				if (restarts) host = await reopen(sandbox, host);
 				if (call)
