@@ -29,10 +29,12 @@ const MARK_NAMES = Object.keys(MARKS) as (keyof Marks)[];
 
 /** The marks that are set in a source. Of several sources, the last one that names a mark decides it. */
 export function pickMarks(...sources: { [Name in keyof Marks]?: unknown }[]): Marks {
-	const values = MARK_NAMES.map(
-		(name) => [name, sources.findLast((source) => source[name] !== undefined)?.[name]] as const,
-	);
-	return Object.fromEntries(values.filter(([name, value]) => MARKS[name].isSet(value)));
+	const marks: Record<string, unknown> = {};
+	for (const name of MARK_NAMES) {
+		const value = sources.findLast((source) => source[name] !== undefined)?.[name];
+		if (MARKS[name].isSet(value)) marks[name] = value;
+	}
+	return marks;
 }
 
 /** The fields of an update that turns one set of marks into another. */

@@ -117,7 +117,9 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			if (items.length !== boxes.length || !boxes.every(isAsMeant))
 				refuseFile("unwritable", file, "it would not read back the same");
 			// Reading it back gives new tasks their phase and their parent.
-			const asWritten = boxes.map((box, index) => ({ ...box, status: items[index].status }));
+			const asWritten = boxes.map((box, index) =>
+				box.status === items[index].status ? box : { ...box, status: items[index].status },
+			);
 			const pulled = fit((await pull(list, { ...link, boxes: asWritten }, items)).list);
 			writeText(file, text);
 			checklist = written;

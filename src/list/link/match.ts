@@ -121,6 +121,12 @@ function pairChanged(sides: Sides, old: Entry[]): void {
  * place in the file never decides alone, so an item that resembles nothing is a new task.
  */
 export function matchBoxes(items: Item[], boxes: Box[]): Map<Item, Box> {
+	// After a tick, which is the usual edit, there is nothing to search for.
+	const isInPlace = ({ subject, phase, depth }: Item, index: number): boolean =>
+		subject === boxes[index].subject && phase === boxes[index].phase && depth === boxes[index].depth;
+	if (items.length === boxes.length && items.every(isInPlace))
+		return new Map(items.map((item, index) => [item, boxes[index]]));
+
 	const [old, now] = [entriesOf(boxes), entriesOf(items)];
 	pairSiblings([old, now], pathOf);
 	// Parents go first, outermost first, since they tell their children apart.

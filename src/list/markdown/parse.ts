@@ -100,6 +100,7 @@ const isStarred = ({ line, parent }: Place, lines: Line[]): boolean =>
 /** A box and its copy are one task. The copy is the newer, unless only the box is finished. */
 function withoutCopies(items: Item[]): Item[] {
 	const own = items.filter(({ place }) => !place.isExported);
+	if (own.length === items.length) return items;
 	const copies = pairNamesakes(
 		own,
 		items.filter(({ place }) => place.isExported),
