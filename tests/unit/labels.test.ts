@@ -13,6 +13,8 @@ const READINGS = {
 	"- [ ] _(in progress)_ Merge the readers": ["Merge the readers", "in_progress", undefined],
 	"- [ ] Ask _(waiting: old)_ ^id *(waiting: new)*": ["Ask ^id", "waiting", "new"],
 	"- [ ] Parse `a *(waiting)* b`": ["Parse `a *(waiting)* b`", "pending", undefined],
+	"- [ ] Pasted\u00a0*(in\u00a0progress)*": ["Pasted", "in_progress", undefined],
+	"- [ ] Pasted\u00a0*(waiting:\u00a0why)*": ["Pasted", "waiting", "why"],
 	"- [x] Ticked since _(waiting: why)_": ["Ticked since", "completed", undefined],
 };
 

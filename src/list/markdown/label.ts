@@ -1,4 +1,6 @@
 // GitHub draws only `[ ]` and `[x]` as boxes, so a task's other states are written as a label: `*(waiting: why)*`.
+
+import { fold } from "../../text.ts";
 import type { State } from "../marks.ts";
 import type { Standing } from "../types.ts";
 import { escapeProse, escapeText, plainText } from "./inline.ts";
@@ -8,11 +10,11 @@ const STATE_NAMES: Partial<Record<State, string>> = {
 	waiting: "waiting",
 	deleted: "dropped",
 };
-const NAME = Object.values(STATE_NAMES).join("|");
+const NAME = Object.values(STATE_NAMES).join("|").replace(" ", "\\s");
 
 /** Prettier rewrites `*` as `_`, so both count. Code and escapes are matched only to skip them. */
 const LABEL_OR_CODE = new RegExp(
-	String.raw`\x60[^\x60]*\x60|\\.|(?:^| )([*_])\((${NAME})(?:: ((?:\\.|(?!\1\((?:${NAME}))[^\\])*?))?\)\1(?![\p{L}\d])`,
+	String.raw`\x60[^\x60]*\x60|\\.|(?:^|\s)([*_])\((${NAME})(?::\s((?:\\.|(?!\1\((?:${NAME}))[^\\])*?))?\)\1(?![\p{L}\d])`,
 	"gu",
 );
 const LABEL_START = new RegExp(String.raw`(?:^|\s)[*_]\((?:${NAME})[:)]`);
@@ -42,7 +44,7 @@ const labelsIn = (title: string): RegExpExecArray[] =>
 /** Of several labels, the last is the newest. */
 export function labelIn(title: string): Label | undefined {
 	const [text, , name, reason] = labelsIn(title).at(-1) ?? [];
-	const status = (Object.keys(STATE_NAMES) as State[]).find((state) => STATE_NAMES[state] === name);
+	const status = (Object.keys(STATE_NAMES) as State[]).find((state) => STATE_NAMES[state] === fold(name ?? ""));
 	return text && status ? { text: text.trim(), status, ...(reason && { reason: plainText(reason) }) } : undefined;
 }
 
