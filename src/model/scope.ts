@@ -7,7 +7,7 @@ import type { Task } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 
 /** The list as far as the model should work on it: with a linked file's backlog, and without what a run leaves out. */
-export function inScope(list: List, run: ActiveRun | undefined): List {
+export function inScope(list: List, run: Pick<ActiveRun, "offeredIn"> | undefined): List {
 	const whole = withBacklog(list);
 	if (!run) return whole;
 	const isOffered = run.offeredIn(whole);

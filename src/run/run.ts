@@ -5,12 +5,10 @@ import type {
 	SessionBoundaryDraft,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { isOptional, isWaiting, stateOf } from "../list/marks.ts";
-import { scopeTest, withNested } from "../list/scope.ts";
-import { allTasks, currentTask, findTasks, idsOf, isOpen, isWorkable } from "../list/tasks.ts";
+import { isOptional, stateOf } from "../list/marks.ts";
+import { findTasks, isOpen, isWorkable } from "../list/tasks.ts";
 import { takeDueNote } from "../model/notes.ts";
 import { isDirect } from "../model/other-writers.ts";
-import { inScope, taskBriefing } from "../model/scope.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import type { ActiveRun, CommandResult } from "../store/active-run.ts";
@@ -22,6 +20,7 @@ import type { RunOptions, Terms } from "../store/terms.ts";
 import { notify } from "../ui/notify.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
+import { createAssignments } from "./assignments.ts";
 import { type ClosingCheck, createClosingCheck } from "./closing-check.ts";
 import {
 	CLOSING_REQUEST,
@@ -103,17 +102,12 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	let cost = 0;
 	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
 	const recentChanges: Change[] = [];
-	/** The tasks that were waiting when the run began, or that the person has made wait since. */
-	const personsWaits = new Set(idsOf(allTasks(store.journal.list).filter(isWaiting)));
 	const tried = new Set<number>();
-	/** The model is sent back to an optional task once. If it stops on it again, the task is skipped. */
-	const optionalTasks = { offered: new Set<number>(), skipped: new Set<number>() };
-	/** What the model has been told of each task beside its subject. */
-	const briefings = new Map<number, string>();
 
 	const terms = (): Terms => store.journal.terms ?? NO_TERMS;
 	const spent = (): Spent => ({ ms: Date.now() - began, cost });
-	const current = (): Task | undefined => currentTask(inScope(store.journal.list, run));
+	const assignments = createAssignments(store, () => terms().options);
+	const current = (): Task | undefined => assignments.currentIn(store.journal.list);
 	/** Only settling one of these is progress, since the model can add tasks and boxes for ever. */
 	const unsettled = new Set(terms().owed);
 
@@ -167,16 +161,10 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	const run: Run = {
 		isStarting: false,
 		closingCheck,
-		heldIn(list) {
-			if (personsWaits.size === 0) return personsWaits;
-			// `--only` may have chosen a task without the waiting one that it is nested in.
-			return withNested(list, [...personsWaits].filter(scopeTest(list, terms().options))).union(personsWaits);
-		},
-		offeredIn(list) {
-			const isInScope = scopeTest(list, terms().options);
-			const underWait = run.heldIn(list).difference(personsWaits);
-			return (id) => isInScope(id) && !underWait.has(id) && !optionalTasks.skipped.has(id);
-		},
+		heldIn: assignments.heldIn,
+		offeredIn: assignments.offeredIn,
+		takeBriefing: assignments.takeBriefing,
+		onPlanRestated: assignments.onPlanRestated,
 		async runCheck(command, shell) {
 			const result = await closingCheck.runCheck(command, shell);
 			haltIfNotRun(command, result);
@@ -197,16 +185,6 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			if (!isDirect(store.journal, shell.callId)) pi.sendMessage(runMessage(lines.join("\n")), { triggerTurn: false });
 			return { lines, hasClosingCheckFailed: true };
 		},
-		takeBriefing(task) {
-			const lines = taskBriefing(task, store.journal.list);
-			if (!task || briefings.get(task.id) === lines.join()) return [];
-			briefings.set(task.id, lines.join());
-			return lines;
-		},
-		onPlanRestated() {
-			briefings.clear();
-			run.takeBriefing(current());
-		},
 		hasBegun: () => hasBegun,
 		begin() {
 			hasBegun = true;
@@ -216,12 +194,8 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		},
 		onChange(change) {
 			recentChanges.push(change);
-			const [was, is] = [findTasks(change.before, change.ids), findTasks(change.after, change.ids)];
+			assignments.onChange(change);
 			for (const id of change.ids) {
-				const [old, task] = [was.get(id), is.get(id)];
-				const isNewWait = !old || !isWaiting(old) || change.op === "wait";
-				if (!task || !isWaiting(task)) personsWaits.delete(id);
-				else if (isNewWait && (change.by === "user" || change.by === "file")) personsWaits.add(id);
 				if (change.by === "model") tried.add(id);
 				if (change.by === "user" && id >= change.before.nextId) unsettled.add(id);
 			}
@@ -253,10 +227,9 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			if (outcome !== "completed") return { end: outcome };
 			await recordProgress(ctx);
 			const stoppedOn = current();
-			if (stoppedOn && optionalTasks.offered.has(stoppedOn.id)) optionalTasks.skipped.add(stoppedOn.id);
-			// A turn that was under way when the run was asked for is no stop, and neither is one on an optional task.
+			// A turn that was under way when the run was asked for is no stop, and neither is one that skips a task.
 			const reaction =
-				hasBegun && stoppedOn && !optionalTasks.offered.has(stoppedOn.id) && stalls.afterStop(stoppedOn.id);
+				hasBegun && stoppedOn && !assignments.skipIfOptional(stoppedOn) && stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };
 			if (stoppedOn && reaction === "park" && !isOptional(stoppedOn)) {
 				await park(store, ctx, [stoppedOn.id], lastWords(store.journal));
@@ -268,8 +241,8 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			if (!hasBegun) return { entries: [{ type: "custom_message", ...run.begin() }] };
 			const note = takeDueNote(store.journal, run);
 			const task = current();
-			if (!task) closingCheck.onCallRequested();
-			else if (isOptional(task)) optionalTasks.offered.add(task.id);
+			if (task) assignments.onSentBack(task);
+			else closingCheck.onCallRequested();
 			const messages = [
 				...(note ? [{ customType: NOTE_ENTRY, display: false, ...note }] : []),
 				runMessage(task ? continueMessage(task, run.takeBriefing(task)) : CLOSING_REQUEST),
