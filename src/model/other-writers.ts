@@ -6,6 +6,7 @@ import type { List } from "../list/types.ts";
 import type { Change } from "../store/changes.ts";
 import type { Author } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
+import { callsIn } from "../store/knowledge.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { actionSent, prepare } from "./repair/prepare.ts";
 import { refuseCall } from "./repair/values.ts";
@@ -24,7 +25,7 @@ export const unseenChanges = (journal: Journal): Change[] => journal.model.untol
 
 /** Those of the model's last message. */
 export const todoCallsIn = ({ model }: Journal): ToolCall[] =>
-	(model.reply?.content ?? []).filter((part) => part.type === "toolCall").filter(({ name }) => name === TOOL_NAME);
+	callsIn(model.reply).filter(({ name }) => name === TOOL_NAME);
 
 /** False for a call that a script or another tool made. */
 export const isDirect = (journal: Journal, callId: string | undefined): boolean =>

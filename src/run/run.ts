@@ -14,6 +14,7 @@ import { translate } from "../settings/languages.ts";
 import type { ActiveRun, CommandResult } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { NOTE_ENTRY } from "../store/entries.ts";
+import { callsIn } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
@@ -22,10 +23,15 @@ import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { createAssignments } from "./assignments.ts";
 import { type ClosingCheck, createClosingCheck } from "./closing-check.ts";
+import type { LoopFinding } from "./loops.ts";
+import { createLoopDetector } from "./loops.ts";
 import {
+	asEntry,
 	CLOSING_REQUEST,
 	closingFailureLines,
 	continueMessage,
+	LOOP_REASONS,
+	LOOP_WARNING,
 	lastWords,
 	type RunMessage,
 	runMessage,
@@ -36,7 +42,7 @@ import { createStallDetector, MOST_FRUITLESS } from "./stalls.ts";
 import { createTrimmer } from "./trim.ts";
 import { judge, type Verdict } from "./verdict.ts";
 
-type Limit = "parked" | "limit" | "minutes" | "cost" | "notRun" | "unchecked";
+type Limit = "parked" | "limit" | "looping" | "minutes" | "cost" | "notRun" | "unchecked";
 export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
 
 const EXIT = { error: 1, unfinished: 2 };
@@ -74,6 +80,7 @@ export interface Run extends ActiveRun {
 	closingCheck: ClosingCheck;
 	/** Why there is nothing to ask of the model, if so. */
 	lackOfWork(ctx: ExtensionContext): Promise<RunEnd | undefined>;
+	beforeTurn(): void;
 	afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step>;
 	/** The model has stopped, or its request has failed. */
 	afterStop(outcome: AgentBeforeSettleEvent["outcome"], ctx: ExtensionContext): Promise<Step>;
@@ -94,6 +101,7 @@ function settledBy(changes: Change[]): number[] {
 export function createRun({ pi, store, config }: RunSession, options: RunOptions, { cwd }: ExtensionContext): Run {
 	const trimmer = createTrimmer(config.trimAfter, cwd);
 	const stalls = createStallDetector();
+	const loops = createLoopDetector();
 	const closingCheck = createClosingCheck(pi, store);
 	const began = Date.now();
 	let hasBegun = false;
@@ -102,6 +110,8 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	let cost = 0;
 	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
 	const recentChanges: Change[] = [];
+	/** The task that was current when this turn began. */
+	let taskOfTurn: Task | undefined;
 	const tried = new Set<number>();
 
 	const terms = (): Terms => store.journal.terms ?? NO_TERMS;
@@ -141,7 +151,11 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		const changes = recentChanges.splice(0);
 		const parked = changes.flatMap(({ op, ids }) => (op === "park" ? ids : []));
 		const settled = settledBy(changes);
-		for (const id of settled) stalls.onSettled({ isGiven: unsettled.delete(id), isParkedByRun: parked.includes(id) });
+		for (const id of settled) {
+			const isGiven = unsettled.delete(id);
+			stalls.onSettled({ isGiven, isParkedByRun: parked.includes(id) });
+			loops.onSettled(id, isGiven);
+		}
 		if (settled.length > 0 && !ctx.hasUI) await printProgress(settled, ctx);
 		return settled;
 	}
@@ -156,6 +170,36 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 
 	function haltIfNotRun(command: string, { status, output }: CommandResult): void {
 		if (status === "notRun") halt = { why: "notRun", values: { command: commandsOf([command]), cause: output } };
+	}
+
+	/** Sends the model to the current task or, if there is none, to the closing check. */
+	function goOn(): Step {
+		if (!hasBegun) return { entries: [asEntry(run.begin())] };
+		const note = takeDueNote(store.journal, run);
+		const task = current();
+		if (task) assignments.onSentBack(task);
+		else closingCheck.onCallRequested();
+		const request = runMessage(task ? continueMessage(task, run.takeBriefing(task)) : CLOSING_REQUEST);
+		const messages = note ? [{ customType: NOTE_ENTRY, display: false, ...note }, request] : [request];
+		return { entries: messages.map(asEntry) };
+	}
+
+	async function goOnOrEnd(ctx: ExtensionContext): Promise<Step> {
+		const why = (await run.lackOfWork(ctx)) ?? limitReached();
+		return why ? { end: why } : goOn();
+	}
+
+	async function parkAndMoveOn({ id }: Task, reason: string, ctx: ExtensionContext): Promise<Step> {
+		await park(store, ctx, [id], reason);
+		await recordProgress(ctx);
+		stalls.moveOn();
+		return goOnOrEnd(ctx);
+	}
+
+	async function breakLoop(finding: LoopFinding, ctx: ExtensionContext): Promise<Step> {
+		if (finding === "warn") return { entries: [asEntry(runMessage(LOOP_WARNING))] };
+		if (taskOfTurn && finding !== "noProgress") return parkAndMoveOn(taskOfTurn, LOOP_REASONS[finding], ctx);
+		return { end: (await run.lackOfWork(ctx)) ?? "looping" };
 	}
 
 	const run: Run = {
@@ -211,14 +255,20 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			if (!isFileReadable) return "unreadable";
 			return tasks.some(({ outcome }) => outcome === "open" || outcome === "waiting") ? "stuck" : "incomplete";
 		},
+		beforeTurn() {
+			run.isStarting = false;
+			taskOfTurn = current();
+		},
 		async afterTurn(turn, ctx) {
 			if (turn.toolResults.some(({ toolName }) => toolName !== TOOL_NAME)) {
 				stalls.onWork();
 				tried.add(current()?.id ?? 0);
 			}
+			const loop = loops.afterTurn(taskOfTurn?.id, callsIn(store.read(ctx).model.reply));
 			const settled = await recordProgress(ctx);
 			const limit = turn.toolResults.length > 0 && limitReached();
 			if (limit) return { end: halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
+			if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
 			// After the last task, no request is left to pay for the cache that a trim would lose.
 			if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !current())) return { entries: [] };
 			return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
@@ -231,23 +281,8 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			const reaction =
 				hasBegun && stoppedOn && !assignments.skipIfOptional(stoppedOn) && stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };
-			if (stoppedOn && reaction === "park" && !isOptional(stoppedOn)) {
-				await park(store, ctx, [stoppedOn.id], lastWords(store.journal));
-				await recordProgress(ctx);
-				stalls.moveOn();
-			}
-			const why = (await run.lackOfWork(ctx)) ?? limitReached();
-			if (why) return { end: why };
-			if (!hasBegun) return { entries: [{ type: "custom_message", ...run.begin() }] };
-			const note = takeDueNote(store.journal, run);
-			const task = current();
-			if (task) assignments.onSentBack(task);
-			else closingCheck.onCallRequested();
-			const messages = [
-				...(note ? [{ customType: NOTE_ENTRY, display: false, ...note }] : []),
-				runMessage(task ? continueMessage(task, run.takeBriefing(task)) : CLOSING_REQUEST),
-			];
-			return { entries: messages.map((message) => ({ type: "custom_message", ...message })) };
+			const shouldPark = stoppedOn && reaction === "park" && !isOptional(stoppedOn);
+			return shouldPark ? parkAndMoveOn(stoppedOn, lastWords(store.journal), ctx) : goOnOrEnd(ctx);
 		},
 		async end(ctx, cause) {
 			await recordProgress(ctx);

@@ -1,3 +1,4 @@
+import type { ToolCall } from "@earendil-works/pi-ai";
 import type { SessionEntry, SessionMessageEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { isOpen } from "../list/tasks.ts";
@@ -69,9 +70,11 @@ function afterNote(model: Knowledge, details: unknown): Knowledge {
 	return { ...model, untold: model.untold.slice(told), hasForgotten: false, isAhead: false, isReminded };
 }
 
+export const callsIn = (reply: Reply | undefined): ToolCall[] =>
+	Array.isArray(reply?.content) ? reply.content.filter((part) => part.type === "toolCall") : [];
+
 function afterReply(model: Knowledge, reply: Reply): Knowledge {
-	const content = Array.isArray(reply.content) ? reply.content : [];
-	return { ...model, reply, unanswered: content.filter((part) => part.type === "toolCall").map(({ id }) => id) };
+	return { ...model, reply, unanswered: callsIn(reply).map(({ id }) => id) };
 }
 
 /** A run's first message stands for a note, and has its details. */

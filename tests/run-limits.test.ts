@@ -1,0 +1,34 @@
+// Every run ends, and one task does not end it.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { bash, call, finish, textOf, todo, work } from "./support/model.ts";
+import { inProject } from "./support/project.ts";
+
+const lastMessages = (requests) => requests.map(({ messages }) => textOf(messages.at(-1)));
+
+test("a task on which the model repeats itself gets a warning, then waits, and the run moves on", async (t) => {
+	const { send, requests, read } = await inProject(t);
+	const { code } = await send("/todos run tasks.md", ...work(11), finish(2));
+	const told = lastMessages(requests);
+	assert.match(told[6], /^Your last 5 turns only repeated earlier calls/);
+	assert.match(told[11], /^Go on with #2 B/);
+	assert.deepEqual(
+		[code, read()],
+		[2, "- [ ] A *(waiting: the model only repeated earlier calls for 10 turns)*\n- [x] B\n"],
+	);
+});
+
+test("editing and testing in turn is no loop", async (t) => {
+	const { send } = await inProject(t, "- [ ] A\n");
+	const attempts = Array.from({ length: 12 }, (_, index) => [
+		call("write", { path: "a", content: `${index}` }),
+		bash("true"),
+	]);
+	assert.equal((await send("/todos run tasks.md", ...attempts.flat(), finish(1))).code, 0);
+});
+
+test("a model that loops after the last task is cut off, and the verdict stands", async (t) => {
+	const { send, sandbox, requests } = await inProject(t, "- [ ] A\n");
+	sandbox.model.otherwise(todo({ action: "list" }));
+	assert.deepEqual([(await send("/todos run tasks.md", finish(1))).code, requests.length], [0, 12]);
+});
