@@ -32,3 +32,20 @@ test("a model that loops after the last task is cut off, and the verdict stands"
 	sandbox.model.otherwise(todo({ action: "list" }));
 	assert.deepEqual([(await send("/todos run tasks.md", finish(1))).code, requests.length], [0, 12]);
 });
+
+test("--cost counts what a sub-agent spends, and says so if the model has no price", async (t) => {
+	const usage = {
+		input: 1,
+		output: 1,
+		cacheRead: 0,
+		cacheWrite: 0,
+		totalTokens: 2,
+		cost: { input: 2, output: 0, cacheRead: 0, cacheWrite: 0, total: 2 },
+	};
+	const subAgent = (pi) =>
+		pi.on("tool_result", () => void pi.appendUsage({ kind: "subagent", provider: "test", model: "scripted", usage }));
+	const project = await inProject(t, undefined, { factories: [subAgent] });
+	const { code, stderr } = await project.send("/todos run tasks.md --cost 3", ...work(5));
+	assert.match(stderr, /This model has no price.*budget \(--cost\) is spent.*\$4\.00\n/s);
+	assert.deepEqual([code, project.host.session.getSessionStats().cost], [2, 4]);
+});

@@ -99,8 +99,6 @@ function launchRun(
 	const unsubscribers: ((() => void) | undefined)[] = [
 		store.subscribe((change) => isOn() && run.onChange(change)),
 		pi.on("turn_start", run.beforeTurn),
-		pi.on("message_end", ({ message }) => run.spend("usage" in message ? (message.usage?.cost.total ?? 0) : 0)),
-		pi.on("session_compact", ({ compactionEntry }) => run.spend(compactionEntry.usage?.cost.total ?? 0)),
 		pi.on("tool_execution_start", run.closingCheck.onToolEvent),
 		pi.on("tool_execution_end", run.closingCheck.onToolEvent),
 		pi.on("user_bash", run.closingCheck.forgetPasses),

@@ -7,14 +7,10 @@ import { clip } from "../text.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
+import type { Spent } from "./budget.ts";
 import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
 
 const MOST_NAMED = 100;
-
-export interface Spent {
-	ms: number;
-	cost: number;
-}
 
 /** What a report draws on. */
 export interface ReportFacts {

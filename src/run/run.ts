@@ -22,6 +22,8 @@ import { notify } from "../ui/notify.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { createAssignments } from "./assignments.ts";
+import type { Spent } from "./budget.ts";
+import { createBudget } from "./budget.ts";
 import { type ClosingCheck, createClosingCheck } from "./closing-check.ts";
 import type { LoopFinding } from "./loops.ts";
 import { createLoopDetector } from "./loops.ts";
@@ -37,7 +39,7 @@ import {
 	runMessage,
 	startMessage,
 } from "./messages.ts";
-import { howToGoOn, progressLines, type ReportFacts, type Spent, summaryLines } from "./report.ts";
+import { howToGoOn, progressLines, type ReportFacts, summaryLines } from "./report.ts";
 import { createStallDetector, MOST_FRUITLESS } from "./stalls.ts";
 import { createTrimmer } from "./trim.ts";
 import { judge, type Verdict } from "./verdict.ts";
@@ -76,7 +78,6 @@ export interface Run extends ActiveRun {
 	/** Gives the first message to the model. */
 	begin(): RunMessage;
 	onChange(change: Change): void;
-	spend(cost: number): void;
 	closingCheck: ClosingCheck;
 	/** Why there is nothing to ask of the model, if so. */
 	lackOfWork(ctx: ExtensionContext): Promise<RunEnd | undefined>;
@@ -98,16 +99,15 @@ function settledBy(changes: Change[]): number[] {
 	});
 }
 
-export function createRun({ pi, store, config }: RunSession, options: RunOptions, { cwd }: ExtensionContext): Run {
-	const trimmer = createTrimmer(config.trimAfter, cwd);
+export function createRun({ pi, store, config }: RunSession, options: RunOptions, startCtx: ExtensionContext): Run {
+	const trimmer = createTrimmer(config.trimAfter, startCtx.cwd);
 	const stalls = createStallDetector();
 	const loops = createLoopDetector();
 	const closingCheck = createClosingCheck(pi, store);
-	const began = Date.now();
+	const budget = createBudget(options, startCtx);
 	let hasBegun = false;
 	/** Set by a call of the tool that finds the run unable to go on. The run ends with that turn. */
 	let halt: { why: Limit; values: Record<string, string> } | undefined;
-	let cost = 0;
 	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
 	const recentChanges: Change[] = [];
 	/** The task that was current when this turn began. */
@@ -115,7 +115,6 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	const tried = new Set<number>();
 
 	const terms = (): Terms => store.journal.terms ?? NO_TERMS;
-	const spent = (): Spent => ({ ms: Date.now() - began, cost });
 	const assignments = createAssignments(store, () => terms().options);
 	const current = (): Task | undefined => assignments.currentIn(store.journal.list);
 	/** Only settling one of these is progress, since the model can add tasks and boxes for ever. */
@@ -127,16 +126,16 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		return judge({ terms: terms(), list: store.journal.list, isFileReadable, passedChecks: closingCheck.passed() });
 	}
 
-	const factsOf = (verdict: Verdict): ReportFacts => ({
+	const factsOf = (verdict: Verdict, ctx: ExtensionContext): ReportFacts => ({
 		journal: store.journal,
 		terms: terms(),
 		verdict,
 		tried,
-		spent: spent(),
+		spent: budget.spent(ctx),
 	});
 
 	async function printProgress(ids: number[], ctx: ExtensionContext): Promise<void> {
-		const facts = factsOf(await verdictNow(ctx));
+		const facts = factsOf(await verdictNow(ctx), ctx);
 		const { ms, cost } = facts.spent;
 		const lines = progressLines(ids, {
 			...facts,
@@ -160,12 +159,11 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		return settled;
 	}
 
-	function limitReached(): Limit | undefined {
+	function limitReached(ctx: ExtensionContext): Limit | undefined {
 		if (halt) return halt.why;
 		if (closingCheck.hasFailedTooOften()) return "unchecked";
 		if (stalls.hasParkedTooMany()) return "parked";
-		if (options.minutes && spent().ms >= options.minutes * 60_000) return "minutes";
-		return options.cost && cost >= options.cost ? "cost" : undefined;
+		return budget.exceeded(ctx);
 	}
 
 	function haltIfNotRun(command: string, { status, output }: CommandResult): void {
@@ -185,7 +183,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	}
 
 	async function goOnOrEnd(ctx: ExtensionContext): Promise<Step> {
-		const why = (await run.lackOfWork(ctx)) ?? limitReached();
+		const why = (await run.lackOfWork(ctx)) ?? limitReached(ctx);
 		return why ? { end: why } : goOn();
 	}
 
@@ -244,9 +242,6 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 				if (change.by === "user" && id >= change.before.nextId) unsettled.add(id);
 			}
 		},
-		spend(amount) {
-			cost += amount;
-		},
 		async lackOfWork(ctx) {
 			if (current()) return undefined;
 			const { tasks, isFileReadable, isWorkDone, isSuccess } = await verdictNow(ctx);
@@ -266,7 +261,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			}
 			const loop = loops.afterTurn(taskOfTurn?.id, callsIn(store.read(ctx).model.reply));
 			const settled = await recordProgress(ctx);
-			const limit = turn.toolResults.length > 0 && limitReached();
+			const limit = turn.toolResults.length > 0 && limitReached(ctx);
 			if (limit) return { end: halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
 			if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
 			// After the last task, no request is left to pay for the cache that a trim would lose.
@@ -291,7 +286,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			// The file may have changed since the reason to end was found, so only this verdict can make it "done".
 			let why: RunEnd = cause === "done" ? "incomplete" : cause;
 			if (verdict.isSuccess && !UNPROVEN.includes(cause)) why = "done";
-			const facts = factsOf(verdict);
+			const facts = factsOf(verdict, ctx);
 			const remaining = why === "done" ? undefined : store.journal.terms;
 			store.run = undefined;
 			// An earlier command's error outranks unfinished work.

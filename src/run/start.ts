@@ -14,6 +14,7 @@ import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
+import { hasPrice } from "./budget.ts";
 import { createRun, type Run, type RunSession } from "./run.ts";
 
 /** What a person has asked for. An option that they did not name is absent. */
@@ -74,6 +75,7 @@ function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms
 		commands.length > 0 && translate("run.checks", { commands: commandsOf(commands), seconds: config.checkSeconds }),
 		named.length > 0 && `(${named.join(" ")})`,
 		kept.length > 0 && translate("run.inherited", { options: kept.join(" ") }),
+		terms.options.cost && !hasPrice(ctx) && translate("run.noPrice"),
 		ctx.hasUI && translate("run.howToStop"),
 	];
 	return parts.filter(Boolean).join(" ");
