@@ -49,3 +49,22 @@ test("--cost counts what a sub-agent spends, and says so if the model has no pri
 	assert.match(stderr, /This model has no price.*budget \(--cost\) is spent.*\$4\.00\n/s);
 	assert.deepEqual([code, project.host.session.getSessionStats().cost], [2, 4]);
 });
+
+test("in a run, a command with no timeout gets checkSeconds, and one with its own keeps that", async (t) => {
+	const project = await inProject(t, "- [ ] A\n", { config: { checkSeconds: 1 } });
+	const patient = call("bash", { command: "sleep 1.5; echo slept", timeout: 60 });
+	assert.equal((await project.send("/todos run tasks.md", [bash("sleep 600"), patient], finish(1))).code, 0);
+	assert.deepEqual(
+		project.host.results("bash").map((result) => textOf(result).trim()),
+		["Command timed out after 1 seconds", "slept"],
+	);
+});
+
+test("no command outlasts --minutes", async (t) => {
+	const { send } = await inProject(t);
+	const { code, stderr } = await send(
+		"/todos run tasks.md --minutes 0.02",
+		call("bash", { command: "sleep 600", timeout: 900 }),
+	);
+	assert.deepEqual([code, /its time \(--minutes\) is up/.test(stderr)], [2, true]);
+});

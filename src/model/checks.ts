@@ -86,8 +86,8 @@ function describeFailure({ command, status, output, ids }: Failure, parked: numb
 /** Counts a failure against its tasks, and parks those that have had too many. Gives the reply to the call. */
 export async function recordFailure(store: Store, { ctx, callId }: Shell, failure: Failure): Promise<string> {
 	const { failedChecks, run } = store;
-	// A check that could not be run is not the task's fault.
-	const blamed = failure.status === "notRun" ? [] : failure.ids;
+	// A check that could not be run, or had no time left, is not the task's fault.
+	const blamed = failure.status === "notRun" || run?.isOutOfTime() ? [] : failure.ids;
 	for (const id of blamed) failedChecks.set(id, (failedChecks.get(id) ?? 0) + 1);
 	const parked = blamed.filter((id) => (failedChecks.get(id) ?? 0) >= MOST_FAILURES);
 	if (parked.length > 0)

@@ -99,6 +99,10 @@ function launchRun(
 	const unsubscribers: ((() => void) | undefined)[] = [
 		store.subscribe((change) => isOn() && run.onChange(change)),
 		pi.on("turn_start", run.beforeTurn),
+		pi.on("tool_call", ({ toolName, input }) => {
+			// Pi's `bash` has no timeout by default, so one command that hangs would take the whole night.
+			if (isOn() && toolName === "bash") input.timeout = run.timeoutFor(input.timeout);
+		}),
 		pi.on("tool_execution_start", run.closingCheck.onToolEvent),
 		pi.on("tool_execution_end", run.closingCheck.onToolEvent),
 		pi.on("user_bash", run.closingCheck.forgetPasses),

@@ -81,6 +81,8 @@ export interface Run extends ActiveRun {
 	closingCheck: ClosingCheck;
 	/** Why there is nothing to ask of the model, if so. */
 	lackOfWork(ctx: ExtensionContext): Promise<RunEnd | undefined>;
+	/** The seconds that a `bash` call may take, given the timeout that it asks for, if any. */
+	timeoutFor(asked: unknown): number;
 	beforeTurn(): void;
 	afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step>;
 	/** The model has stopped, or its request has failed. */
@@ -250,6 +252,11 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			if (!isFileReadable) return "unreadable";
 			return tasks.some(({ outcome }) => outcome === "open" || outcome === "waiting") ? "stuck" : "incomplete";
 		},
+		timeoutFor(asked) {
+			const secondsLeft = Math.max(1, Math.ceil(budget.msLeft() / 1000));
+			return Math.min(typeof asked === "number" && asked > 0 ? asked : config.checkSeconds, secondsLeft);
+		},
+		isOutOfTime: () => budget.msLeft() <= 0,
 		beforeTurn() {
 			run.isStarting = false;
 			taskOfTurn = current();

@@ -34,6 +34,8 @@ export interface ActiveRun {
 	runCheck(command: string, shell: Shell): Promise<CommandResult>;
 	/** Follows every call of the model, also one that was refused. It runs the closing check if that is due. */
 	afterCall(shell: Shell, hasCompletedTasks: boolean): Promise<RunRemarks>;
+	/** `--minutes` has passed, which cuts any command short. */
+	isOutOfTime(): boolean;
 	/** The details of a task, unless the model has had them. They then count as told. */
 	takeBriefing(task: Task | undefined): string[];
 	/** The model is being given the whole plan, with the current task's details and no other's. */
