@@ -1,8 +1,12 @@
 // Every run ends, and one task does not end it.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { bash, call, finish, textOf, todo, work } from "./support/model.ts";
 import { inProject } from "./support/project.ts";
+import { node } from "./support/rpc.ts";
+import { PI_CLI, ROOT, until } from "./support/sandbox.ts";
 
 const lastMessages = (requests) => requests.map(({ messages }) => textOf(messages.at(-1)));
 
@@ -67,4 +71,23 @@ test("no command outlasts --minutes", async (t) => {
 		call("bash", { command: "sleep 600", timeout: 900 }),
 	);
 	assert.deepEqual([code, /its time \(--minutes\) is up/.test(stderr)], [2, true]);
+});
+
+test("Ctrl+C under pi -p ends the run with its report, and leaves no check running", async (t) => {
+	const { sandbox, file } = await inProject(t);
+	sandbox.model.script(finish(1));
+	const running = node(
+		sandbox,
+		PI_CLI,
+		"-e",
+		ROOT,
+		"-p",
+		"/todos run tasks.md --check 'echo $$ > pid; exec sleep 600'",
+	);
+	const pid = await until(() => existsSync(file("pid")) && Number(readFileSync(file("pid"), "utf8")));
+	running.child.kill("SIGINT");
+	const { code, stderr } = await running.catch((failure) => failure);
+	assert.match(stderr, /\nRun ended: it was aborted.\n0 of 2 done/);
+	assert.equal(code, 130);
+	await until(() => !/^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout));
 });

@@ -16,11 +16,29 @@ import type { LoadedSession } from "./loaded-session.ts";
 import { guard } from "./stale.ts";
 
 const IDLE_POLL_MS = 50;
+const INTERRUPTED_EXIT_CODE = 130;
 
 interface LaunchedRun {
 	end(ctx: ExtensionContext, why: RunEnd): Promise<void>;
 	/** Resolves when the run has ended and Pi has come to rest. */
 	over: Promise<void>;
+}
+
+/**
+ * Print mode shuts down in good order on SIGTERM, but dies at once on Ctrl+C, with no report and with a check still
+ * running. So where nobody else handles Ctrl+C, it becomes a SIGTERM. Gives the function that undoes this.
+ */
+function treatInterruptAsTermination(): (() => void) | undefined {
+	// Counted, because a library of Pi's listens to both signals only to remove its lock files.
+	if (process.listenerCount("SIGTERM") <= process.listenerCount("SIGINT")) return undefined;
+	function terminate(): void {
+		process.once("exit", () => {
+			process.exitCode = INTERRUPTED_EXIT_CODE;
+		});
+		process.emit("SIGTERM", "SIGTERM");
+	}
+	process.on("SIGINT", terminate);
+	return () => process.off("SIGINT", terminate);
 }
 
 /**
@@ -97,6 +115,7 @@ function launchRun(
 	}
 
 	const unsubscribers: ((() => void) | undefined)[] = [
+		startCtx.hasUI ? undefined : treatInterruptAsTermination(),
 		store.subscribe((change) => isOn() && run.onChange(change)),
 		pi.on("turn_start", run.beforeTurn),
 		pi.on("tool_call", ({ toolName, input }) => {
