@@ -11,6 +11,7 @@ const OPTIONS = {
 	check: { type: "string", multiple: true },
 	minutes: { type: "string" },
 	cost: { type: "string" },
+	wait: { type: "string" },
 } as const;
 
 /** A quote counts only where a word or an option's value begins, so that `Ann's.md` needs none. */
@@ -49,6 +50,7 @@ function readArguments({ input, refuseUsage }: Request) {
 		...(checks.length > 0 && { checks }),
 		...(values.minutes !== undefined && { minutes: amount("--minutes", values.minutes) }),
 		...(values.cost !== undefined && { cost: amount("--cost", values.cost) }),
+		...(values.wait !== undefined && { wait: amount("--wait", values.wait) }),
 	};
 	return { file: positionals.join(" "), only: values.only, options };
 }

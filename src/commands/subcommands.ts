@@ -58,7 +58,11 @@ const TABLE = {
 	export: { syntax: "[FILE]", run: exportFile },
 	copy: { run: copy },
 	carry: { run: carry },
-	run: { syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--minutes N] [--cost N]", words: ["off"], run },
+	run: {
+		syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--minutes N] [--cost N] [--wait MINUTES]",
+		words: ["off"],
+		run,
+	},
 	toggle: { run: views.toggle },
 	help: { run: ({ ctx, boardKey }): void => notify(ctx, usage(boardKey)) },
 } satisfies Record<string, Subcommand>;

@@ -75,6 +75,11 @@ function launchRun(
 		ctx.abort();
 	}
 
+	async function beforeTurn(_event: unknown, ctx: ExtensionContext): Promise<void> {
+		const why = await run.beforeTurn(ctx);
+		if (why) await endAndAbort(ctx, why);
+	}
+
 	async function afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<BoundaryResult | undefined> {
 		if (!isOn() || turn.outcome !== "completed") return undefined;
 		const step = await run.afterTurn(turn, ctx);
@@ -117,7 +122,7 @@ function launchRun(
 	const unsubscribers: ((() => void) | undefined)[] = [
 		startCtx.hasUI ? undefined : treatInterruptAsTermination(),
 		store.subscribe((change) => isOn() && run.onChange(change)),
-		pi.on("turn_start", run.beforeTurn),
+		pi.on("turn_start", guard(beforeTurn)),
 		pi.on("tool_call", ({ toolName, input }) => {
 			// Pi's `bash` has no timeout by default, so one command that hangs would take the whole night.
 			if (isOn() && toolName === "bash") input.timeout = run.timeoutFor(input.timeout);

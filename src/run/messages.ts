@@ -56,6 +56,8 @@ export function closingFailureLines(failures: Failure[]): string[] {
 export const ignoredEditMessage = (ids: number[]): string =>
 	`The file's edit of ${formatIds(ids)} was not taken over: a check cannot be changed or removed there, and only todo completes a checked task.`;
 
+export const RETRY_MESSAGE = "The last request failed. Go on where you were.";
+
 export const STOPPED_MESSAGE = "The run of the todo list was stopped at one of its limits.";
 
 /** The reason for parking a task that the model keeps stopping on. */

@@ -30,10 +30,12 @@ function labelOf({ task, outcome }: JudgedTask, { journal, terms, verdict, tried
 	return outcome === "open" && !isActive(task) && !tried.has(task.id) ? "untried" : outcome;
 }
 
-function spentText({ ms, cost }: Spent): string {
+export function durationText(ms: number): string {
 	const seconds = Math.round(ms / 1000);
-	return `${Math.floor(seconds / 60)}m ${seconds % 60}s, $${cost.toFixed(cost < 1 ? 3 : 2)}`;
+	return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
+
+const spentText = ({ ms, cost }: Spent): string => `${durationText(ms)}, $${cost.toFixed(cost < 1 ? 3 : 2)}`;
 
 function taskLine(judged: JudgedTask, facts: ReportFacts): string {
 	const reason = reasonOf(judged.task);

@@ -18,9 +18,11 @@ import { callsIn } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
+import { clip } from "../text.ts";
 import { notify } from "../ui/notify.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
 import { createAssignments } from "./assignments.ts";
 import type { Spent } from "./budget.ts";
 import { createBudget } from "./budget.ts";
@@ -35,11 +37,13 @@ import {
 	LOOP_REASONS,
 	LOOP_WARNING,
 	lastWords,
+	RETRY_MESSAGE,
 	type RunMessage,
 	runMessage,
 	startMessage,
 } from "./messages.ts";
-import { howToGoOn, progressLines, type ReportFacts, summaryLines } from "./report.ts";
+import { durationText, howToGoOn, progressLines, type ReportFacts, summaryLines } from "./report.ts";
+import { createRetries } from "./retries.ts";
 import { createStallDetector, MOST_FRUITLESS } from "./stalls.ts";
 import { createTrimmer } from "./trim.ts";
 import { judge, type Verdict } from "./verdict.ts";
@@ -83,7 +87,8 @@ export interface Run extends ActiveRun {
 	lackOfWork(ctx: ExtensionContext): Promise<RunEnd | undefined>;
 	/** The seconds that a `bash` call may take, given the timeout that it asks for, if any. */
 	timeoutFor(asked: unknown): number;
-	beforeTurn(): void;
+	/** Sits out a pause of `--wait`, if one is due. Gives a reason if the request that follows must not be sent. */
+	beforeTurn(ctx: ExtensionContext): Promise<RunEnd | undefined>;
 	afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step>;
 	/** The model has stopped, or its request has failed. */
 	afterStop(outcome: AgentBeforeSettleEvent["outcome"], ctx: ExtensionContext): Promise<Step>;
@@ -105,6 +110,9 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 	const trimmer = createTrimmer(config.trimAfter, startCtx.cwd);
 	const stalls = createStallDetector();
 	const loops = createLoopDetector();
+	const retries = createRetries(options.wait);
+	/** Aborts when the run ends, with its `RunEnd` as the reason. */
+	const ended = new AbortController();
 	const closingCheck = createClosingCheck(pi, store);
 	const budget = createBudget(options, startCtx);
 	let hasBegun = false;
@@ -202,6 +210,17 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		return { end: (await run.lackOfWork(ctx)) ?? "looping" };
 	}
 
+	/** The pause itself is in `beforeTurn`, since only there can it be aborted. */
+	function retryOrEnd(ctx: ExtensionContext): Step {
+		const ms = retries.planPause();
+		if (ms === undefined) return { end: "error" };
+		const why = limitReached(ctx);
+		if (why) return { end: why };
+		const cause = clip(sanitizeTerminalText(store.read(ctx).model.reply?.errorMessage ?? ""), 200);
+		notify(ctx, translate("run.pausing", { cause, time: durationText(ms) }), "warning");
+		return { entries: [asEntry(hasBegun ? runMessage(RETRY_MESSAGE) : run.begin())] };
+	}
+
 	const run: Run = {
 		isStarting: false,
 		closingCheck,
@@ -257,11 +276,18 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			return Math.min(typeof asked === "number" && asked > 0 ? asked : config.checkSeconds, secondsLeft);
 		},
 		isOutOfTime: () => budget.msLeft() <= 0,
-		beforeTurn() {
+		async beforeTurn(ctx) {
 			run.isStarting = false;
+			const signal = AbortSignal.any([ended.signal, ctx.signal ?? ended.signal]);
+			const hasPaused = await retries.pause(budget.msLeft(), signal);
 			taskOfTurn = current();
+			if (!hasPaused) return undefined;
+			// After a prompt of the person's, the request is theirs.
+			if (ended.signal.aborted) return ended.signal.reason === "prompt" ? undefined : "off";
+			return budget.exceeded(ctx);
 		},
 		async afterTurn(turn, ctx) {
+			retries.onSuccess();
 			if (turn.toolResults.some(({ toolName }) => toolName !== TOOL_NAME)) {
 				stalls.onWork();
 				tried.add(current()?.id ?? 0);
@@ -276,7 +302,8 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
 		},
 		async afterStop(outcome, ctx) {
-			if (outcome !== "completed") return { end: outcome };
+			if (outcome === "aborted") return { end: outcome };
+			if (outcome === "error") return retryOrEnd(ctx);
 			await recordProgress(ctx);
 			const stoppedOn = current();
 			// A turn that was under way when the run was asked for is no stop, and neither is one that skips a task.
@@ -296,6 +323,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			const facts = factsOf(verdict, ctx);
 			const remaining = why === "done" ? undefined : store.journal.terms;
 			store.run = undefined;
+			ended.abort(cause);
 			// An earlier command's error outranks unfinished work.
 			if (!ctx.hasUI && why !== "done")
 				process.exitCode = ERRORS.includes(why) ? EXIT.error : process.exitCode || EXIT.unfinished;

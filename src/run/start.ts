@@ -54,12 +54,13 @@ const checksUnder = ({ options, owed }: Terms, list: List): string[] => [
 ];
 
 /** Each option that is set, as it would be typed. */
-function optionTexts({ checks = [], only, minutes, cost }: Partial<RunOptions>): string[] {
+function optionTexts({ checks = [], only, minutes, cost, wait }: Partial<RunOptions>): string[] {
 	const texts = [
 		checks.length > 0 && `--check ${commandsOf(checks)}`,
 		only && `--only ${clip(formatIds(only), 80)}`,
 		minutes && `--minutes ${minutes}`,
 		cost && `--cost ${cost}`,
+		wait && `--wait ${wait}`,
 	];
 	return texts.filter((text) => typeof text === "string");
 }

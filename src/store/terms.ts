@@ -12,6 +12,8 @@ export interface RunOptions extends Scope {
 	checks: string[];
 	minutes?: number;
 	cost?: number;
+	/** For how many minutes a failing request is tried again. */
+	wait?: number;
 }
 
 /** An owed task that has left the list, as it was last seen. */

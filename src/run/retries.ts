@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Each pause is longer than the last by this much, or by a tenth of a short `--wait`. */
+const PAUSE_STEP_MS = 60_000;
+
+/** `--wait`: tries a request again that Pi has given up on, as it does at a usage limit. */
+export interface Retries {
+	onSuccess(): void;
+	/** Plans a pause after a failure, and gives its length in ms. Undefined once there is to be no further try. */
+	planPause(): number | undefined;
+	/** Sleeps through the planned pause, for at most `mostMs` and until the signal aborts. False if none was planned. */
+	pause(mostMs: number, signal: AbortSignal): Promise<boolean>;
+}
+
+export function createRetries(waitMinutes = 0): Retries {
+	const waitMs = waitMinutes * 60_000;
+	/** Set from the first failure until a request succeeds. */
+	let outage: { pauses: number; deadline: number; isLastTry: boolean } | undefined;
+	let plannedMs: number | undefined;
+
+	return {
+		onSuccess() {
+			outage = undefined;
+		},
+		planPause() {
+			outage ??= { pauses: 0, deadline: Date.now() + waitMs, isLastTry: false };
+			const msLeft = outage.deadline - Date.now();
+			if (outage.isLastTry || waitMs === 0) return undefined;
+			const fullMs = ++outage.pauses * Math.min(PAUSE_STEP_MS, waitMs / 10);
+			outage.isLastTry = fullMs >= msLeft;
+			plannedMs = Math.max(0, Math.min(fullMs, msLeft));
+			return plannedMs;
+		},
+		async pause(mostMs, signal) {
+			if (plannedMs === undefined) return false;
+			const ms = Math.max(0, Math.min(plannedMs, mostMs));
+			plannedMs = undefined;
+			// It rejects only when aborted. Timers may fire a moment early, hence the extra millisecond.
+			await sleep(Math.ceil(ms) + 1, undefined, { signal }).catch(() => {});
+			return true;
+		},
+	};
+}

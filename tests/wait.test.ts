@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { finish, textOf, USAGE_LIMIT } from "./support/model.ts";
+import { inProject } from "./support/project.ts";
+import { createSandbox, until } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
+import { source } from "./support/source.ts";
+
+test("--wait outlasts a usage limit, and says why it pauses", async (t) => {
+	const { pi } = await inProject(t);
+	const replies = [USAGE_LIMIT, finish(1), USAGE_LIMIT, USAGE_LIMIT, finish(2), "The answer"];
+	const { code, stdout, stderr } = await pi("/todos run tasks.md --wait 0.05", ...replies);
+	assert.deepEqual([code, stdout], [0, "The answer\n"]);
+	assert.equal(stderr.match(/^The request failed: .*usage limit.* · Trying again in /gm).length, 3);
+});
+
+test("a limit that outlasts --wait ends the run with 1", async (t) => {
+	const { sandbox, send } = await inProject(t);
+	sandbox.model.otherwise(USAGE_LIMIT);
+	const { code, stderr } = await send("/todos run tasks.md --wait 0.01");
+	assert.deepEqual([code, /Trying again.*Run ended: the model's request failed/s.test(stderr)], [1, true]);
+});
+
+test("each pause is longer than the last, and the last try is at the deadline", async (t) => {
+	const retries = (await source("run/retries.ts")).createRetries(12);
+	t.mock.timers.enable({ apis: ["Date"] });
+	const minutes = [];
+	for (let ms = retries.planPause(); ms !== undefined; ms = retries.planPause()) {
+		minutes.push(ms / 60_000);
+		t.mock.timers.tick(ms);
+	}
+	retries.onSuccess();
+	assert.deepEqual([minutes, retries.planPause()], [[1, 2, 3, 4, 2], 60_000]);
+});
+
+const INTERRUPTIONS = {
+	"it was aborted": ["", (host) => host.session.abort(), 1],
+	"you turned it off": ["", (host) => host.type("/todos run off"), 1],
+	"its time (--minutes) is up": ["--minutes 0.03", () => {}, 1],
+	"you sent a prompt": ["", (host) => host.session.prompt("Hello", { streamingBehavior: "steer" }), "Hello"],
+};
+
+for (const [why, [option, interrupt, outcome]] of Object.entries(INTERRUPTIONS)) {
+	test(`a pause ends at once if ${why}`, { timeout: 50_000 }, async (t) => {
+		const sandbox = await createSandbox(t);
+		const host = await openSession(sandbox, { list: ["A"] });
+		const { requests } = sandbox.model;
+		sandbox.model.script(USAGE_LIMIT);
+		await host.type(`/todos run --wait 600 ${option}`);
+		await until(() => host.notices.at(-1).message.endsWith("Trying again in 1m 0s."));
+		await interrupt(host);
+		await host.session.waitForIdle();
+		assert.ok(host.notices.at(-1).message.startsWith(`Run ended: ${why}`), host.notices.at(-1).message);
+		assert.equal(typeof outcome === "string" ? textOf(requests.at(-1).messages.at(-1)) : requests.length, outcome);
+		assert.deepEqual(host.errors, []);
+	});
+}
