@@ -7,8 +7,9 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { Runner } from "../commands/request.ts";
 import { runMessage, STOPPED_MESSAGE } from "../run/messages.ts";
-import type { Run, RunEnd } from "../run/run.ts";
+import type { Run } from "../run/run.ts";
 import { forgetTerms, startRun } from "../run/start.ts";
+import type { RunEnd } from "../run/state.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { notify } from "../ui/notify.ts";

@@ -1,3 +1,4 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isOptional, isWaiting, reasonOf } from "../list/marks.ts";
 import { findTask, formatIds, isActive, isWorkable, openBlockers, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
@@ -8,6 +9,7 @@ import { commandsOf } from "../ui/task-text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
+import type { RunState } from "./state.ts";
 import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
 
 const MOST_NAMED = 100;
@@ -21,6 +23,14 @@ export interface ReportFacts {
 	tried: ReadonlySet<number>;
 	spent: Spent;
 }
+
+export const reportFacts = (state: RunState, verdict: Verdict, ctx: ExtensionContext): ReportFacts => ({
+	journal: state.store.journal,
+	terms: state.terms(),
+	verdict,
+	tried: state.tried,
+	spent: state.budget.spent(ctx),
+});
 
 type Label = Outcome | "checked" | "untried";
 

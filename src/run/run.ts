@@ -1,38 +1,28 @@
 import type {
 	AgentBeforeSettleEvent,
-	ExtensionAPI,
 	ExtensionContext,
 	SessionBoundaryDraft,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { isOptional, stateOf } from "../list/marks.ts";
-import { findTasks, isOpen, isWorkable } from "../list/tasks.ts";
+import { isOptional } from "../list/marks.ts";
 import { takeDueNote } from "../model/notes.ts";
-import { isDirect } from "../model/other-writers.ts";
-import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
-import type { ActiveRun, CommandResult } from "../store/active-run.ts";
+import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { NOTE_ENTRY } from "../store/entries.ts";
 import { callsIn } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
-import type { Store } from "../store/store.ts";
-import type { RunOptions, Terms } from "../store/terms.ts";
 import { clip } from "../text.ts";
 import { notify } from "../ui/notify.ts";
-import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { createAssignments } from "./assignments.ts";
-import type { Spent } from "./budget.ts";
-import { createBudget } from "./budget.ts";
-import { type ClosingCheck, createClosingCheck } from "./closing-check.ts";
+import { afterCall, runTaskCheck } from "./calls.ts";
+import type { ClosingCheck } from "./closing-check.ts";
+import { concludeRun } from "./end.ts";
 import type { LoopFinding } from "./loops.ts";
-import { createLoopDetector } from "./loops.ts";
 import {
 	asEntry,
 	CLOSING_REQUEST,
-	closingFailureLines,
 	continueMessage,
 	LOOP_REASONS,
 	LOOP_WARNING,
@@ -42,36 +32,10 @@ import {
 	runMessage,
 	startMessage,
 } from "./messages.ts";
-import { durationText, howToGoOn, progressLines, type ReportFacts, summaryLines } from "./report.ts";
+import { followProgress } from "./progress.ts";
+import { durationText } from "./report.ts";
 import { createRetries } from "./retries.ts";
-import { createStallDetector, MOST_FRUITLESS } from "./stalls.ts";
-import { createTrimmer } from "./trim.ts";
-import { judge, type Verdict } from "./verdict.ts";
-
-type Limit = "parked" | "limit" | "looping" | "minutes" | "cost" | "notRun" | "unchecked";
-export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
-
-const EXIT = { error: 1, unfinished: 2 };
-/** The endings for which no task is to blame. */
-const ERRORS: RunEnd[] = ["error", "notRun"];
-
-/** These never count as success: after a prompt or `off`, the model may go on changing files. */
-const UNPROVEN: RunEnd[] = [...ERRORS, "prompt", "off"];
-
-/** Stands in while the person has cleared the list under a run. Nothing is in scope, so the run cannot succeed. */
-const NO_TERMS: Terms = {
-	options: { checks: [], only: [] },
-	owed: new Set(),
-	lost: [],
-	fileEdits: [],
-	isRunning: true,
-};
-
-export interface RunSession {
-	pi: ExtensionAPI;
-	store: Store;
-	config: Config;
-}
+import type { Limit, RunEnd, RunState } from "./state.ts";
 
 /** What happens next: the run ends, or goes on with these entries added to the session. */
 export type Step = { end: RunEnd } | { entries: SessionBoundaryDraft[] };
@@ -95,96 +59,29 @@ export interface Run extends ActiveRun {
 	end(ctx: ExtensionContext, why: RunEnd): Promise<void>;
 }
 
-/** The tasks that these changes, taken together, have finished, dropped or made wait. */
-function settledBy(changes: Change[]): number[] {
-	if (changes.length === 0) return [];
-	const ids = new Set(changes.flatMap((change) => change.ids));
-	const [was, is] = [findTasks(changes[0].before, ids), findTasks(changes[changes.length - 1].after, ids)];
-	return [...ids].filter((id) => {
-		const [old, task] = [was.get(id), is.get(id)];
-		return !(task && isWorkable(task)) && (old && stateOf(old)) !== (task && stateOf(task));
-	});
-}
-
-export function createRun({ pi, store, config }: RunSession, options: RunOptions, startCtx: ExtensionContext): Run {
-	const trimmer = createTrimmer(config.trimAfter, startCtx.cwd);
-	const stalls = createStallDetector();
-	const loops = createLoopDetector();
-	const retries = createRetries(options.wait);
+export function createRun(state: RunState): Run {
+	const { store, config, assignments, budget, closingCheck, trimmer } = state;
+	const progress = followProgress(state);
+	const { stalls, loops } = progress;
+	const retries = createRetries(state.options.wait);
 	/** Aborts when the run ends, with its `RunEnd` as the reason. */
 	const ended = new AbortController();
-	const closingCheck = createClosingCheck(pi, store);
-	const budget = createBudget(options, startCtx);
 	let hasBegun = false;
-	/** Set by a call of the tool that finds the run unable to go on. The run ends with that turn. */
-	let halt: { why: Limit; values: Record<string, string> } | undefined;
-	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
-	const recentChanges: Change[] = [];
 	/** The task that was current when this turn began. */
 	let taskOfTurn: Task | undefined;
-	const tried = new Set<number>();
-
-	const terms = (): Terms => store.journal.terms ?? NO_TERMS;
-	const assignments = createAssignments(store, () => terms().options);
-	const current = (): Task | undefined => assignments.currentIn(store.journal.list);
-	/** Only settling one of these is progress, since the model can add tasks and boxes for ever. */
-	const unsettled = new Set(terms().owed);
-
-	async function verdictNow(ctx: ExtensionContext): Promise<Verdict> {
-		const { list } = await store.refresh(ctx);
-		const isFileReadable = !list.link || (await store.linkedFile()).isReadable();
-		return judge({ terms: terms(), list: store.journal.list, isFileReadable, passedChecks: closingCheck.passed() });
-	}
-
-	const factsOf = (verdict: Verdict, ctx: ExtensionContext): ReportFacts => ({
-		journal: store.journal,
-		terms: terms(),
-		verdict,
-		tried,
-		spent: budget.spent(ctx),
-	});
-
-	async function printProgress(ids: number[], ctx: ExtensionContext): Promise<void> {
-		const facts = factsOf(await verdictNow(ctx), ctx);
-		const { ms, cost } = facts.spent;
-		const lines = progressLines(ids, {
-			...facts,
-			spent: { ms: ms - spentAtLastLine.ms, cost: cost - spentAtLastLine.cost },
-		});
-		if (lines.length > 0) spentAtLastLine = facts.spent;
-		for (const line of lines) notify(ctx, line);
-	}
-
-	/** Takes account of the tasks that were settled since it was last called, and gives their ids. */
-	async function recordProgress(ctx: ExtensionContext): Promise<number[]> {
-		const changes = recentChanges.splice(0);
-		const parked = changes.flatMap(({ op, ids }) => (op === "park" ? ids : []));
-		const settled = settledBy(changes);
-		for (const id of settled) {
-			const isGiven = unsettled.delete(id);
-			stalls.onSettled({ isGiven, isParkedByRun: parked.includes(id) });
-			loops.onSettled(id, isGiven);
-		}
-		if (settled.length > 0 && !ctx.hasUI) await printProgress(settled, ctx);
-		return settled;
-	}
 
 	function limitReached(ctx: ExtensionContext): Limit | undefined {
-		if (halt) return halt.why;
+		if (state.halt) return state.halt.why;
 		if (closingCheck.hasFailedTooOften()) return "unchecked";
 		if (stalls.hasParkedTooMany()) return "parked";
 		return budget.exceeded(ctx);
-	}
-
-	function haltIfNotRun(command: string, { status, output }: CommandResult): void {
-		if (status === "notRun") halt = { why: "notRun", values: { command: commandsOf([command]), cause: output } };
 	}
 
 	/** Sends the model to the current task or, if there is none, to the closing check. */
 	function goOn(): Step {
 		if (!hasBegun) return { entries: [asEntry(run.begin())] };
 		const note = takeDueNote(store.journal, run);
-		const task = current();
+		const task = state.currentTask();
 		if (task) assignments.onSentBack(task);
 		else closingCheck.onCallRequested();
 		const request = runMessage(task ? continueMessage(task, run.takeBriefing(task)) : CLOSING_REQUEST);
@@ -199,7 +96,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 
 	async function parkAndMoveOn({ id }: Task, reason: string, ctx: ExtensionContext): Promise<Step> {
 		await park(store, ctx, [id], reason);
-		await recordProgress(ctx);
+		await progress.record(ctx);
 		stalls.moveOn();
 		return goOnOrEnd(ctx);
 	}
@@ -228,44 +125,22 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 		offeredIn: assignments.offeredIn,
 		takeBriefing: assignments.takeBriefing,
 		onPlanRestated: assignments.onPlanRestated,
-		async runCheck(command, shell) {
-			const result = await closingCheck.runCheck(command, shell);
-			haltIfNotRun(command, result);
-			return result;
-		},
-		async afterCall(shell, hasCompletedTasks) {
-			// With only optional tasks left the model may stop at any time, so the closing check does not wait for them.
-			const next = current();
-			if (halt || (next && !(hasCompletedTasks && isOptional(next)))) return { lines: [] };
-			await shell.otherToolsEnded();
-			const { isWorkDone, dueChecks } = await verdictNow(shell.ctx);
-			if (!isWorkDone || dueChecks.size === 0) return { lines: [] };
-			const failures = await closingCheck.runAll(dueChecks, shell);
-			if (failures.length === 0) return { lines: ["The closing check passed"] };
-			haltIfNotRun(failures[0].command, failures[0]);
-			const lines = closingFailureLines(failures);
-			// A script shows the model no reply.
-			if (!isDirect(store.journal, shell.callId)) pi.sendMessage(runMessage(lines.join("\n")), { triggerTurn: false });
-			return { lines, hasClosingCheckFailed: true };
-		},
+		runCheck: (command, shell) => runTaskCheck(state, command, shell),
+		afterCall: (shell, hasCompletedTasks) => afterCall(state, shell, hasCompletedTasks),
 		hasBegun: () => hasBegun,
 		begin() {
 			hasBegun = true;
-			if (!current()) closingCheck.onCallRequested();
+			if (!state.currentTask()) closingCheck.onCallRequested();
 			run.onPlanRestated();
 			return startMessage(store.journal, run);
 		},
 		onChange(change) {
-			recentChanges.push(change);
 			assignments.onChange(change);
-			for (const id of change.ids) {
-				if (change.by === "model") tried.add(id);
-				if (change.by === "user" && id >= change.before.nextId) unsettled.add(id);
-			}
+			progress.onChange(change);
 		},
 		async lackOfWork(ctx) {
-			if (current()) return undefined;
-			const { tasks, isFileReadable, isWorkDone, isSuccess } = await verdictNow(ctx);
+			if (state.currentTask()) return undefined;
+			const { tasks, isFileReadable, isWorkDone, isSuccess } = await state.verdict(ctx);
 			if (isSuccess) return "done";
 			if (isWorkDone) return closingCheck.mayRequestCall() ? undefined : "unchecked";
 			if (!isFileReadable) return "unreadable";
@@ -280,7 +155,7 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			run.isStarting = false;
 			const signal = AbortSignal.any([ended.signal, ctx.signal ?? ended.signal]);
 			const hasPaused = await retries.pause(budget.msLeft(), signal);
-			taskOfTurn = current();
+			taskOfTurn = state.currentTask();
 			if (!hasPaused) return undefined;
 			// After a prompt of the person's, the request is theirs.
 			if (ended.signal.aborted) return ended.signal.reason === "prompt" ? undefined : "off";
@@ -290,22 +165,22 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			retries.onSuccess();
 			if (turn.toolResults.some(({ toolName }) => toolName !== TOOL_NAME)) {
 				stalls.onWork();
-				tried.add(current()?.id ?? 0);
+				state.tried.add(state.currentTask()?.id ?? 0);
 			}
 			const loop = loops.afterTurn(taskOfTurn?.id, callsIn(store.read(ctx).model.reply));
-			const settled = await recordProgress(ctx);
+			const settled = await progress.record(ctx);
 			const limit = turn.toolResults.length > 0 && limitReached(ctx);
-			if (limit) return { end: halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
+			if (limit) return { end: state.halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
 			if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
 			// After the last task, no request is left to pay for the cache that a trim would lose.
-			if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !current())) return { entries: [] };
+			if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !state.currentTask())) return { entries: [] };
 			return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
 		},
 		async afterStop(outcome, ctx) {
 			if (outcome === "aborted") return { end: outcome };
 			if (outcome === "error") return retryOrEnd(ctx);
-			await recordProgress(ctx);
-			const stoppedOn = current();
+			await progress.record(ctx);
+			const stoppedOn = state.currentTask();
 			// A turn that was under way when the run was asked for is no stop, and neither is one that skips a task.
 			const reaction =
 				hasBegun && stoppedOn && !assignments.skipIfOptional(stoppedOn) && stalls.afterStop(stoppedOn.id);
@@ -314,39 +189,12 @@ export function createRun({ pi, store, config }: RunSession, options: RunOptions
 			return shouldPark ? parkAndMoveOn(stoppedOn, lastWords(store.journal), ctx) : goOnOrEnd(ctx);
 		},
 		async end(ctx, cause) {
-			await recordProgress(ctx);
-			const verdict = await verdictNow(ctx);
+			await progress.record(ctx);
+			const verdict = await state.verdict(ctx);
 			if (store.run !== run) return;
-			// The file may have changed since the reason to end was found, so only this verdict can make it "done".
-			let why: RunEnd = cause === "done" ? "incomplete" : cause;
-			if (verdict.isSuccess && !UNPROVEN.includes(cause)) why = "done";
-			const facts = factsOf(verdict, ctx);
-			const remaining = why === "done" ? undefined : store.journal.terms;
 			store.run = undefined;
 			ended.abort(cause);
-			// An earlier command's error outranks unfinished work.
-			if (!ctx.hasUI && why !== "done")
-				process.exitCode = ERRORS.includes(why) ? EXIT.error : process.exitCode || EXIT.unfinished;
-			store.saveTerms(ctx, remaining && { ...remaining, isRunning: false });
-			const tokens = trimmer.tokensTrimmed();
-			const open = verdict.tasks.map(({ task }) => task).filter(isOpen);
-			const lines = [
-				translate(
-					why === "done" && verdict.tasks.some(({ outcome }) => outcome === "leftOut")
-						? "run.requiredDone"
-						: `run.${why}`,
-					{
-						tasks: namesOf(open),
-						most: MOST_FRUITLESS,
-						commands: commandsOf([...verdict.dueChecks.keys()]),
-						...halt?.values,
-					},
-				),
-				...summaryLines(facts),
-				...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
-				...(remaining ? [howToGoOn(remaining)] : []),
-			];
-			notify(ctx, lines.join("\n"), ["done", "off", "prompt"].includes(why) ? "info" : "warning");
+			concludeRun(state, cause, verdict, ctx);
 		},
 	};
 	return run;

@@ -15,7 +15,9 @@ import { notify } from "../ui/notify.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { hasPrice } from "./budget.ts";
-import { createRun, type Run, type RunSession } from "./run.ts";
+import { createRun, type Run } from "./run.ts";
+import type { RunSession } from "./state.ts";
+import { createRunState } from "./state.ts";
 
 /** What a person has asked for. An option that they did not name is absent. */
 export interface RunRequest {
@@ -103,7 +105,7 @@ export async function startRun(
 	await request.link?.save();
 	const terms = chooseTerms(request, earlier, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
-	const run = createRun(session, terms.options, ctx);
+	const run = createRun(createRunState(session, terms.options, ctx));
 	store.run = run;
 	const lack = await run.lackOfWork(ctx);
 	if (lack) return void (await run.end(ctx, lack));

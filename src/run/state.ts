@@ -1,0 +1,74 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Config } from "../settings/config.ts";
+import type { Store } from "../store/store.ts";
+import type { RunOptions, Terms } from "../store/terms.ts";
+import type { Task } from "../upstream/schema.ts";
+import type { Assignments } from "./assignments.ts";
+import { createAssignments } from "./assignments.ts";
+import type { Budget } from "./budget.ts";
+import { createBudget } from "./budget.ts";
+import type { ClosingCheck } from "./closing-check.ts";
+import { createClosingCheck } from "./closing-check.ts";
+import type { Trimmer } from "./trim.ts";
+import { createTrimmer } from "./trim.ts";
+import type { Verdict } from "./verdict.ts";
+import { judge } from "./verdict.ts";
+
+/** Why a run has to stop although work is left. */
+export type Limit = "parked" | "limit" | "looping" | "minutes" | "cost" | "notRun" | "unchecked";
+/** Why a run ended. Each has a message in `locales/`, under `run.`. */
+export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
+
+/** Stands in while the person has cleared the list under a run. Nothing is in scope, so the run cannot succeed. */
+const NO_TERMS: Terms = {
+	options: { checks: [], only: [] },
+	owed: new Set(),
+	lost: [],
+	fileEdits: [],
+	isRunning: true,
+};
+
+export interface RunSession {
+	pi: ExtensionAPI;
+	store: Store;
+	config: Config;
+}
+
+/** What the parts of one run share. None of it is saved: what has to outlast the run is in its terms. */
+export interface RunState extends RunSession {
+	options: RunOptions;
+	assignments: Assignments;
+	budget: Budget;
+	closingCheck: ClosingCheck;
+	trimmer: Trimmer;
+	/** The tasks that the model has worked on. */
+	tried: Set<number>;
+	/** Set when a call of the tool finds the run unable to go on. It ends with that turn, and `values` go into its message. */
+	halt?: { why: Limit; values: Record<string, string> };
+	terms(): Terms;
+	currentTask(): Task | undefined;
+	/** Reads the linked file, and judges how things stand. */
+	verdict(ctx: ExtensionContext): Promise<Verdict>;
+}
+
+export function createRunState(session: RunSession, options: RunOptions, startCtx: ExtensionContext): RunState {
+	const { pi, store, config } = session;
+	const state: RunState = {
+		...session,
+		options,
+		assignments: createAssignments(store, () => state.terms().options),
+		budget: createBudget(options, startCtx),
+		closingCheck: createClosingCheck(pi, store),
+		trimmer: createTrimmer(config.trimAfter, startCtx.cwd),
+		tried: new Set(),
+		terms: () => store.journal.terms ?? NO_TERMS,
+		currentTask: () => state.assignments.currentIn(store.journal.list),
+		async verdict(ctx) {
+			const { link } = (await store.refresh(ctx)).list;
+			const isFileReadable = !link || (await store.linkedFile()).isReadable();
+			const passedChecks = state.closingCheck.passed();
+			return judge({ terms: state.terms(), list: store.journal.list, isFileReadable, passedChecks });
+		},
+	};
+	return state;
+}
