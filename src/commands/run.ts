@@ -12,6 +12,7 @@ const OPTIONS = {
 	minutes: { type: "string" },
 	cost: { type: "string" },
 	wait: { type: "string" },
+	commit: { type: "boolean" },
 } as const;
 
 /** A quote counts only where a word or an option's value begins, so that `Ann's.md` needs none. */
@@ -51,6 +52,7 @@ function readArguments({ input, refuseUsage }: Request) {
 		...(values.minutes !== undefined && { minutes: amount("--minutes", values.minutes) }),
 		...(values.cost !== undefined && { cost: amount("--cost", values.cost) }),
 		...(values.wait !== undefined && { wait: amount("--wait", values.wait) }),
+		...(values.commit && { commit: true }),
 	};
 	return { file: positionals.join(" "), only: values.only, options };
 }

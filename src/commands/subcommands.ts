@@ -59,7 +59,7 @@ const TABLE = {
 	copy: { run: copy },
 	carry: { run: carry },
 	run: {
-		syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--minutes N] [--cost N] [--wait MINUTES]",
+		syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--commit] [--minutes N] [--cost N] [--wait MINUTES]",
 		words: ["off"],
 		run,
 	},

@@ -41,6 +41,8 @@ import { inScope } from "./scope.ts";
 
 export interface Done extends Edit, Applied {
 	before: List;
+	/** The tasks that the call completed. */
+	completed: Task[];
 	/** Why `next` was not started. */
 	skippedNext?: string;
 	/** Where the call did less than it asked for. */
@@ -90,8 +92,7 @@ function refuseEndingWaits({ ids, list }: Applied, before: List, held: ReadonlyS
 }
 
 /** A tick on a parent says that all the boxes under it are settled. */
-function refuseEarlyParents({ ids, list }: Applied, before: List): void {
-	const completed = completedBy(ids, before, list);
+function refuseEarlyParents(completed: Task[], list: List): void {
 	const openUnder = (parents: Task[]): Task[] =>
 		[...findTasks(list, withNested(list, idsOf(parents))).values()].filter((task) => isOpen(task) && !isOptional(task));
 	const open = completed.length > 0 ? openUnder(completed) : [];
@@ -117,11 +118,12 @@ export async function carryOut(
 	const { call, remarks } = sparingFileTasks(skippedNext ? withoutNext : asked, before);
 	const done = { op: call.action, call, callId, before, skippedNext, remarks };
 	const partlyCleared = call.action === "clear" && clear(journal, isModel);
-	if (partlyCleared) return { ...done, ...partlyCleared, ids: [] };
+	if (partlyCleared) return { ...done, ...partlyCleared, ids: [], completed: [] };
 	const applied = await applyCall(before, call);
 	refuseEndingWaits(applied, before, held);
-	if (isModel && call.action === "update") refuseEarlyParents(applied, before);
-	return { ...done, ...applied };
+	const completed = completedBy(applied.ids, before, applied.list);
+	if (isModel && call.action === "update") refuseEarlyParents(completed, applied.list);
+	return { ...done, ...applied, completed };
 }
 
 /** The task whose details go with the reply to a create or an update: the one that it started, or else the current one. */

@@ -1,12 +1,13 @@
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { completedBy, currentTask, formatIds } from "../list/tasks.ts";
+import { currentTask, formatIds } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import type { CommandResult, Shell } from "../store/active-run.ts";
-import type { Journal } from "../store/journal.ts";
+import type { CommandResult, Failure, Shell } from "../store/active-run.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
+import type { Terms } from "../store/terms.ts";
 import { checksGuarding } from "../store/terms.ts";
+import type { Task } from "../upstream/schema.ts";
 import { resultText } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 import { quoteCommand, whatIsLeft } from "./replies.ts";
@@ -15,17 +16,17 @@ import { inScope } from "./scope.ts";
 const MOST_FAILURES = 3;
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
 
-/** The commands that have to pass for this change to stand, each with the tasks that need it. */
-export function checksFor(ids: number[], { list: before, terms }: Journal, after: List): Map<string, number[]> {
+/** The commands that have to pass before these tasks are completed, each with the tasks that need it. */
+export function checksFor(completed: Task[], terms: Terms | undefined): Map<string, number[]> {
 	const checks = new Map<string, number[]>();
-	for (const task of completedBy(ids, before, after)) {
+	for (const task of completed) {
 		for (const command of checksGuarding(task, terms)) checks.set(command, [...(checks.get(command) ?? []), task.id]);
 	}
 	return checks;
 }
 
 /** Through Pi's `bash`, so that permission extensions and sandboxes apply. */
-async function runInBash(
+export async function runInBash(
 	command: string,
 	{ ctx, timeoutSeconds }: Shell,
 ): Promise<CommandResult & { hasExitCode?: boolean }> {
@@ -58,13 +59,7 @@ export async function runCheck(store: Store, command: string, shell: Shell): Pro
 	return { status: "failed", output: `${result.output}\nThe command was not seen to finish with success.` };
 }
 
-export interface Failure extends CommandResult {
-	command: string;
-	/** The tasks that needed it to pass. */
-	ids: number[];
-}
-
-function describeFailure({ command, status, output, ids }: Failure, parked: number[], left: List): string[] {
+function describeFailure({ command, status, output, ids, advice }: Failure, parked: number[], left: List): string[] {
 	const what = status === "notRun" ? "could not be run" : "did not pass";
 	const cause = [
 		`the check ${quoteCommand(command)} ${what}, so ${formatIds(ids)} is not completed and the call was not applied`,
@@ -74,7 +69,7 @@ function describeFailure({ command, status, output, ids }: Failure, parked: numb
 	if (parked.length === 0)
 		return [
 			...cause,
-			"Fix it and try again. A task may be completed in one call with the one that makes the check pass",
+			`Fix it and try again. ${advice ?? "A task may be completed in one call with the one that makes the check pass"}`,
 		];
 	return [
 		...cause,

@@ -1,7 +1,8 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { batchOf, type Call } from "../list/call.ts";
+import { revertTasks } from "../list/operations.ts";
 import { Refusal } from "../list/refusal.ts";
-import { allTasks, completedBy, formatIds } from "../list/tasks.ts";
+import { allTasks, formatIds } from "../list/tasks.ts";
 import type { RunRemarks, Shell } from "../store/active-run.ts";
 import { commit, type Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
@@ -89,7 +90,7 @@ async function applyWithChecks(
 		signal?.throwIfAborted();
 		call = readCall(args, callId, journal);
 		const done = await carryOut(call, callId, journal, store.run);
-		const checks = checksFor(done.ids, journal, done.list);
+		const checks = checksFor(done.completed, journal.terms);
 		const due = [...checks].find(([command]) => !passed.has(command));
 		if (due) return { ...done, list: journal.list, due };
 		return { ...done, passedChecks: checks, checked: [...new Set([...checks.values()].flat())] };
@@ -115,9 +116,31 @@ async function applyWithChecks(
 	}
 }
 
+/**
+ * Under `--commit`, the tick is saved first, so that it is in the git commit. If a hook refuses that commit, the call is
+ * taken back and counts as a failed check.
+ */
+async function applyAndCommit(store: Store, request: Request, ctx: ExtensionContext): Promise<Saved<Done> | Rejection> {
+	// Completing a task resets its count.
+	const failedChecks = new Map(store.failedChecks);
+	const done = await applyWithChecks(store, request, ctx);
+	const [run, shell] = [store.run, request.shell];
+	if ("error" in done || !shell || done.completed.length === 0) return done;
+	const failure = await run?.commitTasks?.(done.completed, shell);
+	if (!failure) return done;
+	await commit(store, ctx, "run", ({ list }) => ({
+		op: "reopen",
+		call: { action: "update" },
+		callId: shell.callId,
+		list: revertTasks(list, done.before, done.list),
+	}));
+	for (const id of failure.ids) store.failedChecks.set(id, failedChecks.get(id) ?? 0);
+	return { action: done.call.action, error: await recordFailure(store, shell, failure), taskId: failure.ids[0] };
+}
+
 async function execute(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
-	const applied = await applyWithChecks(store, request, ctx);
-	const hasCompletedTasks = "list" in applied && completedBy(applied.ids, applied.before, applied.list).length > 0;
+	const applied = await applyAndCommit(store, request, ctx);
+	const hasCompletedTasks = "completed" in applied && applied.completed.length > 0;
 	const remarks =
 		store.run && request.shell ? await store.run.afterCall(request.shell, hasCompletedTasks) : { lines: [] };
 	return "error" in applied

@@ -1,11 +1,14 @@
 // What a run does inside the model's `todo` calls, which are the only moments when Pi lets us run a command.
 
 import { isOptional } from "../list/marks.ts";
+import { idsOf } from "../list/tasks.ts";
 import { isDirect } from "../model/other-writers.ts";
-import type { CommandResult, RunRemarks, Shell } from "../store/active-run.ts";
+import type { CommandResult, Failure, RunRemarks, Shell } from "../store/active-run.ts";
 import { commandsOf } from "../ui/task-text.ts";
+import type { Task } from "../upstream/schema.ts";
 import { closingFailureLines, runMessage } from "./messages.ts";
 import type { RunState } from "./state.ts";
+import { haltOnGitError } from "./state.ts";
 
 function haltIfNotRun(state: RunState, command: string, { status, output }: CommandResult): void {
 	if (status === "notRun") state.halt = { why: "notRun", values: { command: commandsOf([command]), cause: output } };
@@ -17,15 +20,35 @@ export async function runTaskCheck(state: RunState, command: string, shell: Shel
 	return result;
 }
 
-/** Runs the closing check, if nothing else stands in the way of success. */
+export async function commitTasks(state: RunState, tasks: Task[], shell: Shell): Promise<Failure | undefined> {
+	await shell.otherToolsEnded();
+	const failure = await haltOnGitError(state, state.commits?.commitTasks(tasks, shell));
+	if (failure) haltIfNotRun(state, failure.command, failure);
+	if (state.halt?.why !== "gitFailed") return failure;
+	return { status: "notRun", command: "git commit", output: state.halt.values.cause, ids: idsOf(tasks) };
+}
+
+/** A commit's hook may change files, which then need their checks and their commit again. */
+const MOST_CLOSING_ROUNDS = 4;
+
+/** Runs the closing check and commits what remains, if nothing else stands in the way of success. */
 async function closeIfDue(state: RunState, shell: Shell): Promise<RunRemarks> {
 	await shell.otherToolsEnded();
-	const { isWorkDone, dueChecks } = await state.verdict(shell.ctx);
-	if (!isWorkDone || dueChecks.size === 0) return { lines: [] };
-	const failures = await state.closingCheck.runAll(dueChecks, shell);
-	if (failures.length === 0) return { lines: ["The closing check passed"] };
-	haltIfNotRun(state, failures[0].command, failures[0]);
-	return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
+	const lines = new Set<string>();
+	for (let round = 0; round < MOST_CLOSING_ROUNDS && !state.halt; round++) {
+		const { isWorkDone, isSuccess, dueChecks } = await state.verdict(shell.ctx);
+		if (!isWorkDone || isSuccess) break;
+		const failures = await state.closingCheck.runAll(dueChecks, shell);
+		const refusedCommit = failures.length === 0 && (await haltOnGitError(state, state.commits?.commitRemains(shell)));
+		if (refusedCommit) failures.push(refusedCommit);
+		if (failures.length > 0) {
+			state.closingCheck.onFailure();
+			haltIfNotRun(state, failures[0].command, failures[0]);
+			return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
+		}
+		if (dueChecks.size > 0) lines.add("The closing check passed");
+	}
+	return { lines: [...lines] };
 }
 
 export async function afterCall(state: RunState, shell: Shell, hasCompletedTasks: boolean): Promise<RunRemarks> {

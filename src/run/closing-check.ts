@@ -2,8 +2,8 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Call } from "../list/call.ts";
 import { reopenTasks } from "../list/operations.ts";
 import { findTasks } from "../list/tasks.ts";
-import { type Failure, runCheck } from "../model/checks.ts";
-import type { CommandResult, Shell } from "../store/active-run.ts";
+import { runCheck } from "../model/checks.ts";
+import type { CommandResult, Failure, Shell } from "../store/active-run.ts";
 import { commit } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
@@ -31,6 +31,7 @@ export interface ClosingCheck {
 	runCheck(command: string, shell: Shell): Promise<CommandResult>;
 	/** Runs these checks, and reopens each task whose own check fails. Gives the failures. */
 	runAll(checks: Map<string, number[]>, shell: Shell): Promise<Failure[]>;
+	onFailure(): void;
 	hasFailedTooOften(): boolean;
 	/** False once the model has ignored such a request, or has needed too many. */
 	mayRequestCall(): boolean;
@@ -85,12 +86,14 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 				if (result.status === "failed") failed.push({ ...result, command, ids });
 			}
 			if (failed.length === 0) return failed;
-			failures++;
 			await reopen(
 				failed.flatMap(({ ids }) => ids),
 				shell,
 			);
 			return failed;
+		},
+		onFailure() {
+			failures++;
 		},
 		hasFailedTooOften: () => failures >= MOST_ATTEMPTS,
 		mayRequestCall: () => !isAwaitingCall && requests < MOST_ATTEMPTS,

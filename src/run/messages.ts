@@ -1,17 +1,20 @@
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
 import { currentTask, formatIds, wholeName } from "../list/tasks.ts";
-import type { Failure } from "../model/checks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
 import { quoteCommand } from "../model/replies.ts";
 import { inScope } from "../model/scope.ts";
-import type { ActiveRun } from "../store/active-run.ts";
+import type { ActiveRun, Failure } from "../store/active-run.ts";
 import { RUN_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Task } from "../upstream/schema.ts";
 import { MOST_REPEATING_TURNS, MOST_REQUESTS_FOR_TASK } from "./loops.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
+
+const COMMIT_RULES =
+	"Completing a task commits all changed files, so complete it before you edit for the next one. " +
+	"If its check cannot pass until later tasks are done, go on, and complete them in one call.";
 
 /** A message from the run, which the model sees and the person does not. */
 export const runMessage = (content: string) => ({ customType: RUN_ENTRY, display: false, content });
@@ -23,6 +26,7 @@ export function startMessage({ list, model, terms }: Journal, run: ActiveRun): R
 	const request = [
 		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
 		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
+		...(terms?.options.commit ? [COMMIT_RULES] : []),
 		describePlan(list, run),
 	];
 	const lines = [
@@ -37,15 +41,15 @@ export const continueMessage = (task: Task, briefing: string[]): string =>
 	[`Go on with ${wholeName(task)}. ${RULES}`, ...briefing].join("\n");
 
 export const CLOSING_REQUEST =
-	"Every todo task is completed, but the checks have yet to pass on the files as they are now. " +
-	"Call todo once more, for example with action list: that runs them. Call no other tool after it.";
+	"Every todo task is completed, but the run has yet to check the files as they are now. " +
+	"Call todo once more, for example with action list: that does it. Call no other tool after it.";
 
 export function closingFailureLines(failures: Failure[]): string[] {
 	const reopened = failures.flatMap(({ ids }) => ids);
 	const advice =
 		reopened.length > 0
 			? `${formatIds(reopened)} is open again. Fix it and complete it. If its check cannot pass without undoing later work, make it wait with that reason instead`
-			: "Fix it, then call todo again";
+			: ["Fix it, then call todo again", failures[0].advice].filter(Boolean).join(". ");
 	const causes = failures.flatMap(({ command, output }) => [
 		`The closing check ${quoteCommand(command)} did not pass:`,
 		output,

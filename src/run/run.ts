@@ -16,7 +16,7 @@ import { clip } from "../text.ts";
 import { notify } from "../ui/notify.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { afterCall, runTaskCheck } from "./calls.ts";
+import { afterCall, commitTasks, runTaskCheck } from "./calls.ts";
 import type { ClosingCheck } from "./closing-check.ts";
 import { concludeRun } from "./end.ts";
 import type { LoopFinding } from "./loops.ts";
@@ -126,6 +126,7 @@ export function createRun(state: RunState): Run {
 		takeBriefing: assignments.takeBriefing,
 		onPlanRestated: assignments.onPlanRestated,
 		runCheck: (command, shell) => runTaskCheck(state, command, shell),
+		commitTasks: state.commits && ((tasks, shell) => commitTasks(state, tasks, shell)),
 		afterCall: (shell, hasCompletedTasks) => afterCall(state, shell, hasCompletedTasks),
 		hasBegun: () => hasBegun,
 		begin() {

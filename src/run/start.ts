@@ -1,4 +1,4 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { checksOf } from "../list/marks.ts";
 import type { Scope } from "../list/scope.ts";
 import { scopeTest } from "../list/scope.ts";
@@ -15,6 +15,9 @@ import { notify } from "../ui/notify.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { hasPrice } from "./budget.ts";
+import { createCommits } from "./git/commits.ts";
+import type { Repository } from "./git/repository.ts";
+import { GitError, nameFiles, openRepository } from "./git/repository.ts";
 import { createRun, type Run } from "./run.ts";
 import type { RunSession } from "./state.ts";
 import { createRunState } from "./state.ts";
@@ -56,9 +59,10 @@ const checksUnder = ({ options, owed }: Terms, list: List): string[] => [
 ];
 
 /** Each option that is set, as it would be typed. */
-function optionTexts({ checks = [], only, minutes, cost, wait }: Partial<RunOptions>): string[] {
+function optionTexts({ checks = [], only, minutes, cost, wait, commit }: Partial<RunOptions>): string[] {
 	const texts = [
 		checks.length > 0 && `--check ${commandsOf(checks)}`,
+		commit && "--commit",
 		only && `--only ${clip(formatIds(only), 80)}`,
 		minutes && `--minutes ${minutes}`,
 		cost && `--cost ${cost}`,
@@ -84,6 +88,22 @@ function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms
 	return parts.filter(Boolean).join(" ");
 }
 
+/** Refuses the run unless git can commit here. `uncommitted` leaves out the linked file. */
+async function openForCommits(
+	pi: ExtensionAPI,
+	{ cwd }: ExtensionContext,
+	{ link }: List,
+): Promise<{ repository: Repository; head: string; uncommitted: string[] }> {
+	try {
+		const repository = await openRepository(pi, cwd);
+		const uncommitted = (await repository.uncommittedFiles()).filter((file) => file !== repository.pathOf(link));
+		return { repository, head: await repository.hashOf("HEAD"), uncommitted };
+	} catch (error) {
+		if (!(error instanceof GitError)) throw error;
+		return refuseCommand("run.noRepository", { cause: error.message });
+	}
+}
+
 /** Starts a run, or refuses to. Gives none if the run had nothing to work on, and so has ended already. */
 export async function startRun(
 	session: RunSession,
@@ -100,16 +120,26 @@ export async function startRun(
 	const earlier = haveLapsed ? undefined : last;
 	const planned = chooseTerms(request, earlier, list);
 	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
-	if (checksUnder(planned, list).length > 0 && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
+	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
+	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
+	const git = planned.options.commit ? await openForCommits(pi, ctx, list) : undefined;
+	// A resume may find the work of the task that was interrupted.
+	if (git?.uncommitted.length && !earlier?.options.commit)
+		refuseCommand("run.dirty", { files: nameFiles(git.uncommitted) });
+	if (store.run) refuseCommand("run.already");
 
 	await request.link?.save();
 	const terms = chooseTerms(request, earlier, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
-	const run = createRun(createRunState(session, terms.options, ctx));
+	const state = createRunState(session, terms.options, ctx);
+	state.commits = git && createCommits(git.repository, git.head, store, state.closingCheck.forgetPasses);
+	const run = createRun(state);
 	store.run = run;
 	const lack = await run.lackOfWork(ctx);
 	if (lack) return void (await run.end(ctx, lack));
 	notify(ctx, startNotice(session, ctx, terms, request));
+	if (git?.uncommitted.length)
+		notify(ctx, translate("run.resumedDirty", { files: nameFiles(git.uncommitted) }), "warning");
 	return run;
 }
 

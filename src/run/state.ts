@@ -3,19 +3,23 @@ import type { Config } from "../settings/config.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Assignments } from "./assignments.ts";
 import { createAssignments } from "./assignments.ts";
 import type { Budget } from "./budget.ts";
 import { createBudget } from "./budget.ts";
 import type { ClosingCheck } from "./closing-check.ts";
 import { createClosingCheck } from "./closing-check.ts";
+import type { Commits } from "./git/commits.ts";
+import { GitError } from "./git/repository.ts";
 import type { Trimmer } from "./trim.ts";
 import { createTrimmer } from "./trim.ts";
 import type { Verdict } from "./verdict.ts";
 import { judge } from "./verdict.ts";
 
 /** Why a run has to stop although work is left. */
-export type Limit = "parked" | "limit" | "looping" | "minutes" | "cost" | "notRun" | "unchecked";
+export type Limit =
+	"parked" | "limit" | "looping" | "minutes" | "cost" | "notRun" | "unchecked" | "uncommitted" | "gitFailed";
 /** Why a run ended. Each has a message in `locales/`, under `run.`. */
 export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
 
@@ -41,6 +45,8 @@ export interface RunState extends RunSession {
 	budget: Budget;
 	closingCheck: ClosingCheck;
 	trimmer: Trimmer;
+	/** Set under `--commit`. */
+	commits?: Commits;
 	/** The tasks that the model has worked on. */
 	tried: Set<number>;
 	/** Set when a call of the tool finds the run unable to go on. It ends with that turn, and `values` go into its message. */
@@ -49,6 +55,17 @@ export interface RunState extends RunSession {
 	currentTask(): Task | undefined;
 	/** Reads the linked file, and judges how things stand. */
 	verdict(ctx: ExtensionContext): Promise<Verdict>;
+}
+
+/** Git may fail for reasons that no task can mend, such as a stale lock file. The run then ends, and says why. */
+export async function haltOnGitError<T>(state: RunState, work: Promise<T> | undefined): Promise<T | undefined> {
+	try {
+		return await work;
+	} catch (error) {
+		if (!(error instanceof GitError)) throw error;
+		state.halt = { why: "gitFailed", values: { cause: sanitizeTerminalText(error.message) } };
+		return undefined;
+	}
 }
 
 export function createRunState(session: RunSession, options: RunOptions, startCtx: ExtensionContext): RunState {
@@ -67,7 +84,9 @@ export function createRunState(session: RunSession, options: RunOptions, startCt
 			const { link } = (await store.refresh(ctx)).list;
 			const isFileReadable = !link || (await store.linkedFile()).isReadable();
 			const passedChecks = state.closingCheck.passed();
-			return judge({ terms: state.terms(), list: store.journal.list, isFileReadable, passedChecks });
+			const uncommitted = await haltOnGitError(state, state.commits?.repository.uncommittedFiles());
+			const { list } = store.journal;
+			return judge({ terms: state.terms(), list, isFileReadable, passedChecks, uncommitted });
 		},
 	};
 	return state;

@@ -25,16 +25,19 @@ export interface Evidence {
 	isFileReadable: boolean;
 	/** The checks that have passed since the files could last have changed. */
 	passedChecks: ReadonlySet<string>;
+	/** Under `--commit`, the files that differ from the last commit. */
+	uncommitted?: string[];
 }
 
 export interface Verdict {
 	/** The owed tasks, and any other that is in scope and open. */
 	tasks: JudgedTask[];
 	isFileReadable: boolean;
-	/** Only the closing check can still stand in the way of success. */
+	/** Only the closing check and the last commit can still stand in the way of success. */
 	isWorkDone: boolean;
 	/** What the closing check has yet to pass. Each command comes with the tasks whose own check it is. */
 	dueChecks: Map<string, number[]>;
+	uncommitted: string[];
 	isSuccess: boolean;
 }
 
@@ -47,7 +50,7 @@ function outcomeOf(task: Task, box: Box | undefined): Outcome {
 /** The model may tidy a finished task out of its own list, but a finished box has to be found ticked. */
 const outcomeOfLost = ({ status, hadBox }: LostTask): Outcome => (status === "completed" && !hadBox ? "done" : "gone");
 
-export function judge({ terms, list, isFileReadable, passedChecks }: Evidence): Verdict {
+export function judge({ terms, list, isFileReadable, passedChecks, uncommitted = [] }: Evidence): Verdict {
 	const boxes = new Map(list.link?.boxes.map((box) => [box.id, box]));
 	const isInScope = scopeTest(list, terms.options);
 	const isOpenAnywhere = (task: Task): boolean =>
@@ -69,5 +72,6 @@ export function judge({ terms, list, isFileReadable, passedChecks }: Evidence): 
 		for (const command of checksOf(task)) dueChecks.set(command, [...(dueChecks.get(command) ?? []), task.id]);
 	}
 	for (const command of passedChecks) dueChecks.delete(command);
-	return { tasks, isFileReadable, isWorkDone, dueChecks, isSuccess: isWorkDone && dueChecks.size === 0 };
+	const isSuccess = isWorkDone && dueChecks.size === 0 && uncommitted.length === 0;
+	return { tasks, isFileReadable, isWorkDone, dueChecks, uncommitted, isSuccess };
 }

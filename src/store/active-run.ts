@@ -18,6 +18,14 @@ export interface CommandResult {
 	output: string;
 }
 
+export interface Failure extends CommandResult {
+	command: string;
+	/** The tasks that needed it to pass. */
+	ids: number[];
+	/** What else the model can do about it. */
+	advice?: string;
+}
+
 /** What a run adds to the reply to a call. */
 export interface RunRemarks {
 	lines: string[];
@@ -32,6 +40,8 @@ export interface ActiveRun {
 	heldIn(list: List): ReadonlySet<number>;
 	/** Runs a check as `runCheck` does, and takes note of the result. */
 	runCheck(command: string, shell: Shell): Promise<CommandResult>;
+	/** Set under `--commit`. Commits the work of tasks that a call has completed, and gives the failure if that is refused. */
+	commitTasks?(tasks: Task[], shell: Shell): Promise<Failure | undefined>;
 	/** Follows every call of the model, also one that was refused. It runs the closing check if that is due. */
 	afterCall(shell: Shell, hasCompletedTasks: boolean): Promise<RunRemarks>;
 	/** `--minutes` has passed, which cuts any command short. */

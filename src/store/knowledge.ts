@@ -46,16 +46,17 @@ export function recordChange(model: Knowledge, change: Change): void {
 
 /** What the model knows once it has this result. */
 export function afterResult(model: Knowledge, { toolCallId, toolName, isError, content }: ToolResult): Knowledge {
+	// The reply to a call says what a run did during it, such as making a task wait or taking the call back.
+	const isInReply = ({ by, callId }: Change): boolean => by === "run" && callId === toolCallId;
+	const wasTakenBack = model.untold.some((change) => isInReply(change) && change.op === "reopen");
 	// A script's calls have ids of the form `${toolCallId}/1`. One that failed does not show what it had saved.
 	const isShown = ({ by, callId = toolCallId }: Change): boolean =>
-		by === "model" && !isError && `${callId}/`.startsWith(`${toolCallId}/`);
-	// The refusal of a failed check says so if it parked a task.
-	const isParkedByIt = ({ by, callId }: Change): boolean => by === "run" && callId === toolCallId;
+		by === "model" && (!isError || wasTakenBack) && `${callId}/`.startsWith(`${toolCallId}/`);
 	const last = Array.isArray(content) ? content.at(-1) : undefined;
 	const holdsReminder = last?.type === "text" && last.text?.startsWith(REMINDER_START);
 	return {
 		...model,
-		untold: model.untold.filter((change) => !isShown(change) && !isParkedByIt(change)),
+		untold: model.untold.filter((change) => !isShown(change) && !isInReply(change)),
 		unanswered: model.unanswered.filter((id) => id !== toolCallId),
 		otherCalls: toolName === TOOL_NAME ? model.otherCalls : model.otherCalls + 1,
 		isReminded: model.isReminded || holdsReminder,

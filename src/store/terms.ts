@@ -14,6 +14,7 @@ export interface RunOptions extends Scope {
 	cost?: number;
 	/** For how many minutes a failing request is tried again. */
 	wait?: number;
+	commit?: boolean;
 }
 
 /** An owed task that has left the list, as it was last seen. */

@@ -48,6 +48,10 @@ export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settin
 			sandbox.write(".gitconfig", "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n");
 			for (const args of [["init"], ["add", "-A"], ["commit", "-m", "First"]]) project.git(...args);
 		},
+		/** The titles of the commits after the first, oldest first. */
+		log: () => project.git("log", "--reverse", "--format=%s").split("\n").slice(1),
+		hook: (name, script) =>
+			writeFileSync(project.file(`.git/hooks/${name}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 }),
 		/** Runs a real `pi -p` process, with the model giving these replies. */
 		async pi(args, ...replies) {
 			sandbox.model.script(...replies);
@@ -61,5 +65,12 @@ export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settin
 			return promptHeadless(project.host, prompt);
 		},
 	};
+	return project;
+}
+
+/** The same, as a git repository with a clean tree. */
+export async function inRepository(...args) {
+	const project = await inProject(...args);
+	project.initGit();
 	return project;
 }
