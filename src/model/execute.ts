@@ -103,7 +103,7 @@ async function applyWithChecks(
 			const [command, ids] = done.due;
 			if (!shell) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
 			await shell.otherToolsEnded();
-			const result = await (store.run?.runCheck(command, shell) ?? runCheck(store, command, shell));
+			const result = await (store.run?.runCheck(command, ids, shell) ?? runCheck(store, command, shell));
 			if (result.status !== "passed") {
 				const error = await recordFailure(store, shell, { ...result, command, ids });
 				return { action: done.call.action, error, taskId: ids[0] };

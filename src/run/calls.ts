@@ -6,24 +6,32 @@ import { isDirect } from "../model/other-writers.ts";
 import type { CommandResult, Failure, RunRemarks, Shell } from "../store/active-run.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import type { Task } from "../upstream/schema.ts";
+import { stashAbandonedWork } from "./git/stashes.ts";
 import { closingFailureLines, runMessage } from "./messages.ts";
 import type { RunState } from "./state.ts";
 import { haltOnGitError } from "./state.ts";
 
-function haltIfNotRun(state: RunState, command: string, { status, output }: CommandResult): void {
+function recordResult(state: RunState, result: Failure): void {
+	const { status, command, output } = result;
+	state.failures.onResult(result);
 	if (status === "notRun") state.halt = { why: "notRun", values: { command: commandsOf([command]), cause: output } };
 }
 
-export async function runTaskCheck(state: RunState, command: string, shell: Shell): Promise<CommandResult> {
+export async function runTaskCheck(
+	state: RunState,
+	command: string,
+	ids: number[],
+	shell: Shell,
+): Promise<CommandResult> {
 	const result = await state.closingCheck.runCheck(command, shell);
-	haltIfNotRun(state, command, result);
+	recordResult(state, { ...result, command, ids });
 	return result;
 }
 
 export async function commitTasks(state: RunState, tasks: Task[], shell: Shell): Promise<Failure | undefined> {
 	await shell.otherToolsEnded();
 	const failure = await haltOnGitError(state, state.commits?.commitTasks(tasks, shell));
-	if (failure) haltIfNotRun(state, failure.command, failure);
+	if (failure) recordResult(state, failure);
 	if (state.halt?.why !== "gitFailed") return failure;
 	return { status: "notRun", command: "git commit", output: state.halt.values.cause, ids: idsOf(tasks) };
 }
@@ -43,7 +51,7 @@ async function closeIfDue(state: RunState, shell: Shell): Promise<RunRemarks> {
 		if (refusedCommit) failures.push(refusedCommit);
 		if (failures.length > 0) {
 			state.closingCheck.onFailure();
-			haltIfNotRun(state, failures[0].command, failures[0]);
+			for (const failure of failures) recordResult(state, failure);
 			return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
 		}
 		if (dueChecks.size > 0) lines.add("The closing check passed");
@@ -51,13 +59,23 @@ async function closeIfDue(state: RunState, shell: Shell): Promise<RunRemarks> {
 	return { lines: [...lines] };
 }
 
+/** If a script has left another tool running, the stash waits for the end of the turn. */
+async function stashIfDue(state: RunState, shell: Shell): Promise<string[]> {
+	if (!state.commits || state.abandoned.length === 0) return [];
+	await shell.otherToolsEnded();
+	if (state.closingCheck.isToolRunning()) return [];
+	return (await haltOnGitError(state, stashAbandonedWork(state, shell.ctx, shell))) ?? [];
+}
+
 export async function afterCall(state: RunState, shell: Shell, hasCompletedTasks: boolean): Promise<RunRemarks> {
+	const stashLines = await stashIfDue(state, shell);
 	const next = state.currentTask();
 	// With only optional tasks left the model may stop at any time, so the closing check does not wait for them.
 	const mayClose = !state.halt && (!next || (hasCompletedTasks && isOptional(next)));
-	const remarks = mayClose ? await closeIfDue(state, shell) : { lines: [] };
+	const closing = mayClose ? await closeIfDue(state, shell) : { lines: [] };
+	const lines = [...stashLines, ...closing.lines];
 	// A script shows the model no reply.
-	if (remarks.hasClosingCheckFailed && !isDirect(state.store.journal, shell.callId))
-		state.pi.sendMessage(runMessage(remarks.lines.join("\n")), { triggerTurn: false });
-	return remarks;
+	if ((stashLines.length > 0 || closing.hasClosingCheckFailed) && !isDirect(state.store.journal, shell.callId))
+		state.pi.sendMessage(runMessage(lines.join("\n")), { triggerTurn: false });
+	return { ...closing, lines };
 }

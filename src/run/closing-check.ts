@@ -13,6 +13,7 @@ const MOST_ATTEMPTS = 3;
 const READ_ONLY_TOOLS = ["read", "grep", "find", "ls", "codemode", TOOL_NAME];
 
 export interface ToolEvent {
+	type: "tool_execution_start" | "tool_execution_end";
 	toolName: string;
 	toolCallId: string;
 	parentToolCallId?: string;
@@ -28,6 +29,8 @@ export interface ClosingCheck {
 	forgetPasses(): void;
 	/** For the start and the end of every tool call. */
 	onToolEvent(event: ToolEvent): void;
+	/** Whether a tool that can write is running now. */
+	isToolRunning(): boolean;
 	runCheck(command: string, shell: Shell): Promise<CommandResult>;
 	/** Runs these checks, and reopens each task whose own check fails. Gives the failures. */
 	runAll(checks: Map<string, number[]>, shell: Shell): Promise<Failure[]>;
@@ -43,6 +46,7 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 	let failures = 0;
 	let requests = 0;
 	let isAwaitingCall = false;
+	const runningCallIds = new Set<string>();
 	const todoCallIds = new Set<string | undefined>();
 
 	const canWrite = (name: string): boolean =>
@@ -62,14 +66,18 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 		forgetPasses() {
 			passed = new Set();
 		},
-		onToolEvent({ toolName, toolCallId, parentToolCallId }) {
+		onToolEvent({ type, toolName, toolCallId, parentToolCallId }) {
 			if (toolName === TOOL_NAME) {
 				todoCallIds.add(toolCallId);
 				isAwaitingCall = false;
 			}
 			// A call that `todo` makes is one of our checks.
-			if (!todoCallIds.has(parentToolCallId) && canWrite(toolName)) closingCheck.forgetPasses();
+			if (todoCallIds.has(parentToolCallId) || !canWrite(toolName)) return;
+			closingCheck.forgetPasses();
+			if (type === "tool_execution_start") runningCallIds.add(toolCallId);
+			else runningCallIds.delete(toolCallId);
 		},
+		isToolRunning: () => runningCallIds.size > 0,
 		async runCheck(command, shell) {
 			// If another tool ends meanwhile, the pass goes into a set that has been replaced, and so does not count.
 			const passedAtStart = passed;

@@ -11,7 +11,7 @@ import type { Verdict } from "./verdict.ts";
 
 const EXIT = { error: 1, unfinished: 2 };
 /** The endings for which no task is to blame. */
-const ERRORS: RunEnd[] = ["error", "notRun", "gitFailed"];
+const ERRORS: RunEnd[] = ["error", "notRun", "gitFailed", "checkFailsAnyway"];
 
 /** These never count as success: after a prompt or `off`, the model may go on changing files. */
 const UNPROVEN: RunEnd[] = [...ERRORS, "prompt", "off"];

@@ -14,7 +14,8 @@ const RULES = "Mark a task completed only when it is really done, or waiting wit
 
 const COMMIT_RULES =
 	"Completing a task commits all changed files, so complete it before you edit for the next one. " +
-	"If its check cannot pass until later tasks are done, go on, and complete them in one call.";
+	"If its check cannot pass until later tasks are done, go on, and complete them in one call. " +
+	"If a task names a git stash, that holds earlier work on it.";
 
 /** A message from the run, which the model sees and the person does not. */
 export const runMessage = (content: string) => ({ customType: RUN_ENTRY, display: false, content });

@@ -5,10 +5,13 @@ import type {
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import { isOptional } from "../list/marks.ts";
+import { idsOf, isActive } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { takeDueNote } from "../model/notes.ts";
 import { translate } from "../settings/languages.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
+import { madeToWait } from "../store/changes.ts";
 import { NOTE_ENTRY } from "../store/entries.ts";
 import { callsIn } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
@@ -19,6 +22,7 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 import { afterCall, commitTasks, runTaskCheck } from "./calls.ts";
 import type { ClosingCheck } from "./closing-check.ts";
 import { concludeRun } from "./end.ts";
+import { stashAbandonedWork } from "./git/stashes.ts";
 import type { LoopFinding } from "./loops.ts";
 import {
 	asEntry,
@@ -36,6 +40,7 @@ import { followProgress } from "./progress.ts";
 import { durationText } from "./report.ts";
 import { createRetries } from "./retries.ts";
 import type { Limit, RunEnd, RunState } from "./state.ts";
+import { haltOnGitError } from "./state.ts";
 
 /** What happens next: the run ends, or goes on with these entries added to the session. */
 export type Step = { end: RunEnd } | { entries: SessionBoundaryDraft[] };
@@ -59,6 +64,9 @@ export interface Run extends ActiveRun {
 	end(ctx: ExtensionContext, why: RunEnd): Promise<void>;
 }
 
+const withEntries = (entries: SessionBoundaryDraft[], step: Step): Step =>
+	"end" in step ? step : { entries: [...entries, ...step.entries] };
+
 export function createRun(state: RunState): Run {
 	const { store, config, assignments, budget, closingCheck, trimmer } = state;
 	const progress = followProgress(state);
@@ -75,6 +83,20 @@ export function createRun(state: RunState): Run {
 		if (closingCheck.hasFailedTooOften()) return "unchecked";
 		if (stalls.hasParkedTooMany()) return "parked";
 		return budget.exceeded(ctx);
+	}
+
+	/** Whether the tree's uncommitted edits are likely to be this task's. */
+	function wasInHand(task: Task, list: List): boolean {
+		if (!state.commits) return false;
+		return (
+			isActive(task) || state.failures.lastOf(task.id) !== undefined || assignments.currentIn(list)?.id === task.id
+		);
+	}
+
+	/** Between turns no tool is running. */
+	async function stashBetweenTurns(ctx: ExtensionContext): Promise<SessionBoundaryDraft[]> {
+		const lines = await haltOnGitError(state, stashAbandonedWork(state, ctx));
+		return lines?.map((line) => asEntry(runMessage(line))) ?? [];
 	}
 
 	/** Sends the model to the current task or, if there is none, to the closing check. */
@@ -96,9 +118,10 @@ export function createRun(state: RunState): Run {
 
 	async function parkAndMoveOn({ id }: Task, reason: string, ctx: ExtensionContext): Promise<Step> {
 		await park(store, ctx, [id], reason);
+		const stashed = await stashBetweenTurns(ctx);
 		await progress.record(ctx);
 		stalls.moveOn();
-		return goOnOrEnd(ctx);
+		return withEntries(stashed, await goOnOrEnd(ctx));
 	}
 
 	async function breakLoop(finding: LoopFinding, ctx: ExtensionContext): Promise<Step> {
@@ -118,6 +141,21 @@ export function createRun(state: RunState): Run {
 		return { entries: [asEntry(hasBegun ? runMessage(RETRY_MESSAGE) : run.begin())] };
 	}
 
+	async function stepAfter(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step> {
+		if (turn.toolResults.some(({ toolName }) => toolName !== TOOL_NAME)) {
+			stalls.onWork();
+			state.tried.add(state.currentTask()?.id ?? 0);
+		}
+		const loop = loops.afterTurn(taskOfTurn?.id, callsIn(store.read(ctx).model.reply));
+		const settled = await progress.record(ctx);
+		const limit = turn.toolResults.length > 0 && limitReached(ctx);
+		if (limit) return { end: state.halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
+		if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
+		// After the last task, no request is left to pay for the cache that a trim would lose.
+		if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !state.currentTask())) return { entries: [] };
+		return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
+	}
+
 	const run: Run = {
 		isStarting: false,
 		closingCheck,
@@ -125,7 +163,7 @@ export function createRun(state: RunState): Run {
 		offeredIn: assignments.offeredIn,
 		takeBriefing: assignments.takeBriefing,
 		onPlanRestated: assignments.onPlanRestated,
-		runCheck: (command, shell) => runTaskCheck(state, command, shell),
+		runCheck: (command, ids, shell) => runTaskCheck(state, command, ids, shell),
 		commitTasks: state.commits && ((tasks, shell) => commitTasks(state, tasks, shell)),
 		afterCall: (shell, hasCompletedTasks) => afterCall(state, shell, hasCompletedTasks),
 		hasBegun: () => hasBegun,
@@ -136,6 +174,8 @@ export function createRun(state: RunState): Run {
 			return startMessage(store.journal, run);
 		},
 		onChange(change) {
+			state.abandoned.push(...idsOf(madeToWait(change).filter((task) => wasInHand(task, change.before))));
+			state.failures.onChange(change);
 			assignments.onChange(change);
 			progress.onChange(change);
 		},
@@ -164,18 +204,8 @@ export function createRun(state: RunState): Run {
 		},
 		async afterTurn(turn, ctx) {
 			retries.onSuccess();
-			if (turn.toolResults.some(({ toolName }) => toolName !== TOOL_NAME)) {
-				stalls.onWork();
-				state.tried.add(state.currentTask()?.id ?? 0);
-			}
-			const loop = loops.afterTurn(taskOfTurn?.id, callsIn(store.read(ctx).model.reply));
-			const settled = await progress.record(ctx);
-			const limit = turn.toolResults.length > 0 && limitReached(ctx);
-			if (limit) return { end: state.halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
-			if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
-			// After the last task, no request is left to pay for the cache that a trim would lose.
-			if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !state.currentTask())) return { entries: [] };
-			return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
+			await store.refresh(ctx);
+			return withEntries(await stashBetweenTurns(ctx), await stepAfter(turn, ctx));
 		},
 		async afterStop(outcome, ctx) {
 			if (outcome === "aborted") return { end: outcome };

@@ -10,6 +10,8 @@ import type { Budget } from "./budget.ts";
 import { createBudget } from "./budget.ts";
 import type { ClosingCheck } from "./closing-check.ts";
 import { createClosingCheck } from "./closing-check.ts";
+import type { FailureLog } from "./failures.ts";
+import { createFailureLog } from "./failures.ts";
 import type { Commits } from "./git/commits.ts";
 import { GitError } from "./git/repository.ts";
 import type { Trimmer } from "./trim.ts";
@@ -19,7 +21,16 @@ import { judge } from "./verdict.ts";
 
 /** Why a run has to stop although work is left. */
 export type Limit =
-	"parked" | "limit" | "looping" | "minutes" | "cost" | "notRun" | "unchecked" | "uncommitted" | "gitFailed";
+	| "parked"
+	| "limit"
+	| "looping"
+	| "minutes"
+	| "cost"
+	| "notRun"
+	| "unchecked"
+	| "uncommitted"
+	| "gitFailed"
+	| "checkFailsAnyway";
 /** Why a run ended. Each has a message in `locales/`, under `run.`. */
 export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
 
@@ -44,9 +55,12 @@ export interface RunState extends RunSession {
 	assignments: Assignments;
 	budget: Budget;
 	closingCheck: ClosingCheck;
+	failures: FailureLog;
 	trimmer: Trimmer;
 	/** Set under `--commit`. */
 	commits?: Commits;
+	/** The tasks that were made to wait while they were being worked on, and whose edits have yet to be stashed. */
+	abandoned: number[];
 	/** The tasks that the model has worked on. */
 	tried: Set<number>;
 	/** Set when a call of the tool finds the run unable to go on. It ends with that turn, and `values` go into its message. */
@@ -77,6 +91,8 @@ export function createRunState(session: RunSession, options: RunOptions, startCt
 		budget: createBudget(options, startCtx),
 		closingCheck: createClosingCheck(pi, store),
 		trimmer: createTrimmer(config.trimAfter, startCtx.cwd),
+		failures: createFailureLog(options.checks),
+		abandoned: [],
 		tried: new Set(),
 		terms: () => store.journal.terms ?? NO_TERMS,
 		currentTask: () => state.assignments.currentIn(store.journal.list),

@@ -38,8 +38,8 @@ export interface ActiveRun {
 	offeredIn(list: List): (id: number) => boolean;
 	/** The tasks whose wait only the person may end, and those nested in them. */
 	heldIn(list: List): ReadonlySet<number>;
-	/** Runs a check as `runCheck` does, and takes note of the result. */
-	runCheck(command: string, shell: Shell): Promise<CommandResult>;
+	/** Runs the check of these tasks as `runCheck` does, and takes note of the result. */
+	runCheck(command: string, ids: number[], shell: Shell): Promise<CommandResult>;
 	/** Set under `--commit`. Commits the work of tasks that a call has completed, and gives the failure if that is refused. */
 	commitTasks?(tasks: Task[], shell: Shell): Promise<Failure | undefined>;
 	/** Follows every call of the model, also one that was refused. It runs the closing check if that is due. */

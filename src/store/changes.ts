@@ -1,6 +1,7 @@
 import { isRecord } from "../json.ts";
+import { isWaiting } from "../list/marks.ts";
 import { type Plan, planAfterChange, planFrom, planTasks, withOpenTasks } from "../list/plans.ts";
-import { changedIds, idsOf, isOpen } from "../list/tasks.ts";
+import { changedIds, findTasks, idsOf, isOpen, isWorkable } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
@@ -34,6 +35,12 @@ export interface Change {
 /** The tasks that a change touched, also where its format did not record them. */
 export const touchedIds = ({ ids, before, after }: Change): number[] =>
 	ids.length > 0 ? ids : changedIds(before, after);
+
+/** The tasks that were open and not waiting before a change, and are waiting after it. They are given as they were. */
+export function madeToWait({ ids, before, after }: Change): Task[] {
+	const waiting = idsOf([...findTasks(after, ids).values()].filter(isWaiting));
+	return waiting.length > 0 ? [...findTasks(before, waiting).values()].filter(isWorkable) : [];
+}
 
 interface Present {
 	list: List;

@@ -27,6 +27,8 @@ export interface Commits {
 	/** Each gives the failure, if the commit was refused. */
 	commitTasks(tasks: Task[], shell: Shell): Promise<Failure | undefined>;
 	commitRemains(shell: Shell): Promise<Failure | undefined>;
+	/** What is committed so far is no work of the task that comes next. */
+	beginTask(): Promise<void>;
 }
 
 const shellQuote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
@@ -81,5 +83,8 @@ export function createCommits(
 			return undefined;
 		},
 		commitRemains: (shell) => commitAll(REMAINS_MESSAGE, [], shell),
+		async beginTask() {
+			taskStart = await repository.hashOf("HEAD");
+		},
 	};
 }

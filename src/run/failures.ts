@@ -1,0 +1,43 @@
+import type { Failure } from "../store/active-run.ts";
+import type { Change } from "../store/changes.ts";
+import { madeToWait } from "../store/changes.ts";
+
+/** Remembers the checks that have failed in a run, for its report and to tell which task is to blame. */
+export interface FailureLog {
+	/** `ids` is the tasks that needed the command to pass. */
+	onResult(failureOrPass: Failure): void;
+	onChange(change: Change): void;
+	/** The last failure of a task, unless that command has passed for it since. */
+	lastOf(id: number): Failure | undefined;
+	/** The `--check` that has failed so often that the run made this task wait. */
+	runCheckThatParked(id: number): string | undefined;
+}
+
+export function createFailureLog(runChecks: string[]): FailureLog {
+	const lastFailures = new Map<number, Failure>();
+	const parkedByCheck = new Set<number>();
+
+	function failingRunCheck(id: number): string | undefined {
+		const command = lastFailures.get(id)?.command;
+		return runChecks.find((check) => check === command);
+	}
+
+	return {
+		onResult(result) {
+			for (const id of result.ids) {
+				if (result.status === "failed") lastFailures.set(id, result);
+				else if (lastFailures.get(id)?.command === result.command) lastFailures.delete(id);
+			}
+		},
+		onChange(change) {
+			// Only a failed check makes a task wait during a call.
+			const isByCheck = change.op === "park" && change.callId !== undefined;
+			for (const { id } of madeToWait(change)) {
+				if (isByCheck) parkedByCheck.add(id);
+				else parkedByCheck.delete(id);
+			}
+		},
+		lastOf: (id) => lastFailures.get(id),
+		runCheckThatParked: (id) => (parkedByCheck.has(id) ? failingRunCheck(id) : undefined),
+	};
+}

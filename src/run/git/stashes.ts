@@ -1,0 +1,99 @@
+// `--commit`: when the task in hand has to wait, its edits go into a stash, so that they cannot fail the tasks after it.
+import { randomBytes } from "node:crypto";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { applyCall } from "../../list/apply.ts";
+import type { Call, Fields } from "../../list/call.ts";
+import { LIMITS } from "../../list/limits.ts";
+import { isWaiting, reasonOf } from "../../list/marks.ts";
+import { allTasks, findTasks, formatIds, idsOf } from "../../list/tasks.ts";
+import type { Shell } from "../../store/active-run.ts";
+import { commit } from "../../store/commit.ts";
+import { clip } from "../../text.ts";
+import { commandsOf, namesOf } from "../../ui/task-text.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { sanitizeTerminalText } from "../../upstream/text.ts";
+import type { RunState } from "../state.ts";
+import type { Commits } from "./commits.ts";
+import { nameFiles } from "./repository.ts";
+
+/** Leaves room for the stash's name within the limit on a reason. */
+const REASON_LENGTH = LIMITS.reason - 100;
+
+async function updateTasks(
+	{ store }: RunState,
+	ctx: ExtensionContext,
+	tasks: Fields[],
+	callId?: string,
+): Promise<void> {
+	await commit(store, ctx, "run", async ({ list }) => {
+		// The person may have answered meanwhile.
+		const waiting = new Set(idsOf(allTasks(list).filter(isWaiting)));
+		const call: Call = { action: "update", tasks: tasks.filter(({ id = 0 }) => waiting.has(id)) };
+		return { op: "update", call, callId, list: (await applyCall(list, call)).list };
+	});
+}
+
+/** Stashes the tree's edits, and names the stash in the tasks' labels. Gives what to tell the model, if there were any. */
+async function stashEdits(
+	state: RunState,
+	{ repository }: Commits,
+	tasks: Task[],
+	ctx: ExtensionContext,
+	callId?: string,
+): Promise<string | undefined> {
+	const name = `todo-${tasks[0].id}-${randomBytes(3).toString("hex")}`;
+	const message = `${name}: ${clip(sanitizeTerminalText(tasks[0].subject), 80)}`;
+	const files = await repository.stash(message, repository.pathOf(state.store.journal.list.link));
+	if (files.length === 0) return undefined;
+	state.closingCheck.forgetPasses();
+	const labelled = tasks.map((task) => ({
+		id: task.id,
+		reason: [clip(reasonOf(task) ?? "", REASON_LENGTH), `edits are in git stash ${name}`].filter(Boolean).join("; "),
+	}));
+	await updateTasks(state, ctx, labelled, callId);
+	return `The uncommitted edits went into git stash ${name} with ${formatIds(idsOf(tasks))}, so go on from the last commit. They were: ${nameFiles(files)}`;
+}
+
+/** The `--check` whose failures made one of these tasks wait, if it also fails now that their edits are gone. */
+async function checkThatFailsAnyway(state: RunState, tasks: Task[], shell: Shell): Promise<string | undefined> {
+	const command = tasks.map(({ id }) => state.failures.runCheckThatParked(id)).find(Boolean);
+	if (!command) return undefined;
+	const { status } = await state.closingCheck.runCheck(command, shell);
+	return status === "failed" && state.budget.msLeft() > 0 ? command : undefined;
+}
+
+async function putEditsBack({ store }: RunState, { repository }: Commits): Promise<void> {
+	// What the check has just written could be in the way, and we discard nothing.
+	const inTheWay = await repository.stash(
+		"todo: files that the check wrote",
+		repository.pathOf(store.journal.list.link),
+	);
+	await repository.popStash(inTheWay.length > 0 ? 1 : 0);
+}
+
+/**
+ * Deals with the edits of the tasks that were abandoned since it was last called. No other tool may be running. `shell`
+ * is given during a call of the tool. Gives what to tell the model.
+ */
+export async function stashAbandonedWork(state: RunState, ctx: ExtensionContext, shell?: Shell): Promise<string[]> {
+	const { commits, store } = state;
+	if (!commits || state.abandoned.length === 0) return [];
+	const tasks = [...findTasks(store.read(ctx).list, state.abandoned.splice(0)).values()].filter(isWaiting);
+	if (tasks.length === 0) return [];
+	const stashed = await stashEdits(state, commits, tasks, ctx, shell?.callId);
+	await commits.beginTask();
+	const command = shell && (await checkThatFailsAnyway(state, tasks, shell));
+	if (!command) return stashed ? [stashed] : [];
+
+	if (stashed) await putEditsBack(state, commits);
+	await updateTasks(
+		state,
+		ctx,
+		tasks.map(({ id }) => ({ id, status: "pending" })),
+		shell.callId,
+	);
+	state.halt = { why: "checkFailsAnyway", values: { command: commandsOf([command]), tasks: namesOf(tasks) } };
+	return [
+		`The check fails on the last commit too, so ${formatIds(idsOf(tasks))} stays open with its edits, and the run ends`,
+	];
+}
