@@ -192,10 +192,10 @@ test("completion offers subcommands, then the ids that fit", async (t) => {
 	const { session } = await openSession(await createSandbox(t), { list });
 	const complete = session.extensionRunner.getCommand("todos").getArgumentCompletions;
 	const offers = {
-		"": "board,list,show ,add ,start ,done ,rm ,reopen ,edit ,note ,wait ,answer ,check ,move ,clear,undo,sync,import,export,copy,carry,run,toggle,help".split(
+		"": "board,list,show ,add ,start ,done ,rm ,reopen ,edit ,note ,wait ,answer ,check ,move ,clear,undo,sync,import,export,copy,carry,run,report,toggle,help".split(
 			",",
 		),
-		R: ["rm ", "reopen ", "run"],
+		R: ["rm ", "reopen ", "run", "report"],
 		"start ": ["start 12"],
 		"DONE ": ["DONE 2", "DONE 12"],
 		"done #2, ": ["done #2, 12"],

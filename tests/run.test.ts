@@ -115,14 +115,14 @@ test("three parked in a row end the run, and the model's own parking is progress
 	const { last, requests } = await ran(t, subjects(7), "", ...own, ...Array(9).fill("No"));
 	assert.match(
 		last,
-		/three tasks in a row.*6 waiting, 0 dropped, 0 unfinished, 1 untried.*#7 Task 7: untried\n[^\n]*$/s,
+		/three tasks in a row.*6 waiting, 0 dropped, 0 unfinished, 1 untried.*\n#7 Task 7: untried\n#1 Task 1: waiting\n/s,
 	);
 	assert.equal(requests.length, 12);
 });
 
 test("the last notice says what blocks an untried task", async (t) => {
 	const { last } = await ran(t, ["A", { subject: "B", blockedBy: [1] }], "", todo({ id: 1, status: "waiting" }));
-	assert.match(last, /\n#1 A: waiting\n#2 B: untried ⛓ #1\n.*$/);
+	assert.match(last, /\n#2 B: untried ⛓ #1\n#1 A: waiting\nTo answer: \/todos answer 1 TEXT\n.*$/);
 });
 
 test("a turn that was under way when the run began is no stop", async (t) => {

@@ -63,6 +63,7 @@ const TABLE = {
 		words: ["off"],
 		run,
 	},
+	report: { run: views.report },
 	toggle: { run: views.toggle },
 	help: { run: ({ ctx, boardKey }): void => notify(ctx, usage(boardKey)) },
 } satisfies Record<string, Subcommand>;

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { openBoard } from "../ui/board/open.ts";
+import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { taskInFull, withStateInSubject } from "../ui/task-text.ts";
 import { upstreamListText } from "../upstream/intercept.ts";
+import { sanitizeLines } from "../upstream/text.ts";
 import { someTasks } from "./changes.ts";
 import type { Request } from "./request.ts";
 
@@ -20,6 +22,10 @@ export function show(request: Request): void {
 	const { list } = request.store.read(request.ctx);
 	const tasks = someTasks(request, request.input, list, true);
 	notify(request.ctx, tasks.map((task) => taskInFull(task, list)).join("\n"));
+}
+
+export function report({ store, ctx }: Request): void {
+	notify(ctx, sanitizeLines(store.read(ctx).report ?? refuseCommand("error.noReport")));
 }
 
 export function board(request: Request): Promise<void> {

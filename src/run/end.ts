@@ -1,11 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isOpen } from "../list/tasks.ts";
-import { translate } from "../settings/languages.ts";
 import { notify } from "../ui/notify.ts";
-import { commandsOf, namesOf } from "../ui/task-text.ts";
-import { nameFiles } from "./git/repository.ts";
-import { howToGoOn, reportFacts, summaryLines } from "./report.ts";
-import { MOST_FRUITLESS } from "./stalls.ts";
+import { reportOf } from "./report.ts";
 import type { RunEnd, RunState } from "./state.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -15,17 +10,6 @@ const ERRORS: RunEnd[] = ["error", "notRun", "gitFailed", "checkFailsAnyway"];
 
 /** These never count as success: after a prompt or `off`, the model may go on changing files. */
 const UNPROVEN: RunEnd[] = [...ERRORS, "prompt", "off"];
-
-function endingLine({ halt }: RunState, why: RunEnd, { tasks, dueChecks, uncommitted }: Verdict): string {
-	const hasLeftOut = tasks.some(({ outcome }) => outcome === "leftOut");
-	return translate(why === "done" && hasLeftOut ? "run.requiredDone" : `run.${why}`, {
-		tasks: namesOf(tasks.map(({ task }) => task).filter(isOpen)),
-		most: MOST_FRUITLESS,
-		commands: commandsOf([...dueChecks.keys()]),
-		files: nameFiles(uncommitted),
-		...halt?.values,
-	});
-}
 
 /** Sets the exit code, saves what remains of the terms, and gives the person the report. */
 export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ctx: ExtensionContext): void {
@@ -39,14 +23,8 @@ export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ct
 	if (!ctx.hasUI && why !== "done")
 		process.exitCode = ERRORS.includes(why) ? EXIT.error : process.exitCode || EXIT.unfinished;
 
+	const report = reportOf(state, why, verdict, ctx);
 	const remaining = why === "done" ? undefined : store.journal.terms;
-	const tokens = state.trimmer.tokensTrimmed();
-	const lines = [
-		endingLine(state, why, verdict),
-		...summaryLines(reportFacts(state, verdict, ctx)),
-		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
-		...(remaining ? [howToGoOn(remaining)] : []),
-	];
-	store.saveTerms(ctx, remaining && { ...remaining, isRunning: false });
-	notify(ctx, lines.join("\n"), ["done", "off", "prompt"].includes(why) ? "info" : "warning");
+	store.saveTerms(ctx, remaining && { ...remaining, isRunning: false }, report);
+	notify(ctx, report, ["done", "off", "prompt"].includes(why) ? "info" : "warning");
 }

@@ -1,6 +1,7 @@
 import type { Failure } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { madeToWait } from "../store/changes.ts";
+import type { Task } from "../upstream/schema.ts";
 
 /** Remembers the checks that have failed in a run, for its report and to tell which task is to blame. */
 export interface FailureLog {
@@ -11,11 +12,17 @@ export interface FailureLog {
 	lastOf(id: number): Failure | undefined;
 	/** The `--check` that has failed so often that the run made this task wait. */
 	runCheckThatParked(id: number): string | undefined;
+	/** The last failure of the closing check that was no task's own. */
+	lastOfClosing(): Failure | undefined;
+	/** The first task that was made to wait with a `--check` failing, unless that check has passed since. */
+	firstToBreakCheck(): { task: Task; command: string } | undefined;
 }
 
 export function createFailureLog(runChecks: string[]): FailureLog {
 	const lastFailures = new Map<number, Failure>();
 	const parkedByCheck = new Set<number>();
+	let lastOfClosing: Failure | undefined;
+	let firstToBreakCheck: { task: Task; command: string } | undefined;
 
 	function failingRunCheck(id: number): string | undefined {
 		const command = lastFailures.get(id)?.command;
@@ -24,6 +31,8 @@ export function createFailureLog(runChecks: string[]): FailureLog {
 
 	return {
 		onResult(result) {
+			if (result.status === "failed" && result.ids.length === 0) lastOfClosing = result;
+			if (result.status === "passed" && result.command === firstToBreakCheck?.command) firstToBreakCheck = undefined;
 			for (const id of result.ids) {
 				if (result.status === "failed") lastFailures.set(id, result);
 				else if (lastFailures.get(id)?.command === result.command) lastFailures.delete(id);
@@ -32,11 +41,15 @@ export function createFailureLog(runChecks: string[]): FailureLog {
 		onChange(change) {
 			// Only a failed check makes a task wait during a call.
 			const isByCheck = change.op === "park" && change.callId !== undefined;
-			for (const { id } of madeToWait(change)) {
-				if (isByCheck) parkedByCheck.add(id);
-				else parkedByCheck.delete(id);
+			for (const task of madeToWait(change)) {
+				if (isByCheck) parkedByCheck.add(task.id);
+				else parkedByCheck.delete(task.id);
+				const command = failingRunCheck(task.id);
+				if (command) firstToBreakCheck ??= { task, command };
 			}
 		},
+		lastOfClosing: () => lastOfClosing,
+		firstToBreakCheck: () => firstToBreakCheck,
 		lastOf: (id) => lastFailures.get(id),
 		runCheckThatParked: (id) => (parkedByCheck.has(id) ? failingRunCheck(id) : undefined),
 	};

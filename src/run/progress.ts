@@ -6,10 +6,10 @@ import { notify } from "../ui/notify.ts";
 import type { Spent } from "./budget.ts";
 import type { LoopDetector } from "./loops.ts";
 import { createLoopDetector } from "./loops.ts";
-import { progressLines, reportFacts } from "./report.ts";
 import type { StallDetector } from "./stalls.ts";
 import { createStallDetector } from "./stalls.ts";
 import type { RunState } from "./state.ts";
+import { progressLines } from "./task-lines.ts";
 
 /** Follows which tasks get settled, which means completed, dropped or made to wait. */
 export interface Progress {
@@ -39,13 +39,10 @@ export function followProgress(state: RunState): Progress {
 	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
 
 	async function printProgress(ids: number[], ctx: ExtensionContext): Promise<void> {
-		const facts = reportFacts(state, await state.verdict(ctx), ctx);
-		const { ms, cost } = facts.spent;
-		const lines = progressLines(ids, {
-			...facts,
-			spent: { ms: ms - spentAtLastLine.ms, cost: cost - spentAtLastLine.cost },
-		});
-		if (lines.length > 0) spentAtLastLine = facts.spent;
+		const spent = state.budget.spent(ctx);
+		const sinceLastLine = { ms: spent.ms - spentAtLastLine.ms, cost: spent.cost - spentAtLastLine.cost };
+		const lines = progressLines(ids, state, await state.verdict(ctx), sinceLastLine);
+		if (lines.length > 0) spentAtLastLine = spent;
 		for (const line of lines) notify(ctx, line);
 	}
 

@@ -1,74 +1,44 @@
+// A run's last notice. It fits a screen, and ends with what needs the person.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isOptional, isWaiting, reasonOf } from "../list/marks.ts";
-import { findTask, formatIds, isActive, isWorkable, openBlockers, shortName } from "../list/tasks.ts";
+import { isOptional, isWaiting } from "../list/marks.ts";
+import { findTask, formatIds, isOpen, openBlockers, shortName } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
-import type { Journal } from "../store/journal.ts";
-import { checksGuarding, type Terms } from "../store/terms.ts";
+import type { Failure } from "../store/active-run.ts";
+import type { Terms } from "../store/terms.ts";
 import { clip } from "../text.ts";
-import { commandsOf } from "../ui/task-text.ts";
-import type { Task } from "../upstream/schema.ts";
+import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
-import type { RunState } from "./state.ts";
-import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
+import { nameFiles } from "./git/repository.ts";
+import { MOST_FRUITLESS } from "./stalls.ts";
+import type { RunEnd, RunState } from "./state.ts";
+import type { Label } from "./task-lines.ts";
+import { labelOf, spentText, taskLine } from "./task-lines.ts";
+import type { JudgedTask, Verdict } from "./verdict.ts";
 
-const MOST_NAMED = 100;
+const SCREEN_LINES = 24;
+/** The lines of failed checks' output: for one check, and for all together. */
+const OUTPUT_LINES = { each: 5, all: 8 };
+const OUTPUT_WIDTH = 160;
 
-/** What a report draws on. */
-export interface ReportFacts {
-	journal: Journal;
-	terms: Terms;
-	verdict: Verdict;
-	/** The tasks that the model has worked on. */
-	tried: ReadonlySet<number>;
-	spent: Spent;
-}
+/** The order in which tasks are shown. `unchanged` is done under `--commit` with no file changed. */
+const GROUPS = ["done", "unchanged", "leftOut", "untried", "dropped", "gone", "unticked", "open", "waiting"] as const;
+type Group = (typeof GROUPS)[number];
 
-export const reportFacts = (state: RunState, verdict: Verdict, ctx: ExtensionContext): ReportFacts => ({
-	journal: state.store.journal,
-	terms: state.terms(),
-	verdict,
-	tried: state.tried,
-	spent: state.budget.spent(ctx),
-});
-
-type Label = Outcome | "checked" | "untried";
-
-function labelOf({ task, outcome }: JudgedTask, { journal, terms, verdict, tried }: ReportFacts): Label {
-	const hasPassedClosingCheck = verdict.isSuccess && checksGuarding(task, terms).length > 0;
-	if (outcome === "done" && (journal.checked.has(task.id) || hasPassedClosingCheck)) return "checked";
-	return outcome === "open" && !isActive(task) && !tried.has(task.id) ? "untried" : outcome;
-}
-
-export function durationText(ms: number): string {
-	const seconds = Math.round(ms / 1000);
-	return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-}
-
-const spentText = ({ ms, cost }: Spent): string => `${durationText(ms)}, $${cost.toFixed(cost < 1 ? 3 : 2)}`;
-
-function taskLine(judged: JudgedTask, facts: ReportFacts): string {
-	const reason = reasonOf(judged.task);
-	const label = translate(`outcome.${labelOf(judged, facts)}`);
-	return `${shortName(judged.task)}: ${label}${reason ? ` (${sanitizeTerminalText(reason)})` : ""}`;
-}
-
-/** One line for each of these tasks, which have just ended. `facts.spent` is since the last such line. */
-export function progressLines(ids: number[], facts: ReportFacts): string[] {
-	const { tasks } = facts.verdict;
-	const ended = tasks.filter(({ task, outcome }) => (outcome === "leftOut" ? !isWorkable(task) : outcome !== "open"));
-	// After a clear, a lost task's id may be another task's.
-	const isMeant = (task: Task): boolean =>
-		ids.includes(task.id) && (findTask(facts.journal.list, task.id) ?? task) === task;
-	const justEnded = ended.filter(({ task }) => isMeant(task));
-	return justEnded.map((judged, index) => {
-		const place = `[${ended.length - justEnded.length + index + 1}/${tasks.length}]`;
-		return `${place} ${taskLine(judged, facts)} · ${spentText(index === 0 ? facts.spent : { ms: 0, cost: 0 })}`;
+function endingLine({ halt }: RunState, why: RunEnd, { tasks, dueChecks, uncommitted }: Verdict): string {
+	const hasLeftOut = tasks.some(({ outcome }) => outcome === "leftOut");
+	return translate(why === "done" && hasLeftOut ? "run.requiredDone" : `run.${why}`, {
+		tasks: namesOf(tasks.map(({ task }) => task).filter(isOpen)),
+		most: MOST_FRUITLESS,
+		commands: commandsOf([...dueChecks.keys()]),
+		files: nameFiles(uncommitted),
+		...halt?.values,
 	});
 }
 
-function countsLine(facts: ReportFacts): string {
-	const labels = facts.verdict.tasks.map((judged) => labelOf(judged, facts)).filter((label) => label !== "leftOut");
+function countsLine(state: RunState, verdict: Verdict, spent: Spent): string {
+	const labels = verdict.tasks.map((judged) => labelOf(judged, state, verdict)).filter((label) => label !== "leftOut");
 	const count = (...wanted: Label[]): number => labels.filter((label) => wanted.includes(label)).length;
 	const counts = translate("run.counts", {
 		total: labels.length,
@@ -79,13 +49,13 @@ function countsLine(facts: ReportFacts): string {
 		open: count("open", "unticked"),
 		untried: count("untried"),
 	});
-	return `${counts} · ${spentText(facts.spent)}`;
+	return `${counts} · ${spentText(spent)}`;
 }
 
 /** Names the tasks that the file reworded or released from a wait, unless a later edit has put that back. */
-function fileEditLines({ terms, journal }: ReportFacts): string[] {
+function fileEditLines(terms: Terms, list: List): string[] {
 	return [...Map.groupBy(terms.fileEdits, ({ id }) => id)].flatMap(([id, edits]) => {
-		const task = findTask(journal.list, id);
+		const task = findTask(list, id);
 		if (!task) return [];
 		const former = edits.find(({ formerSubject }) => formerSubject)?.formerSubject ?? task.subject;
 		const values = { task: shortName(task), former: clip(sanitizeTerminalText(former), 80) };
@@ -99,33 +69,103 @@ function fileEditLines({ terms, journal }: ReportFacts): string[] {
 	});
 }
 
-function undoneLines(facts: ReportFacts): string[] {
-	const undone = facts.verdict.tasks.filter(({ outcome }) => outcome !== "done");
-	const { untried = [], others = [] } = Object.groupBy(undone, (judged) =>
-		labelOf(judged, facts) === "untried" ? "untried" : "others",
-	);
-	const unnamed = untried.slice(MOST_NAMED).map(({ task }) => task.id);
-	const blockersOf = openBlockers(facts.journal.list);
-	function withBlockers(judged: JudgedTask): string {
+function outputLines(failure: Failure | undefined, count: number): string[] {
+	const lines = failure?.output.split("\n").filter((line) => line.trim()) ?? [];
+	return lines.slice(-count).map((line) => `  │ ${clip(line, OUTPUT_WIDTH)}`);
+}
+
+/** Undefined for a finished task of which there is nothing to say. */
+function groupOf(judged: JudgedTask, state: RunState, verdict: Verdict): Group | undefined {
+	const label = labelOf(judged, state, verdict);
+	if (label !== "done" && label !== "checked") return label;
+	const work = state.commits?.byTask.get(judged.task.id);
+	return work && (work.filesChanged > 0 ? "done" : "unchanged");
+}
+
+/** The blocks that fit in `room` lines, and a line for the others if there are any. */
+function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: number) => string): string[] {
+	if (blocks.flat().length <= room) return blocks.flat();
+	let used = 1;
+	const firstCut = blocks.findIndex(({ length }) => {
+		used += length;
+		return used > room;
+	});
+	return [...blocks.slice(0, firstCut).flat(), summarizeFrom(firstCut)];
+}
+
+/** The later a group is shown, the more it matters, and the earlier it takes its share of the room. */
+function taskLines(state: RunState, verdict: Verdict, room: number): string[] {
+	const groups = Map.groupBy(verdict.tasks, (judged) => groupOf(judged, state, verdict));
+	const failureOf = ({ task, outcome }: JudgedTask): Failure | undefined =>
+		outcome === "done" || outcome === "gone" ? undefined : state.failures.lastOf(task.id);
+	const outputShare = Math.floor(OUTPUT_LINES.all / verdict.tasks.filter(failureOf).length);
+	const blockersOf = openBlockers(state.store.journal.list);
+
+	function blockOf(judged: JudgedTask): string[] {
 		const blockers = judged.outcome === "gone" ? [] : blockersOf(judged.task);
-		return taskLine(judged, facts) + (blockers.length > 0 ? ` ⛓ ${formatIds(blockers)}` : "");
+		// Pi's `bash` ends a failure with a line of its own, so one line would say nothing.
+		const output = outputLines(failureOf(judged), Math.max(2, Math.min(OUTPUT_LINES.each, outputShare)));
+		return [taskLine(judged, state, verdict) + (blockers.length > 0 ? ` ⛓ ${formatIds(blockers)}` : ""), ...output];
 	}
+
+	const lines: string[] = [];
+	const present = GROUPS.filter((group) => groups.has(group));
+	for (const [groupsAbove, group] of [...present.entries()].reverse()) {
+		const tasks = groups.get(group) ?? [];
+		const summarizeFrom = (index: number): string => {
+			const ids = tasks.slice(index).map(({ task }) => task.id);
+			return `${clip(formatIds(ids.sort((left, right) => left - right)), OUTPUT_WIDTH)}: ${translate(`outcome.${group}`)}`;
+		};
+		const share = group === "untried" ? 1 : Math.max(1, room - lines.length - groupsAbove);
+		lines.unshift(...fitBlocks(tasks.map(blockOf), share, summarizeFrom));
+	}
+	return lines;
+}
+
+/** Without `--commit` a task's broken edits stay in the tree, where they fail the tasks after it. */
+function firstFailureLines({ commits, failures }: RunState): string[] {
+	const first = !commits && failures.firstToBreakCheck();
+	return first
+		? [translate("report.firstFailure", { task: shortName(first.task), command: commandsOf([first.command]) })]
+		: [];
+}
+
+function howToAnswer({ tasks }: Verdict, { link }: List): string[] {
+	const id = tasks.find(({ outcome }) => outcome === "waiting")?.task.id;
+	if (!id) return [];
 	return [
-		...[...others, ...untried.slice(0, MOST_NAMED)].map(withBlockers),
-		...(unnamed.length > 0 ? [`${formatIds(unnamed)}: ${translate("outcome.untried")}`] : []),
+		link
+			? translate("report.howToAnswerInFile", { id, source: sanitizeTerminalText(link.path) })
+			: translate("report.howToAnswer", { id }),
 	];
 }
 
-/** The counts, the file's edits, and each task that is not done. */
-export const summaryLines = (facts: ReportFacts): string[] => [
-	countsLine(facts),
-	...fileEditLines(facts),
-	...undoneLines(facts),
-];
+function howToResume({ options }: Terms, { hasUI, sessionManager }: ExtensionContext): string {
+	const sentences = [
+		options.checks.length > 0 && translate("report.checksStay", { commands: commandsOf(options.checks) }),
+		translate("report.howToResume"),
+		// By its id, since `pi -c` takes whichever session is the newest.
+		!hasUI &&
+			sessionManager.getSessionFile() &&
+			translate("report.fromShell", { command: `pi --session ${sessionManager.getSessionId()} -p "/todos run"` }),
+	];
+	return sentences.filter(Boolean).join(" ");
+}
 
-/** What the person can do about terms that stay in force. */
-export function howToGoOn({ options }: Terms): string {
-	const checksStay =
-		options.checks.length > 0 && translate("report.checksStay", { commands: commandsOf(options.checks) });
-	return [checksStay, translate("report.howToResume")].filter(Boolean).join(" ");
+export function reportOf(state: RunState, why: RunEnd, verdict: Verdict, ctx: ExtensionContext): string {
+	const { list, terms } = state.store.journal;
+	const tokens = state.trimmer.tokensTrimmed();
+	const isClosingFailed = why === "unchecked" || why === "uncommitted";
+	const above = [
+		endingLine(state, why, verdict),
+		...outputLines(isClosingFailed ? state.failures.lastOfClosing() : undefined, OUTPUT_LINES.each),
+		countsLine(state, verdict, state.budget.spent(ctx)),
+		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
+		...fileEditLines(state.terms(), list),
+	];
+	const below =
+		why === "done" || !terms
+			? []
+			: [...firstFailureLines(state), ...howToAnswer(verdict, list), howToResume(terms, ctx)];
+	return [...above, ...taskLines(state, verdict, SCREEN_LINES - above.length - below.length), ...below].join("\n");
 }

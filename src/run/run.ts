@@ -37,10 +37,10 @@ import {
 	startMessage,
 } from "./messages.ts";
 import { followProgress } from "./progress.ts";
-import { durationText } from "./report.ts";
 import { createRetries } from "./retries.ts";
 import type { Limit, RunEnd, RunState } from "./state.ts";
 import { haltOnGitError } from "./state.ts";
+import { durationText } from "./task-lines.ts";
 
 /** What happens next: the run ends, or goes on with these entries added to the session. */
 export type Step = { end: RunEnd } | { entries: SessionBoundaryDraft[] };

@@ -16,6 +16,8 @@ export interface Journal {
 	plan: Plan;
 	/** Those of the last run, for as long as they are in force. */
 	terms?: Terms;
+	/** That of the last run that ended. */
+	report?: string;
 	/** The tasks that were completed by passing their checks. */
 	checked: Set<number>;
 	/** Oldest first. */
@@ -89,6 +91,11 @@ function recordResult(journal: Journal, entry: SessionEntry, { toolCallId, toolN
 	if (holdsList && !journal.outdatedCalls.includes(toolCallId)) recordList(journal, entry, details);
 }
 
+function recordTerms(journal: Journal, data: unknown): void {
+	journal.terms = readTerms(data, journal.list);
+	if (isRecord(data) && typeof data.report === "string") journal.report = data.report;
+}
+
 export function recordPrompt(journal: Journal): void {
 	journal.plan = planAfterPrompt(journal.plan, journal.list);
 }
@@ -99,7 +106,7 @@ export function record(journal: Journal, entry: SessionEntry, known?: TaskState)
 	const message = entry.type === "message" ? entry.message : undefined;
 	const custom = entry.type === "custom" ? entry : undefined;
 	if (custom?.customType === STATE_ENTRY) recordState(journal, entry, custom.data, known);
-	else if (custom?.customType === TERMS_ENTRY) journal.terms = readTerms(custom.data, journal.list);
+	else if (custom?.customType === TERMS_ENTRY) recordTerms(journal, custom.data);
 	else if (message?.role === "toolResult") recordResult(journal, entry, message);
 	else if (message?.role === "assistant") journal.outdatedCalls = [];
 	else if (message?.role === "user") recordPrompt(journal);

@@ -50,8 +50,8 @@ export interface Store extends StoreOptions {
 	/** For `commit`, as is `save`, which also tells the subscribers. */
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
 	save(ctx: ExtensionContext, entry: StateEntry): void;
-	/** Undefined ends the terms. */
-	saveTerms(ctx: ExtensionContext, terms: Terms | undefined): void;
+	/** Undefined ends the terms. A run that has ended gives its `report`. */
+	saveTerms(ctx: ExtensionContext, terms: Terms | undefined, report?: string): void;
 	subscribe(subscriber: Subscriber): () => void;
 }
 
@@ -115,8 +115,8 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 			if (journal.terms?.isRunning && !store.run) store.saveTerms(ctx, { ...journal.terms, isRunning: false });
 			return journal;
 		},
-		saveTerms(ctx, terms) {
-			pi.appendEntry(TERMS_ENTRY, termsEntry(terms, read(ctx).list));
+		saveTerms(ctx, terms, report) {
+			pi.appendEntry(TERMS_ENTRY, { ...termsEntry(terms, read(ctx).list), ...(report && { report }) });
 			read(ctx);
 		},
 		enqueue,
