@@ -71,3 +71,13 @@ test("before any run has ended there is no report", async (t) => {
 	const { code, stderr } = await (await inProject(t)).send("/todos report");
 	assert.deepEqual([code, stderr], [1, "No run has ended in this session, so there is no report.\n"]);
 });
+
+test("show says whether a completed task was checked", async (t) => {
+	const { send } = await inProject(t);
+	await send("/todos run tasks.md --only 1 --check true", finish(1));
+	await send("/todos done 2");
+	assert.match(
+		(await send("/todos show 1 2")).stderr,
+		/^#1 A \(completed\)\n {2}Checked: .*\n#2 B \(completed\)\n {2}Not checked: /,
+	);
+});

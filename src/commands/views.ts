@@ -19,9 +19,9 @@ export async function list({ store, ctx }: Request): Promise<void> {
 }
 
 export function show(request: Request): void {
-	const { list } = request.store.read(request.ctx);
-	const tasks = someTasks(request, request.input, list, true);
-	notify(request.ctx, tasks.map((task) => taskInFull(task, list)).join("\n"));
+	const journal = request.store.read(request.ctx);
+	const tasks = someTasks(request, request.input, journal.list, true);
+	notify(request.ctx, tasks.map((task) => taskInFull(task, journal)).join("\n"));
 }
 
 export function report({ store, ctx }: Request): void {

@@ -3,6 +3,7 @@ import { checksOf, isOptional, isWaiting, ownMetadata, phaseOf, reasonOf, type S
 import { findTask, shortName, wholeName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
+import type { Journal } from "../store/journal.ts";
 import { formatOverlayTaskLine } from "../upstream/rendering.ts";
 import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel, sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
@@ -75,9 +76,16 @@ export function taskDetails(task: Task, list: List): string[] {
 	];
 }
 
-export function taskInFull(task: Task, list: List): string {
+/** Whether a completed task passed a check. Nothing is said where no check or run has ever been in play. */
+export function checkedLines(task: Task, { checked, terms, report }: Journal): string[] {
+	if (task.status !== "completed") return [];
+	if (checked.has(task.id)) return [translate("task.checked")];
+	return terms || report || checksOf(task).length > 0 ? [translate("task.notChecked")] : [];
+}
+
+export function taskInFull(task: Task, journal: Journal): string {
 	const doing = task.status === "in_progress" && task.activeForm ? `: ${sanitizeTerminalText(task.activeForm)}` : "";
-	const details = taskDetails(task, list).map((line) => `  ${line}`);
+	const details = [...checkedLines(task, journal), ...taskDetails(task, journal.list)].map((line) => `  ${line}`);
 	const optional = isOptional(task) ? `${translate("task.optional")}, ` : "";
 	return [`${wholeName(task)} (${optional}${stateWithReason(task)}${doing})`, ...details].join("\n");
 }

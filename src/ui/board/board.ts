@@ -175,7 +175,7 @@ export function createBoard(
 		const { rows, selected } = look();
 		if (!selected) return [theme.fg("dim", `  ${translate(filter ? "board.noMatch" : "board.empty")}`)];
 		const { list } = host.journal();
-		const details = detailLines(selected, list, theme, width);
+		const details = detailLines(selected, host.journal(), theme, width);
 		if (detailTop !== undefined) {
 			pageRows = Math.max(1, height - 1);
 			detailTop = Math.max(0, Math.min(detailTop, details.length - pageRows));

@@ -50,7 +50,7 @@ export async function runDialogs(
 	async function steer(task: Task, seen: Journal, shown: Task[]): Promise<void> {
 		const names = ACTION_NAMES.filter((name) => fits(name, task));
 		const name = await pick(
-			taskInFull(task, seen.list),
+			taskInFull(task, seen),
 			names.map((name) => [translate(`board.${name}`), name]),
 		);
 		if (!name) return;

@@ -4,8 +4,9 @@ import { depthOf } from "../../list/marks.ts";
 import { openBlockers } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { type StringKey, translate } from "../../settings/languages.ts";
+import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
-import { taskDetails, taskRow } from "../task-text.ts";
+import { checkedLines, taskDetails, taskRow } from "../task-text.ts";
 import { isTaskRow, type Row } from "./sections.ts";
 
 const MOST_INDENTS = 6;
@@ -83,9 +84,11 @@ export function rowLines(rows: Row[], selected: Task | undefined, list: List, th
 }
 
 /** A task's details, and its whole row if the list had to cut that. */
-export function detailLines(task: Task, list: List, theme: Theme, width: number): string[] {
+export function detailLines(task: Task, journal: Journal, theme: Theme, width: number): string[] {
 	const row = taskRow(task, theme);
-	const details = taskDetails(task, list).map((line) => theme.fg("muted", line));
+	const details = [...checkedLines(task, journal), ...taskDetails(task, journal.list)].map((line) =>
+		theme.fg("muted", line),
+	);
 	const lines = visibleWidth(row) + 2 > width ? [...details, row] : details;
 	return lines.flatMap((line) => wrapTextWithAnsi(line, Math.max(1, width - 2))).map((line) => `  ${line}`);
 }
