@@ -201,3 +201,20 @@ test("the board starts and stops a run, and the overlay shows that one is on", n
 	await terminal.loses(/▶ running/);
 	reply.release();
 });
+
+test("at 80×24 the board keeps the question in view while it asks for the answer", needsTmux, async (t) => {
+	const sandbox = await createSandbox(t);
+	const question = `Should we ${"keep the old tables, and ".repeat(12)}use eu-west-1?`;
+	const description = subjects(9, "  Detail").join("\n");
+	sandbox.write(
+		"project/TODO.md",
+		`- [ ] Deploy *(waiting: ${question})*\n${description}\n${subjects(40, "- [x] Old").join("\n")}\n`,
+	);
+	const terminal = await startTerminal(sandbox, { ...SIZES[0], ready });
+	terminal.enter("/todos sync");
+	await terminal.sees(/Linked to/);
+	terminal.press("M-l");
+	await terminal.sees(/› ◷ #1 Deploy/);
+	terminal.press("A");
+	await terminal.sees(/\nShould we keep.*use\seu-west-1\?\nanswer #1:/s);
+});

@@ -22,6 +22,8 @@ import { refuseCommand } from "../errors.ts";
 interface Asking {
 	/** The text that the field starts with. */
 	prefill?(task: Task): string;
+	/** The text that the person is answering, which stays in view while they type. */
+	question?(task: Task): string | undefined;
 	isOptional?: boolean;
 	/** It may have several lines. */
 	isLong?: boolean;
@@ -69,7 +71,7 @@ export const TASK_ACTIONS = {
 		asks: { prefill: (task) => reasonOf(task) ?? "", isOptional: true },
 		edit: (list, task, reason) => setState("wait", list, [task], reason),
 	},
-	answer: { key: "A", asks: {}, replaces: reasonOf, edit: answer },
+	answer: { key: "A", asks: { question: reasonOf }, replaces: reasonOf, edit: answer },
 	drop: { key: "d", replaces: outcomeOf, edit: (list, task) => setState("rm", list, [task]) },
 	reopen: { key: "r", replaces: outcomeOf, edit: (list, task) => reopen(list, [task]) },
 	up: { key: "K", edit: step(-1) },

@@ -18,7 +18,7 @@ import { headingWithPhase } from "../heading.ts";
 import { shownTasks } from "../screen.ts";
 import { ACTION_NAMES, type ActionName, addTask, askingFor, bindAction, TASK_ACTIONS } from "./actions.ts";
 import { type Field, lineField, linesField } from "./fields.ts";
-import { detailLines, fitLine, footerLines, rowLines, rule, scrollTop } from "./layout.ts";
+import { detailLines, fitLine, footerLines, questionLines, rowLines, rule, scrollTop } from "./layout.ts";
 import { boardRows, isTaskRow } from "./sections.ts";
 
 export interface BoardHost {
@@ -34,6 +34,8 @@ export interface BoardHost {
 /** Pi's footer, its working line and their spacing. */
 const PI_ROWS = 5;
 const DETAIL_ROWS = 4;
+/** The title, the task, a refusal and the field. */
+const ROWS_BESIDE_QUESTION = 4;
 const ALIASES: Partial<Record<ActionName, KeyId>> = { up: "shift+up", down: "shift+down" };
 
 const isKey = (data: string, key: string): boolean =>
@@ -104,7 +106,9 @@ export function createBoard(
 		if (!asking) return void commit(editFor());
 		const label = `${translate(`board.${name}`)} #${selected.id}`;
 		const open = (text: string): Field =>
-			asking.isLong ? linesField(label, text, tui, theme) : lineField(label, text);
+			Object.assign(asking.isLong ? linesField(label, text, tui, theme) : lineField(label, text), {
+				question: asking.question?.(selected),
+			});
 		ask(open, asking.prefill?.(selected) ?? "", (text) =>
 			text || asking.isOptional ? commit(editFor(text)) : undefined,
 		);
@@ -211,6 +215,7 @@ export function createBoard(
 			if (field) field.focused = board.focused;
 			const footer = [
 				...(problem ? [theme.fg("error", problem)] : []),
+				...questionLines(field?.question, theme, width, Math.max(1, height - ROWS_BESIDE_QUESTION)),
 				...(field?.render(width) ?? footerLines(theme, keybindings, width, height > 10 ? 3 : 1, footerPage)),
 			];
 			const lines = body(width, Math.max(1, height - 1 - footer.length));

@@ -4,6 +4,8 @@ import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
 
 /** Where a person types on the board. */
 export interface Field extends Component, Focusable {
+	/** Shown above the field. */
+	question?: string;
 	onSubmit?(text: string): void;
 }
 

@@ -6,6 +6,7 @@ import type { List } from "../../list/types.ts";
 import { type StringKey, translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
+import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { checkedLines, taskDetails, taskRow } from "../task-text.ts";
 import { isTaskRow, type Row } from "./sections.ts";
 
@@ -91,6 +92,11 @@ export function detailLines(task: Task, journal: Journal, theme: Theme, width: n
 	);
 	const lines = visibleWidth(row) + 2 > width ? [...details, row] : details;
 	return lines.flatMap((line) => wrapTextWithAnsi(line, Math.max(1, width - 2))).map((line) => `  ${line}`);
+}
+
+export function questionLines(question: string | undefined, theme: Theme, width: number, height: number): string[] {
+	const lines = question ? wrapTextWithAnsi(theme.fg("accent", sanitizeTerminalText(question)), width) : [];
+	return lines.length > height ? [...lines.slice(0, height - 1), "…"] : lines;
 }
 
 export const rule = (title: string, theme: Theme, width: number): string =>
