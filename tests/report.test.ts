@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bash, finish, todo, USAGE_LIMIT } from "./support/model.ts";
 import { inProject, inRepository } from "./support/project.ts";
+import { createSandbox } from "./support/sandbox.ts";
+import { openSession } from "./support/sdk.ts";
 import { subjects } from "./support/tasks.ts";
 
 const boxes = (count) => `${subjects(count, "- [ ] Task").join("\n")}\n`;
@@ -80,4 +82,21 @@ test("show says whether a completed task was checked", async (t) => {
 		(await send("/todos show 1 2")).stderr,
 		/^#1 A \(completed\)\n {2}Checked: .*\n#2 B \(completed\)\n {2}Not checked: /,
 	);
+});
+
+test("in the terminal /todos counts waiting tasks as waiting, and hosts keep upstream's text", async (t) => {
+	const list = [
+		{ subject: "A", status: "completed" },
+		"B",
+		{ subject: "C", metadata: { "rpiv-todo-lean": { waiting: "why" } } },
+	];
+	const sandbox = await createSandbox(t);
+	const textIn = async (mode) =>
+		(await (await openSession(sandbox, { list, mode })).type("/todos")).message.split("\n");
+	const [terminal, host] = [await textIn("tui"), await textIn("rpc")];
+	assert.deepEqual(
+		[terminal[0], ...terminal.slice(-2)],
+		["1/3 completed · 1 pending · 1 waiting", "── Waiting ──", "  ◷ #3 C (waiting: why)"],
+	);
+	assert.deepEqual([host[0], host[3]], ["1/3 completed · 2 pending", "  ○ #3 C (waiting: why)"]);
 });

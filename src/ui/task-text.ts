@@ -13,6 +13,8 @@ export const PLAIN_THEME = {
 	strikethrough: (text: string) => text,
 } as Theme;
 
+export const WAITING_SIGN = "◷";
+
 const stateLabel = (state: State): string =>
 	state === "waiting" ? translate("task.waiting") : formatStatusLabel(state);
 
@@ -32,7 +34,7 @@ export function withStateInSubject(task: Task): Task {
 
 /** The reason may be cut off, so a wait has its own mark. Not for hosts, which parse upstream's. */
 export const withWaitMark = (row: string, task: Task, theme: Theme): string =>
-	isWaiting(task) && theme !== PLAIN_THEME ? row.replace("○", theme.fg("mdLink", "◷")) : row;
+	isWaiting(task) && theme !== PLAIN_THEME ? row.replace("○", theme.fg("mdLink", WAITING_SIGN)) : row;
 
 /** `◐ #2 Add tests`, as in the overlay. */
 export const taskRow = (task: Task, theme: Theme, blockedBy: number[] = []): string =>
