@@ -41,6 +41,7 @@ import { createRetries } from "./retries.ts";
 import type { Limit, RunEnd, RunState } from "./state.ts";
 import { haltOnGitError } from "./state.ts";
 import { durationText } from "./task-lines.ts";
+import { acceptsContextEdits } from "./trim-safety.ts";
 
 /** What happens next: the run ends, or goes on with these entries added to the session. */
 export type Step = { end: RunEnd } | { entries: SessionBoundaryDraft[] };
@@ -146,11 +147,15 @@ export function createRun(state: RunState): Run {
 			stalls.onWork();
 			state.tried.add(state.currentTask()?.id ?? 0);
 		}
-		const loop = loops.afterTurn(taskOfTurn?.id, callsIn(store.read(ctx).model.reply));
+		const { reply } = store.read(ctx).model;
+		const loop = loops.afterTurn(taskOfTurn?.id, callsIn(reply));
 		const settled = await progress.record(ctx);
 		const limit = turn.toolResults.length > 0 && limitReached(ctx);
 		if (limit) return { end: state.halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
 		if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
+		// The model can change during a run, and a virtual one is routed anew for each request.
+		const model = (reply && ctx.modelRegistry.find(reply.provider, reply.model)) ?? ctx.model;
+		if (!model || !acceptsContextEdits(model)) return { entries: [] };
 		// After the last task, no request is left to pay for the cache that a trim would lose.
 		if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !state.currentTask())) return { entries: [] };
 		return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };

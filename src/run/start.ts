@@ -21,6 +21,7 @@ import { GitError, nameFiles, openRepository } from "./git/repository.ts";
 import { createRun, type Run } from "./run.ts";
 import type { RunSession } from "./state.ts";
 import { createRunState } from "./state.ts";
+import { acceptsContextEdits } from "./trim-safety.ts";
 
 /** What a person has asked for. An option that they did not name is absent. */
 export interface RunRequest {
@@ -83,6 +84,7 @@ function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms
 		named.length > 0 && `(${named.join(" ")})`,
 		kept.length > 0 && translate("run.inherited", { options: kept.join(" ") }),
 		terms.options.cost && !hasPrice(ctx) && translate("run.noPrice"),
+		config.trimAfter > 0 && ctx.model && !acceptsContextEdits(ctx.model) && translate("run.noTrimming"),
 		ctx.hasUI && translate("run.howToStop"),
 	];
 	return parts.filter(Boolean).join(" ");
