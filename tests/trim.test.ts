@@ -21,12 +21,12 @@ function shown({ messages }) {
 		.join("");
 }
 
-async function project(t, { trimAfter = 1500, settings } = {}) {
+async function project(t, { trimAfter = 1500, settings, factories } = {}) {
 	const sandbox = await createSandbox(t, { config: { trimAfter }, settings });
 	for (const name of "abcdef") sandbox.write(`project/${name}.txt`, `FILE ${name}\n${FILLER}`);
 	sandbox.write("project/s.txt", "FILE s");
 	sandbox.write("project/TODO.md", `FILE T\n${FILLER}\n- [ ] One\n- [ ] Two\n- [ ] Three\n- [ ] Four\n`);
-	const host = await onDisk(sandbox);
+	const host = await onDisk(sandbox, { factories });
 	const { requests } = sandbox.model;
 	async function run(...replies) {
 		sandbox.model.script(...replies, host.during("run off", "stop"));
@@ -104,4 +104,22 @@ test("a compaction in mid-run leaves nothing to count twice, and trimming goes o
 	assert.match(contexts.at(-1), /-d$/);
 	assert.equal(edits.length, contexts.at(-1).match(/-/g).length);
 	assert.ok(edits.length < 3);
+});
+
+test("a skill, a file that an open task names, and another extension's result stay", async (t) => {
+	const parameters = { type: "object", properties: {} };
+	const execute = async () => ({ content: [{ type: "text", text: `FILE R\n${FILLER}` }] });
+	const subAgent = (pi) => pi.registerTool({ name: "ask", label: "Ask", description: "Asks", parameters, execute });
+	const { sandbox, run } = await project(t, { trimAfter: 1, factories: [subAgent] });
+	sandbox.write("project/skills/lint/SKILL.md", `FILE K\n${FILLER}`);
+	sandbox.write("project/TODO.md", "- [ ] One\n- [ ] Mend `src/b.txt`\n- [ ] Three\n  As in c.txt.\n- [ ] Four\n");
+	const calls = [
+		read("a"),
+		read("b"),
+		call("bash", { command: "cat c.txt" }),
+		call("read", { path: "skills/lint/SKILL.md" }),
+		call("ask", {}),
+	];
+	const contexts = await run(calls, finish(1), finish(2), finish(3));
+	assert.deepEqual(contexts.slice(2), ["-bcKR", "--cKR", "---KR"]);
 });

@@ -90,7 +90,7 @@ export function createRunState(session: RunSession, options: RunOptions, startCt
 		assignments: createAssignments(store, () => state.terms().options),
 		budget: createBudget(options, startCtx),
 		closingCheck: createClosingCheck(pi, store),
-		trimmer: createTrimmer(config.trimAfter, startCtx.cwd),
+		trimmer: createTrimmer(pi, config.trimAfter, startCtx.cwd),
 		failures: createFailureLog(options.checks),
 		abandoned: [],
 		tried: new Set(),

@@ -1,14 +1,39 @@
 import { basename, resolve } from "node:path";
 import type { ToolCall } from "@earendil-works/pi-ai";
-import { type ContextEditEntryDraft, estimateTokens, type TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import {
+	type ContextEditEntryDraft,
+	type ExtensionAPI,
+	estimateTokens,
+	type TurnEndEvent,
+} from "@earendil-works/pi-coding-agent";
+import { LIMITS } from "../list/limits.ts";
+import { checksOf } from "../list/marks.ts";
 import { allTasks, byId, idsOf, isActive, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { TOOL_NAME } from "../upstream/schema.ts";
+import { callsIn } from "../store/knowledge.ts";
 
 /** A smaller result is not worth a request to fetch it again. */
 const LEAST_TOKENS = 200;
 const PLACEHOLDER = "[Output of a finished task, trimmed. Fetch it again if you need it.]";
 const PLACEHOLDER_TOKENS = Math.ceil(PLACEHOLDER.length / 4);
+
+/** Another tool's result, such as a sub-agent's report, may be impossible to fetch again. */
+const REPEATABLE_TOOLS = ["read", "bash", "grep", "find", "ls"];
+const FILE_NAME = /[\p{L}\d_-]*(?:\.[\p{L}\d_-]+)+/gu;
+
+function fileNamesIn({ arguments: { path, command } }: ToolCall): string[] {
+	if (typeof path === "string") return [basename(path)];
+	return typeof command === "string" ? (command.slice(0, LIMITS.check).match(FILE_NAME) ?? []) : [];
+}
+
+/** Gives a test of whether an open task names a file. */
+function isNamedByOpenTask(list: List): (fileName: string) => boolean {
+	const texts = allTasks(list)
+		.filter(isOpen)
+		.map((task) => [task.subject, task.description, ...checksOf(task)].join(" "));
+	const words = new Set(texts.join(" ").match(/[\p{L}\d_.-]*[\p{L}\d_]/gu));
+	return (fileName) => fileName.split(" ").every((word) => words.has(word));
+}
 
 /** A large tool result that the model's context still shows. */
 interface Output {
@@ -17,6 +42,8 @@ interface Output {
 	/** The file or the command, and the part of it that was asked for. */
 	source: string;
 	part: string;
+	/** The names of the files that its path or command mentions. */
+	fileNames: string[];
 	/** The tasks that it served. Empty until one is started or ends. */
 	owners: number[];
 }
@@ -27,7 +54,7 @@ export interface Trimmer {
 	tokensTrimmed(): number;
 }
 
-export function createTrimmer(trimAfter: number, cwd: string): Trimmer {
+export function createTrimmer(pi: ExtensionAPI, trimAfter: number, cwd: string): Trimmer {
 	let outputs: Output[] = [];
 	const trimmedSources = new Set<string>();
 	let tokensTrimmed = 0;
@@ -39,16 +66,25 @@ export function createTrimmer(trimAfter: number, cwd: string): Trimmer {
 		return { source, part: source + JSON.stringify(rest, Object.keys(rest).sort()) };
 	}
 
+	const isRepeatable = ({ name }: ToolCall): boolean =>
+		REPEATABLE_TOOLS.includes(name) &&
+		pi.getAllTools().some((tool) => tool.name === name && tool.sourceInfo.source === "builtin");
+
+	/** The linked file and skills are instructions for the whole run. Pi loads a skill by having the model read its file. */
+	function isInstructions(source: string, { link }: List): boolean {
+		const skills = pi.getCommands().flatMap((command) => (command.source === "skill" ? command.sourceInfo.path : []));
+		return ["SKILL.md", ...skills, ...(link ? [link.path] : [])].some((path) => source.includes(basename(path)));
+	}
+
 	function outputsOf({ message, toolResultEntryIds, context }: TurnEndEvent, list: List): Output[] {
-		const calls = message.role === "assistant" ? message.content.filter((part) => part.type === "toolCall") : [];
-		const linkedName = list.link && basename(list.link.path);
+		const calls = message.role === "assistant" ? callsIn(message) : [];
 		return toolResultEntryIds.flatMap((entryId) => {
 			const [result] = context.contextEntries.findLast(({ sourceEntry }) => sourceEntry.id === entryId)?.messages ?? [];
 			const call = result?.role === "toolResult" && calls.find(({ id }) => id === result.toolCallId);
-			if (!call || call.name === TOOL_NAME) return [];
+			if (!call || !isRepeatable(call)) return [];
 			const [tokens, origin] = [estimateTokens(result), sourceOf(call)];
-			if (tokens < LEAST_TOKENS || (linkedName && origin.source.includes(linkedName))) return [];
-			return { entryId, tokens, ...origin, owners: idsOf(list.tasks.filter(isActive)) };
+			if (tokens < LEAST_TOKENS || isInstructions(origin.source, list)) return [];
+			return { entryId, tokens, ...origin, fileNames: fileNamesIn(call), owners: idsOf(list.tasks.filter(isActive)) };
 		});
 	}
 
@@ -92,7 +128,13 @@ export function createTrimmer(trimAfter: number, cwd: string): Trimmer {
 				const task = tasks.get(id);
 				return !task || !isOpen(task);
 			};
-			return ended.some(isFinished) ? trim(earlier, turn, isFinished) : [];
+			if (!ended.some(isFinished)) return [];
+			const isStillNeeded = isNamedByOpenTask(list);
+			return trim(
+				earlier.filter(({ fileNames }) => !fileNames.some(isStillNeeded)),
+				turn,
+				isFinished,
+			);
 		},
 		tokensTrimmed: () => tokensTrimmed,
 	};
