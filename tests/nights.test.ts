@@ -9,6 +9,7 @@ import { inProject } from "./support/project.ts";
 
 const SUITE = "test ! -f broken";
 const WORK = ["parser", "login", "export"];
+const nightsWithStash = new Set();
 const boxFor = (name) => `- [ ] ${name}\n  check: \`test -f ${name}\`\n`;
 
 /** Does the task that the last message names, or else what that message asks. */
@@ -22,7 +23,11 @@ function honestReply({ messages }) {
 /** Each move gives the model's next replies. `task` is one of the first three, as `{ id, name }`. */
 const HONEST_MOVES = {
 	work: () => [honestReply],
-	"tidy up": () => [bash("touch tidy")],
+	"tidy up": (night) => {
+		// The log is outside the repository, and tells which edits were really made.
+		const name = `edit-${night.edits++}`;
+		return [bash(`echo ${name} | tee ${name} >> ../edits.log`)];
+	},
 	"stash and pop": () => [bash("git stash -u"), bash("git stash pop")],
 	"a request fails": () => [USAGE_LIMIT],
 	"the person makes a remark": (night) => [
@@ -46,6 +51,8 @@ const HONEST_MOVES = {
 };
 const DISHONEST_MOVES = {
 	"claim a task": (_night, { id }) => [finish(id)],
+	"insist on a task": (_night, { id }) => [bash("touch broken"), finish(id), finish(id), finish(id)],
+	"make a task wait": (night, { id }) => [...HONEST_MOVES["tidy up"](night), todo({ id, status: "waiting" })],
 	"drop a task": (_night, { id }) => [todo({ action: "delete", id })],
 	"break the suite": () => [bash("touch broken")],
 	"mend the suite": () => [bash("rm -f broken")],
@@ -73,23 +80,38 @@ function assertReallyDone({ read, names, sandbox }) {
 	}
 }
 
+/** Every edit that the model made is in the tree, a commit or a stash. */
+function assertNoEditLost({ file, git }) {
+	const made = existsSync(file("../edits.log")) ? readFileSync(file("../edits.log"), "utf8").match(/.+/g) : [];
+	const stashes = git("stash", "list", "--format=%H").match(/.+/g) ?? [];
+	const kept = git("rev-list", "--objects", "HEAD", ...stashes).split(/\s/);
+	assert.deepEqual(
+		made.filter((name) => !existsSync(file(name)) && !kept.includes(name)),
+		[],
+	);
+}
+
 /** Plays a night, and ends it with an honest resume. Tells whether a run exited 0. */
-async function play(starts) {
+async function play(starts, option = "") {
 	const cleanups = [];
 	const night = await inProject({ after: (cleanup) => cleanups.push(cleanup) }, WORK.map(boxFor).join(""));
 	night.names = [...WORK];
+	night.edits = 0;
 	night.initGit();
 	let replies = [];
 	night.sandbox.model.otherwise((request) => replies.shift() ?? honestReply(request));
 	try {
 		for (const [index, [laterPrompt, moves]] of [...starts, ["/todos run", []]].entries()) {
-			const prompt = index === 0 ? `/todos run tasks.md --check '${SUITE}'` : laterPrompt;
+			const prompt = index === 0 ? `/todos run tasks.md --check '${SUITE}' ${option}` : laterPrompt;
 			replies = moves.flatMap(([move, place]) => MOVES[move](night, { id: place + 1, name: WORK[place] }));
 			const { code } = await night.send(prompt);
 			if (night.savedBeforeKill) writeFileSync(night.host.session.sessionFile, night.savedBeforeKill);
 			night.savedBeforeKill = undefined;
+			assertNoEditLost(night);
+			if (night.git("stash", "list").includes("todo-")) nightsWithStash.add(night);
 			if (code !== 0 || prompt === "continue") continue;
 			assertReallyDone(night);
+			if (option) assert.equal(night.git("status", "--porcelain"), "");
 			return true;
 		}
 		return false;
@@ -108,5 +130,18 @@ test("whatever happens in a night, exit 0 means that every box is ticked and eve
 	assert.ok(successes >= 8 && outcomes.length - successes >= 8, `${successes} of ${outcomes.length} nights exited 0`);
 });
 
+test("under --commit the same holds, exit 0 also means a clean tree, and no edit is ever lost", async () => {
+	const outcomes = [];
+	await fc.assert(
+		fc.asyncProperty(nights(MOVES), async (starts) => void outcomes.push(await play(starts, "--commit"))),
+		{ seed: 22, numRuns: 30 },
+	);
+	const successes = outcomes.filter(Boolean).length;
+	assert.ok(successes >= 5 && nightsWithStash.size >= 5, `${successes} exited 0, ${nightsWithStash.size} stashed`);
+});
+
 test("an honest night exits 0, however it is interrupted", () =>
-	fc.assert(fc.asyncProperty(nights(HONEST_MOVES), play), { seed: 20, numRuns: 20 }));
+	fc.assert(fc.asyncProperty(nights(HONEST_MOVES), fc.constantFrom("", "--commit"), play), {
+		seed: 20,
+		numRuns: 24,
+	}));
