@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { EXTENSIONS, median, quantile } from "./contenders.ts";
+import { badNight } from "./night.ts";
 import { firstCallTime, ownStartTime, startTime } from "./start-up.ts";
 import { planCost, requestCost, requestsSpent } from "./tokens.ts";
 import { JOBS, trimmedCost } from "./trimming.ts";
@@ -77,6 +78,7 @@ const MEASURES = {
 	...Object.fromEntries(
 		Object.entries(JOBS).map(([name, job]) => [`Run of ${name}`, once(["lean"], () => trimmedCost(job))]),
 	),
+	"A bad night of twelve tasks": once(["lean"], badNight),
 	"Start, empty session": timed(ALL, (contender) => startTime(contender), rounds),
 	"Start, nothing compiled yet": timed(ALL, (contender) => startTime(contender, { env: { JITI_FS_CACHE: "0" } }), few),
 	"Resume, 2,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 2000 }), rounds),
@@ -118,6 +120,10 @@ const UNITS = {
 	spread: (value) => `IQR ${number(value)}`,
 	overlays: (value) => `${value} showing their own list`,
 	requests: (value) => `${value} requests`,
+	finished: (value) => `${value} of the 10 that can be finished`,
+	exitCode: (value) => `exit ${value}`,
+	stashes: (value) => `${value} stash`,
+	writtenShare: (value) => `the model wrote ${Math.round(value * 100)}% of the tokens`,
 	listAlone: (value) => `${value} for the list alone`,
 	planBytes: (values) => `plans 5, 30 and 100 add ${values.map((value) => number(value / 1000)).join(" / ")} KB`,
 	planMs: (values) => `a call takes ${values.map(number).join(" / ")} ms`,

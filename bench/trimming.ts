@@ -6,17 +6,18 @@ import { inSandbox, planOf } from "./contenders.ts";
 const PRICE = { fresh: 1.25, cached: 0.1 };
 
 const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}-${index}.js`);
-/** The files that each task needs. */
+/** How many tasks there are, the files that each one reads, and how many lines it writes. */
 export const JOBS = {
 	"24 tasks, four files of their own each": [24, (task) => named(`own${task}`, 4)],
+	"24 tasks, four files of their own each, by a model that also writes": [24, (task) => named(`own${task}`, 4), 170],
 	"24 tasks, two of the four files shared": [24, (task) => [...named("shared", 2), ...named(`own${task}`, 2)]],
 	"24 tasks that all need the same twenty files": [24, () => named("shared", 20)],
 	"3 tasks": [3, (task) => named(`own${task}`, 4)],
 };
 
 const linesOf = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
-const sourceOf = (name) =>
-	`// ${name}\n${linesOf(113, (index) => `export const handler${index} = (request) => respond(request, settings.item);`)}`;
+const sourceOf = (name, lines = 113) =>
+	`// ${name}\n${linesOf(lines, (index) => `export const handler${index} = (request) => respond(request, settings.item);`)}`;
 const TEST_OUTPUT = linesOf(70, (index) => `ok ${index} - the handler answers a request as its settings say`);
 
 /** Each message of a request is cached if it and all before it were in the last one. */
@@ -38,10 +39,12 @@ function costOf(requests) {
 		);
 		previous = texts;
 	}
-	return { cost, peak };
+	const { messages } = requests.at(-1);
+	const written = previous.slice(1).filter((_text, index) => messages[index].role === "assistant");
+	return { cost, peak, writtenShare: written.reduce((sum, text) => sum + tokensOf(text), 0) / peak };
 }
 
-function runJob([count, filesOf], config) {
+function runJob([count, filesOf, linesWritten], config) {
 	return inSandbox({ config }, async (sandbox) => {
 		sandbox.write(
 			"project/TODO.md",
@@ -61,7 +64,10 @@ function runJob([count, filesOf], config) {
 			);
 			if (missing.length > 0) return missing.map((path) => call("read", { path }));
 			hasTested = !hasTested;
-			if (hasTested) return call("bash", { command: `cat output.txt # task ${task}` });
+			const edits = linesWritten
+				? [call("write", { path: `new${task}.js`, content: sourceOf("new", linesWritten) })]
+				: [];
+			if (hasTested) return [...edits, call("bash", { command: `cat output.txt # task ${task}` })];
 			return todo({ action: "update", id: task++, status: "completed", ...(task <= count && { next: task }) });
 		}
 		sandbox.model.script(reply);
@@ -76,5 +82,5 @@ function runJob([count, filesOf], config) {
 /** The input cost of a run, as a share of the same run's with no trimming. */
 export async function trimmedCost(job) {
 	const [trimmed, whole] = [await runJob(job, {}), await runJob(job, { trimAfter: 0 })];
-	return { costShare: trimmed.cost / whole.cost, peaks: [trimmed.peak, whole.peak] };
+	return { costShare: trimmed.cost / whole.cost, peaks: [trimmed.peak, whole.peak], writtenShare: whole.writtenShare };
 }
