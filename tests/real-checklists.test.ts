@@ -120,10 +120,13 @@ test("the person sees that a task is optional, and an export keeps it so", async
 });
 
 test("a star that is added during a run is no way out of the task", async (t) => {
-	const { send } = await inProject(t, "- [ ] Easy\n- [ ] Hard\n");
+	const { send } = await inProject(t, "- [ ] Easy\n- [ ] Hard\n- [ ]* Spare\n");
 	const { code, stderr } = await send("/todos run tasks.md", finish(1), bash("sed -i 's/] Hard/]* Hard/' tasks.md"));
 	assert.equal(code, 2);
-	assert.match(stderr, /#2 Hard: made optional in the file during the run, so it is still required/);
+	assert.match(
+		stderr,
+		/remain: #2 Hard\n.*#2 Hard: made optional in the file during the run, so it is still required/s,
+	);
 });
 
 const SPEC_KIT = [

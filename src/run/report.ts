@@ -1,7 +1,7 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isOptional, isWaiting } from "../list/marks.ts";
-import { findTask, formatIds, isOpen, openBlockers, shortName } from "../list/tasks.ts";
+import { findTask, formatIds, openBlockers, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import type { Failure } from "../store/active-run.ts";
@@ -29,7 +29,7 @@ type Group = (typeof GROUPS)[number];
 function endingLine({ halt }: RunState, why: RunEnd, { tasks, dueChecks, uncommitted }: Verdict): string {
 	const hasLeftOut = tasks.some(({ outcome }) => outcome === "leftOut");
 	return translate(why === "done" && hasLeftOut ? "run.requiredDone" : `run.${why}`, {
-		tasks: namesOf(tasks.map(({ task }) => task).filter(isOpen)),
+		tasks: namesOf(tasks.flatMap(({ task, outcome }) => (outcome === "open" || outcome === "waiting" ? task : []))),
 		most: MOST_FRUITLESS,
 		commands: commandsOf([...dueChecks.keys()]),
 		files: nameFiles(uncommitted),
