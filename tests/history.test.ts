@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { call, textOf, todo } from "./support/model.ts";
+import { call, finish, textOf, todo } from "./support/model.ts";
+import { inRepository } from "./support/project.ts";
 import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
 import { listOf } from "./support/tasks.ts";
@@ -106,4 +107,31 @@ test("a session in format 3 opens whole, with its link, its checks, its trim and
 		readFileSync(path, "utf8"),
 		text.replace("[ ] Announce", "[x] Announce").replace("[x] Parse", "[~] Parse"),
 	);
+});
+
+test("a session in format 4 opens whole, with its optional task, its report and its run's terms", async (t) => {
+	const text =
+		"## Phase 1\n### Core\n- [x] Parse\n- [ ] Deploy\n- [ ] Print tables\n  - [ ]* Fuzz\n## Later\n- [ ] Announce\n";
+	const { sandbox, log } = await inRepository(t, text);
+	const file = sandbox.write("saved.jsonl", readFileSync(join(import.meta.dirname, "fixtures/session-format-4.jsonl")));
+	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
+	assert.match(
+		host.frames[0].join("\n"),
+		/Deploy \(waiting: Which region\?; edits are in git stash .*Fuzz \(optional\)/s,
+	);
+	assert.match(
+		(await host.type("/todos report")).message,
+		/^Run ended: .*\n#1 Parse: done, checked · \w{7}, files changed: 1\n/s,
+	);
+	sandbox.model.script(finish(2), finish(3));
+	assert.match(
+		(await host.type("/todos run")).message,
+		/Kept from the last run: --check `true` --commit --only #1-#4 --wait/,
+	);
+	await host.session.waitForIdle();
+	assert.match(
+		host.notices.at(-1).message,
+		/^Run ended: all required tasks are done.\n3 of 3 done.*reworded in the file/s,
+	);
+	assert.deepEqual(log(), ["Deploy", "Print tables"]);
 });
