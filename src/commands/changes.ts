@@ -2,11 +2,11 @@ import { type Checklist, looksLikePastedList, parseChecklist } from "../list/mar
 import { findTask, isActive, isOpen, isVisibleText } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
+import { refuseCommand } from "../settings/user-error.ts";
 import type { Operation } from "../store/entries.ts";
 import { CHECKLIST_BYTES } from "../store/files.ts";
 import { fold } from "../text.ts";
 import * as edits from "../ui/edits.ts";
-import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { tasksWithFileId } from "./file-ids.ts";

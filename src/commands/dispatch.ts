@@ -1,6 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { refuseCommand } from "../settings/user-error.ts";
 import { fold } from "../text.ts";
-import { explain, refuseCommand } from "../ui/errors.ts";
+import { explain } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { type CommandSession, splitWord } from "./request.ts";
 import { SUBCOMMANDS, subcommandNamed, syntaxOf, usage } from "./subcommands.ts";

@@ -3,8 +3,8 @@
 import { subjectKey } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
+import { refuseCommand } from "../settings/user-error.ts";
 import { clip, fold } from "../text.ts";
-import { refuseCommand } from "../ui/errors.ts";
 import { namesOf } from "../ui/task-text.ts";
 import type { Task } from "../upstream/schema.ts";
 

@@ -8,11 +8,11 @@ import { allTasks, byId } from "../list/tasks.ts";
 import { withBacklog } from "../list/views.ts";
 import { decodeText } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
+import { refuseCommand } from "../settings/user-error.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
-import { type NamedFile, refuseFile } from "../store/file-refusal.ts";
-import { checklistIn, readBytes, readEditable, writeText } from "../store/files.ts";
+import type { NamedFile } from "../store/files.ts";
+import { checklistIn, readBytes, readEditable, refuseFile, writeText } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
-import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -28,7 +28,7 @@ export function namedFile(input: string, cwd: string): NamedFile {
 export function importFile(request: Request): Promise<void> {
 	const file = namedFile(request.input, request.ctx.cwd);
 	const text = decodeText(readBytes(file));
-	if (text.includes("\ufffd") || text.includes("\0")) refuseFile("encoding", file);
+	if (text.includes("\ufffd") || text.includes("\0")) refuseFile("error.encoding", file);
 	return addChecklist(request, "import", checklistIn(text, file), file.source);
 }
 
@@ -55,7 +55,8 @@ export async function exportFile(request: Request): Promise<void> {
 		const journal = store.read(ctx);
 		const text = existsSync(file.path) ? readEditable(file, Infinity) : "";
 		const exported =
-			exportInto(checklistIn(text, file), withBacklog(journal.list), historyOf(journal)) ?? refuseFile("markers", file);
+			exportInto(checklistIn(text, file), withBacklog(journal.list), historyOf(journal)) ??
+			refuseFile("error.markers", file);
 		if (exported !== text) writeText(file, exported);
 	});
 	notify(ctx, sanitizeTerminalText(translate("did.export", { count, source: file.source })));

@@ -1,7 +1,7 @@
 import { allTasks, byId, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
+import { refuseCommand } from "../settings/user-error.ts";
 import { clip, fold } from "../text.ts";
-import { refuseCommand } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
 import { tasksWithFileId } from "./file-ids.ts";
 import { splitWord } from "./request.ts";

@@ -4,8 +4,8 @@ import type { Scope } from "../list/scope.ts";
 import { idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
+import { refuseCommand } from "../settings/user-error.ts";
 import { clip, fold } from "../text.ts";
-import { refuseCommand } from "../ui/errors.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks } from "./ids.ts";
 
 /** A heading, after those above it. */

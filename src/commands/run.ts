@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
+import { refuseCommand } from "../settings/user-error.ts";
 import type { RunOptions } from "../store/terms.ts";
 import { clip, fold } from "../text.ts";
-import { refuseCommand } from "../ui/errors.ts";
 import { chosenScope } from "./only.ts";
 import type { Request } from "./request.ts";
 import { prepareLink } from "./sync.ts";

@@ -6,14 +6,14 @@ import { allTasks } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
-import { type NamedFile, refuseFile } from "../store/file-refusal.ts";
-import { checklistIn, readEditable } from "../store/files.ts";
+import { refuseCommand } from "../settings/user-error.ts";
+import type { NamedFile } from "../store/files.ts";
+import { checklistIn, readEditable, refuseFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
 import { hasBoxes } from "../store/linked-file.ts";
 import { fold } from "../text.ts";
 import type { PersonEdit } from "../ui/edits.ts";
 import { checklistRemarks, commitEdit } from "../ui/edits.ts";
-import { refuseCommand } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { countByState } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -38,7 +38,7 @@ export function linkConfirmation(list: List, path: string, checklist: Checklist)
 
 export function readLinkable(file: NamedFile): Checklist {
 	const checklist = checklistIn(readEditable(file), file);
-	return hasBoxes(checklist) ? checklist : refuseFile("noTasksIn", file);
+	return hasBoxes(checklist) ? checklist : refuseFile("error.noTasksIn", file);
 }
 
 /** A file that has been read and found usable, but is not linked yet. */

@@ -2,19 +2,30 @@ import { isUtf8 } from "node:buffer";
 import { closeSync, fsyncSync, ftruncateSync, openSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
 import { sep } from "node:path";
 import { type Checklist, parseChecklist } from "../list/markdown/parse.ts";
-import { type NamedFile, type Problem, refuseFile } from "./file-refusal.ts";
+import type { StringKey } from "../settings/languages.ts";
+import { UserError } from "../settings/user-error.ts";
 
 export const CHECKLIST_BYTES = 1024 * 1024;
 
+export interface NamedFile {
+	path: string;
+	/** The name that the person knows it by. */
+	source: string;
+}
+
+export function refuseFile(key: StringKey, file: NamedFile, cause = ""): never {
+	throw new UserError(key, { ...file, cause });
+}
+
 export function readBytes(file: NamedFile, mostBytes = CHECKLIST_BYTES): Buffer {
-	let problem: Problem;
+	let problem: StringKey;
 	try {
 		const stats = statSync(file.path);
 		if (stats.isFile() && stats.size <= mostBytes) return readFileSync(file.path);
-		problem = stats.isFile() ? "tooLarge" : "notAFile";
+		problem = stats.isFile() ? "error.tooLarge" : "error.notAFile";
 	} catch (error) {
 		const { code, message } = error as NodeJS.ErrnoException;
-		return refuseFile(code === "ENOENT" ? "noFile" : "unreadable", file, message);
+		return refuseFile(code === "ENOENT" ? "error.noFile" : "error.unreadable", file, message);
 	}
 	return refuseFile(problem, file);
 }
@@ -22,13 +33,13 @@ export function readBytes(file: NamedFile, mostBytes = CHECKLIST_BYTES): Buffer 
 /** For a file that will be written. In any other encoding than UTF-8, the rest of it could not be kept as it was. */
 export function readEditable(file: NamedFile, mostBytes?: number): string {
 	const bytes = readBytes(file, mostBytes);
-	return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : refuseFile("encoding", file);
+	return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : refuseFile("error.encoding", file);
 }
 
 export function checklistIn(text: string, file: NamedFile): Checklist {
 	const checklist = parseChecklist(text, file.path.split(sep).includes(".kiro"));
 	const isInConflict = checklist.lines.some(({ kind, text }) => kind !== "code" && /^<{7}( |$)/.test(text));
-	return isInConflict ? refuseFile("conflict", file) : checklist;
+	return isInConflict ? refuseFile("error.conflict", file) : checklist;
 }
 
 /** A write to a nearly full disk stores only some of its bytes. It is the next one that throws. */
@@ -71,6 +82,6 @@ export function writeText(file: NamedFile, text: string): void {
 		}
 	} catch (error) {
 		if (isCreated) rmSync(file.path, { force: true });
-		refuseFile("unwritable", file, (error as Error).message);
+		refuseFile("error.unwritable", file, (error as Error).message);
 	}
 }

@@ -8,9 +8,10 @@ import { isSameStanding } from "../list/markdown/draft.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
 import type { Box, Link, List } from "../list/types.ts";
+import { UserError } from "../settings/user-error.ts";
 import { commit, type Edit } from "./commit.ts";
-import { FileRefusal, type NamedFile, refuseFile } from "./file-refusal.ts";
-import { checklistIn, readEditable, writeText } from "./files.ts";
+import type { NamedFile } from "./files.ts";
+import { checklistIn, readEditable, refuseFile, writeText } from "./files.ts";
 import type { Journal } from "./journal.ts";
 import { checkProtection } from "./protection.ts";
 import type { FileSteps, LinkedFile, Store } from "./store.ts";
@@ -75,9 +76,10 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			reported[kind] = undefined;
 			return result;
 		} catch (error) {
-			if (!(error instanceof FileRefusal || error instanceof Refusal)) throw error;
-			if (reported[kind] !== error.message) notices.onProblem(error, file, ctx);
-			reported[kind] = error.message;
+			if (!(error instanceof UserError || error instanceof Refusal)) throw error;
+			const problem = error instanceof UserError ? `${error.key} ${file.path}` : error.message;
+			if (reported[kind] !== problem) notices.onProblem(error, file, ctx);
+			reported[kind] = problem;
 			agreed = {};
 			return undefined;
 		}
@@ -98,7 +100,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			agreed = { stamp, text, entryId: isUnchanged ? agreed.entryId : undefined };
 			if (isUnchanged) return checklist;
 			const hadBoxes = link.boxes.some(({ isUnwritten }) => !isUnwritten);
-			if (!hasBoxes(checklist) && (checklist.items.length > 0 || hadBoxes)) refuseFile("noTasksIn", file);
+			if (!hasBoxes(checklist) && (checklist.items.length > 0 || hadBoxes)) refuseFile("error.noTasksIn", file);
 			const { journal } = store;
 			const options = { lost: journal.terms?.lost, protection: checkProtection(journal, ctx) };
 			const { list, moved, ignored } = await pull(journal.list, link, checklist.items, options);
@@ -115,7 +117,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const isAsMeant = (box: Box, index: number): boolean =>
 				box.subject === items[index].subject && isSameStanding(box, items[index]);
 			if (items.length !== boxes.length || !boxes.every(isAsMeant))
-				refuseFile("unwritable", file, "it would not read back the same");
+				refuseFile("error.unwritable", file, "it would not read back the same");
 			// Reading it back gives new tasks their phase and their parent.
 			const asWritten = boxes.map((box, index) =>
 				box.status === items[index].status ? box : { ...box, status: items[index].status },

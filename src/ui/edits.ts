@@ -10,6 +10,7 @@ import { moveTasks, type Side } from "../list/order.ts";
 import { allTasks, byId, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
+import { refuseCommand } from "../settings/user-error.ts";
 import { touchedIds } from "../store/changes.ts";
 import { commit, type Edit } from "../store/commit.ts";
 import type { Operation } from "../store/entries.ts";
@@ -18,7 +19,6 @@ import type { Store } from "../store/store.ts";
 import { clip } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { refuseCommand } from "./errors.ts";
 import { commandsOf, countByState, namesOf } from "./task-text.ts";
 
 /** A person's change, with the words that confirm it. Commands, the board and dialogs all make these. */

@@ -1,15 +1,8 @@
 import { LIMITS } from "../list/limits.ts";
 import { type Reason, Refusal } from "../list/refusal.ts";
-import { type StringKey, translate } from "../settings/languages.ts";
-import { FileRefusal } from "../store/file-refusal.ts";
+import { translate } from "../settings/languages.ts";
+import { UserError } from "../settings/user-error.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-
-/** A person's request that is turned down before it reaches the list. The message is in their language. */
-class CommandError extends Error {}
-
-export function refuseCommand(key: StringKey, values?: Record<string, string | number>): never {
-	throw new CommandError(translate(key, values));
-}
 
 function inWords(reason: Reason): string {
 	if (reason.code === "blankSubject") return translate("error.blank");
@@ -29,8 +22,6 @@ function inWords(reason: Reason): string {
 /** What to tell the person of a refusal. Any other error is thrown on. */
 export function explain(error: unknown): string {
 	if (error instanceof Refusal) return sanitizeTerminalText(inWords(error.reason));
-	if (error instanceof FileRefusal)
-		return sanitizeTerminalText(translate(`error.${error.problem}`, { ...error.values }));
-	if (error instanceof CommandError) return sanitizeTerminalText(error.message);
+	if (error instanceof UserError) return sanitizeTerminalText(error.message);
 	throw error;
 }

@@ -1,6 +1,7 @@
 import { phaseOf, reasonOf } from "../../list/marks.ts";
 import { findTask, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
+import { refuseCommand } from "../../settings/user-error.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
@@ -17,7 +18,6 @@ import {
 	setState,
 	undo,
 } from "../edits.ts";
-import { refuseCommand } from "../errors.ts";
 
 interface Asking {
 	/** The text that the field starts with. */

@@ -1,0 +1,15 @@
+import { type StringKey, translate } from "./languages.ts";
+
+/** A problem that the person can fix, such as a mistyped command or an unreadable file. The message is in their language. */
+export class UserError extends Error {
+	readonly key: StringKey;
+
+	constructor(key: StringKey, values?: Record<string, string | number>) {
+		super(translate(key, values));
+		this.key = key;
+	}
+}
+
+export function refuseCommand(key: StringKey, values?: Record<string, string | number>): never {
+	throw new UserError(key, values);
+}
