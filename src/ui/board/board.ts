@@ -21,12 +21,19 @@ import { type Field, lineField, linesField } from "./fields.ts";
 import { detailLines, fitLine, footerLines, questionLines, rowLines, rule, scrollTop } from "./layout.ts";
 import { boardRows, isTaskRow } from "./sections.ts";
 
+/** Why a key changed nothing. */
+export interface BoardProblem {
+	message: string;
+	/** False if the edit was valid, and the list was that way already. */
+	isRefusal: boolean;
+}
+
 export interface BoardHost {
 	journal(): Journal;
 	/** Commits an edit. Gives what to tell the person if it was refused or changed nothing. */
-	commit(makeEdit: MakeEdit): Promise<string | undefined>;
+	commit(makeEdit: MakeEdit): Promise<BoardProblem | undefined>;
 	/** Starts or stops a run. Gives the refusal, if any. */
-	toggleRun(): Promise<string | undefined>;
+	toggleRun(): Promise<BoardProblem | undefined>;
 	isRunning(): boolean;
 	close(): void;
 }
@@ -50,7 +57,7 @@ export function createBoard(
 	let filter = "";
 	let field: Field | undefined;
 	let filterField: Input | undefined;
-	let problem: string | undefined;
+	let problem: BoardProblem | undefined;
 	let footerPage = 0;
 	/** How far the details are scrolled, while they fill the board. */
 	let detailTop: number | undefined;
@@ -94,7 +101,7 @@ export function createBoard(
 		field.onSubmit = async (text) => {
 			field = undefined;
 			await submit(text.trim());
-			if (problem && problem !== translate("did.nothing") && !field) ask(open, text, submit);
+			if (problem?.isRefusal && !field) ask(open, text, submit);
 		};
 	}
 
@@ -214,7 +221,7 @@ export function createBoard(
 			const height = Math.max(3, tui.terminal.rows - PI_ROWS);
 			if (field) field.focused = board.focused;
 			const footer = [
-				...(problem ? [theme.fg("error", problem)] : []),
+				...(problem ? [theme.fg("error", problem.message)] : []),
 				...questionLines(field?.question, theme, width, Math.max(1, height - ROWS_BESIDE_QUESTION)),
 				...(field?.render(width) ?? footerLines(theme, keybindings, width, height > 10 ? 3 : 1, footerPage)),
 			];

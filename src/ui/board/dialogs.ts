@@ -44,7 +44,7 @@ export async function runDialogs(
 
 	async function commit(makeEdit: MakeEdit): Promise<void> {
 		const problem = signal.aborted ? undefined : await host.commit(makeEdit);
-		if (problem) notify(ctx, problem, "error");
+		if (problem) notify(ctx, problem.message, "error");
 	}
 
 	async function steer(task: Task, seen: Journal, shown: Task[]): Promise<void> {

@@ -4,6 +4,7 @@ import type { Store } from "../../store/store.ts";
 import { commitEdit, type MakeEdit } from "../edits.ts";
 import { explain } from "../errors.ts";
 import type { Screen } from "../screen.ts";
+import type { BoardProblem } from "./board.ts";
 import { type BoardHost, createBoard } from "./board.ts";
 import { runDialogs } from "./dialogs.ts";
 
@@ -14,23 +15,25 @@ export interface BoardSession {
 	closing: AbortSignal;
 }
 
+const refusal = (error: unknown): BoardProblem => ({ message: explain(error), isRefusal: true });
+
 /** Resolves when the person closes the board, or when `closing` says that the session has ended. */
 export async function openBoard(
 	ctx: ExtensionContext,
 	{ store, screen, runner, closing }: BoardSession,
 ): Promise<void> {
-	async function commit(makeEdit: MakeEdit): Promise<string | undefined> {
+	async function commit(makeEdit: MakeEdit): Promise<BoardProblem | undefined> {
 		try {
 			const { isSaved } = await commitEdit(store, ctx, makeEdit);
-			return isSaved ? undefined : translate("did.nothing");
+			return isSaved ? undefined : { message: translate("did.nothing"), isRefusal: false };
 		} catch (error) {
-			return explain(error);
+			return refusal(error);
 		}
 	}
 
-	async function toggleRun(): Promise<string | undefined> {
+	async function toggleRun(): Promise<BoardProblem | undefined> {
 		await store.refresh(ctx);
-		return (store.run ? runner.stop(ctx) : runner.start(ctx)).then(() => undefined, explain);
+		return (store.run ? runner.stop(ctx) : runner.start(ctx)).then(() => undefined, refusal);
 	}
 
 	store.read(ctx);
