@@ -11,15 +11,5 @@ export function clipBytes(text: string, bytes: number, ending: string): string {
 	return text.slice(0, read) + ending;
 }
 
-/** The first lines that fit in `bytes`, a line break after each included. */
-export function linesWithin(lines: string[], bytes: number): string[] {
-	let used = 0;
-	const end = lines.findIndex((line) => {
-		used += Buffer.byteLength(line) + 1;
-		return used > bytes;
-	});
-	return end < 0 ? lines : lines.slice(0, end);
-}
-
 /** Text as it was meant, whatever its letter case, spacing and character width. */
 export const fold = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();

@@ -1,5 +1,6 @@
+import { truncateHead } from "@earendil-works/pi-coding-agent";
 import { isOptional } from "../list/marks.ts";
-import { clipBytes, linesWithin } from "../text.ts";
+import { clipBytes } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
@@ -10,6 +11,12 @@ export const optionalNote = (task: Task): string => (isOptional(task) ? " (optio
 
 export const cut = (text: string, bytes: number, { id }: Task): string =>
 	clipBytes(sanitizeTerminalText(text), bytes, `… (cut; use todo get with id ${id})`);
+
+/** The first entries that fit in `bytes`, with a line break after each. An entry of several lines stays whole. */
+export function linesWithin(entries: string[], bytes: number): string[] {
+	const text = entries.map((entry) => entry.replaceAll("\n", " ")).join("\n");
+	return entries.slice(0, truncateHead(text, { maxBytes: bytes - 1, maxLines: Infinity }).outputLines);
+}
 
 /** The heading and as many lines as fit, then a count of the rest and how to get it. */
 export function section(heading: string, lines: string[], bytes: number, advice: string, most = lines.length): string {

@@ -6,10 +6,9 @@ import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
-import { linesWithin } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
-import { cut, optionalNote, section } from "./note-text.ts";
+import { cut, linesWithin, optionalNote, section } from "./note-text.ts";
 import { inScope, taskBriefing } from "./scope.ts";
 
 /** About 600 tokens. The first twenty tasks get more room, for languages that take more bytes. */

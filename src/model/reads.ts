@@ -1,20 +1,23 @@
+import { DEFAULT_MAX_BYTES } from "@earendil-works/pi-coding-agent";
 import { type Call, isListedBy } from "../list/call.ts";
 import { changesPhase, checksOf, isOptional, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { allTasks, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
-import { clipBytes, linesWithin } from "../text.ts";
+import { clipBytes } from "../text.ts";
 import { upstreamText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { optionalNote } from "./note-text.ts";
+import { linesWithin, optionalNote } from "./note-text.ts";
 
-/** Pi's own limit on a tool's output. */
-const REPLY_BYTES = 50 * 1024;
 const FOOTER_BYTES = 400;
 
 export const cutReply = (text: string): string =>
-	clipBytes(text, REPLY_BYTES, "…\nCut at 50 KB. A script's tasks has the rest, and the user can run /todos show.");
+	clipBytes(
+		text,
+		DEFAULT_MAX_BYTES,
+		"…\nCut at 50 KB. A script's tasks has the rest, and the user can run /todos show.",
+	);
 
 const withState = (task: Task) => ({ ...task, status: stateOf(task) });
 
@@ -25,7 +28,7 @@ async function taskLines(tasks: Task[]): Promise<string[]> {
 	return text.split("\n").map((line, index) => {
 		const reason = reasonOf(tasks[index]);
 		const notes = optionalNote(tasks[index]) + (reason ? ` (${sanitizeTerminalText(reason)})` : "");
-		const row = clipBytes(line + notes, REPLY_BYTES / 2, "…");
+		const row = clipBytes(line + notes, DEFAULT_MAX_BYTES / 2, "…");
 		if (!changesPhase(tasks, index)) return row;
 		return `${sanitizeTerminalText(phaseOf(tasks[index]) ?? "No phase")}:\n${row}`;
 	});
@@ -55,7 +58,7 @@ function omissions(call: Call, list: List): string[] {
 /** The text, and the number of tasks that it shows. */
 export async function listReply(call: Call, list: List): Promise<{ text: string; count: number }> {
 	const { id, status, includeDeleted } = call;
-	const fitting = (lines: string[]): string[] => linesWithin(lines, REPLY_BYTES - FOOTER_BYTES);
+	const fitting = (lines: string[]): string[] => linesWithin(lines, DEFAULT_MAX_BYTES - FOOTER_BYTES);
 	let tasks = (status || includeDeleted ? allTasks(withWholeFile(list)) : list.tasks).filter((task) =>
 		isListedBy(call, task),
 	);

@@ -1,5 +1,5 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, truncateTail } from "@earendil-works/pi-coding-agent";
 import { isOptional, isWaiting } from "../list/marks.ts";
 import { findTask, formatIds, openBlockers, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
@@ -70,8 +70,8 @@ function fileEditLines(terms: Terms, list: List): string[] {
 }
 
 function outputLines(failure: Failure | undefined, count: number): string[] {
-	const lines = failure?.output.split("\n").filter((line) => line.trim()) ?? [];
-	return lines.slice(-count).map((line) => `  │ ${clip(line, OUTPUT_WIDTH)}`);
+	const { content } = truncateTail(failure?.output.replace(/^\s*\n/gm, "").trimEnd() ?? "", { maxLines: count });
+	return content ? content.split("\n").map((line) => `  │ ${clip(line, OUTPUT_WIDTH)}`) : [];
 }
 
 /** Undefined for a finished task of which there is nothing to say. */
