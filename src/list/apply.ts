@@ -3,7 +3,7 @@ import { isTransitionValid, runUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
 import { bringIntoList, returnUnchanged, withBlockers } from "./archive.ts";
 import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
-import { checkFieldLimits, checkLimit } from "./limits.ts";
+import { checkFieldLimits, checkLimit } from "./enforce-limits.ts";
 import {
 	MARKS_KEY,
 	marksOf,

@@ -6,6 +6,7 @@ import { formatIds } from "../list/tasks.ts";
 import { ignoredEditMessage, runMessage } from "../run/messages.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
+import type { Leftovers } from "../store/leftovers.ts";
 import { keepLinkedFile } from "../store/linked-file.ts";
 import type { LinkedFile } from "../store/store.ts";
 import { openBoard } from "../ui/board/open.ts";
@@ -14,7 +15,6 @@ import { notify } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { createRunner } from "./run-handlers.ts";
-import type { Session } from "./session.ts";
 
 export interface Commands {
 	/** False if the command was refused. */
@@ -24,7 +24,20 @@ export interface Commands {
 	linkedFile: LinkedFile;
 }
 
-export function createCommands(pi: ExtensionAPI, session: Session, loaded: LoadedSession, config: Config): Commands {
+/** The part of a session that commands need. Both fields may be replaced while the session lives. */
+export interface SessionLifetime {
+	/** Aborted by session_shutdown. Pi invalidates contexts only later, and by then the UI may be another session's. */
+	lifetime: AbortController;
+	/** The open tasks of the session that `/new` replaced. */
+	leftovers?: Leftovers;
+}
+
+export function createCommands(
+	pi: ExtensionAPI,
+	session: SessionLifetime,
+	loaded: LoadedSession,
+	config: Config,
+): Commands {
 	const { store, screen } = loaded;
 	const { boardKey } = config;
 	const runner = createRunner(pi, loaded, config);

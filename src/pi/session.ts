@@ -1,20 +1,15 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
-import type { Leftovers } from "../store/leftovers.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
-import type { Commands } from "./command-session.ts";
+import type { Commands, SessionLifetime } from "./command-session.ts";
 import { commandsModule, modelModule, sessionModule } from "./late-modules.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { isStale, messageOf } from "./stale.ts";
 
 /** A session that costs nothing until it is needed. */
-export interface Session {
+export interface Session extends SessionLifetime {
 	loaded?: LoadedSession;
-	/** Aborted by session_shutdown. Pi invalidates contexts only later, and by then the UI may be another session's. */
-	lifetime: AbortController;
-	/** From the session that `/new` replaced. */
-	leftovers?: Leftovers;
 	load(): Promise<LoadedSession>;
 	commands(): Promise<Commands>;
 	/** Guards a callback that may change the list. When it ends, the host gets every error that the change held back. */

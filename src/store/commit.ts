@@ -1,31 +1,18 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { sameJson } from "../json.ts";
 import { archiveFinished } from "../list/archive.ts";
-import { type Call, itemsOf } from "../list/call.ts";
-import { withinLimits } from "../list/limits.ts";
+import { itemsOf } from "../list/call.ts";
+import { withinLimits } from "../list/enforce-limits.ts";
 import { unlistSurplus } from "../list/link/backlog.ts";
 import { beginsPlan } from "../list/plans.ts";
 import { byId, changedIds, idsOf, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import { isPersonsBatch } from "./changes.ts";
-import type { Author, Operation, StateEntry } from "./entries.ts";
+import type { Author, Edit, StateEntry } from "./entries.ts";
 import type { Journal } from "./journal.ts";
 import { linkDifference } from "./link-entries.ts";
 import type { FileSteps, Store } from "./store.ts";
-
-/** A change that is yet to be saved. */
-export interface Edit {
-	list: List;
-	op: Operation;
-	/** The call, or the nearest one, for hosts that read the entry. */
-	call: Call;
-	/** The tasks that it moved, which a comparison of the lists could not single out. */
-	moved?: number[];
-	callId?: string;
-	said?: string;
-	checked?: number[];
-}
 
 function unlistedDifference({ unlisted: before }: List, { unlisted: after }: List): Partial<StateEntry> {
 	if (before === after) return {};

@@ -1,4 +1,6 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Call } from "../list/call.ts";
+import type { List } from "../list/types.ts";
 import { ACTIONS, type Task, type TaskDetails, TOOL_NAME } from "../upstream/schema.ts";
 import type { LinkDifference } from "./link-entries.ts";
 
@@ -49,3 +51,16 @@ export interface NoteDetails {
 export const mayHoldList = (entry: SessionEntry): boolean =>
 	(entry.type === "custom" && entry.customType === STATE_ENTRY) ||
 	(entry.type === "message" && entry.message?.role === "toolResult" && entry.message.toolName === TOOL_NAME);
+
+/** A change that is yet to be saved. */
+export interface Edit {
+	list: List;
+	op: Operation;
+	/** The call, or the nearest one, for hosts that read the entry. */
+	call: Call;
+	/** The tasks that it moved, which a comparison of the lists could not single out. */
+	moved?: number[];
+	callId?: string;
+	said?: string;
+	checked?: number[];
+}

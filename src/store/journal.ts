@@ -6,9 +6,10 @@ import type { List } from "../list/types.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
 import { STATE_ENTRY, TERMS_ENTRY } from "./entries.ts";
+import { termsAfter } from "./follow-terms.ts";
 import { afterEntry, emptyKnowledge, type Knowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
-import { readTerms, type Terms, termsAfter } from "./terms.ts";
+import { readTerms, type Terms } from "./terms.ts";
 
 /** All that follows from a branch. Each entry is read once, so a turn costs the same however long the session is. */
 export interface Journal {

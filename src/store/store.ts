@@ -3,7 +3,7 @@ import { findTask, isWorkable } from "../list/tasks.ts";
 import type { Link, List } from "../list/types.ts";
 import type { ActiveRun } from "./active-run.ts";
 import type { Change } from "./changes.ts";
-import type { Edit } from "./commit.ts";
+import type { Edit } from "./entries.ts";
 import { STATE_ENTRY, type StateEntry, TERMS_ENTRY } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
 import { type Terms, termsEntry } from "./terms.ts";

@@ -1,4 +1,4 @@
-import { checkLimit } from "../limits.ts";
+import { checkLimit } from "../enforce-limits.ts";
 import { isVisibleText } from "../tasks.ts";
 import { plainText } from "./inline.ts";
 import { BLOCK_START, type Line } from "./scan.ts";

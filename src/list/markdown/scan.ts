@@ -1,4 +1,4 @@
-import { checkLimit } from "../limits.ts";
+import { checkLimit } from "../enforce-limits.ts";
 import { BULLET, splitLine, type TaskLine } from "./task-line.ts";
 
 export const BLOCK_START = "<!-- rpiv-todo:start -->";

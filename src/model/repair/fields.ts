@@ -1,6 +1,6 @@
 import { isRecord } from "../../json.ts";
 import type { Call } from "../../list/call.ts";
-import { checkFieldLimits } from "../../list/limits.ts";
+import { checkFieldLimits } from "../../list/enforce-limits.ts";
 import { readItems } from "./items.ts";
 import {
 	decode,

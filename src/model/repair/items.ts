@@ -1,6 +1,6 @@
 import { isRecord } from "../../json.ts";
 import type { Fields } from "../../list/call.ts";
-import { checkLimit } from "../../list/limits.ts";
+import { checkLimit } from "../../list/enforce-limits.ts";
 import { looksLikeChecklist, looksLikePastedList, parseChecklist } from "../../list/markdown/parse.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { unfenced } from "./literal.ts";

@@ -1,6 +1,6 @@
 import { isRecord, jsonBytes } from "../../json.ts";
 import { blockersIn, type Call, type Fields } from "../../list/call.ts";
-import { checkLimit } from "../../list/limits.ts";
+import { checkLimit } from "../../list/enforce-limits.ts";
 import { takesReason } from "../../list/marks.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";

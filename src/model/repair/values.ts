@@ -1,5 +1,5 @@
 import { isRecord } from "../../json.ts";
-import { checkLimit } from "../../list/limits.ts";
+import { checkLimit } from "../../list/enforce-limits.ts";
 import { MARKS_KEY } from "../../list/marks.ts";
 import { refuse } from "../../list/refusal.ts";
 import { clip } from "../../text.ts";

@@ -1,0 +1,67 @@
+import { jsonBytes } from "../json.ts";
+import type { Task } from "../upstream/schema.ts";
+import type { Fields } from "./call.ts";
+import type { LimitName } from "./limits.ts";
+import { LIMITS } from "./limits.ts";
+import { Refusal, refuse } from "./refusal.ts";
+import { dropTasks } from "./tasks.ts";
+import type { List } from "./types.ts";
+
+/** What is already past a limit may stay or shrink, so that a saved list can be worked down. */
+export function checkLimit(limit: LimitName, size: number, sizeBefore: () => number = () => 0): void {
+	if (size > LIMITS[limit] && size > sizeBefore()) refuse({ code: "limit", limit });
+}
+
+/** Stops just past the limit, so no input can exhaust the stack. */
+function depthOf(value: unknown, above = 0): number {
+	if (typeof value !== "object" || value === null) return above;
+	const depth = above + 1;
+	if (depth > LIMITS.depth) return depth;
+	return Object.values(value).reduce((deepest: number, child) => Math.max(deepest, depthOf(child, depth)), depth);
+}
+
+export function checkFieldLimits(fields: Fields): void {
+	for (const field of ["subject", "activeForm", "owner", "reason", "phase"] as const) {
+		checkLimit(field, fields[field]?.length ?? 0);
+	}
+	checkLimit("check", fields.checks?.join("").length ?? 0);
+	checkLimit("description", Buffer.byteLength(fields.description ?? ""));
+	checkLimit("depth", depthOf(fields.metadata));
+	checkLimit("metadata", jsonBytes(fields.metadata));
+}
+
+// Tasks are never changed in place, so each is measured once.
+const measured = new WeakMap<Task, number>();
+
+/** Every task counts with the longest status, so a full list can still be worked through. */
+function taskBytes(task: Task): number {
+	let bytes = measured.get(task);
+	if (bytes === undefined) {
+		bytes = jsonBytes({ ...task, status: "in_progress" });
+		measured.set(task, bytes);
+	}
+	return bytes;
+}
+
+const listBytes = (tasks: Task[]): number => tasks.reduce((sum, task) => sum + taskBytes(task) + 1, 1);
+const blockerCount = (tasks: Task[]): number => tasks.reduce((sum, task) => sum + (task.blockedBy?.length ?? 0), 0);
+
+function checkListLimits(before: Task[], after: Task[]): void {
+	checkLimit("tasks", after.length, () => before.length);
+	checkLimit("blockers", blockerCount(after), () => blockerCount(before));
+	checkLimit("list", listBytes(after), () => listBytes(before));
+}
+
+/** Deleted tasks count towards the limits, so they make way before a change is refused. The archive does not count. */
+export function withinLimits(before: List, after: List): List {
+	try {
+		checkListLimits(before.tasks, after.tasks);
+		return after;
+	} catch (error) {
+		if (!(error instanceof Refusal)) throw error;
+		const deleted = new Set(after.tasks.filter((task) => task.status === "deleted"));
+		const compacted = dropTasks(after, (task) => deleted.has(task));
+		checkListLimits(before.tasks, compacted.tasks);
+		return compacted;
+	}
+}
