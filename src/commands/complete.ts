@@ -35,10 +35,11 @@ function takesIdNext({ ids, wordsBeforeId = [] }: Subcommand, earlier: string[])
 }
 
 function offerIds(name: SubcommandName, { head, typed, earlier }: Line, { tasks }: List): AutocompleteItem[] {
-	const { ids } = SUBCOMMANDS[name];
+	const { ids, syntax } = SUBCOMMANDS[name];
 	const digits = typed.replace(/^#/, "");
 	if (!ids || !takesIdNext(SUBCOMMANDS[name], earlier) || tasks.some(({ id }) => String(id) === digits)) return [];
-	const gap = ids.several || name === "show" ? "" : " ";
+	const isTextNext = !ids.several && syntax?.includes(" ");
+	const gap = isTextNext ? " " : "";
 	return tasks
 		.filter((task) => ids.fits.includes(stateOf(task)))
 		.filter(({ id }) => String(id).startsWith(digits) && !earlier.includes(String(id)))
@@ -50,21 +51,27 @@ function offerIds(name: SubcommandName, { head, typed, earlier }: Line, { tasks 
 }
 
 function offerWords(name: SubcommandName, { head, typed, earlier }: Line): AutocompleteItem[] {
-	const { ids, words = [], wordsBeforeId = [] } = SUBCOMMANDS[name];
+	const { ids, words = [], wordsBeforeId = [], takesFile } = SUBCOMMANDS[name];
 	const isTheirTurn = ids ? earlier.length > 0 && earlier.every(isIds) : earlier.length === 0;
 	if (!isTheirTurn) return [];
-	// After `run` or `sync` and a space, Enter must run that and not pick `off`.
-	if (!typed && words.includes("off")) return [];
+	// Such a command works without an argument, so Enter after a space must run it rather than pick a word.
+	if (!typed && takesFile) return [];
 	return [...words, ...wordsBeforeId]
 		.filter((word) => word.startsWith(typed) && word !== typed)
 		.map((word) => ({ value: head + word, label: word }));
 }
 
 function offerSubject(name: SubcommandName, { head, typed, earlier }: Line, list: List): AutocompleteItem[] {
-	const task = name === "edit" && earlier.length === 1 && !typed && findTask(list, Number(earlier[0]));
+	const task = SUBCOMMANDS[name].offersSubject && earlier.length === 1 && !typed && findTask(list, Number(earlier[0]));
 	if (!task) return [];
 	const subject = sanitizeTerminalText(task.subject);
 	return [{ value: head + subject, label: clip(subject, 80) }];
+}
+
+/** Whether this input has reached an argument that may be a file's name. */
+export function isAtFileName(input: string): boolean {
+	const name = subcommandNamed(/^\s*(\S+) /.exec(input)?.[1] ?? "");
+	return name !== undefined && SUBCOMMANDS[name].takesFile === true;
 }
 
 /**

@@ -4,7 +4,7 @@ import { fold } from "../text.ts";
 import { explain } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { type CommandSession, splitWord } from "./request.ts";
-import { SUBCOMMANDS, subcommandNamed, syntaxOf, usage } from "./subcommands.ts";
+import { defaultSubcommandFor, SUBCOMMANDS, subcommandNamed, syntaxOf, usage } from "./subcommands.ts";
 
 /** False if the command was refused. */
 export async function runCommand(
@@ -13,7 +13,9 @@ export async function runCommand(
 	session: CommandSession,
 ): Promise<boolean> {
 	const beginsWithId = /\d/.test(fold(splitWord(typed)[0]));
-	const line = beginsWithId ? `show ${typed}` : typed.trim() || "list";
+	const line = beginsWithId
+		? `${defaultSubcommandFor("id")} ${typed}`
+		: typed.trim() || `${defaultSubcommandFor("nothing")}`;
 	const [word, input] = splitWord(line);
 	const name = subcommandNamed(word);
 	if (!name) {

@@ -21,6 +21,14 @@ export interface Subcommand {
 	/** The words that completion offers, after the ids if it takes any. Another id follows those in `wordsBeforeId`. */
 	words?: string[];
 	wordsBeforeId?: string[];
+	/** Its first argument may be a file, whose name Pi completes. */
+	takesFile?: true;
+	/** After the id, completion offers the task's subject. */
+	offersSubject?: true;
+	/** It also runs when its name is left out: for a bare `/todos`, or for `/todos 3`. */
+	isDefaultFor?: "nothing" | "id";
+	/** `boardKey` opens it too, so the help names that key. */
+	hasShortcut?: true;
 	run(request: Request): Promise<void> | void;
 }
 
@@ -31,15 +39,15 @@ const oneOf = (fits: State[]) => ({ needsInput: true, ids: { fits } }) as const;
 const someOf = (fits: State[]) => ({ needsInput: true, ids: { fits, several: true } }) as const;
 
 const TABLE = {
-	board: { run: views.board },
-	list: { run: views.list },
-	show: { syntax: "ID", ...oneOf([...LISTED, "deleted"]), run: views.show },
+	board: { hasShortcut: true, run: views.board },
+	list: { isDefaultFor: "nothing", run: views.list },
+	show: { syntax: "ID", ...oneOf([...LISTED, "deleted"]), isDefaultFor: "id", run: views.show },
 	add: { syntax: "TEXT", needsInput: true, run: changes.add },
 	start: { syntax: "IDS", ...someOf(["pending", "waiting"]), run: changes.setState("start") },
 	done: { syntax: "IDS", ...someOf(OPEN), run: changes.setState("done") },
 	rm: { syntax: "IDS", ...someOf(LISTED), run: changes.setState("rm") },
 	reopen: { syntax: "IDS", ...someOf(["in_progress", "waiting", "completed", "deleted"]), run: changes.reopen },
-	edit: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(rename) },
+	edit: { syntax: "ID TEXT", ...oneOf(LISTED), offersSubject: true, run: changes.withText(rename) },
 	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
 	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.wait },
 	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.withText(answer) },
@@ -53,14 +61,15 @@ const TABLE = {
 	},
 	clear: { syntax: "[done]", words: ["done"], run: changes.clear },
 	undo: { run: (request) => changes.change(request, undo) },
-	sync: { syntax: "[FILE|off]", words: ["off"], run: sync },
-	import: { syntax: "[FILE]", run: importFile },
-	export: { syntax: "[FILE]", run: exportFile },
+	sync: { syntax: "[FILE|off]", words: ["off"], takesFile: true, run: sync },
+	import: { syntax: "[FILE]", takesFile: true, run: importFile },
+	export: { syntax: "[FILE]", takesFile: true, run: exportFile },
 	copy: { run: copy },
 	carry: { run: carry },
 	run: {
 		syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--commit] [--minutes N] [--cost N] [--wait MINUTES]",
 		words: ["off"],
+		takesFile: true,
 		run,
 	},
 	report: { run: views.report },
@@ -75,6 +84,9 @@ export const SUBCOMMAND_NAMES = Object.keys(TABLE) as SubcommandName[];
 export const subcommandNamed = (word: string): SubcommandName | undefined =>
 	SUBCOMMAND_NAMES.find((name) => name === fold(word));
 
+export const defaultSubcommandFor = (input: Subcommand["isDefaultFor"]): SubcommandName | undefined =>
+	SUBCOMMAND_NAMES.find((name) => SUBCOMMANDS[name].isDefaultFor === input);
+
 export const syntaxOf = (name: SubcommandName): string => `/todos ${name} ${SUBCOMMANDS[name].syntax ?? ""}`.trim();
 
 export function usage(boardKey: string | undefined): string {
@@ -82,7 +94,9 @@ export function usage(boardKey: string | undefined): string {
 	const padded = (syntax: string): string =>
 		syntax.length < column ? syntax.padEnd(column) : `${syntax}\n${" ".repeat(column)}`;
 	const line = (name: SubcommandName): string =>
-		padded(syntaxOf(name)) + translate(`help.${name}`) + (name === "board" && boardKey ? ` (${boardKey})` : "");
+		padded(syntaxOf(name)) +
+		translate(`help.${name}`) +
+		(SUBCOMMANDS[name].hasShortcut && boardKey ? ` (${boardKey})` : "");
 	const table = ["", ...SUBCOMMAND_NAMES.map(line), "IDS: 3 | #3 | 1 2 | 1, 2 | 2-4"];
 	return translate("error.usage", { usage: table.join("\n") });
 }

@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { completeArguments } from "../commands/complete.ts";
+import { completeArguments, isAtFileName } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
 import { formatIds } from "../list/tasks.ts";
 import { ignoredEditMessage, runMessage } from "../run/messages.ts";
@@ -21,6 +21,7 @@ export interface Commands {
 	run(input: string, ctx: ExtensionCommandContext): Promise<boolean>;
 	openBoard(ctx: ExtensionContext): Promise<void>;
 	complete(input: string): AutocompleteItem[] | null;
+	isAtFileName(input: string): boolean;
 	linkedFile: LinkedFile;
 }
 
@@ -83,6 +84,7 @@ export function createCommands(
 				if (isInTurn) pi.sendMessage(runMessage(ignoredEditMessage(ids)), { triggerTurn: false });
 			},
 		}),
+		isAtFileName,
 		complete: (input) => completeArguments(input, store.journal.list),
 	};
 }

@@ -7,16 +7,21 @@ import { COMMAND_NAME } from "../upstream/schema.ts";
 import type { Session } from "./session.ts";
 import { guard } from "./stale.ts";
 
-/** After a space Pi's Tab completes file names, even in a command that offers its own arguments. Some of ours want that. */
-function completeOnTab(provider: AutocompleteProvider): AutocompleteProvider {
-	const isOurs = (line = ""): boolean => /^\s*\/todos (?!\s*(import|export|sync|run) )/i.test(line);
+/** After a space, Pi's Tab completes file names even in a command that offers its own arguments. This stops that. */
+function completeOnTab(provider: AutocompleteProvider, session: Session): AutocompleteProvider {
+	const argumentsIn = (line = ""): string | undefined => /^\s*\/todos (.*)/i.exec(line)?.[1];
 	return {
 		triggerCharacters: provider.triggerCharacters,
-		getSuggestions: (lines, row, column, options) =>
-			provider.getSuggestions(lines, row, column, isOurs(lines[row]) ? { ...options, force: false } : options),
+		async getSuggestions(lines, row, column, options) {
+			const input = argumentsIn(lines[row]);
+			// A failed load is reported when the command is run.
+			const commands = input === undefined ? undefined : await session.commands().catch(() => undefined);
+			const offersOwnArguments = commands && !commands.isAtFileName(input ?? "");
+			return provider.getSuggestions(lines, row, column, offersOwnArguments ? { ...options, force: false } : options);
+		},
 		applyCompletion: (...args) => provider.applyCompletion(...args),
 		shouldTriggerFileCompletion: (lines, row, column) =>
-			isOurs(lines[row]) || (provider.shouldTriggerFileCompletion?.(lines, row, column) ?? true),
+			argumentsIn(lines[row]) !== undefined || (provider.shouldTriggerFileCompletion?.(lines, row, column) ?? true),
 	};
 }
 
@@ -31,10 +36,10 @@ function failProcess(): void {
 const endsWithOurCommand = (prompt: string): boolean =>
 	process.argv.some((argument) => /^\s*\/todos(\s|$)/.test(argument) && prompt.endsWith(argument));
 
-// The descriptions are command words alone: Pi wants them before the translations are loaded.
+// The descriptions are not translated: Pi wants them at its start, before the translations are loaded.
 export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey, boardKey }: Config): void {
 	pi.registerCommand(COMMAND_NAME, {
-		description: "[board|add|done|undo|sync|run|help|…]",
+		description: "Show, edit or run the todo list",
 		// Pi does not catch a rejection here. Running the command reports a failed load.
 		getArgumentCompletions: (input) =>
 			session.commands().then(
@@ -89,7 +94,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 	pi.on(
 		"session_start",
 		guard((_event, ctx) => {
-			if (ctx.mode === "tui") ctx.ui.addAutocompleteProvider?.(completeOnTab);
+			if (ctx.mode === "tui") ctx.ui.addAutocompleteProvider?.((provider) => completeOnTab(provider, session));
 		}),
 	);
 }
