@@ -1,4 +1,4 @@
-import type { Fields } from "../list/call.ts";
+import type { TaskFields } from "../list/call.ts";
 import { pull } from "../list/link/pull.ts";
 import { contentOfTask } from "../list/markdown/format.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
@@ -18,18 +18,18 @@ import { latestLeftovers } from "./earlier-sessions.ts";
 import type { Request } from "./request.ts";
 import { linkConfirmation, readLinkable } from "./sync.ts";
 
-const asNew = (task: Task): Fields => ({ ...task, ...contentOfTask(task), metadata: ownMetadata(task) });
+const asNew = (task: Task): TaskFields => ({ ...task, ...contentOfTask(task), metadata: ownMetadata(task) });
 
 /** Links the file too. Its edits since the other session last read it apply to the tasks that were carried. */
 async function carryWithLink(list: List, leftovers: Leftovers, link: Link, checklist: Checklist): Promise<PersonEdit> {
 	const backlog = new Set(leftovers.backlog);
 	const items = leftovers.tasks.filter((task) => !backlog.has(task)).map(asNew);
 	const { realIds, ...carried } = await edits.carry(list, items, leftovers.name);
-	const boxes = link.boxes.flatMap((box) => {
-		const id = realIds.get(box.id);
-		return id ? { ...box, id } : [];
+	const syncedTasks = link.syncedTasks.flatMap((synced) => {
+		const id = realIds.get(synced.id);
+		return id ? { ...synced, id } : [];
 	});
-	const { list: linked } = await pull(carried.list, { path: link.path, boxes }, checklist.items);
+	const { list: linked } = await pull(carried.list, { path: link.path, syncedTasks }, checklist.items);
 	return { ...carried, list: linked, said: `${carried.said} · ${linkConfirmation(linked, link.path, checklist)}` };
 }
 

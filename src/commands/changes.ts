@@ -5,7 +5,7 @@ import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import type { Operation } from "../store/entries.ts";
 import { CHECKLIST_BYTES } from "../store/files.ts";
-import { fold } from "../text.ts";
+import { normalize } from "../text.ts";
 import * as edits from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -87,7 +87,7 @@ export const wait = (request: Request): Promise<void> =>
 export const move = (request: Request): Promise<void> =>
 	change(request, ({ list }) => {
 		const [, ids, end, side, anchor] =
-			/^(.+) (?:(top|bottom)|(before|after) (\S+))$/.exec(fold(request.input)) ?? request.refuseUsage();
+			/^(.+) (?:(top|bottom)|(before|after) (\S+))$/.exec(normalize(request.input)) ?? request.refuseUsage();
 		const tasks = someTasks(request, ids, list);
 		if (end) return edits.move(list, tasks, end === "top" ? "before" : "after");
 		return edits.move(list, tasks, side === "before" ? "before" : "after", oneTask(request, anchor, list));
@@ -95,6 +95,6 @@ export const move = (request: Request): Promise<void> =>
 
 export function clear(request: Request): Promise<void> {
 	const { input, refuseUsage } = request;
-	if (input && fold(input) !== "done") refuseUsage();
+	if (input && normalize(input) !== "done") refuseUsage();
 	return change(request, ({ list }) => (input ? edits.clearDone(list) : edits.clear(list)));
 }

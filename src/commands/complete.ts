@@ -3,7 +3,7 @@ import { stateOf } from "../list/marks.ts";
 import { findTask } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
-import { clip, fold } from "../text.ts";
+import { normalize, truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { idWords } from "./ids.ts";
 import { splitWord } from "./request.ts";
@@ -46,7 +46,7 @@ function offerIds(name: SubcommandName, { head, typed, earlier }: Line, { tasks 
 		.map(({ id, subject }) => ({
 			value: `${head}${id}${gap}`,
 			label: `#${id}`,
-			description: clip(sanitizeTerminalText(subject), 80),
+			description: truncate(sanitizeTerminalText(subject), 80),
 		}));
 }
 
@@ -65,7 +65,7 @@ function offerSubject(name: SubcommandName, { head, typed, earlier }: Line, list
 	const task = SUBCOMMANDS[name].offersSubject && earlier.length === 1 && !typed && findTask(list, Number(earlier[0]));
 	if (!task) return [];
 	const subject = sanitizeTerminalText(task.subject);
-	return [{ value: head + subject, label: clip(subject, 80) }];
+	return [{ value: head + subject, label: truncate(subject, 80) }];
 }
 
 /** Whether this input has reached an argument that may be a file's name. */
@@ -82,7 +82,7 @@ export function completeArguments(input: string, list: List): AutocompleteItem[]
 	const last = input.split(/[\s,，、]/).at(-1) ?? "";
 	const head = input.slice(0, input.length - last.length);
 	const [word, rest] = splitWord(head);
-	const line = { head, typed: fold(last), earlier: idWords(rest).map((id) => id.replace("#", "")) };
+	const line = { head, typed: normalize(last), earlier: idWords(rest).map((id) => id.replace("#", "")) };
 	const name = subcommandNamed(word);
 	let items = word ? [] : offerSubcommands(line);
 	if (name) items = [...offerWords(name, line), ...offerIds(name, line, list), ...offerSubject(name, line, list)];

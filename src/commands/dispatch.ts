@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { refuseCommand } from "../settings/user-error.ts";
-import { fold } from "../text.ts";
+import { normalize } from "../text.ts";
 import { explain } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { type CommandSession, splitWord } from "./request.ts";
@@ -12,7 +12,7 @@ export async function runCommand(
 	ctx: ExtensionCommandContext,
 	session: CommandSession,
 ): Promise<boolean> {
-	const beginsWithId = /\d/.test(fold(splitWord(typed)[0]));
+	const beginsWithId = /\d/.test(normalize(splitWord(typed)[0]));
 	const line = beginsWithId
 		? `${defaultSubcommandFor("id")} ${typed}`
 		: typed.trim() || `${defaultSubcommandFor("nothing")}`;

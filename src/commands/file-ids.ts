@@ -4,7 +4,7 @@ import { subjectKey } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import { clip, fold } from "../text.ts";
+import { normalize, truncate } from "../text.ts";
 import { namesOf } from "../ui/task-text.ts";
 import type { Task } from "../upstream/schema.ts";
 
@@ -17,12 +17,12 @@ const ownIdOf = (task: Task): string | undefined => OWN_ID.exec(subjectKey(task)
 export function tasksWithFileId(word: string, list: List): Task[] {
 	const { tasks } = withWholeFile(list);
 	const ownIds = tasks.map(ownIdOf);
-	const wanted = fold(word).replace(/^#|[,:]$/g, "");
+	const wanted = normalize(word).replace(/^#|[,:]$/g, "");
 
 	function placeOf(id: string): number {
 		if (ownIds.indexOf(id) === ownIds.lastIndexOf(id)) return ownIds.indexOf(id);
 		const namesakes = tasks.filter((_task, index) => ownIds[index] === id);
-		return refuseCommand("error.ambiguousId", { word: clip(id, 40), tasks: namesOf(namesakes) });
+		return refuseCommand("error.ambiguousId", { word: truncate(id, 40), tasks: namesOf(namesakes) });
 	}
 
 	if (ownIds.includes(wanted)) return [tasks[placeOf(wanted)]];

@@ -1,14 +1,14 @@
 import { allTasks, byId, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import { clip, fold } from "../text.ts";
+import { normalize, truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { tasksWithFileId } from "./file-ids.ts";
 import { splitWord } from "./request.ts";
 
 /** Splits `3`, `#3`, `1 2`, `1, 2` and `2-4`, typed in any character width, into ids and ranges. */
 export const idWords = (input: string): string[] =>
-	fold(input)
+	normalize(input)
 		.split(/[-–—−~]/)
 		.map((part) => part.trim())
 		.join("-")
@@ -28,7 +28,7 @@ function* idsNamedBy(word: string, list: List): Generator<number> {
 	const [, first, last = first] = /^#?(\d{1,15})(?:-#?(\d{1,15}))?$/.exec(word) ?? [];
 	const ofFile = first ? [] : tasksWithFileId(word, list);
 	if (ofFile.length > 0) return yield* idsOf(ofFile);
-	if (!first || Number(first) > Number(last)) refuseCommand("error.badId", { word: clip(word, 40) });
+	if (!first || Number(first) > Number(last)) refuseCommand("error.badId", { word: truncate(word, 40) });
 	for (let id = Number(first); id <= Number(last); id++) yield id;
 }
 

@@ -5,14 +5,14 @@ import { idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import { clip, fold } from "../text.ts";
+import { normalize, truncate } from "../text.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks } from "./ids.ts";
 
 /** A heading, after those above it. */
 type Path = string[];
 
 const spacedWords = (text: string): string =>
-	` ${fold(text)
+	` ${normalize(text)
 		.replace(/[^\p{L}\d.]+/gu, " ")
 		.trim()} `;
 
@@ -20,7 +20,7 @@ const spacedWords = (text: string): string =>
 function headingsNamed(name: string, paths: Path[]): Path[] {
 	const prefixes = paths.flatMap((path) => path.map((_heading, level) => path.slice(0, level + 1)));
 	const all = [...new Map(prefixes.map((path) => [path.join("\n"), path])).values()];
-	const isExactly = (text: string): boolean => fold(text) === fold(name);
+	const isExactly = (text: string): boolean => normalize(text) === normalize(name);
 	const contains = (text: string): boolean => spacedWords(text).includes(spacedWords(name));
 	// A heading that recurs is named with the one above it, as in `Server › Checks`.
 	const matching = (test: typeof contains, levels: number): Path[] =>
@@ -42,6 +42,6 @@ export function chosenScope(only: string, list: List): Scope {
 	if (heading && others.length === 0)
 		return { only: idsOf(tasks.filter((_task, index) => isUnder(paths[index], heading))), heading };
 	if (isOnlyIds(only, list)) return byIds();
-	const known = clip([...new Set(tasks.map(headingLineIn(list)).filter(Boolean))].join(", "), 300);
-	return refuseCommand("error.noPhase", { name: clip(only, 40), known: known || "-" });
+	const known = truncate([...new Set(tasks.map(headingLineIn(list)).filter(Boolean))].join(", "), 300);
+	return refuseCommand("error.noPhase", { name: truncate(only, 40), known: known || "-" });
 }

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { refuseCommand } from "../settings/user-error.ts";
 import type { RunOptions } from "../store/terms.ts";
-import { clip, fold } from "../text.ts";
+import { normalize, truncate } from "../text.ts";
 import { chosenScope } from "./only.ts";
 import type { Request } from "./request.ts";
 import { prepareLink } from "./sync.ts";
@@ -26,10 +26,10 @@ function wordsIn(input: string): string[] {
 }
 
 const refuseValue = (option: string, value: string): never =>
-	refuseCommand("error.badOption", { option, value: clip(value, 40) });
+	refuseCommand("error.badOption", { option, value: truncate(value, 40) });
 
 function amount(option: string, value: string): number {
-	const number = Number(fold(value).replace(/^\$/, ""));
+	const number = Number(normalize(value).replace(/^\$/, ""));
 	return Number.isFinite(number) && number > 0 ? number : refuseValue(option, value);
 }
 
@@ -60,7 +60,7 @@ function readArguments({ input, refuseUsage }: Request) {
 export async function run(request: Request): Promise<void> {
 	const { input, runner, store, ctx } = request;
 	if (!input) return runner.start(ctx);
-	if (fold(input) === "off") return runner.stop(ctx);
+	if (normalize(input) === "off") return runner.stop(ctx);
 	if (store.run) refuseCommand("run.already");
 	const { file, only, options } = readArguments(request);
 	return runner.start(ctx, {

@@ -1,6 +1,6 @@
 import type { State } from "../list/marks.ts";
 import { translate } from "../settings/languages.ts";
-import { fold } from "../text.ts";
+import { normalize } from "../text.ts";
 import { answer, note, rename, undo } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
 import { carry } from "./carry.ts";
@@ -82,7 +82,7 @@ export const SUBCOMMANDS: Record<SubcommandName, Subcommand> = TABLE;
 export const SUBCOMMAND_NAMES = Object.keys(TABLE) as SubcommandName[];
 
 export const subcommandNamed = (word: string): SubcommandName | undefined =>
-	SUBCOMMAND_NAMES.find((name) => name === fold(word));
+	SUBCOMMAND_NAMES.find((name) => name === normalize(word));
 
 export const defaultSubcommandFor = (input: Subcommand["isDefaultFor"]): SubcommandName | undefined =>
 	SUBCOMMAND_NAMES.find((name) => SUBCOMMANDS[name].isDefaultFor === input);

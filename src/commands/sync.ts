@@ -11,7 +11,7 @@ import type { NamedFile } from "../store/files.ts";
 import { checklistIn, readEditable, refuseFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
 import { hasBoxes } from "../store/linked-file.ts";
-import { fold } from "../text.ts";
+import { normalize } from "../text.ts";
 import type { PersonEdit } from "../ui/edits.ts";
 import { checklistRemarks, commitEdit } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
@@ -55,7 +55,7 @@ export function prepareLink({ store, ctx }: Request, name: string): PendingLink 
 
 	async function applyTo(list: List): Promise<List> {
 		if (list.link?.path === path) return withIgnoredChecks(list, list.link);
-		return (await pull(unlinked(list), { path, boxes: [] }, checklist.items)).list;
+		return (await pull(unlinked(list), { path, syncedTasks: [] }, checklist.items)).list;
 	}
 
 	async function makeEdit({ list: withItsBacklog }: Journal): Promise<PersonEdit> {
@@ -76,7 +76,7 @@ export function prepareLink({ store, ctx }: Request, name: string): PendingLink 
 }
 
 export function sync(request: Request): Promise<void> {
-	if (fold(request.input) !== "off") return prepareLink(request, request.input).save();
+	if (normalize(request.input) !== "off") return prepareLink(request, request.input).save();
 	return change(request, () => {
 		const { list } = request.store.journal;
 		const source = sanitizeTerminalText(list.link?.path ?? refuseCommand("error.notLinked"));

@@ -2,7 +2,7 @@ import { jsonBytes, sameJson } from "../json.ts";
 import { isTransitionValid, runUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
 import { bringIntoList, returnUnchanged, withBlockers } from "./archive.ts";
-import { batchOf, blockersIn, type Call, type Fields, itemsOf, namedIds } from "./call.ts";
+import { batchOf, blockersIn, type Call, itemsOf, namedIds, type TaskFields } from "./call.ts";
 import { checkFieldLimits, checkLimit } from "./enforce-limits.ts";
 import {
 	MARKS_KEY,
@@ -16,7 +16,7 @@ import {
 	takesReason,
 } from "./marks.ts";
 import { moveTasks } from "./order.ts";
-import { type Reason, refuse, refuseItem } from "./refusal.ts";
+import { type RefusalReason, refuse, refuseItem } from "./refusal.ts";
 import { allTasks, findTask, isVisibleText } from "./tasks.ts";
 import type { List } from "./types.ts";
 
@@ -29,7 +29,7 @@ export interface Applied {
 const storedStatus = (state: State): TaskStatus => (state === "waiting" ? "pending" : state);
 
 /** Upstream gives only words for an error, so the list tells which rule the call broke. */
-function reasonFor(message: string, list: List, action: TaskAction, fields: Fields): Reason {
+function reasonFor(message: string, list: List, action: TaskAction, fields: TaskFields): RefusalReason {
 	const id = action === "create" ? undefined : fields.id;
 	if (action === "create" && !fields.subject) return { code: "noSubject", message };
 	const task = findTask(list, id);
@@ -42,36 +42,41 @@ function reasonFor(message: string, list: List, action: TaskAction, fields: Fiel
 	return { code: lacksBlocker ? "noTask" : "rule", message, id };
 }
 
-async function step(list: List, action: TaskAction, fields: Fields): Promise<Applied> {
+async function callUpstream(list: List, action: TaskAction, fields: TaskFields): Promise<Applied> {
 	const status = fields.status && storedStatus(fields.status);
 	const { details } = await runUpstream(list, { ...fields, status, action });
 	if (details.error) refuse(reasonFor(details.error, list, action, fields));
 	return { list: { ...list, tasks: details.tasks, nextId: details.nextId }, ids: fields.id ? [fields.id] : [] };
 }
 
-function checkText(fields: Fields): void {
+function checkText(fields: TaskFields): void {
 	checkFieldLimits(fields);
 	if (fields.subject !== undefined && !isVisibleText(fields.subject)) refuse({ code: "blankSubject" });
 }
 
-async function create(list: List, fields: Fields): Promise<Applied> {
+async function create(list: List, fields: TaskFields): Promise<Applied> {
 	checkText(fields);
 	const id = list.nextId;
 	const { status = "pending" } = fields;
 	const marks = marksToSave(status, fields.reason, pickMarks(fields));
 	const metadata = marks ? { ...fields.metadata, [MARKS_KEY]: marks } : fields.metadata;
-	const created = await step(list, "create", { ...fields, id, metadata, blockedBy: [...new Set(blockersIn(fields))] });
-	return storedStatus(status) === "pending" ? created : step(created.list, "update", { id, status });
+	const created = await callUpstream(list, "create", {
+		...fields,
+		id,
+		metadata,
+		blockedBy: [...new Set(blockersIn(fields))],
+	});
+	return storedStatus(status) === "pending" ? created : callUpstream(created.list, "update", { id, status });
 }
 
-async function update(list: List, fields: Fields): Promise<Applied> {
+async function update(list: List, fields: TaskFields): Promise<Applied> {
 	checkText(fields);
 	const task = findTask(list, fields.id);
-	if (!task) return step(list, "update", fields);
+	if (!task) return callUpstream(list, "update", fields);
 	const params = { ...fields, addBlockedBy: blockersIn(fields) };
 	// An empty value clears its field. Upstream can only remove by name.
 	const emptyText = (["description", "activeForm", "owner"] as const).find((field) => fields[field] === "");
-	if (emptyText && !task[emptyText]) return step(list, "update", { id: task.id, status: task.status });
+	if (emptyText && !task[emptyText]) return callUpstream(list, "update", { id: task.id, status: task.status });
 	if (fields.blockedBy?.length === 0) params.removeBlockedBy = task.blockedBy;
 	if (fields.metadata && Object.keys(fields.metadata).length === 0) {
 		params.metadata = Object.fromEntries(Object.keys(ownMetadata(task) ?? {}).map((key) => [key, null]));
@@ -90,7 +95,7 @@ async function update(list: List, fields: Fields): Promise<Applied> {
 		params.status = state;
 	}
 
-	const updated = await step(list, "update", params);
+	const updated = await callUpstream(list, "update", params);
 	const changed = findTask(updated.list, task.id);
 	// Upstream has just made this object, so no saved list shares it.
 	if (emptyText) delete changed?.[emptyText];
@@ -98,9 +103,9 @@ async function update(list: List, fields: Fields): Promise<Applied> {
 	return updated;
 }
 
-async function applyBatch(list: List, action: TaskAction, items: Fields[]): Promise<Applied> {
+async function applyBatch(list: List, action: TaskAction, items: TaskFields[]): Promise<Applied> {
 	const batch: Applied = { list, ids: [] };
-	async function applyItem(apply: typeof create, fields: Fields, index: number): Promise<number[]> {
+	async function applyItem(apply: typeof create, fields: TaskFields, index: number): Promise<number[]> {
 		const applied = await apply(batch.list, fields).catch((error: unknown) => refuseItem(error, index));
 		batch.list = applied.list;
 		return applied.ids;
@@ -121,7 +126,7 @@ async function applyBatch(list: List, action: TaskAction, items: Fields[]): Prom
 	return batch;
 }
 
-function place(list: List, ids: number[], items: Fields[]): List {
+function place(list: List, ids: number[], items: TaskFields[]): List {
 	let placed = list;
 	for (const [before, moving] of Map.groupBy(ids, (_id, index) => items[index].before)) {
 		if (before) placed = moveTasks(placed, moving, "before", before);
@@ -139,7 +144,7 @@ async function applyChange(list: List, call: Call): Promise<Applied> {
 	else if (call.action === "create") applied = await create(list, call);
 	else if (call.action === "update") applied = await update(list, call);
 	else {
-		applied = await step(list, "delete", call);
+		applied = await callUpstream(list, "delete", call);
 		applied.list = (await update(applied.list, { id: call.id, status: "deleted", reason: call.reason })).list;
 		return applied;
 	}
@@ -155,8 +160,8 @@ async function applyChange(list: List, call: Call): Promise<Applied> {
 /** Applies a call as a series of upstream calls. All or nothing: it throws a Refusal and `list` stands. */
 export async function applyCall(list: List, call: Call): Promise<Applied> {
 	if (call.action === "list") return { list, ids: [] };
-	if (call.action === "get") return { ...(await step({ ...list, tasks: allTasks(list) }, "get", call)), list };
-	if (call.action === "clear") return step({ ...list, unlisted: [], link: undefined }, "clear", call);
+	if (call.action === "get") return { ...(await callUpstream({ ...list, tasks: allTasks(list) }, "get", call)), list };
+	if (call.action === "clear") return callUpstream({ ...list, unlisted: [], link: undefined }, "clear", call);
 	const blockers = withBlockers(list, itemsOf(call).flatMap(blockersIn));
 	const applied = await applyChange(bringIntoList(list, [...namedIds(call), ...blockers]), call);
 	return { ...applied, list: returnUnchanged(list, applied.list) };

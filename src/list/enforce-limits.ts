@@ -1,6 +1,6 @@
 import { jsonBytes } from "../json.ts";
 import type { Task } from "../upstream/schema.ts";
-import type { Fields } from "./call.ts";
+import type { TaskFields } from "./call.ts";
 import type { LimitName } from "./limits.ts";
 import { LIMITS } from "./limits.ts";
 import { Refusal, refuse } from "./refusal.ts";
@@ -13,20 +13,20 @@ export function checkLimit(limit: LimitName, size: number, sizeBefore: () => num
 }
 
 /** Stops just past the limit, so no input can exhaust the stack. */
-function depthOf(value: unknown, above = 0): number {
+function jsonDepth(value: unknown, above = 0): number {
 	if (typeof value !== "object" || value === null) return above;
 	const depth = above + 1;
 	if (depth > LIMITS.depth) return depth;
-	return Object.values(value).reduce((deepest: number, child) => Math.max(deepest, depthOf(child, depth)), depth);
+	return Object.values(value).reduce((deepest: number, child) => Math.max(deepest, jsonDepth(child, depth)), depth);
 }
 
-export function checkFieldLimits(fields: Fields): void {
+export function checkFieldLimits(fields: TaskFields): void {
 	for (const field of ["subject", "activeForm", "owner", "reason", "phase"] as const) {
 		checkLimit(field, fields[field]?.length ?? 0);
 	}
 	checkLimit("check", fields.checks?.join("").length ?? 0);
 	checkLimit("description", Buffer.byteLength(fields.description ?? ""));
-	checkLimit("depth", depthOf(fields.metadata));
+	checkLimit("depth", jsonDepth(fields.metadata));
 	checkLimit("metadata", jsonBytes(fields.metadata));
 }
 

@@ -6,8 +6,8 @@ export const HEADING_SEPARATOR = " › ";
 
 /** Gives the headings above a task, outermost first. Only a linked file's box has more of them than its phase shows. */
 export function headingsIn({ link }: List): (task: Task) => string[] {
-	const boxes = new Map(link?.boxes.map(({ id, headings }) => [id, headings]));
-	return (task) => boxes.get(task.id) ?? phaseOf(task)?.split(HEADING_SEPARATOR) ?? [];
+	const syncedTasks = new Map(link?.syncedTasks.map(({ id, headings }) => [id, headings]));
+	return (task) => syncedTasks.get(task.id) ?? phaseOf(task)?.split(HEADING_SEPARATOR) ?? [];
 }
 
 export const isUnder = (headings: string[], outer: string[]): boolean =>
@@ -16,7 +16,7 @@ export const isUnder = (headings: string[], outer: string[]): boolean =>
 /** Gives a task's headings as one line. A title that stands above the whole file says nothing, and is left out. */
 export function headingLineIn(list: List): (task: Task) => string {
 	const headingsOf = headingsIn(list);
-	const outermost = new Set(list.link?.boxes.map(({ headings, phase }) => headings?.[0] ?? phase));
+	const outermost = new Set(list.link?.syncedTasks.map(({ headings, phase }) => headings?.[0] ?? phase));
 	return (task) => {
 		const headings = headingsOf(task);
 		const hasTitle = headings.length > 1 && outermost.size === 1 && outermost.has(headings[0]);

@@ -1,7 +1,7 @@
 import type { Applied } from "./apply.ts";
 import { applyCall } from "./apply.ts";
-import type { Call, Fields } from "./call.ts";
-import { pairWithTasks } from "./namesakes.ts";
+import type { Call, TaskFields } from "./call.ts";
+import { pairWithTasks } from "./pair-by-subject.ts";
 import { allTasks } from "./tasks.ts";
 import type { List } from "./types.ts";
 
@@ -15,10 +15,10 @@ export interface Merged extends Applied {
  * Adds the items that the list does not have yet. Each listed task stands for one item with its subject, unless the two
  * are in different phases. An item's `blockedBy` names other items by their `id`, and any other blocker is dropped.
  */
-export async function mergeTasks(list: List, items: Fields[]): Promise<Merged> {
+export async function mergeTasks(list: List, items: TaskFields[]): Promise<Merged> {
 	const listed = pairWithTasks(items, allTasks(list));
 	const realIds = new Map<number | undefined, number>();
-	const fresh: Fields[] = [];
+	const fresh: TaskFields[] = [];
 	for (const item of items) {
 		const task = listed.get(item);
 		if ((task ?? item).status !== "deleted") realIds.set(item.id, task?.id ?? list.nextId + fresh.length);

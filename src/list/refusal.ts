@@ -1,7 +1,7 @@
 import type { LimitName } from "./limits.ts";
 import type { State } from "./marks.ts";
 
-export type Reason =
+export type RefusalReason =
 	/** `message` is upstream's, and `id` the task that the call was about. "rule" is any other of upstream's rules. */
 	| { code: "noTask" | "noSubject" | "rule"; message: string; id?: number }
 	/** A completed or deleted task cannot go to that state. */
@@ -16,17 +16,17 @@ export type Reason =
 
 /** A request that is turned down. The model's side and the person's side each put the reason in words. */
 export class Refusal extends Error {
-	readonly reason: Reason;
+	readonly reason: RefusalReason;
 	/** The place in a batch of the item at fault, from 1. */
 	item?: number;
 
-	constructor(reason: Reason) {
+	constructor(reason: RefusalReason) {
 		super(reason.code);
 		this.reason = reason;
 	}
 }
 
-export function refuse(reason: Reason): never {
+export function refuse(reason: RefusalReason): never {
 	throw new Refusal(reason);
 }
 

@@ -23,15 +23,20 @@ export function childrenIn(entries: { depth?: number }[]): number[][] {
 }
 
 /** For each box of a file, the ids of the boxes directly under it. */
-export const childIds = (boxes: { id: number; depth?: number }[]): Map<number, number[]> =>
-	new Map(childrenIn(boxes).map((children, index) => [boxes[index].id, children.map((child) => boxes[child].id)]));
+export const childIds = (syncedTasks: { id: number; depth?: number }[]): Map<number, number[]> =>
+	new Map(
+		childrenIn(syncedTasks).map((children, index) => [
+			syncedTasks[index].id,
+			children.map((child) => syncedTasks[child].id),
+		]),
+	);
 
 /** These ids, and those of all the tasks nested in them. */
 export function withNested(list: List, ids: Iterable<number>): Set<number> {
 	const found = new Set(ids);
 	if (found.size === 0) return found;
 	const tasks = byId(allTasks(list));
-	const inFile = childIds(list.link?.boxes ?? []);
+	const inFile = childIds(list.link?.syncedTasks ?? []);
 	// An imported checklist has left only its blockers and depths to show what was nested.
 	function deeperBlockers(task: Task | undefined): number[] {
 		const blockers = task?.blockedBy?.flatMap((id) => tasks.get(id) ?? []) ?? [];

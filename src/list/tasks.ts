@@ -1,5 +1,5 @@
 import { sameJson } from "../json.ts";
-import { clip, fold } from "../text.ts";
+import { normalize, truncate } from "../text.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { isWaiting, stateOf } from "./marks.ts";
@@ -116,14 +116,14 @@ const subjectKeys = new WeakMap<Task, string>();
 export function subjectKey(task: Task): string {
 	let key = subjectKeys.get(task);
 	if (key === undefined) {
-		key = fold(task.subject);
+		key = normalize(task.subject);
 		subjectKeys.set(task, key);
 	}
 	return key;
 }
 
 /** Other open tasks that have the subject of one of these. */
-export function namesakesOf(tasks: Task[], list: TaskState): Task[] {
+export function openTasksWithSameSubject(tasks: Task[], list: TaskState): Task[] {
 	if (tasks.length === 0) return [];
 	const [subjects, own] = [new Set(tasks.map(subjectKey)), new Set(tasks)];
 	return list.tasks.filter((task) => subjects.has(subjectKey(task)) && isOpen(task) && !own.has(task));
@@ -140,9 +140,9 @@ export function formatIds(ids: number[]): string {
 	return runs.map(([first, last]) => (first === last ? `#${first}` : `#${first}-#${last}`)).join(", ");
 }
 
-export const wholeName = (task: Task): string => `#${task.id} ${sanitizeTerminalText(task.subject)}`;
+export const fullName = (task: Task): string => `#${task.id} ${sanitizeTerminalText(task.subject)}`;
 
-export const shortName = (task: Task): string => `#${task.id} ${clip(sanitizeTerminalText(task.subject), 80)}`;
+export const shortName = (task: Task): string => `#${task.id} ${truncate(sanitizeTerminalText(task.subject), 80)}`;
 
 export const isVisibleText = (text: string): boolean =>
 	/[^\s\p{Default_Ignorable_Code_Point}\u2800]/u.test(sanitizeTerminalText(text));

@@ -11,19 +11,19 @@ export interface List extends TaskState {
 	link?: Link;
 }
 
-export interface Standing {
+export interface StateAndReason {
 	status: State;
 	reason?: string;
 }
 
 /** What a checklist says of one task. */
-export interface Content extends Standing, Marks {
+export interface TaskContent extends StateAndReason, Marks {
 	subject: string;
 	description?: string;
 }
 
 /** What the linked file said of a task when it was last read. Each side's changes are found by comparing with it. */
-export interface Box extends Content {
+export interface SyncedTask extends TaskContent {
 	id: number;
 	/** The headings above it, outermost first, if there are several. */
 	headings?: string[];
@@ -41,5 +41,5 @@ export interface Link {
 	/** Relative to the session's folder, if it lies in it. */
 	path: string;
 	/** In the file's order. */
-	boxes: Box[];
+	syncedTasks: SyncedTask[];
 }

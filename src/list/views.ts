@@ -2,7 +2,7 @@ import type { Task } from "../upstream/schema.ts";
 import { byId, isOpen } from "./tasks.ts";
 import type { List } from "./types.ts";
 
-export const fileIds = ({ link }: List): Set<number> => new Set(link?.boxes.map(({ id }) => id));
+export const fileIds = ({ link }: List): Set<number> => new Set(link?.syncedTasks.map(({ id }) => id));
 
 /** The list with every open task in `tasks`, a long file's backlog included. It is what there is to work on. */
 export const withBacklog = (list: List): List => withFileTasks(list, isOpen);
@@ -20,7 +20,7 @@ function withFileTasks(list: List, isWanted: (task: Task) => boolean): List {
 	const firstOfFile = tasks.findIndex(({ id }) => ids.has(id));
 	const ahead: Task[][] = Array.from({ length: tasks.length + 1 }, () => []);
 	let place = firstOfFile < 0 ? tasks.length : firstOfFile;
-	for (const { id } of link.boxes) {
+	for (const { id } of link.syncedTasks) {
 		const task = joining.get(id);
 		if (task) ahead[place].push(task);
 		else place = Math.max(place, (places.get(id) ?? -1) + 1);

@@ -1,10 +1,10 @@
 import { sameJson } from "../json.ts";
 import { checksOf, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
-import { allTasks, byId, formatIds, idsOf, isOpen, wholeName } from "../list/tasks.ts";
+import { allTasks, byId, formatIds, fullName, idsOf, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
 import { AUTHORS, type Author } from "../store/entries.ts";
-import { clipBytes } from "../text.ts";
+import { truncateBytes } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { cut, FOOTER_BYTES, section } from "./note-text.ts";
 
@@ -88,7 +88,7 @@ function editLine(id: number, edit: TaskEdit, now: Task | undefined): string {
 	const state = `(now ${now ? stateOf(now) : "gone"}${reason ? `: ${reason}` : ""})`;
 	const { old, task } = edit;
 	if (!task) return `${verbs} #${id} ${state}`;
-	const parts = [`${verbs} ${wholeName(task)} ${state}`];
+	const parts = [`${verbs} ${fullName(task)} ${state}`];
 	const [phase, { label, words }] = [phaseOf(task), newWords(edit)];
 	if (phase && phase !== (old && phaseOf(old))) parts.push(`phase: ${phase}`);
 	if (!sameJson(checksOf(task), old ? checksOf(old) : [])) parts.push(`check: ${checksOf(task).join("; ") || "none"}`);
@@ -128,7 +128,7 @@ export function describeChanges(untold: Change[], list: List, isPlanFollowing: b
 		const lines = ordered.map(([id, edit]) => editLine(id, edit, present.get(id)));
 		if (!isPlanFollowing && changes.some(isReordered)) {
 			const order = `Open tasks are now in this order: ${formatIds(idsOf(list.tasks.filter(isOpen)))}`;
-			lines.push(clipBytes(order, ORDER_BYTES, "…; use todo list"));
+			lines.push(truncateBytes(order, ORDER_BYTES, "…; use todo list"));
 		}
 		const room = NOTE_BYTES - Buffer.byteLength(parts.join("\n"));
 		const hasReopened = by === "run" && changes.some(({ op }) => op === "reopen");

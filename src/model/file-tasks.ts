@@ -1,4 +1,4 @@
-import { batchOf, type Call, type Fields } from "../list/call.ts";
+import { batchOf, type Call, type TaskFields } from "../list/call.ts";
 import { findTask, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
@@ -13,7 +13,7 @@ export function sparingFileTasks(call: Call, list: List): { call: Call; remarks:
 	const [ofFile, file] = [fileIds(list), sanitizeTerminalText(list.link.path)];
 	const remarks = new Set<string>();
 
-	function spare<T extends Fields>(fields: T): T {
+	function spare<T extends TaskFields>(fields: T): T {
 		const task = fields.id && ofFile.has(fields.id) ? findTask(list, fields.id) : undefined;
 		if (!task) return fields;
 		const spared = { ...fields };

@@ -1,6 +1,6 @@
 import { truncateHead } from "@earendil-works/pi-coding-agent";
 import { isOptional } from "../list/marks.ts";
-import { clipBytes } from "../text.ts";
+import { truncateBytes } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
@@ -10,7 +10,7 @@ export const FOOTER_BYTES = 120;
 export const optionalNote = (task: Task): string => (isOptional(task) ? " (optional)" : "");
 
 export const cut = (text: string, bytes: number, { id }: Task): string =>
-	clipBytes(sanitizeTerminalText(text), bytes, `… (cut; use todo get with id ${id})`);
+	truncateBytes(sanitizeTerminalText(text), bytes, `… (cut; use todo get with id ${id})`);
 
 /** The first entries that fit in `bytes`, with a line break after each. An entry of several lines stays whole. */
 export function linesWithin(entries: string[], bytes: number): string[] {

@@ -1,6 +1,6 @@
 import { headingLineIn } from "../list/headings.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
-import { currentTask, formatIds, isActive, openBlockers, openTasks, shortName, wholeName } from "../list/tasks.ts";
+import { currentTask, formatIds, fullName, isActive, openBlockers, openTasks, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
@@ -49,7 +49,7 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boole
 		const after = blockers.length > 0 ? ` (after ${formatIds(blockers)})` : "";
 		const name =
 			(state === "pending" ? "" : `[${state}] `) +
-			wholeName(task) +
+			fullName(task) +
 			optionalNote(task) +
 			(reason ? ` (${reason})` : after);
 		const description = !isInRun && index === 0 && isActive(task) && task.description;

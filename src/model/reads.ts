@@ -4,7 +4,7 @@ import { changesPhase, checksOf, isOptional, ownMetadata, phaseOf, reasonOf, sta
 import { allTasks, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
-import { clipBytes } from "../text.ts";
+import { truncateBytes } from "../text.ts";
 import { upstreamText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -13,7 +13,7 @@ import { linesWithin, optionalNote } from "./note-text.ts";
 const FOOTER_BYTES = 400;
 
 export const cutReply = (text: string): string =>
-	clipBytes(
+	truncateBytes(
 		text,
 		DEFAULT_MAX_BYTES,
 		"…\nCut at 50 KB. A script's tasks has the rest, and the user can run /todos show.",
@@ -28,7 +28,7 @@ async function taskLines(tasks: Task[]): Promise<string[]> {
 	return text.split("\n").map((line, index) => {
 		const reason = reasonOf(tasks[index]);
 		const notes = optionalNote(tasks[index]) + (reason ? ` (${sanitizeTerminalText(reason)})` : "");
-		const row = clipBytes(line + notes, DEFAULT_MAX_BYTES / 2, "…");
+		const row = truncateBytes(line + notes, DEFAULT_MAX_BYTES / 2, "…");
 		if (!changesPhase(tasks, index)) return row;
 		return `${sanitizeTerminalText(phaseOf(tasks[index]) ?? "No phase")}:\n${row}`;
 	});

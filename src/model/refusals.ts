@@ -1,7 +1,7 @@
 import { isRecord } from "../json.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { LIMITS, type LimitName } from "../list/limits.ts";
-import type { Reason, Refusal } from "../list/refusal.ts";
+import type { Refusal, RefusalReason } from "../list/refusal.ts";
 import { openTasks } from "../list/tasks.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeLines } from "../upstream/text.ts";
@@ -28,7 +28,7 @@ function whatIsOpen({ list }: Journal): string {
 }
 
 /** The cause, and what the model needs in order to call it right. */
-function inWords(reason: Reason, journal: Journal): string {
+function inWords(reason: RefusalReason, journal: Journal): string {
 	switch (reason.code) {
 		case "rule":
 			return reason.message;

@@ -4,18 +4,18 @@ import { isWaiting, reasonOf, type State, stateOf, takesReason } from "../list/m
 import {
 	findTasks,
 	formatIds,
+	fullName,
 	idsOf,
 	isActive,
 	isWorkable,
-	namesakesOf,
 	openBlockers,
 	openTasks,
+	openTasksWithSameSubject,
 	readyTasks,
 	shortName,
-	wholeName,
 } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { clip } from "../text.ts";
+import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
@@ -86,7 +86,7 @@ export function whatIsLeft(list: List, alreadyNamed: Task[]): string[] {
 
 const withReason = (task: Task): string => {
 	const reason = reasonOf(task);
-	return reason ? `#${task.id} (${clip(sanitizeTerminalText(reason), 80)})` : `#${task.id}`;
+	return reason ? `#${task.id} (${truncate(sanitizeTerminalText(reason), 80)})` : `#${task.id}`;
 };
 
 const tasksThat = (touched: Touched[], test: (each: Touched) => unknown): Task[] =>
@@ -112,7 +112,7 @@ function sideEffects({ call, list, ids, isSaved }: AppliedCall, touched: Touched
 		lines.push("reason is kept only with waiting or deleted");
 	}
 	const titled = tasksThat(touched, ({ task, old }) => old?.subject !== task.subject);
-	return [...lines, ...line("Same subject as", namesakesOf(titled, list))];
+	return [...lines, ...line("Same subject as", openTasksWithSameSubject(titled, list))];
 }
 
 function whatComesNext({ call, list, left, skippedNext, isByOthers }: AppliedCall, touched: Touched[]): string[] {
@@ -124,9 +124,9 @@ function whatComesNext({ call, list, left, skippedNext, isByOthers }: AppliedCal
 
 	// The model may know such a task only by the start of its subject.
 	const isUnfamiliar = ({ task, old }: Touched): boolean =>
-		old !== undefined && started.includes(task) && (shortName(task) !== wholeName(task) || isByOthers(task));
+		old !== undefined && started.includes(task) && (shortName(task) !== fullName(task) || isByOthers(task));
 	let lines = batchOf(call) ? [`Started ${formatIds(idsOf(started))}`] : [];
-	if (hasEndedWork || call.next || touched.some(isUnfamiliar)) lines = line("Started", started, wholeName);
+	if (hasEndedWork || call.next || touched.some(isUnfamiliar)) lines = line("Started", started, fullName);
 	const blockersOf = openBlockers(list);
 	const blocked = started.filter((task) => blockersOf(task).length > 0).slice(0, 3);
 	return [...lines, ...blocked.map((task) => `#${task.id} is still blocked by ${formatIds(blockersOf(task))}`)];
@@ -144,7 +144,7 @@ export function reply(outcome: AppliedCall): string {
 	return [
 		batchOf(call) || named.length === 0 ? batchLine(outcome, named) : singleLine(outcome, touched[0]),
 		...[...passedChecks].map(
-			([command, ids]) => `${formatIds(ids)} passed the check ${quoteCommand(clip(command, 80))}`,
+			([command, ids]) => `${formatIds(ids)} passed the check ${quoteCommand(truncate(command, 80))}`,
 		),
 		...line("Waiting:", tasksThat(touched, became("waiting")), withReason),
 		...sideEffects(outcome, touched),

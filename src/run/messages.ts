@@ -1,5 +1,5 @@
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
-import { currentTask, formatIds, wholeName } from "../list/tasks.ts";
+import { currentTask, formatIds, fullName } from "../list/tasks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
 import { quoteCommand } from "../model/replies.ts";
@@ -39,7 +39,7 @@ export function startMessage({ list, model, terms }: Journal, run: ActiveRun): R
 }
 
 export const continueMessage = (task: Task, briefing: string[]): string =>
-	[`Go on with ${wholeName(task)}. ${RULES}`, ...briefing].join("\n");
+	[`Go on with ${fullName(task)}. ${RULES}`, ...briefing].join("\n");
 
 export const CLOSING_REQUEST =
 	"Every todo task is completed, but the run has yet to check the files as they are now. " +

@@ -6,7 +6,7 @@ import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import type { Failure } from "../store/active-run.ts";
 import type { Terms } from "../store/terms.ts";
-import { clip } from "../text.ts";
+import { truncate } from "../text.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
@@ -58,7 +58,7 @@ function fileEditLines(terms: Terms, list: List): string[] {
 		const task = findTask(list, id);
 		if (!task) return [];
 		const former = edits.find(({ formerSubject }) => formerSubject)?.formerSubject ?? task.subject;
-		const values = { task: shortName(task), former: clip(sanitizeTerminalText(former), 80) };
+		const values = { task: shortName(task), former: truncate(sanitizeTerminalText(former), 80) };
 		return [
 			...(former === task.subject ? [] : [translate("report.reworded", values)]),
 			...(edits.some(({ madeOptional }) => madeOptional) && isOptional(task)
@@ -71,7 +71,7 @@ function fileEditLines(terms: Terms, list: List): string[] {
 
 function outputLines(failure: Failure | undefined, count: number): string[] {
 	const { content } = truncateTail(failure?.output.replace(/^\s*\n/gm, "").trimEnd() ?? "", { maxLines: count });
-	return content ? content.split("\n").map((line) => `  │ ${clip(line, OUTPUT_WIDTH)}`) : [];
+	return content ? content.split("\n").map((line) => `  │ ${truncate(line, OUTPUT_WIDTH)}`) : [];
 }
 
 /** Undefined for a finished task of which there is nothing to say. */
@@ -114,7 +114,7 @@ function taskLines(state: RunState, verdict: Verdict, room: number): string[] {
 		const tasks = groups.get(group) ?? [];
 		const summarizeFrom = (index: number): string => {
 			const ids = tasks.slice(index).map(({ task }) => task.id);
-			return `${clip(formatIds(ids.sort((left, right) => left - right)), OUTPUT_WIDTH)}: ${translate(`outcome.${group}`)}`;
+			return `${truncate(formatIds(ids.sort((left, right) => left - right)), OUTPUT_WIDTH)}: ${translate(`outcome.${group}`)}`;
 		};
 		const share = group === "untried" ? 1 : Math.max(1, room - lines.length - groupsAbove);
 		lines.unshift(...fitBlocks(tasks.map(blockOf), share, summarizeFrom));

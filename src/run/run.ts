@@ -15,7 +15,7 @@ import { madeToWait } from "../store/changes.ts";
 import { NOTE_ENTRY } from "../store/entries.ts";
 import { callsIn } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
-import { clip } from "../text.ts";
+import { truncate } from "../text.ts";
 import { notify } from "../ui/notify.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -137,7 +137,7 @@ export function createRun(state: RunState): Run {
 		if (ms === undefined) return { end: "error" };
 		const why = limitReached(ctx);
 		if (why) return { end: why };
-		const cause = clip(sanitizeTerminalText(store.read(ctx).model.reply?.errorMessage ?? ""), 200);
+		const cause = truncate(sanitizeTerminalText(store.read(ctx).model.reply?.errorMessage ?? ""), 200);
 		notify(ctx, translate("run.pausing", { cause, time: durationText(ms) }), "warning");
 		return { entries: [asEntry(hasBegun ? runMessage(RETRY_MESSAGE) : run.begin())] };
 	}

@@ -10,7 +10,7 @@ import { refuseCommand } from "../settings/user-error.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
 import { owesOpenTasks } from "../store/terms.ts";
-import { clip } from "../text.ts";
+import { truncate } from "../text.ts";
 import { notify } from "../ui/notify.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
@@ -64,7 +64,7 @@ function optionTexts({ checks = [], only, minutes, cost, wait, commit }: Partial
 	const texts = [
 		checks.length > 0 && `--check ${commandsOf(checks)}`,
 		commit && "--commit",
-		only && `--only ${clip(formatIds(only), 80)}`,
+		only && `--only ${truncate(formatIds(only), 80)}`,
 		minutes && `--minutes ${minutes}`,
 		cost && `--cost ${cost}`,
 		wait && `--wait ${wait}`,

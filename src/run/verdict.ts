@@ -1,7 +1,7 @@
 import { checksOf, isFinished, isOptional, isWaiting } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
 import { allTasks, isOpen } from "../list/tasks.ts";
-import type { Box, List } from "../list/types.ts";
+import type { List, SyncedTask } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import type { LostTask, Terms } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -41,20 +41,20 @@ export interface Verdict {
 	isSuccess: boolean;
 }
 
-function outcomeOf(task: Task, box: Box | undefined): Outcome {
+function outcomeOf(task: Task, synced: SyncedTask | undefined): Outcome {
 	if (isOpen(task)) return isWaiting(task) ? "waiting" : "open";
 	if (task.status === "deleted") return "dropped";
-	return box && (box.isUnwritten || box.status !== "completed") ? "unticked" : "done";
+	return synced && (synced.isUnwritten || synced.status !== "completed") ? "unticked" : "done";
 }
 
 /** The model may tidy a finished task out of its own list, but a finished box has to be found ticked. */
 const outcomeOfLost = ({ status, hadBox }: LostTask): Outcome => (status === "completed" && !hadBox ? "done" : "gone");
 
 export function judge({ terms, list, isFileReadable, passedChecks, uncommitted = [] }: Evidence): Verdict {
-	const boxes = new Map(list.link?.boxes.map((box) => [box.id, box]));
+	const syncedTasks = new Map(list.link?.syncedTasks.map((synced) => [synced.id, synced]));
 	const isInScope = scopeTest(list, terms.options);
 	const isOpenAnywhere = (task: Task): boolean =>
-		isOpen(task) || !isFinished(boxes.get(task.id)?.status ?? task.status);
+		isOpen(task) || !isFinished(syncedTasks.get(task.id)?.status ?? task.status);
 	const counted = allTasks(withWholeFile(list)).filter(
 		(task) => terms.owed.has(task.id) || (isInScope(task.id) && isOpenAnywhere(task)),
 	);
@@ -63,7 +63,7 @@ export function judge({ terms, list, isFileReadable, passedChecks, uncommitted =
 		task.status !== "completed" && isOptional(task) && !madeOptional.has(task.id);
 	const tasks = [
 		...terms.lost.map((task) => ({ task, outcome: outcomeOfLost(task) })),
-		...counted.map((task) => ({ task, outcome: outcomeOf(task, boxes.get(task.id)) })),
+		...counted.map((task) => ({ task, outcome: outcomeOf(task, syncedTasks.get(task.id)) })),
 	].map(({ task, outcome }): JudgedTask => ({ task, outcome: isLeftOut(task) ? "leftOut" : outcome }));
 	const required = tasks.filter(({ outcome }) => outcome !== "leftOut");
 	const isWorkDone = isFileReadable && tasks.length > 0 && required.every(({ outcome }) => outcome === "done");

@@ -2,7 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isOpen } from "../list/tasks.ts";
 import type { Link, List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
-import { clip } from "../text.ts";
+import { truncate } from "../text.ts";
 import { resultText, type Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
@@ -23,7 +23,7 @@ export function leftoversOf(session: ExtensionContext["sessionManager"], list: L
 	const title = session.getSessionName() ?? (typeof prompt === "string" ? prompt : resultText({ content: prompt }));
 	// Swedish dates read as 2026-01-31 18:05:00, in local time.
 	const date = new Date(session.getHeader()?.timestamp ?? 0).toLocaleString("sv").slice(0, 16);
-	const name = title.trim() ? `"${clip(sanitizeTerminalText(title), 40)}"` : date;
+	const name = title.trim() ? `"${truncate(sanitizeTerminalText(title), 40)}"` : date;
 	return {
 		name: `${name} (${session.getSessionId()})`,
 		tasks: withBacklog(list).tasks.filter(isOpen),

@@ -1,13 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type ExtensionContext, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
-import { withAddedBoxes, withAnswer, withUndoneBoxes } from "../list/link/membership.ts";
+import { withAddedTasks, withAnswer, withUndoneTasks } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
 import { type Pushed, push } from "../list/link/push.ts";
-import { isSameStanding } from "../list/markdown/draft.ts";
+import { isSameStateInFile } from "../list/markdown/editor.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
-import type { Box, Link, List } from "../list/types.ts";
+import type { Link, List, SyncedTask } from "../list/types.ts";
 import { UserError } from "../settings/user-error.ts";
 import { commit } from "./commit.ts";
 import type { Edit } from "./entries.ts";
@@ -37,11 +37,11 @@ export const hasBoxes = ({ lines, items }: Checklist): boolean =>
 	items.some(({ place }) => lines[place.line].kind !== "bullet");
 
 /** What else belongs in the file after a person has added a task, answered one or taken a change back. */
-function withPersonsBoxes({ op, list }: Edit, { list: before, undoable }: Journal, link: Link): List {
-	if (op === "add") return withAddedBoxes(list, link, before.nextId);
+function withPersonsEdit({ op, list }: Edit, { list: before, undoable }: Journal, link: Link): List {
+	if (op === "add") return withAddedTasks(list, link, before.nextId);
 	if (op === "answer") return withAnswer(list, before, list, false);
 	if (op !== "undo" || !undoable) return list;
-	const restored = withUndoneBoxes(list, before, link, undoable.by === "file");
+	const restored = withUndoneTasks(list, before, link, undoable.by === "file");
 	return undoable.op === "answer" ? withAnswer(restored, undoable.before, undoable.after, true) : restored;
 }
 
@@ -100,7 +100,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const isUnchanged = agreed.text === text && agreed.entryId === lastEntryId();
 			agreed = { stamp, text, entryId: isUnchanged ? agreed.entryId : undefined };
 			if (isUnchanged) return checklist;
-			const hadBoxes = link.boxes.some(({ isUnwritten }) => !isUnwritten);
+			const hadBoxes = link.syncedTasks.some(({ isUnwritten }) => !isUnwritten);
 			if (!hasBoxes(checklist) && (checklist.items.length > 0 || hadBoxes)) refuseFile("error.noTasksIn", file);
 			const { journal } = store;
 			const options = { lost: journal.terms?.lost, protection: checkProtection(journal, ctx) };
@@ -112,18 +112,18 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			return checklist;
 		}
 
-		async function write(list: List, { text, boxes }: Pushed, fit: (list: List) => List): Promise<List> {
+		async function write(list: List, { text, syncedTasks }: Pushed, fit: (list: List) => List): Promise<List> {
 			const written = parse(text, file);
 			const { items } = written;
-			const isAsMeant = (box: Box, index: number): boolean =>
-				box.subject === items[index].subject && isSameStanding(box, items[index]);
-			if (items.length !== boxes.length || !boxes.every(isAsMeant))
+			const isAsMeant = (synced: SyncedTask, index: number): boolean =>
+				synced.subject === items[index].subject && isSameStateInFile(synced, items[index]);
+			if (items.length !== syncedTasks.length || !syncedTasks.every(isAsMeant))
 				refuseFile("error.unwritable", file, "it would not read back the same");
 			// Reading it back gives new tasks their phase and their parent.
-			const asWritten = boxes.map((box, index) =>
-				box.status === items[index].status ? box : { ...box, status: items[index].status },
+			const asWritten = syncedTasks.map((synced, index) =>
+				synced.status === items[index].status ? synced : { ...synced, status: items[index].status },
 			);
-			const pulled = fit((await pull(list, { ...link, boxes: asWritten }, items)).list);
+			const pulled = fit((await pull(list, { ...link, syncedTasks: asWritten }, items)).list);
 			writeText(file, text);
 			checklist = written;
 			agreed = { text };
@@ -140,7 +140,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 					agreed = {};
 					return fit(edit.list);
 				}
-				const list = fit(withPersonsBoxes(edit, store.journal, lastRead));
+				const list = fit(withPersonsEdit(edit, store.journal, lastRead));
 				const pushed = checklist && push(list, lastRead, checklist);
 				if (checklist && !pushed) reported.writing = undefined;
 				// If the file cannot be written the list is saved all the same, and a later commit catches up.

@@ -2,7 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
 import { findTask, isOpen } from "../list/tasks.ts";
-import { clip } from "../text.ts";
+import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { commit } from "./commit.ts";
 import type { Store } from "./store.ts";
@@ -17,7 +17,7 @@ export async function park(
 	why: string,
 	callId?: string,
 ): Promise<void> {
-	const reason = clip(sanitizeTerminalText(why).trim(), REASON_LENGTH);
+	const reason = truncate(sanitizeTerminalText(why).trim(), REASON_LENGTH);
 	await commit(store, ctx, "run", async ({ list }) => {
 		const open = ids.flatMap((id) => findTask(list, id) ?? []).filter(isOpen);
 		const call: Call = { action: "update", tasks: open.map(({ id }) => ({ id, status: "waiting", reason })) };

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../list/apply.ts";
-import type { Call, Fields } from "../list/call.ts";
+import type { Call, TaskFields } from "../list/call.ts";
 import { type Checklist, fieldsOf } from "../list/markdown/parse.ts";
 import { isWaiting, reasonOf, type State } from "../list/marks.ts";
 import type { Merged } from "../list/merge.ts";
@@ -16,7 +16,7 @@ import { commit } from "../store/commit.ts";
 import type { Edit, Operation } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
-import { clip } from "../text.ts";
+import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { commandsOf, countByState, namesOf } from "./task-text.ts";
@@ -31,13 +31,13 @@ export const commitEdit = (
 	makeEdit: MakeEdit,
 ): Promise<PersonEdit & { isSaved: boolean }> => commit(store, ctx, "user", makeEdit);
 
-const briefly = (text: string): string => clip(sanitizeTerminalText(text).trim(), 80);
+const briefly = (text: string): string => truncate(sanitizeTerminalText(text).trim(), 80);
 
 async function editBy(op: Operation, list: List, call: Call, said: string): Promise<PersonEdit> {
 	return { op, call, said, list: (await applyCall(list, call)).list };
 }
 
-export const add = (list: List, subject: string, place?: Pick<Fields, "phase" | "before">): Promise<PersonEdit> =>
+export const add = (list: List, subject: string, place?: Pick<TaskFields, "phase" | "before">): Promise<PersonEdit> =>
 	editBy(
 		"add",
 		list,
@@ -159,7 +159,7 @@ function mergeSummary(source: string, count: string | number, added: Task[], ski
 
 const addedTo = (list: List, merged: List): Task[] => merged.tasks.filter(({ id }) => id >= list.nextId);
 
-export async function carry(list: List, items: Fields[], source: string): Promise<PersonEdit & Merged> {
+export async function carry(list: List, items: TaskFields[], source: string): Promise<PersonEdit & Merged> {
 	const merged = await mergeTasks(list, items);
 	const added = addedTo(list, merged.list);
 	return { ...merged, op: "carry", said: mergeSummary(source, added.length, added, items.length - added.length) };

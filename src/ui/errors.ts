@@ -1,10 +1,10 @@
 import { LIMITS } from "../list/limits.ts";
-import { type Reason, Refusal } from "../list/refusal.ts";
+import { Refusal, type RefusalReason } from "../list/refusal.ts";
 import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
-function inWords(reason: Reason): string {
+function inWords(reason: RefusalReason): string {
 	if (reason.code === "blankSubject") return translate("error.blank");
 	if (reason.code === "badPlace") return translate("error.badPlace", reason);
 	if (reason.code === "closed") {

@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { readConfig } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
-import { clip } from "../text.ts";
+import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** Tells the person. Without a UI it goes to stderr, since stdout belongs to Pi. */
@@ -20,7 +20,7 @@ export function reportConfigProblems(ctx: ExtensionContext, { path, problems }: 
 		const message =
 			"cause" in problem
 				? translate("config.unreadable", { ...problem, path })
-				: translate("config.badValue", { ...problem, path, value: clip(problem.value, 40) });
+				: translate("config.badValue", { ...problem, path, value: truncate(problem.value, 40) });
 		notify(ctx, sanitizeTerminalText(message), "warning");
 		reported.add(identity);
 	}

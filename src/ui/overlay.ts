@@ -1,10 +1,10 @@
 import type { ExtensionContext, ExtensionUIContext, ExtensionWidgetOptions } from "@earendil-works/pi-coding-agent";
 import { type Component, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import { openBlockers } from "../list/tasks.ts";
-import { lend } from "../upstream/lend.ts";
 import { TodoOverlay } from "../upstream/rendering.ts";
 import type { Task } from "../upstream/schema.ts";
 import { DEFAULT_MAX_WIDGET_LINES } from "../upstream/settings.ts";
+import { withUpstreamState } from "../upstream/state.ts";
 import { collapsedLine, expandHint, heading, headingWithPhase } from "./heading.ts";
 import { chooseRows, type Rows } from "./rows.ts";
 import { lineSurface, type Surface, terminalSurface, type WidgetFactory } from "./surfaces.ts";
@@ -29,7 +29,7 @@ const LEAST_LINES = 3;
  */
 function drawRows(component: Component, tasks: Task[], width: number, hasIds: boolean, isLast: boolean): string[] {
 	const spare: Task = { id: 0, subject: "", status: "pending", blockedBy: hasIds ? [0] : [] };
-	const lines = lend({ tasks: isLast ? [spare, ...tasks] : [...tasks, spare], nextId: 0 }, () =>
+	const lines = withUpstreamState({ tasks: isLast ? [spare, ...tasks] : [...tasks, spare], nextId: 0 }, () =>
 		component.render(width),
 	);
 	const first = isLast ? 2 : 1;
@@ -100,7 +100,7 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 			[plan, maxLines, isRunning] = [tasks, lines, running];
 			if (bound?.ui !== ctx.ui) bound = { ui: ctx.ui, surface: bind(ctx) };
 			// One task is enough for upstream to tell whether there is anything to show.
-			lend({ tasks: plan.slice(0, 1), nextId: 0 }, () => upstream.update());
+			withUpstreamState({ tasks: plan.slice(0, 1), nextId: 0 }, () => upstream.update());
 			bound.surface.flush();
 		},
 		toggle() {

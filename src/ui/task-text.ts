@@ -1,6 +1,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { checksOf, isOptional, isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
-import { findTask, shortName, wholeName } from "../list/tasks.ts";
+import { findTask, fullName, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
@@ -89,5 +89,5 @@ export function taskInFull(task: Task, journal: Journal): string {
 	const doing = task.status === "in_progress" && task.activeForm ? `: ${sanitizeTerminalText(task.activeForm)}` : "";
 	const details = [...checkedLines(task, journal), ...taskDetails(task, journal.list)].map((line) => `  ${line}`);
 	const optional = isOptional(task) ? `${translate("task.optional")}, ` : "";
-	return [`${wholeName(task)} (${optional}${stateWithReason(task)}${doing})`, ...details].join("\n");
+	return [`${fullName(task)} (${optional}${stateWithReason(task)}${doing})`, ...details].join("\n");
 }

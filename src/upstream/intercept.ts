@@ -6,8 +6,8 @@ import type {
 	ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import { registerTodosCommand, registerTodoTool } from "@juicesharp/rpiv-todo/todo.ts";
-import { borrower, lend } from "./lend.ts";
 import { resultText, type Task, type TaskDetails, type TaskState } from "./schema.ts";
+import { standInSessionManager, withUpstreamState } from "./state.ts";
 
 export { detectCycle, isTransitionValid } from "@juicesharp/rpiv-todo/todo.ts";
 
@@ -44,8 +44,8 @@ export const prepareAsUpstream = (args: unknown): unknown => upstreamTool.prepar
 
 /** Runs one plain call through upstream's tool. `list` is left as it is; the new list is in `details`. */
 export async function runUpstream(list: TaskState, params: object): Promise<{ text: string; details: TaskDetails }> {
-	const ctx = { sessionManager: borrower } as ExtensionToolContext;
-	const result = await lend(list, () => upstreamTool.execute("", params, undefined, undefined, ctx));
+	const ctx = { sessionManager: standInSessionManager } as ExtensionToolContext;
+	const result = await withUpstreamState(list, () => upstreamTool.execute("", params, undefined, undefined, ctx));
 	return { text: resultText(result), details: result.details as TaskDetails };
 }
 
@@ -63,7 +63,7 @@ export async function upstreamListText(list: TaskState): Promise<string> {
 	const notify = (message: string): void => {
 		text = message;
 	};
-	const ctx = { hasUI: true, ui: { notify }, sessionManager: borrower } as ExtensionCommandContext;
-	await lend(list, () => upstreamCommand.handler("", ctx));
+	const ctx = { hasUI: true, ui: { notify }, sessionManager: standInSessionManager } as ExtensionCommandContext;
+	await withUpstreamState(list, () => upstreamCommand.handler("", ctx));
 	return text;
 }

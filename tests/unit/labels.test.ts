@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { source } from "../support/source.ts";
 
-const { openDraft } = await source("list/markdown/draft.ts");
+const { openEditor } = await source("list/markdown/editor.ts");
 const { parseChecklist } = await source("list/markdown/parse.ts");
 
 const READINGS = {
@@ -27,9 +27,9 @@ for (const [line, expected] of Object.entries(READINGS)) {
 
 function withFirstTask(text, state) {
 	const checklist = parseChecklist(text);
-	const draft = openDraft(checklist);
-	draft.setStanding(checklist.items[0], state);
-	return draft.text();
+	const editor = openEditor(checklist);
+	editor.setState(checklist.items[0], state);
+	return editor.text();
 }
 
 const WAITING = { status: "waiting", reason: "why" };

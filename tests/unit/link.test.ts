@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { source } from "../support/source.ts";
 import { subjects } from "../support/tasks.ts";
 
-const { matchBoxes } = await source("list/link/match.ts");
+const { matchItems } = await source("list/link/match.ts");
 const { contentOf, parseChecklist } = await source("list/markdown/parse.ts");
 
 /** "A\n  B" as a checklist. */
@@ -13,7 +13,7 @@ const boxed = (lines) => lines.replace(/^( *)(?!-|#| )/gm, "$1- [ ] ");
 function idsAfter(before, after) {
 	const boxes = parseChecklist(boxed(before)).items.map((item, index) => ({ id: index + 1, ...contentOf(item) }));
 	const { items } = parseChecklist(boxed(after));
-	const pairs = matchBoxes(items, boxes);
+	const pairs = matchItems(items, boxes);
 	return items.map((item) => pairs.get(item)?.id ?? "new");
 }
 

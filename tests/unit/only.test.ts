@@ -17,7 +17,7 @@ const FILE = `# Server and client
 - [ ] T003 Draw
 ### Client polish
 - [ ] T004 Animate`;
-const { list } = await pull(emptyList(), { path: "tasks.md", boxes: [] }, parseChecklist(FILE).items);
+const { list } = await pull(emptyList(), { path: "tasks.md", syncedTasks: [] }, parseChecklist(FILE).items);
 
 const CHOICES = {
 	"phase 1": [1, 2],

@@ -80,7 +80,7 @@ test("the tool and the command work on a lent list, change none of it, and leave
 	assert.equal(await upstreamListText(list), "1 pending\n── Pending ──\n  ○ #1 One");
 	const store = await upstream("state/store.ts");
 	assert.equal(store.getActiveRenderSession(), "");
-	assert.deepEqual(store.getState((await ours("upstream/lend.ts")).borrower.getSessionId()), listOf([]));
+	assert.deepEqual(store.getState((await ours("upstream/state.ts")).borrower.getSessionId()), listOf([]));
 });
 
 test("the errors that we pass on or restate read as we expect", async () => {
@@ -98,7 +98,7 @@ test("the errors that we pass on or restate read as we expect", async () => {
 
 test("the lines that hosts get equal upstream's own whenever that keeps the active tasks in view", async () => {
 	const { TodoOverlay } = await ours("upstream/rendering.ts");
-	const { lend } = await ours("upstream/lend.ts");
+	const { lend } = await ours("upstream/state.ts");
 	const { createOverlay } = await ours("ui/overlay.ts");
 	let component;
 	const ui = {

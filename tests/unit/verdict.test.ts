@@ -12,11 +12,11 @@ const waiting = { status: "pending", metadata: { "rpiv-todo-lean": { waiting: ""
 /** Each task is owed and has a box in its own state, unless it says otherwise. */
 function verdictOn(items, { options, lost = [], ...evidence } = {}) {
 	const tasks = items.map((item, index) => ({ id: index + 1, subject: `Task ${index + 1}`, ...item }));
-	const boxes = tasks.flatMap(({ id, status, box = { status } }) => (box ? { id, ...box } : []));
+	const syncedTasks = tasks.flatMap(({ id, status, box = { status } }) => (box ? { id, ...box } : []));
 	const owed = new Set(tasks.filter(({ isOwed = true }) => isOwed).map(({ id }) => id));
 	return judge({
 		terms: { options: { checks: [], ...options }, owed, lost, fileEdits: [] },
-		list: { ...emptyList(), tasks, link: { path: "tasks.md", boxes } },
+		list: { ...emptyList(), tasks, link: { path: "tasks.md", syncedTasks } },
 		isFileReadable: true,
 		passedChecks: new Set(),
 		...evidence,

@@ -13,7 +13,7 @@ const MOST_FINISHED = 500;
 /** Every change saves the whole list, so a long file's other tasks are kept out of it, where they are saved once. */
 export function unlistSurplus(before: List, edited: List, keepFinished: number, moved: number[] = []): List {
 	if (!edited.link) return edited;
-	if (edited.link.boxes.length <= SHORT_FILE) return withWholeFile(edited);
+	if (edited.link.syncedTasks.length <= SHORT_FILE) return withWholeFile(edited);
 	const list = withBacklog(edited);
 	const [ids, listed] = [fileIds(list), byId(before.tasks)];
 	const { open = [], finished = [] } = Object.groupBy(

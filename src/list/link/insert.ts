@@ -1,21 +1,21 @@
-import type { Draft } from "../markdown/draft.ts";
-import type { Place } from "../markdown/outline.ts";
-import type { Checklist, Item } from "../markdown/parse.ts";
+import type { ChecklistEditor } from "../markdown/editor.ts";
+import type { ItemPosition } from "../markdown/outline.ts";
+import type { Checklist, ChecklistItem } from "../markdown/parse.ts";
 import { splitLine, type TaskLine } from "../markdown/task-line.ts";
-import type { Content } from "../types.ts";
+import type { TaskContent } from "../types.ts";
 
 const PLAIN_LINE = splitLine("- [ ] ");
 
 /** The last line that is indented under a task's own, nested tasks aside. */
-export const ownEnd = ({ line, body, loose = Infinity }: Place): number =>
+export const ownEnd = ({ line, body, loose = Infinity }: ItemPosition): number =>
 	body.findLast((index) => index < loose) ?? line;
 
-function isWithin(place: Place | undefined, ancestor: Place): boolean {
+function isWithin(place: ItemPosition | undefined, ancestor: ItemPosition): boolean {
 	return place !== undefined && (place === ancestor || isWithin(place.parent, ancestor));
 }
 
 /** The last line of a task, its nested ones included, and whether a blank line should follow it. */
-function endOf({ lines, items }: Checklist, place: Place): { end: number; isSpaced: boolean } {
+function endOf({ lines, items }: Checklist, place: ItemPosition): { end: number; isSpaced: boolean } {
 	const index = items.findIndex((item) => item.place === place);
 	const sibling = items.slice(0, index).findLast((item) => item.place.parent === place.parent)?.place;
 	const subtree = items.filter((item) => isWithin(item.place, place));
@@ -47,23 +47,29 @@ const numberedOn = (model: TaskLine, steps: number): TaskLine => ({
 });
 
 /** Writes new tasks between two items, in the style of the one whose depth and phase they share. */
-export function insertTasks(draft: Draft, checklist: Checklist, contents: Content[], above?: Item, below?: Item): void {
+export function insertTasks(
+	editor: ChecklistEditor,
+	checklist: Checklist,
+	contents: TaskContent[],
+	above?: ChecklistItem,
+	below?: ChecklistItem,
+): void {
 	const { lines, items } = checklist;
 	const [{ depth = 0, phase }] = contents;
 	const linesLike = (model: TaskLine, modelDepth: number, firstNumber: number): string[] =>
 		contents.flatMap((content, index) =>
-			draft.linesFor(content, nested(numberedOn(model, firstNumber + index), (content.depth ?? 0) - modelDepth)),
+			editor.linesFor(content, nested(numberedOn(model, firstNumber + index), (content.depth ?? 0) - modelDepth)),
 		);
 
 	const opensPhase = below && phase === below.phase && phase !== above?.phase;
 	if (below && (!above || opensPhase || (below.place.parent === above.place && depth > (above.depth ?? 0)))) {
-		draft.insert("above", below.place.line, linesLike(lines[below.place.line].parts, below.depth ?? 0, 0));
+		editor.insert("above", below.place.line, linesLike(lines[below.place.line].parts, below.depth ?? 0, 0));
 	} else if (above) {
 		const last = items.slice(0, items.indexOf(above) + 1).findLast((item) => (item.depth ?? 0) <= depth) ?? above;
 		const { end, isSpaced } = endOf(checklist, last.place);
 		const texts = linesLike(lines[last.place.line].parts, last.depth ?? 0, 1);
 		// An undo may put a parent back above its nested tasks.
-		if (below && below.place.line <= end) draft.insert("above", below.place.line, texts);
-		else draft.insert("below", end, isSpaced ? ["", ...texts] : texts);
-	} else draft.insert("above", lines.length, linesLike(PLAIN_LINE, 0, 0));
+		if (below && below.place.line <= end) editor.insert("above", below.place.line, texts);
+		else editor.insert("below", end, isSpaced ? ["", ...texts] : texts);
+	} else editor.insert("above", lines.length, linesLike(PLAIN_LINE, 0, 0));
 }

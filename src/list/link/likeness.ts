@@ -1,4 +1,4 @@
-import { fold } from "../../text.ts";
+import { normalize } from "../../text.ts";
 
 /** Below this, two subjects name different tasks. One word of two in common, as in "Add login" and "Add search", is too little. */
 export const LEAST_LIKENESS = 0.6;
@@ -12,7 +12,7 @@ export interface Wording {
 }
 
 export function wordingOf(subject: string): Wording {
-	const all = fold(subject).match(/[\p{L}\p{M}\d]+/gu) ?? [subject];
+	const all = normalize(subject).match(/[\p{L}\p{M}\d]+/gu) ?? [subject];
 	const meaningful = all.filter((word) => !FILLER_WORDS.has(word));
 	const words = meaningful.length > 0 ? meaningful : all;
 	const letterPairs = new Map<string, number>();

@@ -1,13 +1,13 @@
-import type { Item } from "../markdown/parse.ts";
+import type { ChecklistItem } from "../markdown/parse.ts";
 import { childrenIn } from "../scope.ts";
-import type { Box, Content } from "../types.ts";
+import type { SyncedTask, TaskContent } from "../types.ts";
 import { LEAST_LIKENESS, likeness, wordingOf } from "./likeness.ts";
 
 /** A task in one of the two readings of the file. */
 interface Entry {
-	content: Content;
+	content: TaskContent;
 	index: number;
-	previous?: Content;
+	previous?: TaskContent;
 	parent?: Entry;
 	hasChildren: boolean;
 	/** The same task in the other reading, once that is found. */
@@ -23,7 +23,7 @@ const LEAST_NEIGHBOURS = 5;
 /** Enough to decide between candidates that are about equally alike. */
 const SAME_PARENT_BONUS = 0.05;
 
-function entriesOf(contents: Content[]): Entry[] {
+function entriesOf(contents: TaskContent[]): Entry[] {
 	const children = childrenIn(contents);
 	const entries = contents.map(
 		(content, index): Entry => ({
@@ -120,14 +120,14 @@ function pairChanged(sides: Sides, old: Entry[]): void {
  * Finds which box of the last reading each item is: one with the same subject, or else one that is worded like it. The
  * place in the file never decides alone, so an item that resembles nothing is a new task.
  */
-export function matchBoxes(items: Item[], boxes: Box[]): Map<Item, Box> {
+export function matchItems(items: ChecklistItem[], syncedTasks: SyncedTask[]): Map<ChecklistItem, SyncedTask> {
 	// After a tick, which is the usual edit, there is nothing to search for.
-	const isInPlace = ({ subject, phase, depth }: Item, index: number): boolean =>
-		subject === boxes[index].subject && phase === boxes[index].phase && depth === boxes[index].depth;
-	if (items.length === boxes.length && items.every(isInPlace))
-		return new Map(items.map((item, index) => [item, boxes[index]]));
+	const isInPlace = ({ subject, phase, depth }: ChecklistItem, index: number): boolean =>
+		subject === syncedTasks[index].subject && phase === syncedTasks[index].phase && depth === syncedTasks[index].depth;
+	if (items.length === syncedTasks.length && items.every(isInPlace))
+		return new Map(items.map((item, index) => [item, syncedTasks[index]]));
 
-	const [old, now] = [entriesOf(boxes), entriesOf(items)];
+	const [old, now] = [entriesOf(syncedTasks), entriesOf(items)];
 	pairSiblings([old, now], pathOf);
 	// Parents go first, outermost first, since they tell their children apart.
 	const parentsByDepth = Map.groupBy(
@@ -138,5 +138,5 @@ export function matchBoxes(items: Item[], boxes: Box[]): Map<Item, Box> {
 	for (const [, parents] of [...parentsByDepth].sort(([left], [right]) => left - right))
 		pairChanged([oldParents, parents], old);
 	pairChanged([old, now], old);
-	return new Map(now.flatMap(({ index, partner }) => (partner ? [[items[index], boxes[partner.index]]] : [])));
+	return new Map(now.flatMap(({ index, partner }) => (partner ? [[items[index], syncedTasks[partner.index]]] : [])));
 }

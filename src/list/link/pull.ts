@@ -2,26 +2,26 @@ import { sameJson } from "../../json.ts";
 import { detectCycle } from "../../upstream/intercept.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { applyCall } from "../apply.ts";
-import type { Fields } from "../call.ts";
+import type { TaskFields } from "../call.ts";
 import { contentOfTask } from "../markdown/format.ts";
-import { contentOf, type Item } from "../markdown/parse.ts";
+import { type ChecklistItem, contentOf } from "../markdown/parse.ts";
 import { checksOf, markChanges, stateOf } from "../marks.ts";
-import { pairWithTasks } from "../namesakes.ts";
+import { pairWithTasks } from "../pair-by-subject.ts";
 import { childIds } from "../scope.ts";
 import { allTasks, byId, dropTasks, withBlockedBy } from "../tasks.ts";
-import type { Box, Content, Link, List } from "../types.ts";
-import { matchBoxes } from "./match.ts";
+import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
+import { matchItems } from "./match.ts";
 
 /** The file's description, then the lines that the session added to the one before it. */
-function mergedDescription(old: Content, now: Content, task: Task): string {
+function mergedDescription(old: TaskContent, now: TaskContent, task: Task): string {
 	const inFile = new Set(`${old.description ?? ""}\n${now.description ?? ""}`.split("\n"));
 	const own = task.description?.split("\n").filter((line) => !inFile.has(line)) ?? [];
 	return [now.description ?? [], own].flat().join("\n");
 }
 
 /** What the file has changed since the last reading. All else stays as the list has it. */
-function differences(old: Content, now: Content, task: Task): Fields {
-	const fields: Fields = markChanges(old, now);
+function differences(old: TaskContent, now: TaskContent, task: Task): TaskFields {
+	const fields: TaskFields = markChanges(old, now);
 	if (old.subject !== now.subject) fields.subject = now.subject;
 	if (old.status !== now.status || old.reason !== now.reason)
 		Object.assign(fields, { status: now.status, reason: now.reason ?? "" });
@@ -31,7 +31,7 @@ function differences(old: Content, now: Content, task: Task): Fields {
 }
 
 /** Through upstream, on a list of this task alone. The file may reopen a task, as a person may. */
-async function updated(task: Task, fields: Fields): Promise<Task> {
+async function updated(task: Task, fields: TaskFields): Promise<Task> {
 	if (Object.keys(fields).length === 0) return task;
 	const alone = {
 		tasks: [{ ...task, status: fields.status ? "pending" : task.status }],
@@ -47,28 +47,28 @@ async function updated(task: Task, fields: Fields): Promise<Task> {
 	return list.tasks[0];
 }
 
-async function created(id: number, content: Fields): Promise<Task> {
+async function created(id: number, content: TaskFields): Promise<Task> {
 	const { list } = await applyCall({ tasks: [], nextId: id, unlisted: [] }, { action: "create", ...content });
 	return list.tasks[0];
 }
 
 /** A task of the session that turns out to have a box takes the file's word, but loses nothing that the file lacks. */
-function asLastRead(task: Task): Content {
+function asLastRead(task: Task): TaskContent {
 	const { description: _description, checks: _checks, status, ...content } = contentOfTask(task);
 	return { ...content, status: status === "in_progress" ? "pending" : status };
 }
 
 /** For each box, the boxes directly under it that are not optional. */
-function requiredChildIds(boxes: Box[]): Map<number, number[]> {
-	const optional = new Set(boxes.filter((box) => box.optional).map(({ id }) => id));
-	const children = childIds(boxes);
+function requiredChildIds(syncedTasks: SyncedTask[]): Map<number, number[]> {
+	const optional = new Set(syncedTasks.filter((synced) => synced.optional).map(({ id }) => id));
+	const children = childIds(syncedTasks);
 	if (optional.size === 0) return children;
 	return new Map([...children].map(([id, ids]) => [id, ids.filter((child) => !optional.has(child))]));
 }
 
 /** Makes each parent wait for the tasks that are now nested in it. */
-function followNesting(tasks: Map<number, Task>, oldBoxes: Box[], boxes: Box[]): void {
-	const [was, is] = [requiredChildIds(oldBoxes), requiredChildIds(boxes)];
+function followNesting(tasks: Map<number, Task>, oldSynced: SyncedTask[], syncedTasks: SyncedTask[]): void {
+	const [was, is] = [requiredChildIds(oldSynced), requiredChildIds(syncedTasks)];
 	const parents = [...tasks.values()].filter(({ id }) => is.has(id) && !sameJson(was.get(id) ?? [], is.get(id)));
 	for (const task of parents) {
 		const others = task.blockedBy?.filter((id) => !was.get(task.id)?.includes(id)) ?? [];
@@ -81,8 +81,8 @@ function followNesting(tasks: Map<number, Task>, oldBoxes: Box[], boxes: Box[]):
 }
 
 /** The boxes that have other neighbours on both sides, among those that both readings have. */
-function movedIds(oldBoxes: Box[], boxes: Box[]): number[] {
-	const [oldIds, ids] = [new Set(oldBoxes.map(({ id }) => id)), new Set(boxes.map(({ id }) => id))];
+function movedIds(oldSynced: SyncedTask[], syncedTasks: SyncedTask[]): number[] {
+	const [oldIds, ids] = [new Set(oldSynced.map(({ id }) => id)), new Set(syncedTasks.map(({ id }) => id))];
 	const [was, is] = [[...oldIds].filter((id) => ids.has(id)), [...ids].filter((id) => oldIds.has(id))];
 	const oldPlaces = new Map(was.map((id, index) => [id, index]));
 	const hasNew = (side: -1 | 1, index: number): boolean =>
@@ -93,21 +93,21 @@ function movedIds(oldBoxes: Box[], boxes: Box[]): number[] {
 }
 
 /** Puts the file's tasks in its order, in the places that they have among the session's own. */
-function inOrderOf(boxes: Box[], tasks: Task[]): Task[] {
+function inOrderOf(syncedTasks: SyncedTask[], tasks: Task[]): Task[] {
 	const listed = byId(tasks);
-	const sorted = boxes.flatMap(({ id }) => listed.get(id) ?? []);
+	const sorted = syncedTasks.flatMap(({ id }) => listed.get(id) ?? []);
 	const ofFile = new Set(sorted);
 	let next = 0;
 	return tasks.map((task) => (ofFile.has(task) ? sorted[next++] : task));
 }
 
 /** The unwritten boxes stay behind the box that they followed. */
-function withUnwritten(boxes: Box[], oldBoxes: Box[]): Box[] {
-	const merged = [...boxes];
-	for (const [index, box] of oldBoxes.entries()) {
-		if (!box.isUnwritten || merged.some(({ id }) => id === box.id)) continue;
-		const above = merged.findIndex(({ id }) => id === oldBoxes[index - 1]?.id);
-		merged.splice(above < 0 && index > 0 ? merged.length : above + 1, 0, box);
+function withUnwritten(syncedTasks: SyncedTask[], oldSynced: SyncedTask[]): SyncedTask[] {
+	const merged = [...syncedTasks];
+	for (const [index, synced] of oldSynced.entries()) {
+		if (!synced.isUnwritten || merged.some(({ id }) => id === synced.id)) continue;
+		const above = merged.findIndex(({ id }) => id === oldSynced[index - 1]?.id);
+		merged.splice(above < 0 && index > 0 ? merged.length : above + 1, 0, synced);
 	}
 	return merged;
 }
@@ -119,7 +119,7 @@ export interface CheckProtection {
 }
 
 /** The file's changes without those that would get round a check. It may add a check, but not change or remove one. */
-function withoutEvasions(changes: Fields, old: Content, task: Task, { mayTick }: CheckProtection): Fields {
+function withoutEvasions(changes: TaskFields, old: TaskContent, task: Task, { mayTick }: CheckProtection): TaskFields {
 	const { status, reason, checks, ...allowed } = changes;
 	const isTickRefused = status === "completed" && task.status !== "completed" && !mayTick(task);
 	const onlyAddsChecks = checks && (old.checks ?? []).every((command) => checks.includes(command));
@@ -149,14 +149,14 @@ export interface Pulled {
 export async function pull(
 	list: List,
 	link: Link,
-	items: Item[],
+	items: ChecklistItem[],
 	{ lost = [], protection }: PullOptions = {},
 ): Promise<Pulled> {
 	const tasks = byId(allTasks(list));
 	const returnable = lost.filter(({ id }) => id < list.nextId && !tasks.has(id));
-	const oldBoxes = link.boxes.filter(({ id, isUnwritten }) => !isUnwritten && tasks.has(id));
-	const known = matchBoxes(items, oldBoxes);
-	const oldIds = new Set(oldBoxes.map(({ id }) => id));
+	const oldSynced = link.syncedTasks.filter(({ id, isUnwritten }) => !isUnwritten && tasks.has(id));
+	const known = matchItems(items, oldSynced);
+	const oldIds = new Set(oldSynced.map(({ id }) => id));
 	const own = [...returnable, ...list.tasks, ...list.unlisted].filter(({ id }) => !oldIds.has(id));
 	const adopted = pairWithTasks(
 		items.filter((item) => !known.has(item)),
@@ -164,7 +164,7 @@ export async function pull(
 	);
 
 	let { nextId } = list;
-	const boxes: Box[] = [];
+	const syncedTasks: SyncedTask[] = [];
 	const ignored: number[] = [];
 	for (const item of items) {
 		const [old, content] = [known.get(item), contentOf(item)];
@@ -175,30 +175,32 @@ export async function pull(
 		const fields = lastRead && protection ? withoutEvasions(wanted, lastRead, task, protection) : wanted;
 		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(id);
 		tasks.set(id, await (task ? updated(task, fields) : created(id, fields)));
-		const box: Box = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
-		if (item.place.headings.length > 1) box.headings = item.place.headings;
-		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) box.hasIgnoredChecks = true;
-		boxes.push(old && sameJson(old, box) ? old : box);
+		const synced: SyncedTask = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
+		if (item.place.headings.length > 1) synced.headings = item.place.headings;
+		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) synced.hasIgnoredChecks = true;
+		syncedTasks.push(old && sameJson(old, synced) ? old : synced);
 	}
-	followNesting(tasks, oldBoxes, boxes);
+	followNesting(tasks, oldSynced, syncedTasks);
 
-	const moved = movedIds(oldBoxes, boxes);
+	const moved = movedIds(oldSynced, syncedTasks);
 	const listed = list.tasks.map((task) => tasks.get(task.id) ?? task);
 	for (const { id } of listed) tasks.delete(id);
 	const merged: List = {
-		tasks: moved.length > 0 || oldBoxes.length === 0 ? inOrderOf(boxes, listed) : listed,
+		tasks: moved.length > 0 || oldSynced.length === 0 ? inOrderOf(syncedTasks, listed) : listed,
 		nextId,
 		unlisted: [...tasks.values()],
-		link: { path: link.path, boxes: withUnwritten(boxes, link.boxes) },
+		link: { path: link.path, syncedTasks: withUnwritten(syncedTasks, link.syncedTasks) },
 	};
-	const gone = oldIds.difference(new Set(boxes.map(({ id }) => id)));
+	const gone = oldIds.difference(new Set(syncedTasks.map(({ id }) => id)));
 	return { list: dropTasks(merged, ({ id }) => gone.has(id)), moved, ignored };
 }
 
 /** Gives each task the checks that its box has, where an edit of them was ignored. */
 export async function withIgnoredChecks(list: List, link: Link): Promise<List> {
-	const tasks = link.boxes.flatMap(({ id, checks = [], hasIgnoredChecks }) => (hasIgnoredChecks ? { id, checks } : []));
+	const tasks = link.syncedTasks.flatMap(({ id, checks = [], hasIgnoredChecks }) =>
+		hasIgnoredChecks ? { id, checks } : [],
+	);
 	if (tasks.length === 0) return list;
-	const boxes = link.boxes.map(({ hasIgnoredChecks: _settled, ...box }) => box);
-	return { ...(await applyCall(list, { action: "update", tasks })).list, link: { ...link, boxes } };
+	const syncedTasks = link.syncedTasks.map(({ hasIgnoredChecks: _settled, ...synced }) => synced);
+	return { ...(await applyCall(list, { action: "update", tasks })).list, link: { ...link, syncedTasks } };
 }

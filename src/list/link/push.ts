@@ -1,8 +1,8 @@
-import { isSameStanding, marginUnder, openDraft } from "../markdown/draft.ts";
+import { isSameStateInFile, marginUnder, openEditor } from "../markdown/editor.ts";
 import { contentOfTask, descriptionLines, indented } from "../markdown/format.ts";
-import type { Checklist, Item } from "../markdown/parse.ts";
+import type { Checklist, ChecklistItem } from "../markdown/parse.ts";
 import { allTasks, byId } from "../tasks.ts";
-import type { Box, Content, Link, List } from "../types.ts";
+import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
 import { insertTasks, ownEnd } from "./insert.ts";
 
 const USUAL_BOXES = ["[ ]", "[x]"];
@@ -10,7 +10,7 @@ const USUAL_BOXES = ["[ ]", "[x]"];
 /** The text that the file should have, and its boxes as they should then be read. */
 export interface Pushed {
 	text: string;
-	boxes: Box[];
+	syncedTasks: SyncedTask[];
 }
 
 /**
@@ -19,58 +19,58 @@ export interface Pushed {
  */
 export function push(list: List, read: Link, checklist: Checklist): Pushed | undefined {
 	const { lines, items } = checklist;
-	const draft = openDraft(checklist);
+	const editor = openEditor(checklist);
 	const tasks = byId(allTasks(list));
 	const unclaimed = new Map(
-		read.boxes.filter(({ isUnwritten }) => !isUnwritten).map(({ id }, index) => [id, items[index]]),
+		read.syncedTasks.filter(({ isUnwritten }) => !isUnwritten).map(({ id }, index) => [id, items[index]]),
 	);
 	let isChanged = false;
-	let above: Item | undefined;
-	let added: Content[] = [];
+	let above: ChecklistItem | undefined;
+	let added: TaskContent[] = [];
 
-	function writeAdded(below?: Item): void {
-		if (added.length > 0) insertTasks(draft, checklist, added, above, below);
+	function writeAdded(below?: ChecklistItem): void {
+		if (added.length > 0) insertTasks(editor, checklist, added, above, below);
 		added = [];
 	}
 
-	function writeAnswer({ place }: Item, { text, isUndone }: NonNullable<Box["answer"]>): void {
+	function writeAnswer({ place }: ChecklistItem, { text, isUndone }: NonNullable<SyncedTask["answer"]>): void {
 		isChanged = true;
 		const texts = indented(descriptionLines(text), marginUnder(lines[place.line].parts));
 		const end = ownEnd(place);
 		const first = end - texts.length + 1;
-		if (!isUndone) draft.insert("below", end, texts);
-		else if (texts.every((line, index) => lines[first + index]?.text === line)) draft.remove(first, end);
+		if (!isUndone) editor.insert("below", end, texts);
+		else if (texts.every((line, index) => lines[first + index]?.text === line)) editor.remove(first, end);
 	}
 
-	function write(wanted: Box): Box {
+	function write(wanted: SyncedTask): SyncedTask {
 		const { answer, ...rest } = wanted;
-		const box = answer ? rest : wanted;
-		const [task, item] = [tasks.get(box.id), unclaimed.get(box.id)];
-		const content = task ? contentOfTask(task) : box;
+		const synced = answer ? rest : wanted;
+		const [task, item] = [tasks.get(synced.id), unclaimed.get(synced.id)];
+		const content = task ? contentOfTask(task) : synced;
 		if (!item) {
 			isChanged = true;
-			added.push({ ...content, depth: box.depth });
-			return { id: box.id, ...content };
+			added.push({ ...content, depth: synced.depth });
+			return { id: synced.id, ...content };
 		}
 		writeAdded(item);
 		above = item;
-		unclaimed.delete(box.id);
+		unclaimed.delete(synced.id);
 		if (answer) writeAnswer(item, answer);
 		const { subject, status, reason } = content;
-		if (subject === box.subject && isSameStanding(content, box)) return box;
+		if (subject === synced.subject && isSameStateInFile(content, synced)) return synced;
 		isChanged = true;
-		if (subject !== box.subject) draft.reword(item, subject);
-		if (isSameStanding(content, box)) return { ...box, subject };
-		const oldBox = draft.setStanding({ ...item, subject }, content, box.formerBox);
-		return { ...box, subject, status, reason, formerBox: USUAL_BOXES.includes(oldBox) ? box.formerBox : oldBox };
+		if (subject !== synced.subject) editor.reword(item, subject);
+		if (isSameStateInFile(content, synced)) return { ...synced, subject };
+		const oldBox = editor.setState({ ...item, subject }, content, synced.formerBox);
+		return { ...synced, subject, status, reason, formerBox: USUAL_BOXES.includes(oldBox) ? synced.formerBox : oldBox };
 	}
 
-	const boxes = (list.link?.boxes ?? []).map(write);
+	const syncedTasks = (list.link?.syncedTasks ?? []).map(write);
 	writeAdded();
 	for (const { place } of unclaimed.values()) {
 		const end = ownEnd(place);
 		const leavesGap = lines[place.line - 1]?.kind === "blank" && (lines[end + 1]?.kind ?? "blank") === "blank";
-		draft.remove(leavesGap ? place.line - 1 : place.line, end);
+		editor.remove(leavesGap ? place.line - 1 : place.line, end);
 	}
-	return isChanged || unclaimed.size > 0 ? { text: draft.text(), boxes } : undefined;
+	return isChanged || unclaimed.size > 0 ? { text: editor.text(), syncedTasks } : undefined;
 }

@@ -1,16 +1,16 @@
-import { fold } from "../../text.ts";
+import { normalize } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
-import { pairWithTasks } from "../namesakes.ts";
+import { pairWithTasks } from "../pair-by-subject.ts";
 import { allTasks, byId, subjectKey } from "../tasks.ts";
 import type { List } from "../types.ts";
-import { openDraft } from "./draft.ts";
+import { openEditor } from "./editor.ts";
 import { contentOfTask, formatBlock } from "./format.ts";
-import type { Checklist, Item } from "./parse.ts";
+import type { Checklist, ChecklistItem } from "./parse.ts";
 import { BLOCK_START } from "./scan.ts";
 
 /** The task that each item stands for, by its present subject or else by one that it had `earlier`. */
-function tasksFor(items: Item[], tasks: Task[], list: List, earlier: Task[]): Map<Item, Task> {
-	const wanted = Map.groupBy(items, ({ subject }) => fold(subject));
+function tasksFor(items: ChecklistItem[], tasks: Task[], list: List, earlier: Task[]): Map<ChecklistItem, Task> {
+	const wanted = Map.groupBy(items, ({ subject }) => normalize(subject));
 	const live = Map.groupBy(list.tasks, subjectKey);
 	const archived = new Set(list.unlisted);
 	// A namesake from an old plan must not take the box of a listed task.
@@ -53,10 +53,10 @@ export function exportInto(checklist: Checklist, list: List, { versions, everHad
 	const [start, end] = markers;
 	if (markers.length > 0 && (markers.length !== 2 || !isStart(start) || isStart(end))) return undefined;
 
-	const draft = openDraft(checklist);
+	const editor = openEditor(checklist);
 	const own = items.filter(({ place }) => !place.isExported && lines[place.line].kind !== "bullet");
 	const boxed = tasksFor(own, allTasks(list), list, versions);
-	for (const [item, task] of boxed) draft.setStanding(item, contentOfTask(task));
+	for (const [item, task] of boxed) editor.setState(item, contentOfTask(task));
 
 	const hasBox = new Set(boxed.values());
 	const inBlock = items.flatMap((item) => (item.place.isExported ? item : (!boxed.has(item) && item.copy) || []));
@@ -81,8 +81,8 @@ export function exportInto(checklist: Checklist, list: List, { versions, everHad
 
 	if (markers.length > 0) {
 		const losesGap = block.length === 0 && lines[start - 1]?.kind === "blank";
-		draft.remove(losesGap ? start - 1 : start, end);
-		draft.insert("above", start, block);
-	} else if (block.length > 0) draft.insert("above", lines.length, lines.length > 0 ? ["", ...block] : block);
-	return draft.text();
+		editor.remove(losesGap ? start - 1 : start, end);
+		editor.insert("above", start, block);
+	} else if (block.length > 0) editor.insert("above", lines.length, lines.length > 0 ? ["", ...block] : block);
+	return editor.text();
 }

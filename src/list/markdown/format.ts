@@ -1,6 +1,6 @@
 import type { Task } from "../../upstream/schema.ts";
 import { isFinished, marksOf, reasonOf, stateOf } from "../marks.ts";
-import type { Content } from "../types.ts";
+import type { TaskContent } from "../types.ts";
 import { escapeProse, escapeText } from "./inline.ts";
 import { labelFor, withLabel } from "./label.ts";
 import { parseChecklist } from "./parse.ts";
@@ -9,7 +9,7 @@ import { gapFor, joinLine } from "./task-line.ts";
 
 const FENCED_CODE = /(^```[^`\n]*\n[\s\S]*?\n```$)/m;
 
-export const contentOfTask = (task: Task): Content => ({
+export const contentOfTask = (task: Task): TaskContent => ({
 	subject: task.subject,
 	status: stateOf(task),
 	reason: reasonOf(task),
@@ -40,7 +40,7 @@ export function descriptionLines(description: string): string[] {
 }
 
 /** What stands under a box. */
-export function bodyLines({ description, checks = [] }: Content): string[] {
+export function bodyLines({ description, checks = [] }: TaskContent): string[] {
 	const checkLines = checks.map((command) =>
 		command.includes("`") ? `check: \`\` ${command} \`\`` : `check: \`${command}\``,
 	);
@@ -49,7 +49,7 @@ export function bodyLines({ description, checks = [] }: Content): string[] {
 
 export const indented = (lines: string[], margin: string): string[] => lines.map((line) => line && margin + line);
 
-function formatTask(content: Content): string {
+function formatTask(content: TaskContent): string {
 	const { subject, status } = content;
 	const body = indented(bodyLines(content), "  ");
 	const style = { emphasis: "*" };
@@ -61,7 +61,7 @@ function formatTask(content: Content): string {
 }
 
 /** A heading begins a phase, and a rule ends one. */
-function formatContents(contents: Content[]): string {
+function formatContents(contents: TaskContent[]): string {
 	const lines = contents.map((content, index) => {
 		if (content.phase === contents[index - 1]?.phase) return formatTask(content);
 		const heading = content.phase ? `## ${escapeText(content.phase)}` : "---";
@@ -73,5 +73,5 @@ function formatContents(contents: Content[]): string {
 export const formatChecklist = (tasks: Task[]): string => formatContents(tasks.map(contentOfTask));
 
 /** `others` are tasks of the block that is being replaced, and go first. */
-export const formatBlock = (tasks: Task[], others: Content[] = []): string =>
+export const formatBlock = (tasks: Task[], others: TaskContent[] = []): string =>
 	`${BLOCK_START}\n\n${formatContents([...others, ...tasks.map(contentOfTask)])}\n\n${BLOCK_END}`;

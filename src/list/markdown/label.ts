@@ -1,8 +1,8 @@
 // GitHub draws only `[ ]` and `[x]` as boxes, so a task's other states are written as a label: `*(waiting: why)*`.
 
-import { fold } from "../../text.ts";
+import { normalize } from "../../text.ts";
 import type { State } from "../marks.ts";
-import type { Standing } from "../types.ts";
+import type { StateAndReason } from "../types.ts";
 import { escapeProse, escapeText, plainText } from "./inline.ts";
 
 const STATE_NAMES: Partial<Record<State, string>> = {
@@ -23,7 +23,7 @@ const LABEL_START = new RegExp(String.raw`(?:^|\s)[*_]\((?:${NAME})[:)]`);
 const FIRST_FIELD_OR_CODE =
 	/`[^`]*`|( (?:[📅📆🗓⏳⌛🛫➕✅❌]\ufe0f? *\d{4}-\d\d-\d\d|[🔁🆔⛔🏁]\ufe0f? *\w|[🔺⏫🔼🔽⏬]|[[(]\w+::|\^[\w-]+$))/gu;
 
-export interface Label extends Standing {
+export interface Label extends StateAndReason {
 	/** As the file spells it. */
 	text: string;
 }
@@ -44,12 +44,12 @@ const labelsIn = (title: string): RegExpExecArray[] =>
 /** Of several labels, the last is the newest. */
 export function labelIn(title: string): Label | undefined {
 	const [text, , name, reason] = labelsIn(title).at(-1) ?? [];
-	const status = (Object.keys(STATE_NAMES) as State[]).find((state) => STATE_NAMES[state] === fold(name ?? ""));
+	const status = (Object.keys(STATE_NAMES) as State[]).find((state) => STATE_NAMES[state] === normalize(name ?? ""));
 	return text && status ? { text: text.trim(), status, ...(reason && { reason: plainText(reason) }) } : undefined;
 }
 
 /** Undefined for a state that the box alone can show. */
-export function labelFor({ status, reason }: Standing, { emphasis }: LabelStyle): Label | undefined {
+export function labelFor({ status, reason }: StateAndReason, { emphasis }: LabelStyle): Label | undefined {
 	const words = reason ? `: ${(/[*\\]|\)_|_\(/.test(reason) ? escapeText : escapeProse)(reason)}` : "";
 	const name = STATE_NAMES[status];
 	return name ? { status, reason, text: `${emphasis}(${name}${words})${emphasis}` } : undefined;

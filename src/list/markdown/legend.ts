@@ -1,4 +1,4 @@
-import { fold } from "../../text.ts";
+import { normalize } from "../../text.ts";
 import type { Line } from "./scan.ts";
 import { markOf, subjectOf, tickIn } from "./task-line.ts";
 
@@ -19,7 +19,7 @@ const LONGEST_TEXT = 100;
 const MOST_WORDS_FOR_OWN_MARK = 4;
 
 function namesState({ parts }: Line): boolean {
-	const name = parts.title.length <= LONGEST_TEXT && NAME_IN_TEXT.exec(fold(subjectOf(parts)))?.[1];
+	const name = parts.title.length <= LONGEST_TEXT && NAME_IN_TEXT.exec(normalize(subjectOf(parts)))?.[1];
 	return !!name && STATE_NAME.test(name);
 }
 

@@ -6,9 +6,9 @@ import { headingsWithBoxes, NUMBERED_AS_TASK, pairSectionsWithBoxes } from "./se
 import { subjectOf } from "./task-line.ts";
 
 /** Where a task stands in its file. The numbers are indexes of lines. */
-export interface Place {
+export interface ItemPosition {
 	line: number;
-	parent?: Place;
+	parent?: ItemPosition;
 	/** The lines of its description. From `loose` on they are prose that follows the item and is not indented under it. */
 	body: number[];
 	loose?: number;
@@ -16,11 +16,11 @@ export interface Place {
 	headings: string[];
 	isExported: boolean;
 	/** The heading, elsewhere in the file, whose section describes this box. */
-	section?: Place;
+	section?: ItemPosition;
 }
 
 export interface Outline {
-	places: Place[];
+	places: ItemPosition[];
 	/** Lines that could have been tasks. */
 	leftOut: number[];
 	/** Bullets that are neither tasks nor indented under one. */
@@ -30,8 +30,8 @@ export interface Outline {
 const TITLE = /^(to-? ?dos?|tasks?)( list)?$/i;
 
 /** Makes each section part of its box's task. */
-function withSectionsJoined(places: Place[], boxOfSection: Map<Line, Line>, lines: Line[]): Place[] {
-	const isSection = ({ line }: Place): boolean => boxOfSection.has(lines[line]);
+function withSectionsJoined(places: ItemPosition[], boxOfSection: Map<Line, Line>, lines: Line[]): ItemPosition[] {
+	const isSection = ({ line }: ItemPosition): boolean => boxOfSection.has(lines[line]);
 	const sections = new Map(places.filter(isSection).map((place) => [boxOfSection.get(lines[place.line]), place]));
 	for (const place of places) {
 		place.section = sections.get(lines[place.line]);
@@ -54,14 +54,15 @@ export function outline(lines: Line[]): Outline {
 	const takesBullets = !hasHeadingTasks && !lines.some(({ kind }) => kind === "box");
 
 	const result: Outline = { places: [], leftOut: [], hasPlainBullets: false };
-	let open: Place[] = [];
+	let open: ItemPosition[] = [];
 	/** The task that the line before belonged to. */
-	let owner: Place | undefined;
+	let owner: ItemPosition | undefined;
 	let headings: { level: number; text: string }[] = [];
 	/** A rule ends a phase. A lesser heading that follows it still stands under the greater ones before it. */
 	let isAfterRule = false;
 	let isExported = false;
-	const enclosing = (line: Line): Place[] => open.filter((place) => nestingOf(lines[place.line]) < nestingOf(line));
+	const enclosing = (line: Line): ItemPosition[] =>
+		open.filter((place) => nestingOf(lines[place.line]) < nestingOf(line));
 
 	function addTask(line: Line, index: number): void {
 		open = enclosing(line);

@@ -1,28 +1,28 @@
-import { clipBytes } from "../../text.ts";
-import type { Fields } from "../call.ts";
+import { truncateBytes } from "../../text.ts";
+import type { TaskFields } from "../call.ts";
 import { HEADING_SEPARATOR } from "../headings.ts";
 import { LIMITS } from "../limits.ts";
 import { pickMarks } from "../marks.ts";
-import { pairNamesakes } from "../namesakes.ts";
+import { pairBySubject } from "../pair-by-subject.ts";
 import { childrenIn } from "../scope.ts";
-import type { Content } from "../types.ts";
+import type { TaskContent } from "../types.ts";
 import { unescapeText } from "./inline.ts";
 import { bareTitle, hasLabelStart } from "./label.ts";
 import { findLegend } from "./legend.ts";
-import { outline, type Place } from "./outline.ts";
+import { type ItemPosition, outline } from "./outline.ts";
 import { type Line, scanLines } from "./scan.ts";
-import { BULLET, splitLine, standingOf, subjectOf } from "./task-line.ts";
+import { BULLET, splitLine, stateOfLine, subjectOf } from "./task-line.ts";
 
-export interface Item extends Content {
-	place: Place;
+export interface ChecklistItem extends TaskContent {
+	place: ItemPosition;
 	/** Its repeat in the exported block. Early releases wrote one for every box. */
-	copy?: Item;
+	copy?: ChecklistItem;
 }
 
 export interface Checklist {
 	byteOrderMark: string;
 	lines: Line[];
-	items: Item[];
+	items: ChecklistItem[];
 	/** The numbers, from 1, of lines that could have been tasks. */
 	leftOut: number[];
 	/** Likewise, of lines that begin as a check does, and have no command in backticks. */
@@ -39,10 +39,10 @@ const BULLETED = new RegExp(String.raw`^[ \t]*${BULLET}[ \t]`, "mu");
 const CHECK_START = /^[*_]{0,2}check[*_]{0,2}\s?[:：][*_]{0,2}\s*/i;
 const CHECK = new RegExp(`${CHECK_START.source}(?:\`([^\`]+)\`|\`\` (.+) \`\`)\\.?$`, "i");
 
-const wordsOf = ({ kind, parts }: Line): string => (kind === "text" || kind === "bullet" ? parts.title : "");
+const proseOf = ({ kind, parts }: Line): string => (kind === "text" || kind === "bullet" ? parts.title : "");
 
 function checkIn(line: Line): string | undefined {
-	const [, plain, withBackticks] = CHECK.exec(wordsOf(line)) ?? [];
+	const [, plain, withBackticks] = CHECK.exec(proseOf(line)) ?? [];
 	return (plain ?? withBackticks)?.trim();
 }
 
@@ -58,7 +58,7 @@ export function looksLikePastedList(text: string): boolean {
 	return BULLETED.test(first) || (first.startsWith("#") && BULLETED.test(text)) || [first, ...rest].some(hasBox);
 }
 
-const bodyLinesOf = ({ body, section }: Place): number[] => (section ? [...body, ...section.body] : body);
+const bodyLinesOf = ({ body, section }: ItemPosition): number[] => (section ? [...body, ...section.body] : body);
 
 /** The text of these lines, checks aside. Code is kept to the letter. */
 function textOf(indexes: number[], lines: Line[]): string {
@@ -74,15 +74,15 @@ function textOf(indexes: number[], lines: Line[]): string {
 	return texts.join("\n");
 }
 
-function descriptionOf({ line, body, loose, section }: Place, lines: Line[]): string {
+function descriptionOf({ line, body, loose, section }: ItemPosition, lines: Line[]): string {
 	const description = [textOf(body, lines), textOf(section?.body ?? [], lines)].filter(Boolean).join("\n\n");
 	// A long essay after a box is no reason to refuse the file.
 	const isProse = section || loose !== undefined || lines[line].kind !== "box" || body[0] !== line + 1;
-	return isProse ? clipBytes(description, LIMITS.description, "… (cut; the file has the rest)") : description;
+	return isProse ? truncateBytes(description, LIMITS.description, "… (cut; the file has the rest)") : description;
 }
 
 /** The nearest heading, with the one above it where the same words stand under several. */
-function phaseNamer(places: Place[]): (place: Place) => string | undefined {
+function phaseNamer(places: ItemPosition[]): (place: ItemPosition) => string | undefined {
 	const parents = new Map<string | undefined, Set<string | undefined>>();
 	for (const { headings } of places.filter(({ isExported }) => !isExported)) {
 		parents.set(headings.at(-1), (parents.get(headings.at(-1)) ?? new Set<string | undefined>()).add(headings.at(-2)));
@@ -91,17 +91,17 @@ function phaseNamer(places: Place[]): (place: Place) => string | undefined {
 		headings.slice((parents.get(headings.at(-1))?.size ?? 0) > 1 ? -2 : -1).join(HEADING_SEPARATOR);
 }
 
-const depthOf = ({ parent }: Place): number => (parent ? depthOf(parent) + 1 : 0);
+const countAncestors = ({ parent }: ItemPosition): number => (parent ? countAncestors(parent) + 1 : 0);
 
 /** What is nested in an optional task is optional too. */
-const isStarred = ({ line, parent }: Place, lines: Line[]): boolean =>
+const isStarred = ({ line, parent }: ItemPosition, lines: Line[]): boolean =>
 	lines[line].parts.gap.includes("*") || (parent !== undefined && isStarred(parent, lines));
 
 /** A box and its copy are one task. The copy is the newer, unless only the box is finished. */
-function withoutCopies(items: Item[]): Item[] {
+function withoutCopies(items: ChecklistItem[]): ChecklistItem[] {
 	const own = items.filter(({ place }) => !place.isExported);
 	if (own.length === items.length) return items;
-	const copies = pairNamesakes(
+	const copies = pairBySubject(
 		own,
 		items.filter(({ place }) => place.isExported),
 		(item) => item,
@@ -131,22 +131,22 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 	for (const index of legend) lines[index].kind = "hidden";
 	const { places, leftOut, hasPlainBullets } = outline(lines);
 	const phaseAt = phaseNamer(places);
-	const items = places.map((place): Item => {
+	const items = places.map((place): ChecklistItem => {
 		const { parts } = lines[place.line];
 		const checks = bodyLinesOf(place).flatMap((index) => checkIn(lines[index]) || []);
 		const description = descriptionOf(place, lines);
 		return {
 			subject: subjectOf(parts),
-			...standingOf(parts, isKiro),
+			...stateOfLine(parts, isKiro),
 			...(description && { description }),
-			...pickMarks({ phase: phaseAt(place), depth: depthOf(place), checks, optional: isStarred(place, lines) }),
+			...pickMarks({ phase: phaseAt(place), depth: countAncestors(place), checks, optional: isStarred(place, lines) }),
 			place,
 		};
 	});
 	const lineNumbers = [...new Set(leftOut)].map((index) => index + 1);
 	const owned = new Set(places.flatMap(bodyLinesOf));
 	const isUnread = (line: Line, index: number): boolean =>
-		CHECK_START.test(wordsOf(line)) && !(owned.has(index) && checkIn(line));
+		CHECK_START.test(proseOf(line)) && !(owned.has(index) && checkIn(line));
 	const unreadChecks = lines.flatMap((line, index) => (isUnread(line, index) ? index + 1 : []));
 	const hasUnreadLabel = ({ kind, parts }: Line, index: number): boolean =>
 		kind === "box"
@@ -166,10 +166,10 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 	};
 }
 
-export const contentOf = ({ place: _place, copy: _copy, ...content }: Item): Content => content;
+export const contentOf = ({ place: _place, copy: _copy, ...content }: ChecklistItem): TaskContent => content;
 
 /** The items as new tasks, labelled from 1. A parent waits for the tasks nested in it, unless they are optional. */
-export function fieldsOf(items: Item[]): Fields[] {
+export function fieldsOf(items: ChecklistItem[]): TaskFields[] {
 	const children = childrenIn(items);
 	return items.map((item, index) => ({
 		...contentOf(item),

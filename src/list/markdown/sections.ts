@@ -1,5 +1,5 @@
 // Headings that stand for a task, rather than for a group of tasks.
-import { fold } from "../../text.ts";
+import { normalize } from "../../text.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
 import { subjectOf } from "./task-line.ts";
 
@@ -22,7 +22,7 @@ export function headingsWithBoxes(lines: Line[]): Map<Line, boolean> {
 }
 
 /** An overview may link to its sections, as in `[Parser](#parser)`. */
-const wordsOf = ({ parts }: Line): string => fold(subjectOf(parts)).replace(/^\[([^\]]*)\]\(#[^)]*\)$/, "$1");
+const titleOf = ({ parts }: Line): string => normalize(subjectOf(parts)).replace(/^\[([^\]]*)\]\(#[^)]*\)$/, "$1");
 
 /** From the surest to the least sure. */
 const SAME_STEP_KEYS: ((words: string) => string | undefined)[] = [
@@ -44,7 +44,7 @@ export function pairSectionsWithBoxes(lines: Line[], hasBox: Map<Line, boolean>)
 		if (kind === "marker") isExported = text.startsWith(BLOCK_START);
 		return kind === "box" && !isExported;
 	});
-	const unpaired = new Map([...headings, ...boxes].map((line) => [line, wordsOf(line)]));
+	const unpaired = new Map([...headings, ...boxes].map((line) => [line, titleOf(line)]));
 	for (const keyOf of SAME_STEP_KEYS) {
 		for (const [key, group] of Map.groupBy(unpaired, ([, words]) => keyOf(words))) {
 			const [heading, box] = group.map(([line]) => line);

@@ -1,6 +1,6 @@
 import type { Marks } from "../marks.ts";
 import { isFinished, type State } from "../marks.ts";
-import type { Standing } from "../types.ts";
+import type { StateAndReason } from "../types.ts";
 import { plainText, splitTail } from "./inline.ts";
 import { bareTitle, labelIn } from "./label.ts";
 
@@ -50,7 +50,7 @@ export const withMark = (box: string, mark: string): string =>
 export const subjectOf = (line: TaskLine): string => plainText(bareTitle(line.title));
 
 /** In Kiro's files `[-]` means in progress. */
-export function standingOf(line: TaskLine, isKiro: boolean): Standing {
+export function stateOfLine(line: TaskLine, isKiro: boolean): StateAndReason {
 	let boxed: State = tickIn(line) ? "completed" : (MARK_STATES[markOf(line)] ?? "pending");
 	if (isKiro && boxed === "deleted") boxed = "in_progress";
 	const label = labelIn(line.title);

@@ -1,5 +1,5 @@
 import { isRecord } from "../../json.ts";
-import type { Fields } from "../../list/call.ts";
+import type { TaskFields } from "../../list/call.ts";
 import { checkLimit } from "../../list/enforce-limits.ts";
 import { looksLikeChecklist, looksLikePastedList, parseChecklist } from "../../list/markdown/parse.ts";
 import { refuseItem } from "../../list/refusal.ts";
@@ -36,7 +36,7 @@ const seemsSeveral = (line: string): boolean =>
 	ITEM_SEPARATORS.some((separator) => separator.test(line.trim().replace(/^([-*+]|\d+[.)])\s+/, "")));
 
 /** `- subject: Ship`, which is YAML and no checklist. */
-const startsWithField = ({ subject = "" }: Fields): boolean =>
+const startsWithField = ({ subject = "" }: TaskFields): boolean =>
 	subject.includes(":") && ["id", "subject", "status"].includes(fieldNamed(subject.split(":")[0]) ?? "");
 
 function itemsIn(item: unknown, isWholeValue: boolean): object[] {

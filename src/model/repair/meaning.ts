@@ -1,14 +1,14 @@
-import { batchOf, blockersIn, type Call, type Fields, itemsOf, renumber } from "../../list/call.ts";
+import { batchOf, blockersIn, type Call, itemsOf, renumber, type TaskFields } from "../../list/call.ts";
 import { looksLikeChecklist } from "../../list/markdown/parse.ts";
 import { findTask, isOpen, shortName, subjectKey } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
-import { fold } from "../../text.ts";
+import { normalize } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { nameTasks } from "../replies.ts";
 import type { Reading } from "./repair.ts";
 import { refuseCall, toId } from "./values.ts";
 
-const updateFor = (id: number, { status }: Fields): string =>
+const updateFor = (id: number, { status }: TaskFields): string =>
 	`{"action":"update","id":${id},${status ? `"status":"${status}"` : "…"}}`;
 
 /** Finds the listed tasks that have a subject. Most calls name none, so the index is made on demand. */
@@ -17,12 +17,12 @@ function subjectIndex(list: List): (subject: string | undefined) => Task[] {
 	return (subject) => {
 		if (!subject) return [];
 		index ??= Map.groupBy(list.tasks, subjectKey);
-		return (index.get(fold(subject)) ?? []).filter((task) => task.status !== "deleted");
+		return (index.get(normalize(subject)) ?? []).filter((task) => task.status !== "deleted");
 	};
 }
 
-const isSubjectOf = (task: Task | undefined, { subject }: Fields): boolean =>
-	!!task && !!subject && subjectKey(task) === fold(subject);
+const isSubjectOf = (task: Task | undefined, { subject }: TaskFields): boolean =>
+	!!task && !!subject && subjectKey(task) === normalize(subject);
 
 function checkCreate({ call, isPlain }: Reading, list: List): void {
 	const items = itemsOf(call);

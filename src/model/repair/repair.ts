@@ -1,5 +1,5 @@
 import { isRecord, jsonBytes } from "../../json.ts";
-import { blockersIn, type Call, type Fields } from "../../list/call.ts";
+import { blockersIn, type Call, type TaskFields } from "../../list/call.ts";
 import { checkLimit } from "../../list/enforce-limits.ts";
 import { takesReason } from "../../list/marks.ts";
 import { refuseItem } from "../../list/refusal.ts";
@@ -29,7 +29,7 @@ export interface Reading {
 	mayBeRemark: boolean;
 }
 
-const CLEARED: Fields = { description: "", activeForm: "", owner: "", phase: "", blockedBy: [], metadata: {} };
+const CLEARED: TaskFields = { description: "", activeForm: "", owner: "", phase: "", blockedBy: [], metadata: {} };
 
 function allowOnly(draft: Draft, fields: FieldName[], advice: string): void {
 	const allowed: string[] = ["action", "includeDeleted", ...fields];
@@ -37,11 +37,11 @@ function allowOnly(draft: Draft, fields: FieldName[], advice: string): void {
 	if (extra) refuseCall(`${extra} does not belong here; ${advice}`);
 }
 
-function taskFields(draft: Draft, action: "create" | "update"): Fields {
+function taskFields(draft: Draft, action: "create" | "update"): TaskFields {
 	if (action === "create") allowOnly(draft, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
 	else allowOnly(draft, ["id", ...EDITS], "it goes beside tasks, not in an item");
 	const { action: _action, includeDeleted: _includeDeleted, ...fields } = draft;
-	return fields as Fields;
+	return fields as TaskFields;
 }
 
 /** A label that two items share stands for neither. */
@@ -62,7 +62,7 @@ function readBatch(draft: Draft, action: "create" | "update"): Call {
 	const sent = draft[batch] ?? [];
 	const context = { creates, wholeList: batch === "todos", labels: creates ? labelsOf(sent) : undefined };
 	let blockers = 0;
-	const items = sent.map((item, index): Fields => {
+	const items = sent.map((item, index): TaskFields => {
 		try {
 			const fields = readFields(item, context);
 			if (fields.action && actionNamed(fields.action) !== action) refuseCall("a batch has one action; make two calls");
@@ -96,7 +96,7 @@ function readClearing(sent: Sent, id: number): Call | undefined {
 	const others = Object.keys(sent)
 		.map(fieldNamed)
 		.filter((field) => field !== "action" && field !== "id");
-	const field = others[0] as keyof Fields;
+	const field = others[0] as keyof TaskFields;
 	if (others.length !== 1) return undefined;
 	if (field === "subject") refuseCall("subject cannot be blank; send the new subject, or use delete");
 	return field in CLEARED ? { action: "update", id, [field]: structuredClone(CLEARED[field]) } : undefined;

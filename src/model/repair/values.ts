@@ -2,7 +2,7 @@ import { isRecord } from "../../json.ts";
 import { checkLimit } from "../../list/enforce-limits.ts";
 import { MARKS_KEY } from "../../list/marks.ts";
 import { refuse } from "../../list/refusal.ts";
-import { clip } from "../../text.ts";
+import { truncate } from "../../text.ts";
 import { parseLiteral } from "./literal.ts";
 import { statusNamed } from "./vocabulary.ts";
 
@@ -28,7 +28,7 @@ export function decode(value: unknown): unknown {
 /** A bad value, short and safe enough to repeat in a message. */
 export function quote(value: unknown): string {
 	if (typeof value === "object") return Array.isArray(value) ? "an array" : value ? "an object" : "null";
-	return JSON.stringify(clip(String(value), 40));
+	return JSON.stringify(truncate(String(value), 40));
 }
 
 /** An array, a lone value or `{item: …}`, as an array. */

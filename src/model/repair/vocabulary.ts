@@ -1,11 +1,11 @@
 /** Looks a word up among its synonyms, whatever its letter case and separators. */
 function vocabulary<Name extends string>(synonyms: Record<Name, string>): (word: unknown) => Name | undefined {
-	const fold = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
+	const simplify = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
 	const names = new Map<string, Name>();
 	for (const name of Object.keys(synonyms) as Name[]) {
-		for (const word of `${name} ${synonyms[name]}`.trim().split(" ")) names.set(fold(word), name);
+		for (const word of `${name} ${synonyms[name]}`.trim().split(" ")) names.set(simplify(word), name);
 	}
-	return (word) => (typeof word === "string" ? names.get(fold(word)) : undefined);
+	return (word) => (typeof word === "string" ? names.get(simplify(word)) : undefined);
 }
 
 export const fieldNamed = vocabulary({

@@ -4,7 +4,7 @@ import { idsOf } from "../../list/tasks.ts";
 import { runInBash } from "../../model/checks.ts";
 import type { Failure, Shell } from "../../store/active-run.ts";
 import type { Store } from "../../store/store.ts";
-import { clip } from "../../text.ts";
+import { truncate } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { Repository } from "./repository.ts";
@@ -35,7 +35,7 @@ const shellQuote = (text: string): string => `'${text.replaceAll("'", String.raw
 
 function messageFor(tasks: Task[]): string {
 	const subjects = tasks.map(({ subject }) => sanitizeTerminalText(subject).trim());
-	const title = clip(subjects.join("; "), TITLE_LENGTH);
+	const title = truncate(subjects.join("; "), TITLE_LENGTH);
 	return title === subjects[0] ? title : `${title}\n\n${subjects.map((subject) => `- ${subject}`).join("\n")}`;
 }
 

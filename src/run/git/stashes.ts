@@ -2,13 +2,13 @@
 import { randomBytes } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../../list/apply.ts";
-import type { Call, Fields } from "../../list/call.ts";
+import type { Call, TaskFields } from "../../list/call.ts";
 import { LIMITS } from "../../list/limits.ts";
 import { isWaiting, reasonOf } from "../../list/marks.ts";
 import { allTasks, findTasks, formatIds, idsOf } from "../../list/tasks.ts";
 import type { Shell } from "../../store/active-run.ts";
 import { commit } from "../../store/commit.ts";
-import { clip } from "../../text.ts";
+import { truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
@@ -22,7 +22,7 @@ const REASON_LENGTH = LIMITS.reason - 100;
 async function updateTasks(
 	{ store }: RunState,
 	ctx: ExtensionContext,
-	tasks: Fields[],
+	tasks: TaskFields[],
 	callId?: string,
 ): Promise<void> {
 	await commit(store, ctx, "run", async ({ list }) => {
@@ -42,13 +42,15 @@ async function stashEdits(
 	callId?: string,
 ): Promise<string | undefined> {
 	const name = `todo-${tasks[0].id}-${randomBytes(3).toString("hex")}`;
-	const message = `${name}: ${clip(sanitizeTerminalText(tasks[0].subject), 80)}`;
+	const message = `${name}: ${truncate(sanitizeTerminalText(tasks[0].subject), 80)}`;
 	const files = await repository.stash(message, repository.pathOf(state.store.journal.list.link));
 	if (files.length === 0) return undefined;
 	state.closingCheck.forgetPasses();
 	const labelled = tasks.map((task) => ({
 		id: task.id,
-		reason: [clip(reasonOf(task) ?? "", REASON_LENGTH), `edits are in git stash ${name}`].filter(Boolean).join("; "),
+		reason: [truncate(reasonOf(task) ?? "", REASON_LENGTH), `edits are in git stash ${name}`]
+			.filter(Boolean)
+			.join("; "),
 	}));
 	await updateTasks(state, ctx, labelled, callId);
 	return `The uncommitted edits went into git stash ${name} with ${formatIds(idsOf(tasks))}, so go on from the last commit. They were: ${nameFiles(files)}`;

@@ -1,9 +1,9 @@
 import { changesPhase, phaseOf, reasonOf } from "../../list/marks.ts";
 import { wholePlan } from "../../list/plans.ts";
-import { allTasks, wholeName } from "../../list/tasks.ts";
+import { allTasks, fullName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
-import { fold } from "../../text.ts";
+import { normalize } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 
@@ -17,14 +17,14 @@ const searchText = new WeakMap<Task, string>();
 function matches(task: Task, words: string[]): boolean {
 	const text =
 		searchText.get(task) ??
-		fold([wholeName(task), task.description, task.owner, phaseOf(task), reasonOf(task)].join(" "));
+		normalize([fullName(task), task.description, task.owner, phaseOf(task), reasonOf(task)].join(" "));
 	searchText.set(task, text);
 	return words.every((word) => text.includes(word));
 }
 
 /** The current plan under its phases, then what earlier plans have left, archive included. */
 export function boardRows({ plan, list }: Journal, filter = ""): Row[] {
-	const words = fold(filter).split(" ").filter(Boolean);
+	const words = normalize(filter).split(" ").filter(Boolean);
 	const isWanted = (task: Task): boolean => words.length === 0 || matches(task, words);
 	const inPlan = new Set(wholePlan(plan, list));
 	const current = [...inPlan].filter(isWanted);

@@ -1,30 +1,30 @@
 import { isFinished } from "../marks.ts";
-import type { Content, Standing } from "../types.ts";
+import type { StateAndReason, TaskContent } from "../types.ts";
 import { bodyLines, indented } from "./format.ts";
 import { escapeProse } from "./inline.ts";
 import type { LabelStyle } from "./label.ts";
 import { bareTitle, labelFor, labelIn, withLabel } from "./label.ts";
-import type { Checklist, Item } from "./parse.ts";
+import type { Checklist, ChecklistItem } from "./parse.ts";
 import type { Line } from "./scan.ts";
 import { NUMBERED_AS_TASK } from "./sections.ts";
-import { gapFor, joinLine, splitLine, standingOf, subjectOf, type TaskLine, tickIn, withMark } from "./task-line.ts";
+import { gapFor, joinLine, splitLine, stateOfLine, subjectOf, type TaskLine, tickIn, withMark } from "./task-line.ts";
 
 /** Edits to a checklist's text. Every line that they do not name stays, byte for byte. */
-export interface Draft {
+export interface ChecklistEditor {
 	/** Gives the box that the item had. `formerBox` is used again if it says the same, so that `[~]` comes back. */
-	setStanding(item: Item, standing: Standing, formerBox?: string): string;
-	reword(item: Item, subject: string): void;
+	setState(item: ChecklistItem, state: StateAndReason, formerBox?: string): string;
+	reword(item: ChecklistItem, subject: string): void;
 	/** Adds lines above or below a line of the original. */
 	insert(side: "above" | "below", index: number, texts: string[]): void;
 	remove(first: number, last: number): void;
 	/** The lines of a new task in the style of `model`. */
-	linesFor(content: Content, model: TaskLine): string[];
+	linesFor(content: TaskContent, model: TaskLine): string[];
 	text(): string;
 }
 
 /** A file shows no difference between pending and in progress, so that starting a task writes nothing. */
-export function isSameStanding(left: Standing, right: Standing): boolean {
-	const shown = ({ status }: Standing): string => (status === "in_progress" ? "pending" : status);
+export function isSameStateInFile(left: StateAndReason, right: StateAndReason): boolean {
+	const shown = ({ status }: StateAndReason): string => (status === "in_progress" ? "pending" : status);
 	return shown(left) === shown(right) && (left.reason ?? "") === (right.reason ?? "");
 }
 
@@ -59,7 +59,7 @@ function isWrapped({ kind, text, parts }: Line, next: Line | undefined): boolean
 
 export const marginUnder = ({ lead }: TaskLine): string => (lead.includes("#") ? "" : lead.replace(/[^\s>]/g, " "));
 
-export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): Draft {
+export function openEditor({ byteOrderMark, lines, items, isKiro }: Checklist): ChecklistEditor {
 	const changed = new Map<number, TaskLine>();
 	const removed = new Set<number>();
 	const inserted = { above: new Map<number, string[]>(), below: new Map<number, string[]>() };
@@ -68,7 +68,7 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 
 	const emphasis = items.map(({ place }) => labelIn(lines[place.line].parts.title)).find(Boolean)?.text[0] ?? "*";
 
-	function edit({ place, copy }: Item, change: (line: TaskLine, style: LabelStyle) => TaskLine): void {
+	function edit({ place, copy }: ChecklistItem, change: (line: TaskLine, style: LabelStyle) => TaskLine): void {
 		const hasBoxedSection = place.section && lines[place.section.line].parts.box;
 		for (const { line } of [place, copy?.place ?? [], (hasBoxedSection && place.section) || []].flat()) {
 			const style = { emphasis, isWrapped: isWrapped(lines[line], lines[line + 1]) };
@@ -77,19 +77,19 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 	}
 
 	/** The least change that makes the line say so. */
-	function withStanding(line: TaskLine, standing: Standing, style: LabelStyle, formerBox?: string): TaskLine {
+	function withState(line: TaskLine, state: StateAndReason, style: LabelStyle, formerBox?: string): TaskLine {
 		const withBox = (box: string): TaskLine => ({ ...line, box, gap: box ? line.gap || (line.box ? "" : " ") : "" });
-		const boxes = [line.box, formerBox ?? line.box, withMark(line.box, isFinished(standing.status) ? tick : " ")];
+		const boxes = [line.box, formerBox ?? line.box, withMark(line.box, isFinished(state.status) ? tick : " ")];
 		const bare = bareTitle(line.title);
-		const titles = [bare, withLabel(bare, labelFor(standing, style), style)];
+		const titles = [bare, withLabel(bare, labelFor(state, style), style)];
 		const spellings = boxes.flatMap((box) => titles.map((title) => ({ ...withBox(box), title })));
-		return [line, ...spellings].find((spelling) => isSameStanding(standingOf(spelling, isKiro), standing)) ?? line;
+		return [line, ...spellings].find((spelling) => isSameStateInFile(stateOfLine(spelling, isKiro), state)) ?? line;
 	}
 
 	return {
-		setStanding(item, standing, formerBox) {
+		setState(item, state, formerBox) {
 			const canLoseBox = NUMBERED_AS_TASK.test(item.subject);
-			edit(item, (line, style) => withStanding(line, standing, style, formerBox || canLoseBox ? formerBox : undefined));
+			edit(item, (line, style) => withState(line, state, style, formerBox || canLoseBox ? formerBox : undefined));
 			return lines[item.place.line].parts.box;
 		},
 		reword(item, subject) {
@@ -105,7 +105,7 @@ export function openDraft({ byteOrderMark, lines, items, isKiro }: Checklist): D
 		},
 		linesFor(content, { lead, box }) {
 			const blank = { lead, box: withMark(box, " "), gap: gapFor(content), title: "", tail: "" };
-			const line = withStanding(withSubject(blank, content.subject, { emphasis }), content, { emphasis });
+			const line = withState(withSubject(blank, content.subject, { emphasis }), content, { emphasis });
 			return [joinLine(line), ...indented(bodyLines(content), marginUnder(line))];
 		},
 		text() {

@@ -9,13 +9,13 @@ import type { TaskState } from "./schema.ts";
 const SLOT = "rpiv-todo-lean";
 
 /** Stands in for `ctx.sessionManager`, so that upstream looks in the lent slot. */
-export const borrower = { getSessionId: (): string => SLOT };
+export const standInSessionManager = { getSessionId: (): string => SLOT };
 
 /**
  * Puts a session's list in upstream's global store while `use` runs. Upstream works synchronously, so no other
  * session can see the list, and the store keeps nothing alive afterwards.
  */
-export function lend<T>(list: TaskState, use: () => T): T {
+export function withUpstreamState<T>(list: TaskState, use: () => T): T {
 	replaceState(SLOT, list);
 	setActiveRenderSession(SLOT);
 	try {
