@@ -9,7 +9,7 @@ import { notify } from "../ui/notify.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
-const MOST_BYTES = 100_000_000;
+const MAX_BYTES = 100_000_000;
 
 /** Newest first. Pi's own listing parses every session, which takes seconds among thousands. */
 async function sessionFiles(folder: string): Promise<{ path: string; size: number }[]> {
@@ -48,7 +48,7 @@ export async function latestLeftovers(ctx: ExtensionContext): Promise<Leftovers 
 	for (const { path, size } of await sessionFiles(folder)) {
 		if (path === sessionManager.getSessionFile()) continue;
 		try {
-			if (size > MOST_BYTES) throw new Error(`> ${MOST_BYTES / 1_000_000} MB`);
+			if (size > MAX_BYTES) throw new Error(`> ${MAX_BYTES / 1_000_000} MB`);
 			const leftovers = leftoversIn(await readFile(path), cwd);
 			if (leftovers) return leftovers;
 		} catch (error) {

@@ -3,7 +3,7 @@ import { isTransitionValid, runUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
 import { bringIntoList, returnUnchanged, withBlockers } from "./archive.ts";
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, type TaskFields } from "./call.ts";
-import { checkFieldLimits, checkLimit } from "./enforce-limits.ts";
+import { refuseOverLimit, refuseOversizedFields } from "./enforce-limits.ts";
 import {
 	MARKS_KEY,
 	marksOf,
@@ -49,13 +49,13 @@ async function callUpstream(list: List, action: TaskAction, fields: TaskFields):
 	return { list: { ...list, tasks: details.tasks, nextId: details.nextId }, ids: fields.id ? [fields.id] : [] };
 }
 
-function checkText(fields: TaskFields): void {
-	checkFieldLimits(fields);
+function refuseBadText(fields: TaskFields): void {
+	refuseOversizedFields(fields);
 	if (fields.subject !== undefined && !isVisibleText(fields.subject)) refuse({ code: "blankSubject" });
 }
 
 async function create(list: List, fields: TaskFields): Promise<Applied> {
-	checkText(fields);
+	refuseBadText(fields);
 	const id = list.nextId;
 	const { status = "pending" } = fields;
 	const marks = marksToSave(status, fields.reason, pickMarks(fields));
@@ -70,7 +70,7 @@ async function create(list: List, fields: TaskFields): Promise<Applied> {
 }
 
 async function update(list: List, fields: TaskFields): Promise<Applied> {
-	checkText(fields);
+	refuseBadText(fields);
 	const task = findTask(list, fields.id);
 	if (!task) return callUpstream(list, "update", fields);
 	const params = { ...fields, addBlockedBy: blockersIn(fields) };
@@ -99,7 +99,7 @@ async function update(list: List, fields: TaskFields): Promise<Applied> {
 	const changed = findTask(updated.list, task.id);
 	// Upstream has just made this object, so no saved list shares it.
 	if (emptyText) delete changed?.[emptyText];
-	if (fields.metadata) checkLimit("metadata", jsonBytes(ownMetadata(changed)), () => jsonBytes(ownMetadata(task)));
+	if (fields.metadata) refuseOverLimit("metadata", jsonBytes(ownMetadata(changed)), () => jsonBytes(ownMetadata(task)));
 	return updated;
 }
 
@@ -137,8 +137,8 @@ function place(list: List, ids: number[], items: TaskFields[]): List {
 async function applyChange(list: List, call: Call): Promise<Applied> {
 	const items = itemsOf(call);
 	// Each link costs upstream a search of the list, so too many are refused before any is made.
-	checkLimit("blockers", items.flatMap(blockersIn).length);
-	checkLimit("tasks", items.length);
+	refuseOverLimit("blockers", items.flatMap(blockersIn).length);
+	refuseOverLimit("tasks", items.length);
 	let applied: Applied;
 	if (batchOf(call)) applied = await applyBatch(list, call.action, items);
 	else if (call.action === "create") applied = await create(list, call);

@@ -8,7 +8,7 @@ import { dropTasks } from "./tasks.ts";
 import type { List } from "./types.ts";
 
 /** What is already past a limit may stay or shrink, so that a saved list can be worked down. */
-export function checkLimit(limit: LimitName, size: number, sizeBefore: () => number = () => 0): void {
+export function refuseOverLimit(limit: LimitName, size: number, sizeBefore: () => number = () => 0): void {
 	if (size > LIMITS[limit] && size > sizeBefore()) refuse({ code: "limit", limit });
 }
 
@@ -20,14 +20,14 @@ function jsonDepth(value: unknown, above = 0): number {
 	return Object.values(value).reduce((deepest: number, child) => Math.max(deepest, jsonDepth(child, depth)), depth);
 }
 
-export function checkFieldLimits(fields: TaskFields): void {
+export function refuseOversizedFields(fields: TaskFields): void {
 	for (const field of ["subject", "activeForm", "owner", "reason", "phase"] as const) {
-		checkLimit(field, fields[field]?.length ?? 0);
+		refuseOverLimit(field, fields[field]?.length ?? 0);
 	}
-	checkLimit("check", fields.checks?.join("").length ?? 0);
-	checkLimit("description", Buffer.byteLength(fields.description ?? ""));
-	checkLimit("depth", jsonDepth(fields.metadata));
-	checkLimit("metadata", jsonBytes(fields.metadata));
+	refuseOverLimit("check", fields.checks?.join("").length ?? 0);
+	refuseOverLimit("description", Buffer.byteLength(fields.description ?? ""));
+	refuseOverLimit("depth", jsonDepth(fields.metadata));
+	refuseOverLimit("metadata", jsonBytes(fields.metadata));
 }
 
 // Tasks are never changed in place, so each is measured once.
@@ -46,22 +46,22 @@ function taskBytes(task: Task): number {
 const listBytes = (tasks: Task[]): number => tasks.reduce((sum, task) => sum + taskBytes(task) + 1, 1);
 const blockerCount = (tasks: Task[]): number => tasks.reduce((sum, task) => sum + (task.blockedBy?.length ?? 0), 0);
 
-function checkListLimits(before: Task[], after: Task[]): void {
-	checkLimit("tasks", after.length, () => before.length);
-	checkLimit("blockers", blockerCount(after), () => blockerCount(before));
-	checkLimit("list", listBytes(after), () => listBytes(before));
+function refuseOversizedList(before: Task[], after: Task[]): void {
+	refuseOverLimit("tasks", after.length, () => before.length);
+	refuseOverLimit("blockers", blockerCount(after), () => blockerCount(before));
+	refuseOverLimit("list", listBytes(after), () => listBytes(before));
 }
 
 /** Deleted tasks count towards the limits, so they make way before a change is refused. The archive does not count. */
-export function withinLimits(before: List, after: List): List {
+export function enforceLimits(before: List, after: List): List {
 	try {
-		checkListLimits(before.tasks, after.tasks);
+		refuseOversizedList(before.tasks, after.tasks);
 		return after;
 	} catch (error) {
 		if (!(error instanceof Refusal)) throw error;
 		const deleted = new Set(after.tasks.filter((task) => task.status === "deleted"));
 		const compacted = dropTasks(after, (task) => deleted.has(task));
-		checkListLimits(before.tasks, compacted.tasks);
+		refuseOversizedList(before.tasks, compacted.tasks);
 		return compacted;
 	}
 }

@@ -26,10 +26,10 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 import { sparingFileTasks } from "./file-tasks.ts";
 import {
 	asTheModelMeant,
-	checkOverwrites,
 	explainClosed,
 	lastEditByOthers,
 	passedOver,
+	refuseOverwrites,
 	sparedByClear,
 } from "./other-writers.ts";
 import { getReply, listReply } from "./reads.ts";
@@ -63,7 +63,7 @@ export function readCall(args: unknown, callId: string | undefined, journal: Jou
 	if (callId === undefined) return settleMeaning(repair(args), journal.list);
 	const reading = readPrepared(args);
 	const call = asTheModelMeant(reading.call, journal, callId);
-	checkOverwrites(call, journal);
+	refuseOverwrites(call, journal);
 	return settleMeaning({ ...reading, call }, journal.list);
 }
 

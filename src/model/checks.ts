@@ -13,7 +13,7 @@ import { sanitizeLines } from "../upstream/text.ts";
 import { quoteCommand, whatIsLeft } from "./replies.ts";
 import { inScope } from "./scope.ts";
 
-const MOST_FAILURES = 3;
+const MAX_FAILURES = 3;
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
 
 /** The commands that have to pass before these tasks are completed, each with the tasks that need it. */
@@ -73,7 +73,7 @@ function describeFailure({ command, status, output, ids, advice }: Failure, park
 		];
 	return [
 		...cause,
-		`After ${MOST_FAILURES} failures ${formatIds(parked)} is waiting for the user`,
+		`After ${MAX_FAILURES} failures ${formatIds(parked)} is waiting for the user`,
 		...whatIsLeft(left, []),
 	];
 }
@@ -84,9 +84,9 @@ export async function recordFailure(store: Store, { ctx, callId }: Shell, failur
 	// A check that could not be run, or had no time left, is not the task's fault.
 	const blamed = failure.status === "notRun" || run?.isOutOfTime() ? [] : failure.ids;
 	for (const id of blamed) failedChecks.set(id, (failedChecks.get(id) ?? 0) + 1);
-	const parked = blamed.filter((id) => (failedChecks.get(id) ?? 0) >= MOST_FAILURES);
+	const parked = blamed.filter((id) => (failedChecks.get(id) ?? 0) >= MAX_FAILURES);
 	if (parked.length > 0)
-		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MOST_FAILURES} times`, callId);
+		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MAX_FAILURES} times`, callId);
 	const left = inScope(store.journal.list, run);
 	const briefing = run && parked.length > 0 ? run.takeBriefing(currentTask(left)) : [];
 	return [...describeFailure(failure, parked, left), ...briefing].join("\n");

@@ -19,8 +19,8 @@ export function linesWithin(entries: string[], bytes: number): string[] {
 }
 
 /** The heading and as many lines as fit, then a count of the rest and how to get it. */
-export function section(heading: string, lines: string[], bytes: number, advice: string, most = lines.length): string {
-	const shown = linesWithin(lines.slice(0, most), bytes - heading.length - FOOTER_BYTES);
+export function section(heading: string, lines: string[], bytes: number, advice: string, max = lines.length): string {
+	const shown = linesWithin(lines.slice(0, max), bytes - heading.length - FOOTER_BYTES);
 	const rest = shown.length < lines.length ? [`+${lines.length - shown.length} more; ${advice}`] : [];
 	return [heading, ...shown, ...rest].join("\n");
 }

@@ -57,8 +57,8 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boole
 			heading + cut(name, PLAN.textBytes, task) + (description ? `\n  ${cut(description, PLAN.textBytes, task)}` : "")
 		);
 	});
-	const most = Math.max(PLAN.firstTasks, linesWithin(lines.slice(0, PLAN.tasks), PLAN.bytes).length);
-	return section("Open todo tasks:", lines, PLAN.firstBytes, "use todo list", most);
+	const max = Math.max(PLAN.firstTasks, linesWithin(lines.slice(0, PLAN.tasks), PLAN.bytes).length);
+	return section("Open todo tasks:", lines, PLAN.firstBytes, "use todo list", max);
 }
 
 const isRelinked = ({ model }: Journal): boolean =>

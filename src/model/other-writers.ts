@@ -81,18 +81,18 @@ function unseenEdit(journal: Journal, id: number, valueIn: (task: Task) => unkno
 const waitOf = (task: Task): string | undefined => (isWaiting(task) ? (reasonOf(task) ?? "") : undefined);
 
 /** Refuses to replace words or a wait that someone else has just set, and that the model has yet to read. */
-export function checkOverwrites(call: Call, journal: Journal): void {
-	function check(id: number, valueIn: (task: Task) => unknown, deed: string): void {
+export function refuseOverwrites(call: Call, journal: Journal): void {
+	function refuseIfEdited(id: number, valueIn: (task: Task) => unknown, whatTheyDid: string): void {
 		const edit = unseenEdit(journal, id, valueIn);
-		if (edit) refuseCall(`${authorOf(edit).toLowerCase()} just ${deed}; read that, then resend if still needed`);
+		if (edit) refuseCall(`${authorOf(edit).toLowerCase()} just ${whatTheyDid}; read that, then resend if still needed`);
 	}
 	if (call.action !== "update" && call.action !== "delete") return;
 	for (const { id = 0, ...fields } of itemsOf(call)) {
 		for (const name of ["subject", "description"] as const) {
-			if (fields[name] !== undefined) check(id, (task) => task[name], `changed the ${name} of #${id}`);
+			if (fields[name] !== undefined) refuseIfEdited(id, (task) => task[name], `changed the ${name} of #${id}`);
 		}
 		const setsState = fields.status || fields.reason || call.action === "delete";
-		if (setsState && stateIn(journal.list, id) === "waiting") check(id, waitOf, `made #${id} wait`);
+		if (setsState && stateIn(journal.list, id) === "waiting") refuseIfEdited(id, waitOf, `made #${id} wait`);
 	}
 }
 

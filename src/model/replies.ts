@@ -39,9 +39,9 @@ export interface AppliedCall extends Applied {
 
 export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
 
-export function nameTasks(tasks: Task[], most: number, name = shortName): string {
-	const rest = tasks.length > most ? [`+${tasks.length - most} more`] : [];
-	return [...tasks.slice(0, most).map(name), ...rest].join("; ");
+export function nameTasks(tasks: Task[], max: number, name = shortName): string {
+	const rest = tasks.length > max ? [`+${tasks.length - max} more`] : [];
+	return [...tasks.slice(0, max).map(name), ...rest].join("; ");
 }
 
 const line = (label: string, tasks: Task[], name = shortName): string[] =>

@@ -37,13 +37,13 @@ export async function commitTasks(state: RunState, tasks: Task[], shell: Shell):
 }
 
 /** A commit's hook may change files, which then need their checks and their commit again. */
-const MOST_CLOSING_ROUNDS = 4;
+const MAX_CLOSING_ROUNDS = 4;
 
 /** Runs the closing check and commits what remains, if nothing else stands in the way of success. */
 async function closeIfDue(state: RunState, shell: Shell): Promise<RunRemarks> {
 	await shell.otherToolsEnded();
 	const lines = new Set<string>();
-	for (let round = 0; round < MOST_CLOSING_ROUNDS && !state.halt; round++) {
+	for (let round = 0; round < MAX_CLOSING_ROUNDS && !state.halt; round++) {
 		const { isWorkDone, isSuccess, dueChecks } = await state.verdict(shell.ctx);
 		if (!isWorkDone || isSuccess) break;
 		const failures = await state.closingCheck.runAll(dueChecks, shell);

@@ -8,7 +8,7 @@ import { commit } from "../store/commit.ts";
 import type { Store } from "../store/store.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 
-const MOST_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 /** A codemode script can change files only through other tools, whose calls have events of their own. */
 const READ_ONLY_TOOLS = ["read", "grep", "find", "ls", "codemode", TOOL_NAME];
 
@@ -103,8 +103,8 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 		onFailure() {
 			failures++;
 		},
-		hasFailedTooOften: () => failures >= MOST_ATTEMPTS,
-		mayRequestCall: () => !isAwaitingCall && requests < MOST_ATTEMPTS,
+		hasFailedTooOften: () => failures >= MAX_ATTEMPTS,
+		mayRequestCall: () => !isAwaitingCall && requests < MAX_ATTEMPTS,
 		onCallRequested() {
 			requests++;
 			isAwaitingCall = true;

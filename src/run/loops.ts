@@ -1,9 +1,9 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
 
-export const MOST_REPEATING_TURNS = 10;
-export const MOST_REQUESTS_FOR_TASK = 300;
+export const MAX_REPEATING_TURNS = 10;
+export const MAX_REQUESTS_FOR_TASK = 300;
 /** A model can invent tasks of its own for ever, each within the limits above. */
-export const MOST_REQUESTS_WITHOUT_PROGRESS = 1000;
+export const MAX_REQUESTS_WITHOUT_PROGRESS = 1000;
 
 /** `warn` is halfway to `repeating`. `tooLong` is about one task, and `noProgress` about the whole run. */
 export type LoopFinding = "warn" | "repeating" | "tooLong" | "noProgress";
@@ -31,10 +31,10 @@ export function createLoopDetector(): LoopDetector {
 			const knownCalls = effort.calls.size;
 			for (const call of calls) effort.calls.add(JSON.stringify([call.name, call.arguments]));
 			effort.repeatingTurns = effort.calls.size > knownCalls ? 0 : effort.repeatingTurns + 1;
-			if (requestsWithoutProgress >= MOST_REQUESTS_WITHOUT_PROGRESS) return "noProgress";
-			if (effort.requests >= MOST_REQUESTS_FOR_TASK) return "tooLong";
-			if (effort.repeatingTurns >= MOST_REPEATING_TURNS) return "repeating";
-			return effort.repeatingTurns === MOST_REPEATING_TURNS / 2 ? "warn" : undefined;
+			if (requestsWithoutProgress >= MAX_REQUESTS_WITHOUT_PROGRESS) return "noProgress";
+			if (effort.requests >= MAX_REQUESTS_FOR_TASK) return "tooLong";
+			if (effort.repeatingTurns >= MAX_REPEATING_TURNS) return "repeating";
+			return effort.repeatingTurns === MAX_REPEATING_TURNS / 2 ? "warn" : undefined;
 		},
 		onSettled(taskId, isGiven) {
 			efforts.delete(taskId);

@@ -8,7 +8,7 @@ import type { ActiveRun, Failure } from "../store/active-run.ts";
 import { RUN_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Task } from "../upstream/schema.ts";
-import { MOST_REPEATING_TURNS, MOST_REQUESTS_FOR_TASK } from "./loops.ts";
+import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
 
@@ -77,13 +77,13 @@ export function lastWords({ model }: Journal): string {
 }
 
 export const LOOP_WARNING =
-	`Your last ${MOST_REPEATING_TURNS / 2} turns only repeated earlier calls. ` +
+	`Your last ${MAX_REPEATING_TURNS / 2} turns only repeated earlier calls. ` +
 	"Try another way, or make the task wait with a reason. If this goes on, the run moves on without it.";
 
 /** Why the run makes a task wait that the model is looping on. */
 export const LOOP_REASONS = {
-	repeating: `the model only repeated earlier calls for ${MOST_REPEATING_TURNS} turns`,
-	tooLong: `not done after ${MOST_REQUESTS_FOR_TASK} requests`,
+	repeating: `the model only repeated earlier calls for ${MAX_REPEATING_TURNS} turns`,
+	tooLong: `not done after ${MAX_REQUESTS_FOR_TASK} requests`,
 };
 
 export const asEntry = (message: RunMessage): SessionBoundaryDraft => ({ type: "custom_message", ...message });

@@ -11,7 +11,7 @@ import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
 import { nameFiles } from "./git/repository.ts";
-import { MOST_FRUITLESS } from "./stalls.ts";
+import { MAX_FRUITLESS } from "./stalls.ts";
 import type { RunEnd, RunState } from "./state.ts";
 import type { Label } from "./task-lines.ts";
 import { labelOf, spentText, taskLine } from "./task-lines.ts";
@@ -30,7 +30,7 @@ function endingLine({ halt }: RunState, why: RunEnd, { tasks, dueChecks, uncommi
 	const hasLeftOut = tasks.some(({ outcome }) => outcome === "leftOut");
 	return translate(why === "done" && hasLeftOut ? "run.requiredDone" : `run.${why}`, {
 		tasks: namesOf(tasks.flatMap(({ task, outcome }) => (outcome === "open" || outcome === "waiting" ? task : []))),
-		most: MOST_FRUITLESS,
+		max: MAX_FRUITLESS,
 		commands: commandsOf([...dueChecks.keys()]),
 		files: nameFiles(uncommitted),
 		...halt?.values,

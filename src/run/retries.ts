@@ -8,8 +8,8 @@ export interface Retries {
 	onSuccess(): void;
 	/** Plans a pause after a failure, and gives its length in ms. Undefined once there is to be no further try. */
 	planPause(): number | undefined;
-	/** Sleeps through the planned pause, for at most `mostMs` and until the signal aborts. False if none was planned. */
-	pause(mostMs: number, signal: AbortSignal): Promise<boolean>;
+	/** Sleeps through the planned pause, for at most `maxMs` and until the signal aborts. False if none was planned. */
+	pause(maxMs: number, signal: AbortSignal): Promise<boolean>;
 }
 
 export function createRetries(waitMinutes = 0): Retries {
@@ -31,9 +31,9 @@ export function createRetries(waitMinutes = 0): Retries {
 			plannedMs = Math.max(0, Math.min(fullMs, msLeft));
 			return plannedMs;
 		},
-		async pause(mostMs, signal) {
+		async pause(maxMs, signal) {
 			if (plannedMs === undefined) return false;
-			const ms = Math.max(0, Math.min(plannedMs, mostMs));
+			const ms = Math.max(0, Math.min(plannedMs, maxMs));
 			plannedMs = undefined;
 			// It rejects only when aborted. Timers may fire a moment early, hence the extra millisecond.
 			await sleep(Math.ceil(ms) + 1, undefined, { signal }).catch(() => {});

@@ -1,7 +1,7 @@
-export const MOST_FRUITLESS = 50;
-const MOST_IDLE_STOPS = 2;
-const MOST_STOPS_ON_TASK = 5;
-const MOST_PARKED_IN_A_ROW = 3;
+export const MAX_FRUITLESS = 50;
+const MAX_IDLE_STOPS = 2;
+const MAX_STOPS_ON_TASK = 5;
+const MAX_PARKED_IN_A_ROW = 3;
 
 /** How long a run goes on sending the model back to work. */
 export interface StallDetector {
@@ -43,8 +43,8 @@ export function createStallDetector(): StallDetector {
 			// A stop that follows the end of one task does not count against the next.
 			if (taskId === current.taskId) current.stops++;
 			else current = { taskId, stops: hasSettled ? 0 : 1 };
-			if (fruitless > MOST_FRUITLESS) return "limit";
-			return idleStops >= MOST_IDLE_STOPS || current.stops >= MOST_STOPS_ON_TASK ? "park" : "continue";
+			if (fruitless > MAX_FRUITLESS) return "limit";
+			return idleStops >= MAX_IDLE_STOPS || current.stops >= MAX_STOPS_ON_TASK ? "park" : "continue";
 		},
 		moveOn() {
 			if (since.hasSettledGiven) fruitless = 0;
@@ -52,6 +52,6 @@ export function createStallDetector(): StallDetector {
 			current = { taskId: 0, stops: 0 };
 			idleStops = 0;
 		},
-		hasParkedTooMany: () => parkedInARow >= MOST_PARKED_IN_A_ROW,
+		hasParkedTooMany: () => parkedInARow >= MAX_PARKED_IN_A_ROW,
 	};
 }

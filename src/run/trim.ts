@@ -13,7 +13,7 @@ import type { List } from "../list/types.ts";
 import { callsIn } from "../store/knowledge.ts";
 
 /** A smaller result is not worth a request to fetch it again. */
-const LEAST_TOKENS = 200;
+const MIN_TOKENS = 200;
 const PLACEHOLDER = "[Output of a finished task, trimmed. Fetch it again if you need it.]";
 const PLACEHOLDER_TOKENS = Math.ceil(PLACEHOLDER.length / 4);
 
@@ -83,7 +83,7 @@ export function createTrimmer(pi: ExtensionAPI, trimAfter: number, cwd: string):
 			const call = result?.role === "toolResult" && calls.find(({ id }) => id === result.toolCallId);
 			if (!call || !isRepeatable(call)) return [];
 			const [tokens, origin] = [estimateTokens(result), sourceOf(call)];
-			if (tokens < LEAST_TOKENS || isInstructions(origin.source, list)) return [];
+			if (tokens < MIN_TOKENS || isInstructions(origin.source, list)) return [];
 			return { entryId, tokens, ...origin, fileNames: fileNamesIn(call), owners: idsOf(list.tasks.filter(isActive)) };
 		});
 	}

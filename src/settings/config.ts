@@ -29,11 +29,11 @@ interface Rule<T> {
 	read(value: unknown): T | undefined;
 }
 
-const countFrom = (least: number): Rule<number> => ({
-	expected: `${least}, ${least + 1}, ${least + 2}, …`,
+const countFrom = (min: number): Rule<number> => ({
+	expected: `${min}, ${min + 1}, ${min + 2}, …`,
 	read(value) {
 		const count = typeof value === "string" && value.trim() ? Number(value.normalize("NFKC")) : value;
-		return typeof count === "number" && Number.isInteger(count) && count >= least ? count : undefined;
+		return typeof count === "number" && Number.isInteger(count) && count >= min ? count : undefined;
 	},
 });
 
@@ -73,7 +73,7 @@ const SHORTCUT = word(
 export function configFrom(parsed?: unknown): Config {
 	const problems: ConfigProblem[] = [];
 
-	function check<T>(key: string, value: unknown, rule: Rule<T>): T | undefined {
+	function validate<T>(key: string, value: unknown, rule: Rule<T>): T | undefined {
 		if (value === undefined || value === null || value === "") return undefined;
 		const accepted = rule.read(value);
 		if (accepted === undefined) problems.push({ key, value: JSON.stringify(value), expected: rule.expected });
@@ -82,10 +82,10 @@ export function configFrom(parsed?: unknown): Config {
 
 	function setting<T>(from: object | undefined, key: string, rule: Rule<T>): T | undefined {
 		const found = Object.entries(from ?? {}).find(([name]) => name.trim().toLowerCase() === key.toLowerCase());
-		return check(key, found?.[1], rule);
+		return validate(key, found?.[1], rule);
 	}
 
-	const file = check("JSON", parsed, OBJECT);
+	const file = validate("JSON", parsed, OBJECT);
 	const guidance = setting(file, "guidance", OBJECT);
 	const collapseKey = setting(file, "collapseKey", SHORTCUT) ?? DEFAULT_COLLAPSE_KEY;
 	const isFree = (key: string): boolean => key === COLLAPSE_KEY_OFF || key !== collapseKey;

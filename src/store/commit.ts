@@ -2,7 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { sameJson } from "../json.ts";
 import { archiveFinished } from "../list/archive.ts";
 import { itemsOf } from "../list/call.ts";
-import { withinLimits } from "../list/enforce-limits.ts";
+import { enforceLimits } from "../list/enforce-limits.ts";
 import { unlistSurplus } from "../list/link/backlog.ts";
 import { beginsPlan } from "../list/plans.ts";
 import { byId, changedIds, idsOf, isSameList } from "../list/tasks.ts";
@@ -61,7 +61,7 @@ function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, b
 	const archived = isNewPlan ? archiveFinished(edit.list, before.nextId, keepFinished) : edit.list;
 	const list = unlistSurplus(before, archived, keepFinished, placedBy(edit));
 	// An undo brings back a list as it was, even one past a limit.
-	return isUndo ? list : withinLimits(before, list);
+	return isUndo ? list : enforceLimits(before, list);
 }
 
 export type Saved<T> = T & { isSaved: boolean };

@@ -17,11 +17,11 @@ export function refuseFile(key: StringKey, file: NamedFile, cause = ""): never {
 	throw new UserError(key, { ...file, cause });
 }
 
-export function readBytes(file: NamedFile, mostBytes = CHECKLIST_BYTES): Buffer {
+export function readBytes(file: NamedFile, maxBytes = CHECKLIST_BYTES): Buffer {
 	let problem: StringKey;
 	try {
 		const stats = statSync(file.path);
-		if (stats.isFile() && stats.size <= mostBytes) return readFileSync(file.path);
+		if (stats.isFile() && stats.size <= maxBytes) return readFileSync(file.path);
 		problem = stats.isFile() ? "error.tooLarge" : "error.notAFile";
 	} catch (error) {
 		const { code, message } = error as NodeJS.ErrnoException;
@@ -31,8 +31,8 @@ export function readBytes(file: NamedFile, mostBytes = CHECKLIST_BYTES): Buffer 
 }
 
 /** For a file that will be written. In any other encoding than UTF-8, the rest of it could not be kept as it was. */
-export function readEditable(file: NamedFile, mostBytes?: number): string {
-	const bytes = readBytes(file, mostBytes);
+export function readEditable(file: NamedFile, maxBytes?: number): string {
+	const bytes = readBytes(file, maxBytes);
 	return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : refuseFile("error.encoding", file);
 }
 

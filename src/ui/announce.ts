@@ -7,7 +7,7 @@ import { chooseRows } from "./rows.ts";
 import { shownTasks } from "./screen.ts";
 import { PLAIN_THEME } from "./task-text.ts";
 
-const MOST_ROWS = 30;
+const MAX_ROWS = 30;
 
 /** For hosts that drop widgets: the plan as a Markdown notice, whenever a task starts or ends. */
 export function announceProgress(store: Store): void {
@@ -19,7 +19,7 @@ export function announceProgress(store: Store): void {
 		};
 		if (!ids.some(hasMoved)) return;
 		const plan = shownTasks(store.journal);
-		const { shown, summary } = chooseRows(plan, MOST_ROWS, true);
+		const { shown, summary } = chooseRows(plan, MAX_ROWS, true);
 		const checklist = formatChecklist(shown.map(({ description: _long, ...task }) => task));
 		const text = [heading(plan, PLAIN_THEME), checklist, summary].filter(Boolean).join("\n\n");
 		// pi-acp joins a notice to the model's text on either side of it.

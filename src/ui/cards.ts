@@ -18,7 +18,7 @@ interface Card {
 	tasks?: Task[];
 }
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
 const counted = (count: number): string => translate(count === 1 ? "card.task" : "card.tasks", { count });
 
@@ -48,7 +48,7 @@ function successCard(details: Record<string, unknown>, firstLine: string, list: 
 	const rows = (some: Task[]): string => some.map((task) => taskRow(task, theme)).join("  ");
 	if (action === "get") return { line: `› ${rows(tasks)}` };
 
-	const started = tasks.filter((task) => task.status === "in_progress").slice(0, MOST_NAMED);
+	const started = tasks.filter((task) => task.status === "in_progress").slice(0, MAX_NAMED);
 	if (action === "create") {
 		return {
 			line: tasks.length === 1 ? `+ ${rows(tasks)}` : `+ ${counted(tasks.length)}  ${rows(started)}`.trimEnd(),
@@ -58,7 +58,7 @@ function successCard(details: Record<string, unknown>, firstLine: string, list: 
 	const others = tasks.filter((task) => !started.includes(task));
 	const glyph = others.every((task) => task.status === "completed") ? "✓" : "→";
 	const line =
-		tasks.length > MOST_NAMED ? `${glyph} ${counted(others.length)}  ${rows(started)}`.trimEnd() : rows(tasks);
+		tasks.length > MAX_NAMED ? `${glyph} ${counted(others.length)}  ${rows(started)}`.trimEnd() : rows(tasks);
 	const moved = typeof call.before === "number" ? `  ${translate("card.before", { id: call.before })}` : "";
 	return { line: unchanged ? `${line}  ${translate("did.nothing")}` : line + moved, tasks };
 }

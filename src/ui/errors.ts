@@ -13,10 +13,10 @@ function inWords(reason: RefusalReason): string {
 	if (reason.code !== "limit")
 		return translate("error.refused", { cause: "message" in reason ? reason.message : reason.code });
 	const { limit } = reason;
-	if (limit === "nesting") return translate("limit.nesting", { most: LIMITS.nesting });
+	if (limit === "nesting") return translate("limit.nesting", { max: LIMITS.nesting });
 	if (limit === "subject" || limit === "tasks" || limit === "list" || limit === "description")
 		return translate(`limit.${limit}`);
-	return translate("limit.other", { field: limit, most: LIMITS[limit] });
+	return translate("limit.other", { field: limit, max: LIMITS[limit] });
 }
 
 /** What to tell the person of a refusal. Any other error is thrown on. */

@@ -7,7 +7,7 @@ import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText, upstreamString } from "../upstream/text.ts";
 import { taskRow } from "./task-text.ts";
 
-const LEAST_TASK_WIDTH = 16;
+const MIN_TASK_WIDTH = 16;
 
 export function heading(plan: Task[], theme: Theme, isTitled = true): string {
 	const count = `${plan.filter((task) => task.status === "completed").length}/${plan.length}`;
@@ -42,6 +42,6 @@ export function collapsedLine(
 	const active = plan.find(isActive);
 	if (!active) return `${heading(plan, theme)}  ${hint}`;
 	const roomBeside = (head: string): number => width - visibleWidth(`${head}   ${hint}`);
-	const head = heading(plan, theme, roomBeside(heading(plan, theme)) >= LEAST_TASK_WIDTH);
+	const head = heading(plan, theme, roomBeside(heading(plan, theme)) >= MIN_TASK_WIDTH);
 	return `${head} ${truncateToWidth(taskRow(active, theme), Math.max(roomBeside(head), 6), "…")}  ${hint}`;
 }

@@ -21,7 +21,7 @@ export interface Overlay {
 /** Makes a paint give nothing once its session is gone. */
 export type PaintGuard = (paint: (width: number) => string[]) => (width: number) => string[] | undefined;
 
-const LEAST_LINES = 3;
+const MIN_LINES = 3;
 
 /**
  * Upstream's rows for these tasks alone. It shows ids only if some task has a blocker, and gives the last row a corner,
@@ -53,7 +53,7 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 		const isExpanded = ctx.ui.getToolsExpanded?.() === true;
 		const lines = isExpanded ? Infinity : (maxLines ?? Math.min(DEFAULT_MAX_WIDGET_LINES, third));
 		if (isTerminal && isCollapsed) return [fit(collapsedLine(plan, theme, collapseKey, width, isRunning))];
-		if (lines < LEAST_LINES) return [fit(collapsedLine(plan, theme, "/todos", width, isRunning && isTerminal))];
+		if (lines < MIN_LINES) return [fit(collapsedLine(plan, theme, "/todos", width, isRunning && isTerminal))];
 
 		const { shown, summary }: Rows = isCollapsed
 			? { shown: [], summary: expandHint(collapseKey) }

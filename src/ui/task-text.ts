@@ -40,9 +40,9 @@ export const withWaitMark = (row: string, task: Task, theme: Theme): string =>
 export const taskRow = (task: Task, theme: Theme, blockedBy: number[] = []): string =>
 	withWaitMark(formatOverlayTaskLine({ ...withStateInSubject(task), blockedBy }, theme, true), task, theme);
 
-export function namesOf(tasks: Task[], most = 5): string {
-	const rest = tasks.length > most ? [`+${tasks.length - most}`] : [];
-	return [...tasks.slice(0, most).map(shortName), ...rest].join(", ");
+export function namesOf(tasks: Task[], max = 5): string {
+	const rest = tasks.length > max ? [`+${tasks.length - max}`] : [];
+	return [...tasks.slice(0, max).map(shortName), ...rest].join(", ");
 }
 
 /** Each once and whole, since a person has to know what will run. */

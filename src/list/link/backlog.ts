@@ -8,7 +8,7 @@ const OPEN_IN_LIST = 50;
 /** A file of up to this many tasks stays in the list whole, so that hosts which draw the list show all of it. */
 const SHORT_FILE = 70;
 /** Even with keepFinished "all", the list has a limit. */
-const MOST_FINISHED = 500;
+const MAX_FINISHED = 500;
 
 /** Every change saves the whole list, so a long file's other tasks are kept out of it, where they are saved once. */
 export function unlistSurplus(before: List, edited: List, keepFinished: number, moved: number[] = []): List {
@@ -28,7 +28,7 @@ export function unlistSurplus(before: List, edited: List, keepFinished: number, 
 		else if (!isWaiting(task)) room--;
 	}
 	const { old = [], fresh = [] } = Object.groupBy(finished, (task) => (listed.get(task.id) === task ? "old" : "fresh"));
-	const surplus = Math.max(0, finished.length - Math.min(keepFinished, MOST_FINISHED));
+	const surplus = Math.max(0, finished.length - Math.min(keepFinished, MAX_FINISHED));
 	for (const task of [...old, ...fresh].slice(0, surplus)) leaving.add(task);
 	return { ...list, tasks: list.tasks.filter((task) => !leaving.has(task)), unlisted: [...list.unlisted, ...leaving] };
 }

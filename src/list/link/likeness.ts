@@ -1,7 +1,7 @@
 import { normalize } from "../../text.ts";
 
 /** Below this, two subjects name different tasks. One word of two in common, as in "Add login" and "Add search", is too little. */
-export const LEAST_LIKENESS = 0.6;
+export const MIN_LIKENESS = 0.6;
 
 const FILLER_WORDS = new Set(["a", "an", "the", "of", "to", "in", "on", "for", "and", "with"]);
 
@@ -36,5 +36,5 @@ export function likeness(old: Wording, now: Wording): number {
 	let shared = 0;
 	for (const [pair, weight] of old.letterPairs) shared += Math.min(weight, now.letterPairs.get(pair) ?? 0);
 	const isExtendedOrShortened = isPartOf(old, now) || (now.words.length > 1 && isPartOf(now, old));
-	return Math.max((2 * shared) / (old.words.length + now.words.length), isExtendedOrShortened ? LEAST_LIKENESS : 0);
+	return Math.max((2 * shared) / (old.words.length + now.words.length), isExtendedOrShortened ? MIN_LIKENESS : 0);
 }

@@ -1,7 +1,7 @@
 import type { ChecklistItem } from "../markdown/parse.ts";
 import { childrenIn } from "../scope.ts";
 import type { SyncedTask, TaskContent } from "../types.ts";
-import { LEAST_LIKENESS, likeness, wordingOf } from "./likeness.ts";
+import { likeness, MIN_LIKENESS, wordingOf } from "./likeness.ts";
 
 /** A task in one of the two readings of the file. */
 interface Entry {
@@ -18,8 +18,8 @@ interface Entry {
 type Sides = [old: Entry[], now: Entry[]];
 
 /** Past this many comparisons, a reworded box is looked for only near its old place. */
-const MOST_COMPARISONS = 10_000;
-const LEAST_NEIGHBOURS = 5;
+const MAX_COMPARISONS = 10_000;
+const MIN_NEIGHBOURS = 5;
 /** Enough to decide between candidates that are about equally alike. */
 const SAME_PARENT_BONUS = 0.05;
 
@@ -88,12 +88,12 @@ function pairAlike(sides: Sides): void {
 	const [lost, added] = sides.map((side) =>
 		unpaired(side).map((entry) => ({ entry, wording: wordingOf(entry.content.subject) })),
 	);
-	const reach = Math.max(LEAST_NEIGHBOURS, Math.ceil(MOST_COMPARISONS / added.length));
+	const reach = Math.max(MIN_NEIGHBOURS, Math.ceil(MAX_COMPARISONS / added.length));
 	const candidates = added.flatMap((now, index) => {
 		const middle = Math.round((index * lost.length) / added.length);
 		return lost.slice(Math.max(0, middle - reach), middle + reach).flatMap((old) => {
 			const score = likeness(old.wording, now.wording);
-			if (score < LEAST_LIKENESS || isUnderReplacedParent(old.entry, now.entry)) return [];
+			if (score < MIN_LIKENESS || isUnderReplacedParent(old.entry, now.entry)) return [];
 			const bonus = old.entry.parent?.partner === now.entry.parent ? SAME_PARENT_BONUS : 0;
 			return { old: old.entry, now: now.entry, score: score + bonus };
 		});

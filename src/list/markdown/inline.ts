@@ -16,10 +16,10 @@ const CLOSING = String.raw`(?<![\s/])\1(?![\w/*]|\.\w)`;
 const EMPHASIS = new RegExp(`\`[^\`]*\`|\\\\.|${OPENING}${EMPHASISED}${CLOSING}`, "g");
 
 /** Each mark costs a search for its partner, so a line with more keeps them. */
-const MOST_MARKS = 32;
+const MAX_MARKS = 32;
 
 function withoutEmphasis(line: string): string {
-	if ((line.match(/(?<![\w\\*~])[*_~]/g)?.length ?? 0) > MOST_MARKS) return line;
+	if ((line.match(/(?<![\w\\*~])[*_~]/g)?.length ?? 0) > MAX_MARKS) return line;
 	return line.replace(EMPHASIS, (whole, _marks, content) => (content ? withoutEmphasis(content) : whole));
 }
 

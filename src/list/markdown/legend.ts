@@ -16,7 +16,7 @@ const STATE_NAME = new RegExp(`^(?:(?:${STATE_WORDS.join("|")}|${JOINING_WORDS})
 const NAME_IN_TEXT = /^[^\p{L}]*(.*?)(?: ?\(.*| [-–—] .*)?$/u;
 const INTRODUCTION = /\b(?:legend|key|status(?:es)?|marks|markers)\b|图例/i;
 const LONGEST_TEXT = 100;
-const MOST_WORDS_FOR_OWN_MARK = 4;
+const MAX_WORDS_FOR_OWN_MARK = 4;
 
 function namesState({ parts }: Line): boolean {
 	const name = parts.title.length <= LONGEST_TEXT && NAME_IN_TEXT.exec(normalize(subjectOf(parts)))?.[1];
@@ -25,7 +25,7 @@ function namesState({ parts }: Line): boolean {
 
 /** An author who invents a mark, such as `[?]`, may also name its state in words that we do not know. */
 const explainsOwnMark = ({ parts }: Line): boolean =>
-	markOf(parts) !== "" && !tickIn(parts) && parts.title.split(" ").length <= MOST_WORDS_FOR_OWN_MARK;
+	markOf(parts) !== "" && !tickIn(parts) && parts.title.split(" ").length <= MAX_WORDS_FOR_OWN_MARK;
 
 /** The boxes from `start` on that each have another mark and name its state, if there are several. */
 function legendAt(lines: Line[], start: number): number[] {

@@ -1,4 +1,4 @@
-import { checkLimit } from "../enforce-limits.ts";
+import { refuseOverLimit } from "../enforce-limits.ts";
 import { isVisibleText } from "../tasks.ts";
 import { plainText } from "./inline.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
@@ -69,7 +69,7 @@ export function outline(lines: Line[]): Outline {
 		const above = isAfterRule ? [] : headings.map(({ text }) => text);
 		owner = { line: index, parent: open.at(-1), body: [], headings: above, isExported };
 		open.push(owner);
-		checkLimit("boxes", result.places.push(owner));
+		refuseOverLimit("boxes", result.places.push(owner));
 	}
 
 	function addHeading(line: Line, index: number): void {

@@ -1,4 +1,4 @@
-import { checkLimit } from "../enforce-limits.ts";
+import { refuseOverLimit } from "../enforce-limits.ts";
 import { BULLET, splitLine, type TaskLine } from "./task-line.ts";
 
 export const BLOCK_START = "<!-- rpiv-todo:start -->";
@@ -88,7 +88,7 @@ export function scanLines(text: string): Line[] {
 				continue;
 			}
 		}
-		if (line.parts.lead.trim()) checkLimit("nesting", line.parts.lead.length);
+		if (line.parts.lead.trim()) refuseOverLimit("nesting", line.parts.lead.length);
 		const beginsParagraph = start === 0 || lines[start - 1].kind === "blank";
 		const underline = UNDERLINE.exec(lines[start + 1]?.text ?? "")?.[1];
 		if (underline && beginsParagraph && line.kind === "text" && line.indent === 0) {

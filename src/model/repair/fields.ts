@@ -1,6 +1,6 @@
 import { isRecord } from "../../json.ts";
 import type { Call } from "../../list/call.ts";
-import { checkFieldLimits } from "../../list/enforce-limits.ts";
+import { refuseOversizedFields } from "../../list/enforce-limits.ts";
 import { readItems } from "./items.ts";
 import {
 	decode,
@@ -117,7 +117,7 @@ export function readFields(sent: Sent, context: Context): Draft {
 		const field = fieldFor(key, raw);
 		const value = read[field](raw, field);
 		if (value === undefined) continue;
-		checkFieldLimits({ [field]: value });
+		refuseOversizedFields({ [field]: value });
 		if ((draft[field] ?? value) !== value) refuseCall(`${field} was sent twice, also as ${quote(key)}; send it once`);
 		draft[field] = value;
 	}

@@ -1,6 +1,6 @@
 import { isRecord } from "../../json.ts";
 import type { TaskFields } from "../../list/call.ts";
-import { checkLimit } from "../../list/enforce-limits.ts";
+import { refuseOverLimit } from "../../list/enforce-limits.ts";
 import { looksLikeChecklist, looksLikePastedList, parseChecklist } from "../../list/markdown/parse.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { unfenced } from "./literal.ts";
@@ -77,7 +77,7 @@ function unnested(items: unknown[]): unknown[] {
 export const readItems: Reader = (value) => {
 	const sent = unnested(toArray(value));
 	if (sent.every(isPadding)) return undefined;
-	checkLimit("tasks", sent.length);
+	refuseOverLimit("tasks", sent.length);
 	const isWholeValue = sent.length === 1 && !Array.isArray(decode(value));
 	const items = sent.flatMap((item, index) => {
 		try {
@@ -86,6 +86,6 @@ export const readItems: Reader = (value) => {
 			return refuseItem(error, index);
 		}
 	});
-	checkLimit("tasks", items.length);
+	refuseOverLimit("tasks", items.length);
 	return items.length > 0 ? items : refuseCall(EXAMPLE);
 };

@@ -24,7 +24,7 @@ function subjectIndex(list: List): (subject: string | undefined) => Task[] {
 const isSubjectOf = (task: Task | undefined, { subject }: TaskFields): boolean =>
 	!!task && !!subject && subjectKey(task) === normalize(subject);
 
-function checkCreate({ call, isPlain }: Reading, list: List): void {
+function refuseUnclearCreate({ call, isPlain }: Reading, list: List): void {
 	const items = itemsOf(call);
 	const listedAs = subjectIndex(list);
 	const repeats = items.flatMap((item) => {
@@ -58,7 +58,7 @@ function checkCreate({ call, isPlain }: Reading, list: List): void {
 	}
 }
 
-function checkRetitles({ call, isPlain, saysUpdate, mayBeRemark }: Reading, list: List): void {
+function refuseUnclearRetitles({ call, isPlain, saysUpdate, mayBeRemark }: Reading, list: List): void {
 	const listedAs = subjectIndex(list);
 	for (const item of itemsOf(call)) {
 		// A checklist's own numbers, as in "2. Garden", are easily taken for ids.
@@ -108,11 +108,11 @@ export function settleMeaning(reading: Reading, list: List): Call {
 	const isNewList = !isPlain && call.tasks?.every(({ id, subject }) => subject && id && id >= list.nextId);
 	if (call.action === "create" || isNewList) {
 		const creating: Call = { ...call, action: "create" };
-		checkCreate({ ...reading, call: creating }, list);
+		refuseUnclearCreate({ ...reading, call: creating }, list);
 		return withRealIds(creating, list);
 	}
-	checkRetitles(reading, list);
+	refuseUnclearRetitles(reading, list);
 	if (call.action !== "delete") return call;
-	const { subject: _onlyACheck, ...deleting } = call;
+	const { subject: _confirmsTheId, ...deleting } = call;
 	return deleting;
 }

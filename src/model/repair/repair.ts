@@ -1,6 +1,6 @@
 import { isRecord, jsonBytes } from "../../json.ts";
 import { blockersIn, type Call, type TaskFields } from "../../list/call.ts";
-import { checkLimit } from "../../list/enforce-limits.ts";
+import { refuseOverLimit } from "../../list/enforce-limits.ts";
 import { takesReason } from "../../list/marks.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
@@ -31,15 +31,15 @@ export interface Reading {
 
 const CLEARED: TaskFields = { description: "", activeForm: "", owner: "", phase: "", blockedBy: [], metadata: {} };
 
-function allowOnly(draft: Draft, fields: FieldName[], advice: string): void {
+function refuseOtherFields(draft: Draft, fields: FieldName[], advice: string): void {
 	const allowed: string[] = ["action", "includeDeleted", ...fields];
 	const extra = Object.keys(draft).find((field) => !allowed.includes(field));
 	if (extra) refuseCall(`${extra} does not belong here; ${advice}`);
 }
 
 function taskFields(draft: Draft, action: "create" | "update"): TaskFields {
-	if (action === "create") allowOnly(draft, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
-	else allowOnly(draft, ["id", ...EDITS], "it goes beside tasks, not in an item");
+	if (action === "create") refuseOtherFields(draft, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
+	else refuseOtherFields(draft, ["id", ...EDITS], "it goes beside tasks, not in an item");
 	const { action: _action, includeDeleted: _includeDeleted, ...fields } = draft;
 	return fields as TaskFields;
 }
@@ -58,7 +58,7 @@ function readBatch(draft: Draft, action: "create" | "update"): Call {
 	const batch = draft.todos ? "todos" : "tasks";
 	const { status, reason, phase, before, next } = draft;
 	const beside: FieldName[] = [batch, "reason", "phase", "before", "next", "status"];
-	allowOnly(draft, creates ? [...beside, "id"] : beside, "with tasks, put fields in each item");
+	refuseOtherFields(draft, creates ? [...beside, "id"] : beside, "with tasks, put fields in each item");
 	const sent = draft[batch] ?? [];
 	const context = { creates, wholeList: batch === "todos", labels: creates ? labelsOf(sent) : undefined };
 	let blockers = 0;
@@ -69,7 +69,7 @@ function readBatch(draft: Draft, action: "create" | "update"): Call {
 			const { description, ...undescribed } = taskFields(fields, action);
 			if (!description && isEmpty(undescribed)) refuseCall(creates ? "subject required" : "id and a field required");
 			blockers += blockersIn(undescribed).length;
-			checkLimit("blockers", blockers);
+			refuseOverLimit("blockers", blockers);
 			const isTitle = creates && context.wholeList && !undescribed.subject;
 			return {
 				...(phase && { phase }),
@@ -129,14 +129,14 @@ function readCall(sent: Sent, draft: Draft, action: Call["action"]): Call {
 		case "get":
 			return { action, ...(id && { id }) };
 		case "delete":
-			allowOnly(
+			refuseOtherFields(
 				draft,
 				["id", "subject", "status", "reason"],
 				'delete takes one id; for several, update each to "deleted"',
 			);
 			return { action, ...(id && { id }), ...(subject && { subject }), ...(reason && { reason }) };
 		case "clear":
-			allowOnly(unpadded(draft), [], "clear empties the whole list; to drop one task use delete with its id");
+			refuseOtherFields(unpadded(draft), [], "clear empties the whole list; to drop one task use delete with its id");
 			return { action };
 	}
 }
@@ -165,7 +165,7 @@ export function repair(args: unknown): Reading {
 	const saysUpdate = said === "update" || (wholeList && decode(sent.merge) === true);
 	const action = settleAction(draft, saysUpdate);
 	const call = { ...readCall(sent, draft, action), ...(end && { end }) };
-	checkLimit("list", jsonBytes(call));
+	refuseOverLimit("list", jsonBytes(call));
 	const objects = [{ ...sent, status: draft.status }, ...(draft.tasks ?? [])];
 	const isPlain = sent.action === action && [sent, ...(draft.tasks ?? [])].every(usesOwnNames);
 	return { call, saysUpdate, isPlain, mayBeRemark: objects.some(mayHoldRemark) };

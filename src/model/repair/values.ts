@@ -1,5 +1,5 @@
 import { isRecord } from "../../json.ts";
-import { checkLimit } from "../../list/enforce-limits.ts";
+import { refuseOverLimit } from "../../list/enforce-limits.ts";
 import { MARKS_KEY } from "../../list/marks.ts";
 import { refuse } from "../../list/refusal.ts";
 import { truncate } from "../../text.ts";
@@ -40,7 +40,7 @@ export function toArray(value: unknown): unknown[] {
 	if (isEmpty(content)) return [];
 	// A lone string stays as it was sent, since it may be free text.
 	const items = Array.isArray(content) ? content : [sent];
-	checkLimit("tasks", items.length);
+	refuseOverLimit("tasks", items.length);
 	return items;
 }
 
@@ -66,7 +66,7 @@ export function readIds(value: unknown, field: string, labels?: Map<unknown, num
 		if (/^[#\d\s,[\]]+$/.test(item)) return item.match(/#?\d+/g) ?? item;
 		return labels ? item.split(",").map((label) => label.trim()) : item;
 	});
-	checkLimit("tasks", ids.length);
+	refuseOverLimit("tasks", ids.length);
 	return ids.length > 0 ? ids.map((id) => labels?.get(id) ?? requireId(id, field)) : undefined;
 }
 

@@ -10,7 +10,7 @@ import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { checkedLines, taskDetails, taskRow } from "../task-text.ts";
 import { isTaskRow, type Row } from "./sections.ts";
 
-const MOST_INDENTS = 6;
+const MAX_INDENTS = 6;
 const KEY_SIGNS: Record<string, string> = { up: "↑", down: "↓", escape: "esc" };
 
 const keyHints = (keyOf: (action: Keybinding) => string): [keys: string, label: StringKey][] => [
@@ -79,7 +79,7 @@ export function rowLines(rows: Row[], selected: Task | undefined, list: List, th
 	const blockersOf = openBlockers(list);
 	return rows.map((row) => {
 		if (!isTaskRow(row)) return theme.bold(theme.fg("muted", row));
-		const indent = "  ".repeat(Math.min(depthOf(row), MOST_INDENTS));
+		const indent = "  ".repeat(Math.min(depthOf(row), MAX_INDENTS));
 		return `${row === selected ? theme.fg("accent", "›") : " "} ${indent}${taskRow(row, theme, blockersOf(row))}`;
 	});
 }
