@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { briefModel } from "./src/pi/briefing.ts";
+import { deliverNotes } from "./src/pi/deliver-notes.ts";
 import { answerCalls } from "./src/pi/event-bus.ts";
 import { followLifecycle } from "./src/pi/lifecycle.ts";
 import { createSession } from "./src/pi/session.ts";
@@ -15,5 +15,5 @@ export default function rpivTodoLean(pi: ExtensionAPI): void {
 	registerTool(pi, session, config);
 	registerTodos(pi, session, config);
 	followLifecycle(pi, session, config);
-	briefModel(pi, session, config);
+	deliverNotes(pi, session, config);
 }

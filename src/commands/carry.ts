@@ -13,9 +13,9 @@ import * as edits from "../ui/edits.ts";
 import { explain } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { change } from "./changes.ts";
+import { commitFromCommand } from "./changes.ts";
 import { latestLeftovers } from "./earlier-sessions.ts";
-import type { Request } from "./request.ts";
+import type { CommandRequest } from "./request.ts";
 import { linkConfirmation, readLinkable } from "./sync.ts";
 
 const asNew = (task: Task): TaskFields => ({ ...task, ...contentOfTask(task), metadata: ownMetadata(task) });
@@ -48,9 +48,9 @@ async function carryInto(list: List, leftovers: Leftovers, cwd: string): Promise
 	return { ...carried, said: carried.said + remark };
 }
 
-export async function carry(request: Request): Promise<void> {
+export async function carryCommand(request: CommandRequest): Promise<void> {
 	const { ctx } = request;
 	const leftovers = request.leftovers ?? (await latestLeftovers(ctx)) ?? refuseCommand("error.nothingToCarry");
 	if (leftovers.tasks.length === 0) refuseCommand("error.nothingLeft", { source: leftovers.name });
-	await change(request, ({ list }) => carryInto(list, leftovers, ctx.cwd));
+	await commitFromCommand(request, ({ list }) => carryInto(list, leftovers, ctx.cwd));
 }

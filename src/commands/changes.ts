@@ -11,69 +11,74 @@ import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { tasksWithFileId } from "./file-ids.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks, splitIds } from "./ids.ts";
-import { type Request, splitWord } from "./request.ts";
+import { type CommandRequest, splitWord } from "./request.ts";
 
 /** The commit's subscribers confirm a change, so only the lack of one is told here. */
-export async function change({ store, ctx }: Request, makeEdit: edits.MakeEdit): Promise<void> {
-	const { isSaved, call, said } = await edits.commitEdit(store, ctx, makeEdit);
+export async function commitFromCommand({ store, ctx }: CommandRequest, makeEdit: edits.MakeEdit): Promise<void> {
+	const { isSaved, call, said } = await edits.commitPersonEdit(store, ctx, makeEdit);
 	// An import that adds nothing still says what it skipped.
 	if (!isSaved) notify(ctx, call.action === "create" ? said : translate("did.nothing"));
 }
 
-export function someTasks(request: Request, ids: string, list: List, includesDeleted = false): Task[] {
+export function someTasks(request: CommandRequest, ids: string, list: List, includesDeleted = false): Task[] {
 	const tasks = namedTasks(ids, list, includesDeleted);
 	return tasks.length > 0 ? tasks : request.refuseUsage();
 }
 
-function oneTask(request: Request, id: string, list: List): Task {
+function oneTask(request: CommandRequest, id: string, list: List): Task {
 	const tasks = someTasks(request, id, list);
 	return tasks.length === 1 ? tasks[0] : request.refuseUsage();
 }
 
-export function addChecklist(request: Request, op: Operation, checklist: Checklist, source: string): Promise<void> {
+export function addChecklist(
+	request: CommandRequest,
+	op: Operation,
+	checklist: Checklist,
+	source: string,
+): Promise<void> {
 	if (checklist.items.length === 0) refuseCommand("error.noTasksIn", { source });
-	return change(request, ({ list }) => edits.mergeChecklist(op, list, checklist, source));
+	return commitFromCommand(request, ({ list }) => edits.mergeChecklist(op, list, checklist, source));
 }
 
-export function add(request: Request): Promise<void> {
+export function addCommand(request: CommandRequest): Promise<void> {
 	const { input, rawInput, refuseUsage } = request;
 	if (!isVisibleText(input)) refuseUsage();
 	const source = translate("source.paste");
 	if (Buffer.byteLength(input) > CHECKLIST_BYTES) refuseCommand("error.tooLarge", { source });
 	if (looksLikePastedList(input)) return addChecklist(request, "add", parseChecklist(rawInput), source);
-	return change(request, ({ list }) => edits.add(list, input));
+	return commitFromCommand(request, ({ list }) => edits.add(list, input));
 }
 
-export const setState =
+export const setStateCommand =
 	(op: "start" | "done" | "rm") =>
-	(request: Request): Promise<void> =>
-		change(request, ({ list }) => {
+	(request: CommandRequest): Promise<void> =>
+		commitFromCommand(request, ({ list }) => {
 			const active = op === "done" && !request.input ? list.tasks.filter(isActive) : [];
 			return edits.setState(op, list, active.length === 1 ? active : someTasks(request, request.input, list));
 		});
 
-export const reopen = (request: Request): Promise<void> =>
-	change(request, ({ list }) => edits.reopen(list, someTasks(request, request.input, list, true)));
+export const reopenCommand = (request: CommandRequest): Promise<void> =>
+	commitFromCommand(request, ({ list }) => edits.reopen(list, someTasks(request, request.input, list, true)));
 
 export const withText =
 	(edit: typeof edits.rename) =>
-	(request: Request): Promise<void> =>
-		change(request, ({ list }) => {
+	(request: CommandRequest): Promise<void> =>
+		commitFromCommand(request, ({ list }) => {
 			const [id, text] = splitIds(request.input);
 			const task = oneTask(request, id, list);
 			return isVisibleText(text) ? edit(list, task, text) : request.refuseUsage();
 		});
 
-export const check = (request: Request): Promise<void> =>
-	change(request, ({ list }) => {
+export const checkCommand = (request: CommandRequest): Promise<void> =>
+	commitFromCommand(request, ({ list }) => {
 		const [id, typed] = splitIds(request.input);
 		if (typed.includes("\n")) request.refuseUsage();
 		const [, _quote, quoted] = /^(['"`])((?:(?!\1).)*)\1$/.exec(typed) ?? [];
 		return edits.setCheck(list, oneTask(request, id, list), (quoted ?? typed).trim());
 	});
 
-export const wait = (request: Request): Promise<void> =>
-	change(request, ({ list }) => {
+export const waitCommand = (request: CommandRequest): Promise<void> =>
+	commitFromCommand(request, ({ list }) => {
 		const { input } = request;
 		const [ids, reason] = isOnlyIds(input, list) ? [input, ""] : splitIds(input);
 		// In `2 3 days`, the 3 could be a task or part of the reason.
@@ -84,8 +89,8 @@ export const wait = (request: Request): Promise<void> =>
 		return edits.setState("wait", list, someTasks(request, ids, list), reason);
 	});
 
-export const move = (request: Request): Promise<void> =>
-	change(request, ({ list }) => {
+export const moveCommand = (request: CommandRequest): Promise<void> =>
+	commitFromCommand(request, ({ list }) => {
 		const [, ids, end, side, anchor] =
 			/^(.+) (?:(top|bottom)|(before|after) (\S+))$/.exec(normalize(request.input)) ?? request.refuseUsage();
 		const tasks = someTasks(request, ids, list);
@@ -93,8 +98,8 @@ export const move = (request: Request): Promise<void> =>
 		return edits.move(list, tasks, side === "before" ? "before" : "after", oneTask(request, anchor, list));
 	});
 
-export function clear(request: Request): Promise<void> {
+export function clearCommand(request: CommandRequest): Promise<void> {
 	const { input, refuseUsage } = request;
 	if (input && normalize(input) !== "done") refuseUsage();
-	return change(request, ({ list }) => (input ? edits.clearDone(list) : edits.clear(list)));
+	return commitFromCommand(request, ({ list }) => (input ? edits.clearDone(list) : edits.clear(list)));
 }

@@ -10,7 +10,7 @@ import { splitWord } from "./request.ts";
 import { SUBCOMMAND_NAMES, SUBCOMMANDS, type Subcommand, type SubcommandName, subcommandNamed } from "./subcommands.ts";
 
 /** A command line up to the cursor. */
-interface Line {
+interface TypedLine {
 	/** All but the last word, which an offer replaces. */
 	head: string;
 	typed: string;
@@ -20,7 +20,7 @@ interface Line {
 
 const isIds = (word: string): boolean => /^\d/.test(word);
 
-function offerSubcommands({ typed }: Line): AutocompleteItem[] {
+function offerSubcommands({ typed }: TypedLine): AutocompleteItem[] {
 	return SUBCOMMAND_NAMES.filter((name) => name.startsWith(typed) && name !== typed).map((name) => ({
 		value: SUBCOMMANDS[name].needsInput ? `${name} ` : name,
 		label: name,
@@ -34,7 +34,7 @@ function takesIdNext({ ids, wordsBeforeId = [] }: Subcommand, earlier: string[])
 	return ids?.several === true && earlier.every(isIds);
 }
 
-function offerIds(name: SubcommandName, { head, typed, earlier }: Line, { tasks }: List): AutocompleteItem[] {
+function offerIds(name: SubcommandName, { head, typed, earlier }: TypedLine, { tasks }: List): AutocompleteItem[] {
 	const { ids, syntax } = SUBCOMMANDS[name];
 	const digits = typed.replace(/^#/, "");
 	if (!ids || !takesIdNext(SUBCOMMANDS[name], earlier) || tasks.some(({ id }) => String(id) === digits)) return [];
@@ -50,7 +50,7 @@ function offerIds(name: SubcommandName, { head, typed, earlier }: Line, { tasks 
 		}));
 }
 
-function offerWords(name: SubcommandName, { head, typed, earlier }: Line): AutocompleteItem[] {
+function offerWords(name: SubcommandName, { head, typed, earlier }: TypedLine): AutocompleteItem[] {
 	const { ids, words = [], wordsBeforeId = [], takesFile } = SUBCOMMANDS[name];
 	const isTheirTurn = ids ? earlier.length > 0 && earlier.every(isIds) : earlier.length === 0;
 	if (!isTheirTurn) return [];
@@ -61,7 +61,7 @@ function offerWords(name: SubcommandName, { head, typed, earlier }: Line): Autoc
 		.map((word) => ({ value: head + word, label: word }));
 }
 
-function offerSubject(name: SubcommandName, { head, typed, earlier }: Line, list: List): AutocompleteItem[] {
+function offerSubject(name: SubcommandName, { head, typed, earlier }: TypedLine, list: List): AutocompleteItem[] {
 	const task = SUBCOMMANDS[name].offersSubject && earlier.length === 1 && !typed && findTask(list, Number(earlier[0]));
 	if (!task) return [];
 	const subject = sanitizeTerminalText(task.subject);

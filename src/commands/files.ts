@@ -17,7 +17,7 @@ import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { addChecklist } from "./changes.ts";
-import type { Request } from "./request.ts";
+import type { CommandRequest } from "./request.ts";
 
 /** `@` is how Pi's editor completes a file name. */
 export function namedFile(input: string, cwd: string): NamedFile {
@@ -25,14 +25,14 @@ export function namedFile(input: string, cwd: string): NamedFile {
 	return { source, path: resolve(cwd, source.replace(/^~(?=[\\/])/, homedir)) };
 }
 
-export function importFile(request: Request): Promise<void> {
+export function importFile(request: CommandRequest): Promise<void> {
 	const file = namedFile(request.input, request.ctx.cwd);
 	const text = decodeText(readBytes(file));
 	if (text.includes("\ufffd") || text.includes("\0")) refuseFile("error.encoding", file);
 	return addChecklist(request, "import", checklistIn(text, file), file.source);
 }
 
-function tasksToWrite({ store, ctx }: Request): Task[] {
+function tasksToWrite({ store, ctx }: CommandRequest): Task[] {
 	const { tasks } = withBacklog(store.read(ctx).list);
 	return tasks.length > 0 ? tasks : refuseCommand("error.emptyList");
 }
@@ -47,7 +47,7 @@ function historyOf({ changes }: Journal): History {
 	return { versions: versions.slice(lastClear + 1).flat(), everHad: versions.flat() };
 }
 
-export async function exportFile(request: Request): Promise<void> {
+export async function exportFile(request: CommandRequest): Promise<void> {
 	const { store, ctx, input } = request;
 	const file = namedFile(input, ctx.cwd);
 	const count = tasksToWrite(request).length;
@@ -62,7 +62,7 @@ export async function exportFile(request: Request): Promise<void> {
 	notify(ctx, sanitizeTerminalText(translate("did.export", { count, source: file.source })));
 }
 
-export async function copy(request: Request): Promise<void> {
+export async function copy(request: CommandRequest): Promise<void> {
 	const tasks = tasksToWrite(request);
 	const checklist = formatChecklist(tasks);
 	// A host's person may be on another machine, and Pi's last resort is an escape code on stdout.

@@ -21,7 +21,7 @@ export interface CommandSession {
 	runner: Runner;
 }
 
-export interface Request extends CommandSession {
+export interface CommandRequest extends CommandSession {
 	ctx: ExtensionCommandContext;
 	/** What follows the subcommand, trimmed. */
 	input: string;

@@ -3,7 +3,7 @@ import { refuseCommand } from "../settings/user-error.ts";
 import type { RunOptions } from "../store/terms.ts";
 import { normalize, truncate } from "../text.ts";
 import { chosenScope } from "./only.ts";
-import type { Request } from "./request.ts";
+import type { CommandRequest } from "./request.ts";
 import { prepareLink } from "./sync.ts";
 
 const OPTIONS = {
@@ -33,7 +33,7 @@ function amount(option: string, value: string): number {
 	return Number.isFinite(number) && number > 0 ? number : refuseValue(option, value);
 }
 
-function readArguments({ input, refuseUsage }: Request) {
+function readArguments({ input, refuseUsage }: CommandRequest) {
 	let parsed: ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true; tokens: true }>>;
 	try {
 		parsed = parseArgs({ args: wordsIn(input), options: OPTIONS, allowPositionals: true, tokens: true });
@@ -57,7 +57,7 @@ function readArguments({ input, refuseUsage }: Request) {
 	return { file: positionals.join(" "), only: values.only, options };
 }
 
-export async function run(request: Request): Promise<void> {
+export async function run(request: CommandRequest): Promise<void> {
 	const { input, runner, store, ctx } = request;
 	if (!input) return runner.start(ctx);
 	if (normalize(input) === "off") return runner.stop(ctx);

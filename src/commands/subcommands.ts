@@ -3,10 +3,10 @@ import { translate } from "../settings/languages.ts";
 import { normalize } from "../text.ts";
 import { answer, note, rename, undo } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
-import { carry } from "./carry.ts";
+import { carryCommand } from "./carry.ts";
 import * as changes from "./changes.ts";
 import { copy, exportFile, importFile } from "./files.ts";
-import type { Request } from "./request.ts";
+import type { CommandRequest } from "./request.ts";
 import { run } from "./run.ts";
 import { sync } from "./sync.ts";
 import * as views from "./views.ts";
@@ -29,7 +29,7 @@ export interface Subcommand {
 	isDefaultFor?: "nothing" | "id";
 	/** `boardKey` opens it too, so the help names that key. */
 	hasShortcut?: true;
-	run(request: Request): Promise<void> | void;
+	run(request: CommandRequest): Promise<void> | void;
 }
 
 const OPEN: State[] = ["pending", "in_progress", "waiting"];
@@ -42,30 +42,30 @@ const TABLE = {
 	board: { hasShortcut: true, run: views.board },
 	list: { isDefaultFor: "nothing", run: views.list },
 	show: { syntax: "ID", ...oneOf([...LISTED, "deleted"]), isDefaultFor: "id", run: views.show },
-	add: { syntax: "TEXT", needsInput: true, run: changes.add },
-	start: { syntax: "IDS", ...someOf(["pending", "waiting"]), run: changes.setState("start") },
-	done: { syntax: "IDS", ...someOf(OPEN), run: changes.setState("done") },
-	rm: { syntax: "IDS", ...someOf(LISTED), run: changes.setState("rm") },
-	reopen: { syntax: "IDS", ...someOf(["in_progress", "waiting", "completed", "deleted"]), run: changes.reopen },
+	add: { syntax: "TEXT", needsInput: true, run: changes.addCommand },
+	start: { syntax: "IDS", ...someOf(["pending", "waiting"]), run: changes.setStateCommand("start") },
+	done: { syntax: "IDS", ...someOf(OPEN), run: changes.setStateCommand("done") },
+	rm: { syntax: "IDS", ...someOf(LISTED), run: changes.setStateCommand("rm") },
+	reopen: { syntax: "IDS", ...someOf(["in_progress", "waiting", "completed", "deleted"]), run: changes.reopenCommand },
 	edit: { syntax: "ID TEXT", ...oneOf(LISTED), offersSubject: true, run: changes.withText(rename) },
 	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
-	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.wait },
+	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.waitCommand },
 	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.withText(answer) },
-	check: { syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.check },
+	check: { syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.checkCommand },
 	move: {
 		syntax: "IDS top|bottom|before ID|after ID",
 		...someOf(LISTED),
 		words: ["top", "bottom"],
 		wordsBeforeId: ["before", "after"],
-		run: changes.move,
+		run: changes.moveCommand,
 	},
-	clear: { syntax: "[done]", words: ["done"], run: changes.clear },
-	undo: { run: (request) => changes.change(request, undo) },
+	clear: { syntax: "[done]", words: ["done"], run: changes.clearCommand },
+	undo: { run: (request) => changes.commitFromCommand(request, undo) },
 	sync: { syntax: "[FILE|off]", words: ["off"], takesFile: true, run: sync },
 	import: { syntax: "[FILE]", takesFile: true, run: importFile },
 	export: { syntax: "[FILE]", takesFile: true, run: exportFile },
 	copy: { run: copy },
-	carry: { run: carry },
+	carry: { run: carryCommand },
 	run: {
 		syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--commit] [--minutes N] [--cost N] [--wait MINUTES]",
 		words: ["off"],

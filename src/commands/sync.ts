@@ -13,13 +13,13 @@ import type { Journal } from "../store/journal.ts";
 import { hasBoxes } from "../store/linked-file.ts";
 import { normalize } from "../text.ts";
 import type { PersonEdit } from "../ui/edits.ts";
-import { checklistRemarks, commitEdit } from "../ui/edits.ts";
+import { checklistRemarks, commitPersonEdit } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
 import { countByState } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { change } from "./changes.ts";
+import { commitFromCommand } from "./changes.ts";
 import { namedFile } from "./files.ts";
-import type { Request } from "./request.ts";
+import type { CommandRequest } from "./request.ts";
 
 /** Relative where it can be, so that a fork in another worktree follows its own copy. */
 function linkPath({ path }: NamedFile, cwd: string): string {
@@ -48,7 +48,7 @@ export interface PendingLink {
 	save(): Promise<void>;
 }
 
-export function prepareLink({ store, ctx }: Request, name: string): PendingLink {
+export function prepareLink({ store, ctx }: CommandRequest, name: string): PendingLink {
 	const file = namedFile(name, ctx.cwd);
 	const path = linkPath(file, ctx.cwd);
 	const checklist = readLinkable(file);
@@ -69,15 +69,15 @@ export function prepareLink({ store, ctx }: Request, name: string): PendingLink 
 	return {
 		applyTo,
 		async save() {
-			const { isSaved, said } = await commitEdit(store, ctx, makeEdit);
+			const { isSaved, said } = await commitPersonEdit(store, ctx, makeEdit);
 			if (!isSaved) notify(ctx, said);
 		},
 	};
 }
 
-export function sync(request: Request): Promise<void> {
+export function sync(request: CommandRequest): Promise<void> {
 	if (normalize(request.input) !== "off") return prepareLink(request, request.input).save();
-	return change(request, () => {
+	return commitFromCommand(request, () => {
 		const { list } = request.store.journal;
 		const source = sanitizeTerminalText(list.link?.path ?? refuseCommand("error.notLinked"));
 		return {

@@ -11,7 +11,7 @@ import { upstreamListText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel, sanitizeLines } from "../upstream/text.ts";
 import { someTasks } from "./changes.ts";
-import type { Request } from "./request.ts";
+import type { CommandRequest } from "./request.ts";
 
 const upstreamLines = async (tasks: Task[]): Promise<string[]> =>
 	(await upstreamListText({ tasks: tasks.map(withStateInSubject), nextId: 0 })).split("\n");
@@ -36,7 +36,7 @@ async function linesWithWaitingSection(tasks: Task[]): Promise<string[]> {
 	];
 }
 
-export async function list({ store, ctx }: Request): Promise<void> {
+export async function list({ store, ctx }: CommandRequest): Promise<void> {
 	const { tasks } = withWholeFile(store.read(ctx).list);
 	const hasWaitingSection = ctx.mode === "tui" && tasks.some(isWaiting);
 	const text = (await (hasWaitingSection ? linesWithWaitingSection(tasks) : upstreamLines(tasks))).join("\n");
@@ -44,20 +44,20 @@ export async function list({ store, ctx }: Request): Promise<void> {
 	notify(ctx, offersSync ? `${text}\n${translate("notice.sync")}` : text);
 }
 
-export function show(request: Request): void {
+export function show(request: CommandRequest): void {
 	const journal = request.store.read(request.ctx);
 	const tasks = someTasks(request, request.input, journal.list, true);
 	notify(request.ctx, tasks.map((task) => taskInFull(task, journal)).join("\n"));
 }
 
-export function report({ store, ctx }: Request): void {
+export function report({ store, ctx }: CommandRequest): void {
 	notify(ctx, sanitizeLines(store.read(ctx).report ?? refuseCommand("error.noReport")));
 }
 
-export function board(request: Request): Promise<void> {
+export function board(request: CommandRequest): Promise<void> {
 	return request.ctx.hasUI ? openBoard(request.ctx, request) : list(request);
 }
 
-export function toggle({ ctx, screen }: Request): void {
+export function toggle({ ctx, screen }: CommandRequest): void {
 	if (!screen.toggle()) notify(ctx, translate("did.nothingToToggle"));
 }

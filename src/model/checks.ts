@@ -10,8 +10,8 @@ import { checksGuarding } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
 import { resultText } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
+import { offeredList } from "./offered.ts";
 import { quoteCommand, whatIsLeft } from "./replies.ts";
-import { inScope } from "./scope.ts";
 
 const MAX_FAILURES = 3;
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
@@ -59,7 +59,7 @@ export async function runCheck(store: Store, command: string, shell: Shell): Pro
 	return { status: "failed", output: `${result.output}\nThe command was not seen to finish with success.` };
 }
 
-function describeFailure({ command, status, output, ids, advice }: Failure, parked: number[], left: List): string[] {
+function describeFailure({ command, status, output, ids, advice }: Failure, parked: number[], offered: List): string[] {
 	const what = status === "notRun" ? "could not be run" : "did not pass";
 	const cause = [
 		`the check ${quoteCommand(command)} ${what}, so ${formatIds(ids)} is not completed and the call was not applied`,
@@ -74,7 +74,7 @@ function describeFailure({ command, status, output, ids, advice }: Failure, park
 	return [
 		...cause,
 		`After ${MAX_FAILURES} failures ${formatIds(parked)} is waiting for the user`,
-		...whatIsLeft(left, []),
+		...whatIsLeft(offered, []),
 	];
 }
 
@@ -87,7 +87,7 @@ export async function recordFailure(store: Store, { ctx, callId }: Shell, failur
 	const parked = blamed.filter((id) => (failedChecks.get(id) ?? 0) >= MAX_FAILURES);
 	if (parked.length > 0)
 		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MAX_FAILURES} times`, callId);
-	const left = inScope(store.journal.list, run);
-	const briefing = run && parked.length > 0 ? run.takeBriefing(currentTask(left)) : [];
-	return [...describeFailure(failure, parked, left), ...briefing].join("\n");
+	const offered = offeredList(store.journal.list, run);
+	const taskDetailLines = run && parked.length > 0 ? run.takeTaskDetails(currentTask(offered)) : [];
+	return [...describeFailure(failure, parked, offered), ...taskDetailLines].join("\n");
 }

@@ -34,7 +34,7 @@ const OUTPUT_SCHEMA: JsonSchema = {
 	},
 };
 
-const describe = (fields: string[]): string =>
+const toolDescription = (fields: string[]): string =>
 	"Plan 3+ steps as tasks; next starts that id. completed only when really done, " +
 	`waiting${fields.includes("reason") ? " (reason)" : ""} if it needs the user. ` +
 	`Never call alone: send with real tool calls${fields.includes("end") ? ", or with your final answer and end:true" : ""}.`;
@@ -49,7 +49,7 @@ export function declareTool({ schema, guidance }: Config, mayEnd: boolean): Omit
 	return {
 		name: TOOL_NAME,
 		label: "Todo",
-		description: guidance.description ?? describe(fields),
+		description: guidance.description ?? toolDescription(fields),
 		promptSnippet: guidance.promptSnippet,
 		promptGuidelines: guidance.promptGuidelines,
 		parameters: { ...upstream, properties: Object.fromEntries(fields.map((name) => [name, known[name]])) },

@@ -6,7 +6,7 @@ import { type Change, touchedIds } from "../store/changes.ts";
 import { AUTHORS, type Author } from "../store/entries.ts";
 import { truncateBytes } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
-import { cut, FOOTER_BYTES, section } from "./note-text.ts";
+import { FOOTER_BYTES, section, truncateTaskText } from "./note-text.ts";
 
 const NOTE_BYTES = 8 * 1024;
 const ORDER_BYTES = 500;
@@ -93,7 +93,7 @@ function editLine(id: number, edit: TaskEdit, now: Task | undefined): string {
 	if (phase && phase !== (old && phaseOf(old))) parts.push(`phase: ${phase}`);
 	if (!sameJson(checksOf(task), old ? checksOf(old) : [])) parts.push(`check: ${checksOf(task).join("; ") || "none"}`);
 	if (words) parts.push(`${label}: ${words}`);
-	return cut(parts.join(" | "), NOTE_BYTES - 3 * FOOTER_BYTES, task);
+	return truncateTaskText(parts.join(" | "), NOTE_BYTES - 3 * FOOTER_BYTES, task);
 }
 
 function isReordered({ before, after, ids }: Change): boolean {
@@ -109,13 +109,13 @@ function isReordered({ before, after, ids }: Change): boolean {
  * The changes that the model has yet to hear of, author by author. The person's have first claim on the room. Tasks that
  * were only added are left out if the plan follows.
  */
-export function describeChanges(untold: Change[], list: List, isPlanFollowing: boolean): string[] {
+export function describeChanges(unreportedChanges: Change[], list: List, isPlanFollowing: boolean): string[] {
 	const parts: string[] = [];
 	const present = byId(allTasks(list));
 	let hasRemoval = false;
 	for (const by of AUTHORS) {
 		// The backlog that leaves with a link is no removal.
-		const all = untold.filter((change) => change.by === by && change.op !== "sync off");
+		const all = unreportedChanges.filter((change) => change.by === by && change.op !== "sync off");
 		const emptied = all.findLastIndex(({ restartsIds, after }) => restartsIds && after.tasks.length === 0);
 		if (emptied >= 0) parts.push(EMPTIED[by] ?? "The todo list was emptied.");
 		const changes = all.slice(emptied + 1);

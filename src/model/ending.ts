@@ -26,12 +26,12 @@ function asksToEnd(call: ToolCall): boolean {
  * earlier calls agree at once, and the last one decides.
  */
 export function agreesToEnd(journal: Journal, callId: string | undefined, ctx: ExtensionContext): boolean {
-	const { reply, hasForgotten, isAhead } = journal.model;
+	const { reply, hasLostListToCompaction, hasStaleList } = journal.model;
 	if (!reply?.content.some((part) => part.type === "text" && part.text.trim())) return false;
 	const calls = todoCallsIn(journal);
 	if (!isDirect(journal, callId) || !calls.some(asksToEnd)) return false;
 	if (callId !== calls.at(-1)?.id) return true;
-	const isNoteDue = unseenChanges(journal).length > 0 || hasForgotten || isAhead;
+	const isNoteDue = unseenChanges(journal).length > 0 || hasLostListToCompaction || hasStaleList;
 	const isWorkLeft = journal.list.tasks.some(isWorkable);
 	return !isNoteDue && !isWorkLeft && takesUserAfterTool(reply, ctx);
 }

@@ -4,23 +4,23 @@ import { revertTasks } from "../list/operations.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks, formatIds } from "../list/tasks.ts";
 import type { RunRemarks, Shell } from "../store/active-run.ts";
-import { commit, type Saved } from "../store/commit.ts";
+import { commitChange, type Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskDetails } from "../upstream/schema.ts";
-import { answer, carryOut, type Done, readCall, taskToBrief } from "./carry-out.ts";
+import { type AppliedToolCall, applyToolCall, interpretCall, replyTo, taskToDescribe } from "./apply-call.ts";
 import { checksFor, recordFailure, runCheck } from "./checks.ts";
 import { agreesToEnd } from "./ending.ts";
 import { isDirect } from "./other-writers.ts";
-import { cutReply } from "./reads.ts";
+import { truncateReply } from "./reads.ts";
 import { explainRefusal, taskAtFault } from "./refusals.ts";
 import { actionSent, argumentsSent, holdsBatch, prepare } from "./repair/prepare.ts";
 import { refuseCall } from "./repair/values.ts";
 
 type Result = AgentToolResult<TaskDetails>;
 
-export interface Request {
+export interface ToolRequest {
 	args: unknown;
 	/** The model's tool call. Another extension's request has none. */
 	callId?: string;
@@ -54,9 +54,9 @@ function rejectionFor(store: Store, refusal: Refusal, call: Call | undefined, ar
 
 async function successResult(
 	store: Store,
-	done: Saved<Done>,
+	done: Saved<AppliedToolCall>,
 	{ lines, hasClosingCheckFailed }: RunRemarks,
-	{ callId, mayEnd }: Request,
+	{ callId, mayEnd }: ToolRequest,
 	ctx: ExtensionContext,
 ): Promise<Result> {
 	const { journal, run } = store;
@@ -64,12 +64,12 @@ async function successResult(
 	const list = hasClosingCheckFailed ? journal.list : done.list;
 	const { tasks, nextId } = list;
 	const terminate = mayEnd && !hasClosingCheckFailed && agreesToEnd(journal, callId, ctx);
-	const { text, ...counted } = await answer({ ...done, hasClosingCheckFailed }, journal, run);
+	const { text, ...counted } = await replyTo({ ...done, hasClosingCheckFailed }, journal, run);
 	// A script shows the model no reply.
-	const briefing = run && isDirect(journal, callId) ? run.takeBriefing(taskToBrief(done, run)) : [];
+	const taskDetailLines = run && isDirect(journal, callId) ? run.takeTaskDetails(taskToDescribe(done, run)) : [];
 	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {
-		content: [{ type: "text", text: cutReply([text, ...lines, ...briefing, ...done.remarks].join("\n")) }],
+		content: [{ type: "text", text: truncateReply([text, ...lines, ...taskDetailLines, ...done.remarks].join("\n")) }],
 		details: { action: done.call.action, params: { ...done.call }, tasks, nextId, ...counted, ...unchanged },
 		structuredContent: { tasks: allTasks(list) } as unknown as Result["structuredContent"],
 		...(terminate && { terminate }),
@@ -79,17 +79,17 @@ async function successResult(
 /** A check runs outside the commit, so that the person can go on editing. The call is then tried afresh. */
 async function applyWithChecks(
 	store: Store,
-	request: Request,
+	request: ToolRequest,
 	ctx: ExtensionContext,
-): Promise<Saved<Done> | Rejection> {
+): Promise<Saved<AppliedToolCall> | Rejection> {
 	const { args, callId, signal, shell } = request;
 	const passed = new Set<string>();
 	let call: Call | undefined;
 
-	async function attempt(journal: Journal): Promise<Done & { due?: [command: string, ids: number[]] }> {
+	async function attempt(journal: Journal): Promise<AppliedToolCall & { due?: [command: string, ids: number[]] }> {
 		signal?.throwIfAborted();
-		call = readCall(args, callId, journal);
-		const done = await carryOut(call, callId, journal, store.run);
+		call = interpretCall(args, callId, journal);
+		const done = await applyToolCall(call, callId, journal, store.run);
 		const checks = checksFor(done.completed, journal.terms);
 		const due = [...checks].find(([command]) => !passed.has(command));
 		if (due) return { ...done, list: journal.list, due };
@@ -98,7 +98,7 @@ async function applyWithChecks(
 
 	try {
 		for (;;) {
-			const done = await commit(store, ctx, callId === undefined ? "extension" : "model", attempt);
+			const done = await commitChange(store, ctx, callId === undefined ? "extension" : "model", attempt);
 			if (!done.due) return done;
 			const [command, ids] = done.due;
 			if (!shell) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
@@ -120,7 +120,11 @@ async function applyWithChecks(
  * Under `--commit`, the tick is saved first, so that it is in the git commit. If a hook refuses that commit, the call is
  * taken back and counts as a failed check.
  */
-async function applyAndCommit(store: Store, request: Request, ctx: ExtensionContext): Promise<Saved<Done> | Rejection> {
+async function applyAndCommit(
+	store: Store,
+	request: ToolRequest,
+	ctx: ExtensionContext,
+): Promise<Saved<AppliedToolCall> | Rejection> {
 	// Completing a task resets its count.
 	const failedChecks = new Map(store.failedChecks);
 	const done = await applyWithChecks(store, request, ctx);
@@ -128,7 +132,7 @@ async function applyAndCommit(store: Store, request: Request, ctx: ExtensionCont
 	if ("error" in done || !shell || done.completed.length === 0) return done;
 	const failure = await run?.commitTasks?.(done.completed, shell);
 	if (!failure) return done;
-	await commit(store, ctx, "run", ({ list }) => ({
+	await commitChange(store, ctx, "run", ({ list }) => ({
 		op: "reopen",
 		call: { action: "update" },
 		callId: shell.callId,
@@ -138,7 +142,7 @@ async function applyAndCommit(store: Store, request: Request, ctx: ExtensionCont
 	return { action: done.call.action, error: await recordFailure(store, shell, failure), taskId: failure.ids[0] };
 }
 
-async function execute(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
+async function execute(store: Store, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
 	const applied = await applyAndCommit(store, request, ctx);
 	const hasCompletedTasks = "completed" in applied && applied.completed.length > 0;
 	const remarks =
@@ -151,7 +155,7 @@ async function execute(store: Store, request: Request, ctx: ExtensionContext): P
 const lastDirectCall = new WeakMap<Store, Promise<unknown>>();
 
 /** The calls of one message apply in order, also while one of them waits for its check. */
-export async function executeCall(store: Store, request: Request, ctx: ExtensionContext): Promise<Result> {
+export async function executeCall(store: Store, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
 	if (!isDirect(store.read(ctx), request.callId)) return execute(store, request, ctx);
 	const result = Promise.resolve(lastDirectCall.get(store)).then(() => execute(store, request, ctx));
 	lastDirectCall.set(

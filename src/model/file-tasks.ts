@@ -8,7 +8,7 @@ import { refuseCall } from "./repair/values.ts";
 const DROP_WANTED = "the model would drop it";
 
 /** Only the person drops or rewords a task of their file. Gives the call without that, and what to tell its caller. */
-export function sparingFileTasks(call: Call, list: List): { call: Call; remarks: string[] } {
+export function protectFileTasks(call: Call, list: List): { call: Call; remarks: string[] } {
 	if (!list.link || (call.action !== "update" && call.action !== "delete")) return { call, remarks: [] };
 	const [ofFile, file] = [fileIds(list), sanitizeTerminalText(list.link.path)];
 	const remarks = new Set<string>();

@@ -9,7 +9,7 @@ export const FOOTER_BYTES = 120;
 
 export const optionalNote = (task: Task): string => (isOptional(task) ? " (optional)" : "");
 
-export const cut = (text: string, bytes: number, { id }: Task): string =>
+export const truncateTaskText = (text: string, bytes: number, { id }: Task): string =>
 	truncateBytes(sanitizeTerminalText(text), bytes, `… (cut; use todo get with id ${id})`);
 
 /** The first entries that fit in `bytes`, with a line break after each. An entry of several lines stays whole. */

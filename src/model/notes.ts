@@ -8,8 +8,8 @@ import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
-import { cut, linesWithin, optionalNote, section } from "./note-text.ts";
-import { inScope, taskBriefing } from "./scope.ts";
+import { linesWithin, optionalNote, section, truncateTaskText } from "./note-text.ts";
+import { detailsForModel, offeredList } from "./offered.ts";
 
 /** About 600 tokens. The first twenty tasks get more room, for languages that take more bytes. */
 const PLAN = { bytes: 2000, tasks: 40, firstTasks: 20, firstBytes: 2800, textBytes: 500 };
@@ -27,13 +27,13 @@ export const noteOf = (lines: string[], told: Change[]): Note => ({
 export function describePlan(list: List, run: ActiveRun | undefined): string {
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
-	const left = inScope(list, run);
-	const briefing = run ? taskBriefing(currentTask(left), list) : [];
+	const offered = offeredList(list, run);
+	const taskDetailLines = run ? detailsForModel(currentTask(offered), list) : [];
 	const held = run?.heldIn(list) ?? new Set<number>();
 	const leaveAlone =
 		held.size > 0 ? [`Waiting for the user, so do not work on: ${formatIds([...held].sort((a, b) => a - b))}`] : [];
-	const tasks = describeOpenTasks(left, held, run !== undefined);
-	return [...(file ? [link] : []), ...leaveAlone, tasks, ...briefing].join("\n");
+	const tasks = describeOpenTasks(offered, held, run !== undefined);
+	return [...(file ? [link] : []), ...leaveAlone, tasks, ...taskDetailLines].join("\n");
 }
 
 function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boolean): string {
@@ -43,7 +43,7 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boole
 	const headings = isInRun || list.link ? open.map(headingLineIn(list)) : [];
 	const lines = open.map((task, index) => {
 		const isNewHeading = (headings[index] ?? "") !== (headings[index - 1] ?? "");
-		const heading = isNewHeading ? `${cut(headings[index] || "No heading", PLAN.textBytes, task)}:\n` : "";
+		const heading = isNewHeading ? `${truncateTaskText(headings[index] || "No heading", PLAN.textBytes, task)}:\n` : "";
 		const [state, reason] = [stateOf(task), reasonOf(task)];
 		const blockers = blockersOf(task);
 		const after = blockers.length > 0 ? ` (after ${formatIds(blockers)})` : "";
@@ -54,7 +54,9 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boole
 			(reason ? ` (${reason})` : after);
 		const description = !isInRun && index === 0 && isActive(task) && task.description;
 		return (
-			heading + cut(name, PLAN.textBytes, task) + (description ? `\n  ${cut(description, PLAN.textBytes, task)}` : "")
+			heading +
+			truncateTaskText(name, PLAN.textBytes, task) +
+			(description ? `\n  ${truncateTaskText(description, PLAN.textBytes, task)}` : "")
 		);
 	});
 	const max = Math.max(PLAN.firstTasks, linesWithin(lines.slice(0, PLAN.tasks), PLAN.bytes).length);
@@ -62,21 +64,21 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boole
 }
 
 const isRelinked = ({ model }: Journal): boolean =>
-	model.untold.some(({ before, after }) => before.link?.path !== after.link?.path);
+	model.unreportedChanges.some(({ before, after }) => before.link?.path !== after.link?.path);
 
 /** A file's tasks may be thousands, so the plan stands for them. */
 const isNewLink = (journal: Journal): boolean => journal.list.link !== undefined && isRelinked(journal);
 
 const needsPlan = (journal: Journal): boolean =>
-	journal.model.isAhead || journal.model.hasForgotten || isNewLink(journal);
+	journal.model.hasStaleList || journal.model.hasLostListToCompaction || isNewLink(journal);
 
 /** What the model has yet to be told. It follows from the branch alone, so it holds across restarts, forks and /tree. */
 function dueNote(journal: Journal, run?: ActiveRun): Note | undefined {
 	const { list, model } = journal;
-	const parts = describeChanges(model.untold, list, isNewLink(journal));
+	const parts = describeChanges(model.unreportedChanges, list, isNewLink(journal));
 	if (!list.link && isRelinked(journal)) parts.push("The todo list is no longer linked to a file.");
 	if (needsPlan(journal)) parts.push(describePlan(list, run));
-	return parts.length > 0 ? noteOf(parts, model.untold) : undefined;
+	return parts.length > 0 ? noteOf(parts, model.unreportedChanges) : undefined;
 }
 
 /** For a caller that is about to send the note. */
@@ -87,7 +89,7 @@ export function takeDueNote(journal: Journal, run?: ActiveRun): Note | undefined
 
 /** `startedAt` is when the session began: a list that a fork inherited is not its own until it changes it. */
 export function reminder({ list, changes }: Journal, startedAt: string, run?: ActiveRun): string | undefined {
-	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(inScope(list, run));
+	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(offeredList(list, run));
 	if (!task) return undefined;
 	const state = isActive(task) ? "is still in progress" : "is pending and no task is in progress";
 	return `${REMINDER_START}${shortName(task)} ${state}. Update the list if that has changed.`;

@@ -21,7 +21,8 @@ const AUTHOR_NAMES: Record<Author, string> = {
 const authorOf = ({ by }: Change): string => AUTHOR_NAMES[by];
 
 /** The changes that others made after the model's request had left. */
-export const unseenChanges = (journal: Journal): Change[] => journal.model.untold.filter(({ by }) => by !== "model");
+export const unseenChanges = (journal: Journal): Change[] =>
+	journal.model.unreportedChanges.filter(({ by }) => by !== "model");
 
 /** Those of the model's last message. */
 export const todoCallsIn = ({ model }: Journal): ToolCall[] =>
@@ -46,13 +47,13 @@ const movedPast = (id: number, { before, after }: Change): number =>
  * The model counts on the ids that its new tasks will get. Where others have taken some meanwhile, its numbers move
  * past those. A script may have read the real ids, so its numbers stand, or are refused where they could be either.
  */
-export function asTheModelMeant(call: Call, journal: Journal, callId: string): Call {
+export function remapPredictedIds(call: Call, journal: Journal, callId: string): Call {
 	const { nextId } = journal.list;
 	const unseen = unseenChanges(journal);
 	const isScript = !isDirect(journal, callId);
 	const idsRestartedUnseen = unseen.some(({ restartsIds }) => restartsIds);
 	const idsFailedToRestart =
-		(journal.list.link ?? sparedByClear(journal)) !== undefined && expectsRestartedIds(journal, callId);
+		(journal.list.link ?? keptByClear(journal)) !== undefined && expectsRestartedIds(journal, callId);
 	if (idsRestartedUnseen || idsFailedToRestart) {
 		if (isScript || call.action === "list" || namedIds(call).length === 0) return call;
 		refuseCall(
@@ -97,7 +98,7 @@ export function refuseOverwrites(call: Call, journal: Journal): void {
 }
 
 /** The tasks that the model's clear must leave: those that others added, reworded or reopened unseen, if any. */
-export function sparedByClear(journal: Journal): { tasks: Task[]; authors: string } | undefined {
+export function keptByClear(journal: Journal): { tasks: Task[]; authors: string } | undefined {
 	const spared = new Map<number, string>();
 	for (const change of unseenChanges(journal)) {
 		const [was, is] = [byId(allTasks(change.before)), byId(change.after.tasks)];
@@ -135,7 +136,8 @@ export function explainClosed(journal: Journal, id = 0): string | undefined {
 	const edit = lastEditByOthers(journal, id, ({ before, after }) => stateIn(before, id) !== stateIn(after, id));
 	if (!edit || stateIn(edit.after, id) !== state) return undefined;
 	const author = authorOf(edit);
-	if (state === "waiting") return journal.model.untold.includes(edit) ? `${author} made #${id} wait` : undefined;
+	if (state === "waiting")
+		return journal.model.unreportedChanges.includes(edit) ? `${author} made #${id} wait` : undefined;
 	return state === "completed" ? `${author} finished #${id}` : `${author} removed #${id}; do not add it again`;
 }
 
@@ -145,7 +147,7 @@ function idsAheadOf(next: number, { tasks }: List): Set<number> {
 }
 
 /** The ready tasks ahead of `next` that were behind it until the person moved one of the two. */
-export function passedOver({ changes, list }: Journal, next: number): Task[] {
+export function skippedTasks({ changes, list }: Journal, next: number): Task[] {
 	const sinceClear = changes.slice(changes.findLastIndex(({ restartsIds }) => restartsIds) + 1);
 	const putAhead = sinceClear
 		.filter(({ by, op }) => by === "user" && op === "move")

@@ -10,9 +10,9 @@ import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { linesWithin, optionalNote } from "./note-text.ts";
 
-const FOOTER_BYTES = 400;
+const LIST_FOOTER_BYTES = 400;
 
-export const cutReply = (text: string): string =>
+export const truncateReply = (text: string): string =>
 	truncateBytes(
 		text,
 		DEFAULT_MAX_BYTES,
@@ -22,7 +22,7 @@ export const cutReply = (text: string): string =>
 const withState = (task: Task) => ({ ...task, status: stateOf(task) });
 
 /** Upstream's line for each task, with its reason and, where the phase changes, a heading. */
-async function taskLines(tasks: Task[]): Promise<string[]> {
+async function listLines(tasks: Task[]): Promise<string[]> {
 	const text = await upstreamText(tasks.map(withState), { action: "list", includeDeleted: true });
 	if (tasks.length === 0) return [text];
 	return text.split("\n").map((line, index) => {
@@ -58,16 +58,16 @@ function omissions(call: Call, list: List): string[] {
 /** The text, and the number of tasks that it shows. */
 export async function listReply(call: Call, list: List): Promise<{ text: string; count: number }> {
 	const { id, status, includeDeleted } = call;
-	const fitting = (lines: string[]): string[] => linesWithin(lines, DEFAULT_MAX_BYTES - FOOTER_BYTES);
+	const fitting = (lines: string[]): string[] => linesWithin(lines, DEFAULT_MAX_BYTES - LIST_FOOTER_BYTES);
 	let tasks = (status || includeDeleted ? allTasks(withWholeFile(list)) : list.tasks).filter((task) =>
 		isListedBy(call, task),
 	);
-	let lines = await taskLines(tasks);
+	let lines = await listLines(tasks);
 	// Only a list too long for one reply heeds `id`, which is otherwise likely to be padding.
 	const from = tasks.findIndex((task) => task.id === id);
 	if (from > 0 && fitting(lines).length < lines.length) {
 		tasks = tasks.slice(from);
-		lines = await taskLines(tasks);
+		lines = await listLines(tasks);
 	}
 	const shown = fitting(lines);
 	const footer = omissions(call, list);

@@ -28,7 +28,7 @@ function whatIsOpen({ list }: Journal): string {
 }
 
 /** The cause, and what the model needs in order to call it right. */
-function inWords(reason: RefusalReason, journal: Journal): string {
+function explainReason(reason: RefusalReason, journal: Journal): string {
 	switch (reason.code) {
 		case "rule":
 			return reason.message;
@@ -68,7 +68,7 @@ function ordinal(place: number): string {
 
 export function explainRefusal({ reason, item }: Refusal, journal: Journal, isBatch: boolean): string {
 	const place = item ? `${ordinal(item)} item: ` : "";
-	return sanitizeLines(place + inWords(reason, journal) + (isBatch || item ? "\nNothing was changed" : ""));
+	return sanitizeLines(place + explainReason(reason, journal) + (isBatch || item ? "\nNothing was changed" : ""));
 }
 
 /** `sent` is what the caller wrote, for a call that could not be read. */

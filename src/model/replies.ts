@@ -20,19 +20,19 @@ import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** A create or an update that succeeded. */
-export interface AppliedCall extends Applied {
+export interface ReplyFacts extends Applied {
 	call: Call;
 	before: List;
 	isSaved: boolean;
 	/** Why `next` was not started. */
 	skippedNext?: string;
-	passedOver: Task[];
+	skippedTasks: Task[];
 	/** The commands that passed, each with the tasks that needed it. */
 	passedChecks?: Map<string, number[]>;
 	/** The run then says what to do next, and the reply must not say that all is done. */
 	hasClosingCheckFailed?: boolean;
 	/** The list as far as the model should work on it. */
-	left: List;
+	offered: List;
 	/** The model did not write this task as it stands. */
 	isByOthers(task: Task): boolean;
 }
@@ -53,7 +53,7 @@ interface Touched {
 	old?: Task;
 }
 
-function batchLine({ call, isSaved }: AppliedCall, tasks: Task[]): string {
+function batchLine({ call, isSaved }: ReplyFacts, tasks: Task[]): string {
 	const named = formatIds(idsOf(tasks));
 	if (!isSaved) return `No change: ${named} already as requested`;
 	// New tasks are pending unless the reply says otherwise, and a later line names those that were started.
@@ -63,7 +63,7 @@ function batchLine({ call, isSaved }: AppliedCall, tasks: Task[]): string {
 }
 
 /** Worded as upstream words it. */
-function singleLine({ call, isSaved, skippedNext }: AppliedCall, { task, old }: Touched): string {
+function singleLine({ call, isSaved, skippedNext }: ReplyFacts, { task, old }: Touched): string {
 	const state = stateOf(task);
 	if (!old) return `Created #${task.id}: ${sanitizeTerminalText(task.subject)} (${state})`;
 	// Most calls of a plan take this form, so it is the shortest.
@@ -98,7 +98,7 @@ const became =
 		stateOf(task) === state && (!old || stateOf(old) !== state);
 
 /** What the call did beside setting states. */
-function sideEffects({ call, list, ids, isSaved }: AppliedCall, touched: Touched[]): string[] {
+function sideEffects({ call, list, ids, isSaved }: ReplyFacts, touched: Touched[]): string[] {
 	const items = itemsOf(call);
 	const lines = line(
 		"Renamed",
@@ -115,12 +115,12 @@ function sideEffects({ call, list, ids, isSaved }: AppliedCall, touched: Touched
 	return [...lines, ...line("Same subject as", openTasksWithSameSubject(titled, list))];
 }
 
-function whatComesNext({ call, list, left, skippedNext, isByOthers }: AppliedCall, touched: Touched[]): string[] {
+function whatComesNext({ call, list, offered, skippedNext, isByOthers }: ReplyFacts, touched: Touched[]): string[] {
 	const isNext = ({ task }: Touched): boolean => task.id === call.next && isActive(task);
 	const started = tasksThat(touched, (each) => became("in_progress")(each) || isNext(each));
 	const parked = tasksThat(touched, became("waiting"));
 	const hasEndedWork = call.action === "update" && (parked.length > 0 || touched.some(became("completed")));
-	if (started.length === 0) return hasEndedWork || skippedNext ? whatIsLeft(left, parked) : [];
+	if (started.length === 0) return hasEndedWork || skippedNext ? whatIsLeft(offered, parked) : [];
 
 	// The model may know such a task only by the start of its subject.
 	const isUnfamiliar = ({ task, old }: Touched): boolean =>
@@ -133,7 +133,7 @@ function whatComesNext({ call, list, left, skippedNext, isByOthers }: AppliedCal
 }
 
 /** What happened, then what to do next. */
-export function reply(outcome: AppliedCall): string {
+export function changeReply(outcome: ReplyFacts): string {
 	const { call, before, list, ids, skippedNext, passedChecks = [] } = outcome;
 	const [was, is] = [findTasks(before, [...ids, call.next]), findTasks(list, [...ids, call.next])];
 	const touched = [...new Set([...ids, call.next ?? 0])].flatMap((id): Touched[] => {
@@ -150,6 +150,6 @@ export function reply(outcome: AppliedCall): string {
 		...sideEffects(outcome, touched),
 		...(skippedNext ? [skippedNext] : []),
 		...(outcome.hasClosingCheckFailed ? [] : whatComesNext(outcome, touched)),
-		...line("The user put ahead of it:", outcome.passedOver),
+		...line("The user put ahead of it:", outcome.skippedTasks),
 	].join("\n");
 }

@@ -48,7 +48,7 @@ export function createCommands(
 		try {
 			notify(ctx, message, "warning");
 		} catch (error) {
-			store.hold(error);
+			store.deferError(error);
 		}
 	}
 
@@ -80,7 +80,7 @@ export function createCommands(
 			onIgnoredEdit(ids, ctx) {
 				warn(ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }));
 				// After the model's last word, a message would keep print mode from showing that.
-				const isInTurn = !ctx.isIdle() && store.journal.model.unanswered.length > 0;
+				const isInTurn = !ctx.isIdle() && store.journal.model.pendingCallIds.length > 0;
 				if (isInTurn) pi.sendMessage(runMessage(ignoredEditMessage(ids)), { triggerTurn: false });
 			},
 		}),

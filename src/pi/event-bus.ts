@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
-import { modelModule } from "./late-modules.ts";
+import { modelModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
 
 /** Answers `rpiv-todo:call`. A bus may be shared, so only the session that is named does. */
@@ -31,5 +31,5 @@ export function answerCalls(pi: ExtensionAPI, session: Session): void {
 		reply(details);
 	}
 
-	pi.events.on("rpiv-todo:call", session.reporting(answer));
+	pi.events.on("rpiv-todo:call", session.withErrorReporting(answer));
 }

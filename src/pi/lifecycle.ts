@@ -1,9 +1,9 @@
 import type { ExtensionAPI, ExtensionContext, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../settings/config.ts";
 import type { Leftovers } from "../store/leftovers.ts";
-import { languageState, modelModule, sessionModule } from "./late-modules.ts";
+import { languageState, modelModule, sessionModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
-import { guard } from "./stale.ts";
+import { guardStale } from "./stale.ts";
 
 /** Loading blocks the event loop, so the request gets time to leave first. */
 const WARM_UP_DELAY_MS = 250;
@@ -20,7 +20,7 @@ function handovers(): Map<string | undefined, Leftovers> {
 }
 
 export function followLifecycle(pi: ExtensionAPI, session: Session, config: Config): void {
-	const draw = guard(async (_event: unknown, ctx: ExtensionContext) => {
+	const draw = guardStale(async (_event: unknown, ctx: ExtensionContext) => {
 		const loaded = await (config.problems.length > 0 ? session.load() : session.loadIfListed(ctx));
 		loaded?.screen.draw(ctx);
 	});
@@ -45,20 +45,20 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 
 	pi.on(
 		"session_start",
-		guard(async (event, ctx) => {
+		guardStale(async (event, ctx) => {
 			if (session.lifetime.signal.aborted) session.lifetime = new AbortController();
 			await draw(event, ctx);
 			await offerCarry(ctx);
 		}),
 	);
 	pi.on("session_tree", draw);
-	pi.on("session_shutdown", session.reporting(shutDown));
+	pi.on("session_shutdown", session.withErrorReporting(shutDown));
 	pi.on("agent_start", () => {
 		if (!modelModule.loaded) setTimeout(warmUp, WARM_UP_DELAY_MS).unref();
 	});
 	pi.on(
 		"message_end",
-		guard(async ({ message }, ctx) => {
+		guardStale(async ({ message }, ctx) => {
 			if (message.role === "user") (await session.loadIfListed(ctx))?.beginPrompt(ctx);
 		}),
 	);

@@ -7,7 +7,7 @@ import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { createStore, type Store, type StoreOptions } from "../store/store.ts";
 import { notify } from "../ui/notify.ts";
 import { createScreen, type Screen } from "../ui/screen.ts";
-import { guard } from "./stale.ts";
+import { guardStale } from "./stale.ts";
 
 export { renderCard } from "../ui/cards.ts";
 export { applyLocale };
@@ -32,7 +32,7 @@ export function loadSession(
 	options: Omit<StoreOptions, "keepFinished">,
 ): LoadedSession {
 	const store = createStore(pi, { ...options, keepFinished: config.keepFinished });
-	const screen = createScreen(store, config, isClosed, guard);
+	const screen = createScreen(store, config, isClosed, guardStale);
 	store.subscribe(({ after }, ctx) => {
 		let copy: unknown;
 		pi.events.emit("rpiv-todo:changed", {

@@ -14,7 +14,7 @@ import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { notify } from "../ui/notify.ts";
 import type { LoadedSession } from "./loaded-session.ts";
-import { guard } from "./stale.ts";
+import { guardStale } from "./stale.ts";
 
 const IDLE_POLL_MS = 50;
 const INTERRUPTED_EXIT_CODE = 130;
@@ -114,7 +114,7 @@ function launchRun(
 	/** A model that is at work gets the run's first message when it stops. If Pi is only compacting, we wait for that. */
 	function beginWhenIdle(): void {
 		if (!isOn() || run.hasBegun()) return;
-		if (!startCtx.isIdle()) return void setTimeout(guard(beginWhenIdle), IDLE_POLL_MS);
+		if (!startCtx.isIdle()) return void setTimeout(guardStale(beginWhenIdle), IDLE_POLL_MS);
 		store.read(startCtx);
 		run.isStarting = true;
 		pi.sendMessage(run.begin(), { triggerTurn: true });
@@ -123,7 +123,7 @@ function launchRun(
 	const unsubscribers: ((() => void) | undefined)[] = [
 		startCtx.hasUI ? undefined : treatInterruptAsTermination(),
 		store.subscribe((change) => isOn() && run.onChange(change)),
-		pi.on("turn_start", guard(beforeTurn)),
+		pi.on("turn_start", guardStale(beforeTurn)),
 		pi.on("tool_call", ({ toolName, input }) => {
 			// Pi's `bash` has no timeout by default, so one command that hangs would take the whole night.
 			if (isOn() && toolName === "bash") input.timeout = run.timeoutFor(input.timeout);
@@ -131,19 +131,19 @@ function launchRun(
 		pi.on("tool_execution_start", run.closingCheck.onToolEvent),
 		pi.on("tool_execution_end", run.closingCheck.onToolEvent),
 		pi.on("user_bash", run.closingCheck.forgetPasses),
-		pi.on("turn_end", guard(afterTurn)),
-		pi.on("agent_before_settle", guard(beforeSettle)),
-		pi.on("agent_settled", guard(onSettled)),
-		pi.on("session_shutdown", guard(onSettled)),
+		pi.on("turn_end", guardStale(afterTurn)),
+		pi.on("agent_before_settle", guardStale(beforeSettle)),
+		pi.on("agent_settled", guardStale(onSettled)),
+		pi.on("session_shutdown", guardStale(onSettled)),
 		pi.on(
 			"input",
-			guard(async ({ source }, ctx) => {
+			guardStale(async ({ source }, ctx) => {
 				if (source !== "extension") await end(ctx, "prompt");
 			}),
 		),
 		pi.on(
 			"session_compact_failed",
-			guard(async ({ aborted, reason }, ctx) => {
+			guardStale(async ({ aborted, reason }, ctx) => {
 				if (aborted && reason === "manual") await end(ctx, "aborted");
 			}),
 		),

@@ -3,7 +3,7 @@ import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
 import type { Commands, SessionLifetime } from "./command-session.ts";
-import { commandsModule, modelModule, sessionModule } from "./late-modules.ts";
+import { commandsModule, modelModule, sessionModule } from "./lazy-modules.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { isStale, messageOf } from "./stale.ts";
 
@@ -13,7 +13,7 @@ export interface Session extends SessionLifetime {
 	load(): Promise<LoadedSession>;
 	commands(): Promise<Commands>;
 	/** Guards a callback that may change the list. When it ends, the host gets every error that the change held back. */
-	reporting<Args extends unknown[]>(callback: (...args: Args) => unknown): (...args: Args) => Promise<void>;
+	withErrorReporting<Args extends unknown[]>(callback: (...args: Args) => unknown): (...args: Args) => Promise<void>;
 	/** Loads nothing for a session that has never had a list. */
 	loadIfListed(ctx: ExtensionContext): Promise<LoadedSession | undefined>;
 	/** The details of a call that failed outside the tool. Rejects if the list cannot be read, since none is better than a wrong one. */
@@ -23,12 +23,12 @@ export interface Session extends SessionLifetime {
 export function createSession(pi: ExtensionAPI, config: Config): Session {
 	let loading: Promise<LoadedSession> | undefined;
 	let commands: Promise<Commands> | undefined;
-	const heldErrors: unknown[] = [];
+	const deferredErrors: unknown[] = [];
 
 	async function open(): Promise<LoadedSession> {
 		const isClosed = (): boolean => session.lifetime.signal.aborted;
 		const loaded = (await sessionModule.load()).loadSession(pi, config, isClosed, {
-			hold: (error) => heldErrors.push(error),
+			deferError: (error) => deferredErrors.push(error),
 			linkedFile: async () => (await session.commands()).linkedFile,
 		});
 		if (config.announce) (await modelModule.load()).announceProgress(loaded.store);
@@ -48,15 +48,15 @@ export function createSession(pi: ExtensionAPI, config: Config): Session {
 				.then(async ({ createCommands }) => createCommands(pi, session, await session.load(), config));
 			return commands;
 		},
-		reporting:
+		withErrorReporting:
 			(callback) =>
 			async (...args) => {
 				try {
 					await callback(...args);
 				} catch (error) {
-					heldErrors.push(error);
+					deferredErrors.push(error);
 				}
-				const errors = heldErrors.splice(0).filter((error) => !isStale(error));
+				const errors = deferredErrors.splice(0).filter((error) => !isStale(error));
 				if (errors.length === 1) throw errors[0];
 				if (errors.length > 1) throw new AggregateError(errors, [...new Set(errors.map(messageOf))].join("\n"));
 			},

@@ -10,13 +10,13 @@ function swallowStale(error: unknown): undefined {
 }
 
 /** Makes a callback do nothing once its session is gone. Every other error, thrown or rejected, reaches the host. */
-export function guard<Args extends unknown[], Result>(
+export function guardStale<Args extends unknown[], Result>(
 	callback: (...args: Args) => Promise<Result>,
 ): (...args: Args) => Promise<Result | undefined>;
-export function guard<Args extends unknown[], Result>(
+export function guardStale<Args extends unknown[], Result>(
 	callback: (...args: Args) => Result,
 ): (...args: Args) => Result | undefined;
-export function guard(callback: (...args: unknown[]) => unknown): (...args: unknown[]) => unknown {
+export function guardStale(callback: (...args: unknown[]) => unknown): (...args: unknown[]) => unknown {
 	return (...args) => {
 		try {
 			const result = callback(...args);

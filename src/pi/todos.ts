@@ -5,7 +5,7 @@ import type { Config } from "../settings/config.ts";
 import { STATE_ENTRY } from "../store/entries.ts";
 import { COMMAND_NAME } from "../upstream/schema.ts";
 import type { Session } from "./session.ts";
-import { guard } from "./stale.ts";
+import { guardStale } from "./stale.ts";
 
 /** After a space, Pi's Tab completes file names even in a command that offers its own arguments. This stops that. */
 function completeOnTab(provider: AutocompleteProvider, session: Session): AutocompleteProvider {
@@ -46,7 +46,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 				({ complete }) => complete(input),
 				() => null,
 			),
-		handler: session.reporting(async (input, ctx) => {
+		handler: session.withErrorReporting(async (input, ctx) => {
 			// Without a UI, the exit code is how a script learns of a failure.
 			const isHeadless = !ctx.hasUI;
 			let isAccepted = false;
@@ -63,7 +63,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 
 	pi.on(
 		"input",
-		guard(async ({ text }, ctx) => {
+		guardStale(async ({ text }, ctx) => {
 			if (ctx.hasUI || !endsWithOurCommand(text)) return undefined;
 			failProcess();
 			(await session.load()).explainBuriedCommand(ctx);
@@ -74,13 +74,13 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 	if (collapseKey) {
 		pi.registerShortcut(collapseKey as KeyId, {
 			description: `/${COMMAND_NAME} toggle`,
-			handler: guard(() => void session.loaded?.screen.toggle()),
+			handler: guardStale(() => void session.loaded?.screen.toggle()),
 		});
 	}
 	if (boardKey) {
 		pi.registerShortcut(boardKey as KeyId, {
 			description: `/${COMMAND_NAME} board`,
-			handler: session.reporting(async (ctx) => (await session.commands()).openBoard(ctx)),
+			handler: session.withErrorReporting(async (ctx) => (await session.commands()).openBoard(ctx)),
 		});
 	}
 
@@ -93,7 +93,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 
 	pi.on(
 		"session_start",
-		guard((_event, ctx) => {
+		guardStale((_event, ctx) => {
 			if (ctx.mode === "tui") ctx.ui.addAutocompleteProvider?.((provider) => completeOnTab(provider, session));
 		}),
 	);

@@ -5,9 +5,9 @@ import { isRecord } from "../json.ts";
 import { declareTool } from "../model/declaration.ts";
 import type { Config } from "../settings/config.ts";
 import { resultText, TOOL_NAME } from "../upstream/schema.ts";
-import { modelModule, sessionModule } from "./late-modules.ts";
+import { modelModule, sessionModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
-import { guard } from "./stale.ts";
+import { guardStale } from "./stale.ts";
 
 /** Print and JSON mode show only a last message that is the model's, which after `end` it is not. */
 const mayEndIn = ({ mode, hasUI }: ExtensionContext, { endOnAnswer }: Config): boolean =>
@@ -61,7 +61,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// The mode is known only now, which is still before the first request.
 	pi.on(
 		"session_start",
-		guard((_event, ctx) => {
+		guardStale((_event, ctx) => {
 			if (!mayEndIn(ctx, config)) return;
 			// Under --tools, registering turns on every tool named there, also those that another extension turned off.
 			const active = pi.getActiveTools();
@@ -73,7 +73,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// Pi awaits this before prepareArguments, which is synchronous.
 	pi.on(
 		"tool_execution_start",
-		guard(async ({ toolName, toolCallId }) => {
+		guardStale(async ({ toolName, toolCallId }) => {
 			if (toolName === TOOL_NAME) await modelModule.load();
 			else otherCalls.set(toolCallId, Promise.withResolvers());
 		}),
@@ -82,7 +82,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// An error in drawing goes to the host from here, and not to the model as the failure of a saved change.
 	pi.on(
 		"tool_execution_end",
-		session.reporting(({ toolCallId }) => {
+		session.withErrorReporting(({ toolCallId }) => {
 			otherCalls.get(toolCallId)?.resolve();
 			otherCalls.delete(toolCallId);
 		}),
@@ -93,5 +93,5 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 		toolName === TOOL_NAME && !isError && isRecord(details) && details.error ? { isError: true } : undefined,
 	);
 
-	pi.on("message_end", guard(addList));
+	pi.on("message_end", guardStale(addList));
 }

@@ -3,14 +3,14 @@ import type { Scope } from "../list/scope.ts";
 import { scopeTest, withNested } from "../list/scope.ts";
 import { allTasks, currentTask, findTasks, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { inScope, taskBriefing } from "../model/scope.ts";
+import { detailsForModel, offeredList } from "../model/offered.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 
 /** Decides which tasks a run gives to the model, and remembers what the model has been told of them. */
-export interface Assignments extends Pick<ActiveRun, "heldIn" | "offeredIn" | "takeBriefing" | "onPlanRestated"> {
+export interface Assignments extends Pick<ActiveRun, "heldIn" | "offeredIn" | "takeTaskDetails" | "onPlanRestated"> {
 	/** The task that the model is working on, or should go on with. */
 	currentIn(list: List): Task | undefined;
 	onChange(change: Change): void;
@@ -25,7 +25,7 @@ export function createAssignments(store: Store, scope: () => Scope): Assignments
 	const personsWaits = new Set(idsOf(allTasks(store.journal.list).filter(isWaiting)));
 	const optional = { sentBack: new Set<number>(), skipped: new Set<number>() };
 	/** What the model has been told of each task beside its subject. */
-	const briefings = new Map<number, string>();
+	const detailsSent = new Map<number, string>();
 
 	const assignments: Assignments = {
 		heldIn(list) {
@@ -38,16 +38,16 @@ export function createAssignments(store: Store, scope: () => Scope): Assignments
 			const underWait = assignments.heldIn(list).difference(personsWaits);
 			return (id) => isInScope(id) && !underWait.has(id) && !optional.skipped.has(id);
 		},
-		currentIn: (list) => currentTask(inScope(list, assignments)),
-		takeBriefing(task) {
-			const lines = taskBriefing(task, store.journal.list);
-			if (!task || briefings.get(task.id) === lines.join()) return [];
-			briefings.set(task.id, lines.join());
+		currentIn: (list) => currentTask(offeredList(list, assignments)),
+		takeTaskDetails(task) {
+			const lines = detailsForModel(task, store.journal.list);
+			if (!task || detailsSent.get(task.id) === lines.join()) return [];
+			detailsSent.set(task.id, lines.join());
 			return lines;
 		},
 		onPlanRestated() {
-			briefings.clear();
-			assignments.takeBriefing(assignments.currentIn(store.journal.list));
+			detailsSent.clear();
+			assignments.takeTaskDetails(assignments.currentIn(store.journal.list));
 		},
 		onChange({ before, after, ids, op, by }) {
 			const [was, is] = [findTasks(before, ids), findTasks(after, ids)];

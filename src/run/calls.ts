@@ -11,7 +11,7 @@ import { closingFailureLines, runMessage } from "./messages.ts";
 import type { RunState } from "./state.ts";
 import { haltOnGitError } from "./state.ts";
 
-function recordResult(state: RunState, result: Failure): void {
+function recordCheckResult(state: RunState, result: Failure): void {
 	const { status, command, output } = result;
 	state.failures.onResult(result);
 	if (status === "notRun") state.halt = { why: "notRun", values: { command: commandsOf([command]), cause: output } };
@@ -24,14 +24,14 @@ export async function runTaskCheck(
 	shell: Shell,
 ): Promise<CommandResult> {
 	const result = await state.closingCheck.runCheck(command, shell);
-	recordResult(state, { ...result, command, ids });
+	recordCheckResult(state, { ...result, command, ids });
 	return result;
 }
 
 export async function commitTasks(state: RunState, tasks: Task[], shell: Shell): Promise<Failure | undefined> {
 	await shell.otherToolsEnded();
 	const failure = await haltOnGitError(state, state.commits?.commitTasks(tasks, shell));
-	if (failure) recordResult(state, failure);
+	if (failure) recordCheckResult(state, failure);
 	if (state.halt?.why !== "gitFailed") return failure;
 	return { status: "notRun", command: "git commit", output: state.halt.values.cause, ids: idsOf(tasks) };
 }
@@ -51,7 +51,7 @@ async function closeIfDue(state: RunState, shell: Shell): Promise<RunRemarks> {
 		if (refusedCommit) failures.push(refusedCommit);
 		if (failures.length > 0) {
 			state.closingCheck.onFailure();
-			for (const failure of failures) recordResult(state, failure);
+			for (const failure of failures) recordCheckResult(state, failure);
 			return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
 		}
 		if (dueChecks.size > 0) lines.add("The closing check passed");

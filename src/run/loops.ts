@@ -12,8 +12,8 @@ export type LoopFinding = "warn" | "repeating" | "tooLong" | "noProgress";
 export interface LoopDetector {
 	/** `taskId` is the task that was current when the turn began, if there was one. */
 	afterTurn(taskId: number | undefined, calls: ToolCall[]): LoopFinding | undefined;
-	/** `isGiven` only the first time for a task that the run was given. */
-	onSettled(taskId: number, isGiven: boolean): void;
+	/** `isRunTask` only the first time for a task that the run was given. */
+	onSettled(taskId: number, isRunTask: boolean): void;
 }
 
 export function createLoopDetector(): LoopDetector {
@@ -36,9 +36,9 @@ export function createLoopDetector(): LoopDetector {
 			if (effort.repeatingTurns >= MAX_REPEATING_TURNS) return "repeating";
 			return effort.repeatingTurns === MAX_REPEATING_TURNS / 2 ? "warn" : undefined;
 		},
-		onSettled(taskId, isGiven) {
+		onSettled(taskId, isRunTask) {
 			efforts.delete(taskId);
-			if (isGiven) requestsWithoutProgress = 0;
+			if (isRunTask) requestsWithoutProgress = 0;
 		},
 	};
 }

@@ -2,8 +2,8 @@ import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
 import { currentTask, formatIds, fullName } from "../list/tasks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
+import { offeredList } from "../model/offered.ts";
 import { quoteCommand } from "../model/replies.ts";
-import { inScope } from "../model/scope.ts";
 import type { ActiveRun, Failure } from "../store/active-run.ts";
 import { RUN_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
@@ -31,15 +31,15 @@ export function startMessage({ list, model, terms }: Journal, run: ActiveRun): R
 		describePlan(list, run),
 	];
 	const lines = [
-		...describeChanges(model.untold, list, true),
-		...(currentTask(inScope(list, run)) ? request : [CLOSING_REQUEST]),
+		...describeChanges(model.unreportedChanges, list, true),
+		...(currentTask(offeredList(list, run)) ? request : [CLOSING_REQUEST]),
 	];
-	const note = noteOf(lines, model.untold);
+	const note = noteOf(lines, model.unreportedChanges);
 	return { ...runMessage(note.content), ...note };
 }
 
-export const continueMessage = (task: Task, briefing: string[]): string =>
-	[`Go on with ${fullName(task)}. ${RULES}`, ...briefing].join("\n");
+export const continueMessage = (task: Task, taskDetailLines: string[]): string =>
+	[`Go on with ${fullName(task)}. ${RULES}`, ...taskDetailLines].join("\n");
 
 export const CLOSING_REQUEST =
 	"Every todo task is completed, but the run has yet to check the files as they are now. " +

@@ -61,9 +61,9 @@ export function followProgress(state: RunState): Progress {
 			const parked = changes.flatMap(({ op, ids }) => (op === "park" ? ids : []));
 			const settled = settledBy(changes);
 			for (const id of settled) {
-				const isGiven = unsettled.delete(id);
-				stalls.onSettled({ isGiven, isParkedByRun: parked.includes(id) });
-				loops.onSettled(id, isGiven);
+				const isRunTask = unsettled.delete(id);
+				stalls.onSettled({ isRunTask, isParkedByRun: parked.includes(id) });
+				loops.onSettled(id, isRunTask);
 			}
 			if (settled.length > 0 && !ctx.hasUI) await printProgress(settled, ctx);
 			return settled;

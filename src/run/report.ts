@@ -11,10 +11,10 @@ import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
 import { nameFiles } from "./git/repository.ts";
-import { MAX_FRUITLESS } from "./stalls.ts";
+import { MAX_STOPS_WITHOUT_PROGRESS } from "./stalls.ts";
 import type { RunEnd, RunState } from "./state.ts";
-import type { Label } from "./task-lines.ts";
-import { labelOf, spentText, taskLine } from "./task-lines.ts";
+import type { ReportedOutcome } from "./task-lines.ts";
+import { reportedOutcomeOf, spentText, taskLine } from "./task-lines.ts";
 import type { JudgedTask, Verdict } from "./verdict.ts";
 
 const SCREEN_LINES = 24;
@@ -30,7 +30,7 @@ function endingLine({ halt }: RunState, why: RunEnd, { tasks, dueChecks, uncommi
 	const hasLeftOut = tasks.some(({ outcome }) => outcome === "leftOut");
 	return translate(why === "done" && hasLeftOut ? "run.requiredDone" : `run.${why}`, {
 		tasks: namesOf(tasks.flatMap(({ task, outcome }) => (outcome === "open" || outcome === "waiting" ? task : []))),
-		max: MAX_FRUITLESS,
+		max: MAX_STOPS_WITHOUT_PROGRESS,
 		commands: commandsOf([...dueChecks.keys()]),
 		files: nameFiles(uncommitted),
 		...halt?.values,
@@ -38,10 +38,12 @@ function endingLine({ halt }: RunState, why: RunEnd, { tasks, dueChecks, uncommi
 }
 
 function countsLine(state: RunState, verdict: Verdict, spent: Spent): string {
-	const labels = verdict.tasks.map((judged) => labelOf(judged, state, verdict)).filter((label) => label !== "leftOut");
-	const count = (...wanted: Label[]): number => labels.filter((label) => wanted.includes(label)).length;
+	const outcomes = verdict.tasks
+		.map((judged) => reportedOutcomeOf(judged, state, verdict))
+		.filter((outcome) => outcome !== "leftOut");
+	const count = (...wanted: ReportedOutcome[]): number => outcomes.filter((outcome) => wanted.includes(outcome)).length;
 	const counts = translate("run.counts", {
-		total: labels.length,
+		total: outcomes.length,
 		done: count("done", "checked"),
 		checked: count("checked"),
 		waiting: count("waiting"),
@@ -76,8 +78,8 @@ function outputLines(failure: Failure | undefined, count: number): string[] {
 
 /** Undefined for a finished task of which there is nothing to say. */
 function groupOf(judged: JudgedTask, state: RunState, verdict: Verdict): Group | undefined {
-	const label = labelOf(judged, state, verdict);
-	if (label !== "done" && label !== "checked") return label;
+	const outcome = reportedOutcomeOf(judged, state, verdict);
+	if (outcome !== "done" && outcome !== "checked") return outcome;
 	const work = state.commits?.byTask.get(judged.task.id);
 	return work && (work.filesChanged > 0 ? "done" : "unchanged");
 }

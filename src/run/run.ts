@@ -38,7 +38,7 @@ import {
 } from "./messages.ts";
 import { followProgress } from "./progress.ts";
 import { createRetries } from "./retries.ts";
-import type { Limit, RunEnd, RunState } from "./state.ts";
+import type { RunEnd, RunState, StopReason } from "./state.ts";
 import { haltOnGitError } from "./state.ts";
 import { durationText } from "./task-lines.ts";
 import { acceptsContextEdits } from "./trim-safety.ts";
@@ -54,7 +54,7 @@ export interface Run extends ActiveRun {
 	onChange(change: Change): void;
 	closingCheck: ClosingCheck;
 	/** Why there is nothing to ask of the model, if so. */
-	lackOfWork(ctx: ExtensionContext): Promise<RunEnd | undefined>;
+	reasonToEnd(ctx: ExtensionContext): Promise<RunEnd | undefined>;
 	/** The seconds that a `bash` call may take, given the timeout that it asks for, if any. */
 	timeoutFor(asked: unknown): number;
 	/** Sits out a pause of `--wait`, if one is due. Gives a reason if the request that follows must not be sent. */
@@ -79,7 +79,7 @@ export function createRun(state: RunState): Run {
 	/** The task that was current when this turn began. */
 	let taskOfTurn: Task | undefined;
 
-	function limitReached(ctx: ExtensionContext): Limit | undefined {
+	function limitReached(ctx: ExtensionContext): StopReason | undefined {
 		if (state.halt) return state.halt.why;
 		if (closingCheck.hasFailedTooOften()) return "unchecked";
 		if (stalls.hasParkedTooMany()) return "parked";
@@ -87,7 +87,7 @@ export function createRun(state: RunState): Run {
 	}
 
 	/** Whether the tree's uncommitted edits are likely to be this task's. */
-	function wasInHand(task: Task, list: List): boolean {
+	function wasBeingWorkedOn(task: Task, list: List): boolean {
 		if (!state.commits) return false;
 		return (
 			isActive(task) || state.failures.lastOf(task.id) !== undefined || assignments.currentIn(list)?.id === task.id
@@ -101,20 +101,20 @@ export function createRun(state: RunState): Run {
 	}
 
 	/** Sends the model to the current task or, if there is none, to the closing check. */
-	function goOn(): Step {
+	function continueStep(): Step {
 		if (!hasBegun) return { entries: [asEntry(run.begin())] };
 		const note = takeDueNote(store.journal, run);
 		const task = state.currentTask();
 		if (task) assignments.onSentBack(task);
 		else closingCheck.onCallRequested();
-		const request = runMessage(task ? continueMessage(task, run.takeBriefing(task)) : CLOSING_REQUEST);
+		const request = runMessage(task ? continueMessage(task, run.takeTaskDetails(task)) : CLOSING_REQUEST);
 		const messages = note ? [{ customType: NOTE_ENTRY, display: false, ...note }, request] : [request];
 		return { entries: messages.map(asEntry) };
 	}
 
-	async function goOnOrEnd(ctx: ExtensionContext): Promise<Step> {
-		const why = (await run.lackOfWork(ctx)) ?? limitReached(ctx);
-		return why ? { end: why } : goOn();
+	async function continueOrEnd(ctx: ExtensionContext): Promise<Step> {
+		const why = (await run.reasonToEnd(ctx)) ?? limitReached(ctx);
+		return why ? { end: why } : continueStep();
 	}
 
 	async function parkAndMoveOn({ id }: Task, reason: string, ctx: ExtensionContext): Promise<Step> {
@@ -122,13 +122,13 @@ export function createRun(state: RunState): Run {
 		const stashed = await stashBetweenTurns(ctx);
 		await progress.record(ctx);
 		stalls.moveOn();
-		return withEntries(stashed, await goOnOrEnd(ctx));
+		return withEntries(stashed, await continueOrEnd(ctx));
 	}
 
 	async function breakLoop(finding: LoopFinding, ctx: ExtensionContext): Promise<Step> {
 		if (finding === "warn") return { entries: [asEntry(runMessage(LOOP_WARNING))] };
 		if (taskOfTurn && finding !== "noProgress") return parkAndMoveOn(taskOfTurn, LOOP_REASONS[finding], ctx);
-		return { end: (await run.lackOfWork(ctx)) ?? "looping" };
+		return { end: (await run.reasonToEnd(ctx)) ?? "looping" };
 	}
 
 	/** The pause itself is in `beforeTurn`, since only there can it be aborted. */
@@ -151,7 +151,7 @@ export function createRun(state: RunState): Run {
 		const loop = loops.afterTurn(taskOfTurn?.id, callsIn(reply));
 		const settled = await progress.record(ctx);
 		const limit = turn.toolResults.length > 0 && limitReached(ctx);
-		if (limit) return { end: state.halt?.why ?? (await run.lackOfWork(ctx)) ?? limit };
+		if (limit) return { end: state.halt?.why ?? (await run.reasonToEnd(ctx)) ?? limit };
 		if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
 		// The model can change during a run, and a virtual one is routed anew for each request.
 		const model = (reply && ctx.modelRegistry.find(reply.provider, reply.model)) ?? ctx.model;
@@ -166,7 +166,7 @@ export function createRun(state: RunState): Run {
 		closingCheck,
 		heldIn: assignments.heldIn,
 		offeredIn: assignments.offeredIn,
-		takeBriefing: assignments.takeBriefing,
+		takeTaskDetails: assignments.takeTaskDetails,
 		onPlanRestated: assignments.onPlanRestated,
 		runCheck: (command, ids, shell) => runTaskCheck(state, command, ids, shell),
 		commitTasks: state.commits && ((tasks, shell) => commitTasks(state, tasks, shell)),
@@ -179,12 +179,12 @@ export function createRun(state: RunState): Run {
 			return startMessage(store.journal, run);
 		},
 		onChange(change) {
-			state.abandoned.push(...idsOf(madeToWait(change).filter((task) => wasInHand(task, change.before))));
+			state.abandoned.push(...idsOf(madeToWait(change).filter((task) => wasBeingWorkedOn(task, change.before))));
 			state.failures.onChange(change);
 			assignments.onChange(change);
 			progress.onChange(change);
 		},
-		async lackOfWork(ctx) {
+		async reasonToEnd(ctx) {
 			if (state.currentTask()) return undefined;
 			const { tasks, isFileReadable, isWorkDone, isSuccess } = await state.verdict(ctx);
 			if (isSuccess) return "done";
@@ -222,7 +222,7 @@ export function createRun(state: RunState): Run {
 				hasBegun && stoppedOn && !assignments.skipIfOptional(stoppedOn) && stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };
 			const shouldPark = stoppedOn && reaction === "park" && !isOptional(stoppedOn);
-			return shouldPark ? parkAndMoveOn(stoppedOn, lastWords(store.journal), ctx) : goOnOrEnd(ctx);
+			return shouldPark ? parkAndMoveOn(stoppedOn, lastWords(store.journal), ctx) : continueOrEnd(ctx);
 		},
 		async end(ctx, cause) {
 			await progress.record(ctx);

@@ -1,4 +1,4 @@
-export const MAX_FRUITLESS = 50;
+export const MAX_STOPS_WITHOUT_PROGRESS = 50;
 const MAX_IDLE_STOPS = 2;
 const MAX_STOPS_ON_TASK = 5;
 const MAX_PARKED_IN_A_ROW = 3;
@@ -7,8 +7,8 @@ const MAX_PARKED_IN_A_ROW = 3;
 export interface StallDetector {
 	/** The model called a tool other than the list. */
 	onWork(): void;
-	/** A task was finished, dropped or parked. `isGiven` only the first time for one that the run was given. */
-	onSettled(how: { isGiven: boolean; isParkedByRun: boolean }): void;
+	/** A task was finished, dropped or parked. `isRunTask` only the first time for one that the run was given. */
+	onSettled(how: { isRunTask: boolean; isParkedByRun: boolean }): void;
 	/** The model stopped while this task was the one to work on. */
 	afterStop(taskId: number): "continue" | "park" | "limit";
 	/** Begins to count afresh, for the task that follows a parked one. */
@@ -17,37 +17,37 @@ export interface StallDetector {
 }
 
 /** What has happened since the last stop. */
-const nothingYet = () => ({ hasWorked: false, hasSettled: false, hasSettledGiven: false });
+const nothingYet = () => ({ hasWorked: false, hasSettled: false, hasSettledRunTask: false });
 
 export function createStallDetector(): StallDetector {
 	let since = nothingYet();
 	let current = { taskId: 0, stops: 0 };
 	let idleStops = 0;
-	let fruitless = 0;
+	let stopsWithoutProgress = 0;
 	let parkedInARow = 0;
 
 	return {
 		onWork() {
 			since.hasWorked = true;
 		},
-		onSettled({ isGiven, isParkedByRun }) {
+		onSettled({ isRunTask, isParkedByRun }) {
 			since.hasSettled = true;
-			if (isGiven) since.hasSettledGiven = true;
+			if (isRunTask) since.hasSettledRunTask = true;
 			parkedInARow = isParkedByRun ? parkedInARow + 1 : 0;
 		},
 		afterStop(taskId) {
-			const { hasWorked, hasSettled, hasSettledGiven } = since;
+			const { hasWorked, hasSettled, hasSettledRunTask } = since;
 			since = nothingYet();
 			idleStops = hasWorked || hasSettled ? 0 : idleStops + 1;
-			fruitless = hasSettledGiven ? 0 : fruitless + 1;
+			stopsWithoutProgress = hasSettledRunTask ? 0 : stopsWithoutProgress + 1;
 			// A stop that follows the end of one task does not count against the next.
 			if (taskId === current.taskId) current.stops++;
 			else current = { taskId, stops: hasSettled ? 0 : 1 };
-			if (fruitless > MAX_FRUITLESS) return "limit";
+			if (stopsWithoutProgress > MAX_STOPS_WITHOUT_PROGRESS) return "limit";
 			return idleStops >= MAX_IDLE_STOPS || current.stops >= MAX_STOPS_ON_TASK ? "park" : "continue";
 		},
 		moveOn() {
-			if (since.hasSettledGiven) fruitless = 0;
+			if (since.hasSettledRunTask) stopsWithoutProgress = 0;
 			since = nothingYet();
 			current = { taskId: 0, stops: 0 };
 			idleStops = 0;

@@ -137,7 +137,7 @@ export async function startRun(
 	state.commits = git && createCommits(git.repository, git.head, store, state.closingCheck.forgetPasses);
 	const run = createRun(state);
 	store.run = run;
-	const lack = await run.lackOfWork(ctx);
+	const lack = await run.reasonToEnd(ctx);
 	if (lack) return void (await run.end(ctx, lack));
 	notify(ctx, startNotice(session, ctx, terms, request));
 	if (git?.uncommitted.length)

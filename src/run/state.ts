@@ -20,7 +20,7 @@ import type { Verdict } from "./verdict.ts";
 import { judge } from "./verdict.ts";
 
 /** Why a run has to stop although work is left. */
-export type Limit =
+export type StopReason =
 	| "parked"
 	| "limit"
 	| "looping"
@@ -32,7 +32,8 @@ export type Limit =
 	| "gitFailed"
 	| "checkFailsAnyway";
 /** Why a run ended. Each has a message in `locales/`, under `run.`. */
-export type RunEnd = "done" | "incomplete" | "stuck" | "unreadable" | Limit | "aborted" | "error" | "prompt" | "off";
+export type RunEnd =
+	"done" | "incomplete" | "stuck" | "unreadable" | StopReason | "aborted" | "error" | "prompt" | "off";
 
 /** Stands in while the person has cleared the list under a run. Nothing is in scope, so the run cannot succeed. */
 const NO_TERMS: Terms = {
@@ -64,7 +65,7 @@ export interface RunState extends RunSession {
 	/** The tasks that the model has worked on. */
 	tried: Set<number>;
 	/** Set when a call of the tool finds the run unable to go on. It ends with that turn, and `values` go into its message. */
-	halt?: { why: Limit; values: Record<string, string> };
+	halt?: { why: StopReason; values: Record<string, string> };
 	terms(): Terms;
 	currentTask(): Task | undefined;
 	/** Reads the linked file, and judges how things stand. */

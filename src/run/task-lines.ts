@@ -14,9 +14,9 @@ import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
 const REASON_LENGTH = 300;
 
 /** An outcome, with `done` and `open` each told apart further. */
-export type Label = Outcome | "checked" | "untried";
+export type ReportedOutcome = Outcome | "checked" | "untried";
 
-export function labelOf({ task, outcome }: JudgedTask, state: RunState, verdict: Verdict): Label {
+export function reportedOutcomeOf({ task, outcome }: JudgedTask, state: RunState, verdict: Verdict): ReportedOutcome {
 	const hasPassedClosingCheck = verdict.isSuccess && checksGuarding(task, state.terms()).length > 0;
 	if (outcome === "done" && (state.store.journal.checked.has(task.id) || hasPassedClosingCheck)) return "checked";
 	return outcome === "open" && !isActive(task) && !state.tried.has(task.id) ? "untried" : outcome;
@@ -50,7 +50,7 @@ export function taskLine(judged: JudgedTask, state: RunState, verdict: Verdict):
 	const reason = reasonOf(task);
 	const work = outcome === "done" && state.commits?.byTask.get(task.id);
 	return [
-		`${shortName(task)}: ${translate(`outcome.${labelOf(judged, state, verdict)}`)}`,
+		`${shortName(task)}: ${translate(`outcome.${reportedOutcomeOf(judged, state, verdict)}`)}`,
 		reason ? ` (${shortReason(reason)})` : "",
 		work ? ` · ${workText(work)}` : "",
 	].join("");

@@ -47,7 +47,7 @@ export interface ActiveRun {
 	/** `--minutes` has passed, which cuts any command short. */
 	isOutOfTime(): boolean;
 	/** The details of a task, unless the model has had them. They then count as told. */
-	takeBriefing(task: Task | undefined): string[];
+	takeTaskDetails(task: Task | undefined): string[];
 	/** The model is being given the whole plan, with the current task's details and no other's. */
 	onPlanRestated(): void;
 	/** Its first message is on the way, and holds all that a note would. */

@@ -70,15 +70,15 @@ export type Saved<T> = T & { isSaved: boolean };
  * The one way in which a list changes, whoever changes it. After all earlier commits it pulls the linked file's edits,
  * runs `makeEdit`, pushes the result to the file, and saves it if it differs. Past a limit it throws a Refusal.
  */
-export function commit<T extends Edit>(
+export function commitChange<T extends Edit>(
 	store: Store,
 	ctx: ExtensionContext,
 	by: Author,
 	makeEdit: (journal: Journal) => Promise<T> | T,
 ): Promise<Saved<T>> {
 	async function pushAndSave<E extends Edit>(edit: E, author: Author, file?: FileSteps): Promise<Saved<E>> {
-		const fit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, author);
-		const list = file ? await file.push(edit, fit) : fit(edit.list);
+		const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, author);
+		const list = file ? await file.push(edit, archiveAndLimit) : archiveAndLimit(edit.list);
 		const entry = entryFor(store.journal.list, { ...edit, list }, author);
 		if (entry) store.save(ctx, entry);
 		return { ...edit, list: entry ? list : store.journal.list, isSaved: entry !== undefined };

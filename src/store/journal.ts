@@ -7,7 +7,7 @@ import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
 import { STATE_ENTRY, TERMS_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
-import { afterEntry, emptyKnowledge, type Knowledge, recordChange, type ToolResult } from "./knowledge.ts";
+import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
 import { readTerms, type Terms } from "./terms.ts";
 
@@ -27,7 +27,7 @@ export interface Journal {
 	undoable?: Change;
 	/** Set while the newest saved list is unreadable. No later entry repeats what it `archived`, so that is kept. */
 	damage?: { entryId: string; path: string; archived: Task[] };
-	model: Knowledge;
+	model: ModelKnowledge;
 	/** The model's calls whose results are stored after a state entry, and so hold an older list than that. */
 	outdatedCalls: string[];
 }
@@ -43,7 +43,7 @@ export const emptyJournal = (): Journal => ({
 
 /** We cannot see who edits a linked file, only whether the model has been at work since it was last read. */
 export const mayModelHaveEditedFile = ({ terms, model }: Journal): boolean =>
-	terms !== undefined && (terms.isRunning || model.unanswered.length > 0);
+	terms !== undefined && (terms.isRunning || model.pendingCallIds.length > 0);
 
 function recordChecked(checkedIds: Set<number>, { restartsIds, by, ids, before, after, checked }: Change): void {
 	if (restartsIds) checkedIds.clear();
@@ -60,7 +60,7 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	const archived = [...(journal.damage?.archived ?? []), ...archivedIn(data)];
 	if ("damage" in snapshot) {
 		journal.damage = { entryId: entry.id, path: snapshot.damage, archived };
-		journal.model.isAhead = true;
+		journal.model.hasStaleList = true;
 		return undefined;
 	}
 	journal.damage = undefined;
@@ -81,9 +81,9 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 
 function recordState(journal: Journal, entry: SessionEntry, data: unknown, known?: TaskState): void {
 	const change = recordList(journal, entry, data, known);
-	const { unanswered, untold } = journal.model;
-	if (!journal.damage) journal.outdatedCalls = unanswered;
-	if (change && (change.by !== "model" || unanswered.length > 0)) untold.push(change);
+	const { pendingCallIds, unreportedChanges } = journal.model;
+	if (!journal.damage) journal.outdatedCalls = pendingCallIds;
+	if (change && (change.by !== "model" || pendingCallIds.length > 0)) unreportedChanges.push(change);
 }
 
 /** Upstream 2.11.0 saves its list nowhere else. */

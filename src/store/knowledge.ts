@@ -12,43 +12,46 @@ export type Reply = Extract<Message, { role: "assistant" }>;
 export type ToolResult = Extract<Message, { role: "toolResult" }>;
 
 /** What the model knows of the list, as far as its conversation shows. */
-export interface Knowledge {
+export interface ModelKnowledge {
 	/** The changes that neither a note nor a tool result has brought to it. */
-	untold: Change[];
+	unreportedChanges: Change[];
 	/** Compaction has taken the open tasks out of its context. */
-	hasForgotten: boolean;
+	hasLostListToCompaction: boolean;
 	/** Its context shows a later list than the real one: after /tree with a summary, or a damaged entry. */
-	isAhead: boolean;
+	hasStaleList: boolean;
 	/** Its calls of other tools since the last change, and whether a reminder has followed them. */
 	otherCalls: number;
 	isReminded: boolean;
 	/** Its last message, and the calls in that which have no result yet. */
 	reply?: Reply;
-	unanswered: string[];
+	pendingCallIds: string[];
 }
 
-export const emptyKnowledge = (): Knowledge => ({
-	untold: [],
-	hasForgotten: false,
-	isAhead: false,
+export const emptyKnowledge = (): ModelKnowledge => ({
+	unreportedChanges: [],
+	hasLostListToCompaction: false,
+	hasStaleList: false,
 	otherCalls: 0,
 	isReminded: false,
-	unanswered: [],
+	pendingCallIds: [],
 });
 
-export function recordChange(model: Knowledge, change: Change): void {
+export function recordChange(model: ModelKnowledge, change: Change): void {
 	model.otherCalls = 0;
 	model.isReminded = false;
 	// The reply to its own change shows the model where the list stands.
-	if (change.by === "model") model.isAhead = false;
-	if (!change.after.tasks.some(isOpen)) model.hasForgotten = false;
+	if (change.by === "model") model.hasStaleList = false;
+	if (!change.after.tasks.some(isOpen)) model.hasLostListToCompaction = false;
 }
 
 /** What the model knows once it has this result. */
-export function afterResult(model: Knowledge, { toolCallId, toolName, isError, content }: ToolResult): Knowledge {
+export function afterResult(
+	model: ModelKnowledge,
+	{ toolCallId, toolName, isError, content }: ToolResult,
+): ModelKnowledge {
 	// The reply to a call says what a run did during it, such as making a task wait or taking the call back.
 	const isInReply = ({ by, callId }: Change): boolean => by === "run" && callId === toolCallId;
-	const wasTakenBack = model.untold.some((change) => isInReply(change) && change.op === "reopen");
+	const wasTakenBack = model.unreportedChanges.some((change) => isInReply(change) && change.op === "reopen");
 	// A script's calls have ids of the form `${toolCallId}/1`. One that failed does not show what it had saved.
 	const isShown = ({ by, callId = toolCallId }: Change): boolean =>
 		by === "model" && (!isError || wasTakenBack) && `${callId}/`.startsWith(`${toolCallId}/`);
@@ -56,39 +59,45 @@ export function afterResult(model: Knowledge, { toolCallId, toolName, isError, c
 	const holdsReminder = last?.type === "text" && last.text?.startsWith(REMINDER_START);
 	return {
 		...model,
-		untold: model.untold.filter((change) => !isShown(change) && !isInReply(change)),
-		unanswered: model.unanswered.filter((id) => id !== toolCallId),
+		unreportedChanges: model.unreportedChanges.filter((change) => !isShown(change) && !isInReply(change)),
+		pendingCallIds: model.pendingCallIds.filter((id) => id !== toolCallId),
 		otherCalls: toolName === TOOL_NAME ? model.otherCalls : model.otherCalls + 1,
 		isReminded: model.isReminded || holdsReminder,
 	};
 }
 
-function afterNote(model: Knowledge, details: unknown): Knowledge {
+function afterNote(model: ModelKnowledge, details: unknown): ModelKnowledge {
 	const { reminder, upTo } = isRecord(details) ? details : { reminder: false, upTo: undefined };
 	// A note of format 1 names no entry, and tells of them all.
-	const told = upTo === undefined ? Infinity : model.untold.findIndex(({ entryId }) => entryId === upTo) + 1;
+	const told = upTo === undefined ? Infinity : model.unreportedChanges.findIndex(({ entryId }) => entryId === upTo) + 1;
 	const isReminded = model.isReminded || reminder === true;
-	return { ...model, untold: model.untold.slice(told), hasForgotten: false, isAhead: false, isReminded };
+	return {
+		...model,
+		unreportedChanges: model.unreportedChanges.slice(told),
+		hasLostListToCompaction: false,
+		hasStaleList: false,
+		isReminded,
+	};
 }
 
 export const callsIn = (reply: Reply | undefined): ToolCall[] =>
 	Array.isArray(reply?.content) ? reply.content.filter((part) => part.type === "toolCall") : [];
 
-function afterReply(model: Knowledge, reply: Reply): Knowledge {
-	return { ...model, reply, unanswered: callsIn(reply).map(({ id }) => id) };
+function afterReply(model: ModelKnowledge, reply: Reply): ModelKnowledge {
+	return { ...model, reply, pendingCallIds: callsIn(reply).map(({ id }) => id) };
 }
 
 /** A run's first message stands for a note, and has its details. */
 const isNote = (type: string, details: unknown): boolean =>
 	type === NOTE_ENTRY || (type === RUN_ENTRY && isRecord(details));
 
-export function afterEntry(model: Knowledge, entry: SessionEntry, list: List): Knowledge {
+export function afterEntry(model: ModelKnowledge, entry: SessionEntry, list: List): ModelKnowledge {
 	const message = entry.type === "message" ? entry.message : undefined;
 	if (message?.role === "toolResult") return afterResult(model, message);
 	if (message?.role === "assistant") return afterReply(model, message);
 	if (entry.type === "custom_message" && isNote(entry.customType, entry.details))
 		return afterNote(model, entry.details);
 	// Tasks made after a compaction are in the model's context; only those open at the time are lost to it.
-	if (entry.type === "compaction" && list.tasks.some(isOpen)) return { ...model, hasForgotten: true };
-	return entry.type === "branch_summary" ? { ...model, isAhead: true } : model;
+	if (entry.type === "compaction" && list.tasks.some(isOpen)) return { ...model, hasLostListToCompaction: true };
+	return entry.type === "branch_summary" ? { ...model, hasStaleList: true } : model;
 }

@@ -9,7 +9,7 @@ import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
 import { UserError } from "../settings/user-error.ts";
-import { commit } from "./commit.ts";
+import { commitChange } from "./commit.ts";
 import type { Edit } from "./entries.ts";
 import type { NamedFile } from "./files.ts";
 import { checklistIn, readEditable, refuseFile, writeText } from "./files.ts";
@@ -56,7 +56,7 @@ export interface FileNotices {
 export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	let parsed: { path: string; text: string; checklist: Checklist } | undefined;
 	/** The file and the change that were last known to agree. */
-	let agreed: { stamp?: string; text?: string; entryId?: string } = {};
+	let lastInSync: { stamp?: string; text?: string; entryId?: string } = {};
 	const reported: Record<"reading" | "writing", string | undefined> = { reading: undefined, writing: undefined };
 
 	function parse(text: string, file: NamedFile): Checklist {
@@ -81,7 +81,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const problem = error instanceof UserError ? `${error.key} ${file.path}` : error.message;
 			if (reported[kind] !== problem) notices.onProblem(error, file, ctx);
 			reported[kind] = problem;
-			agreed = {};
+			lastInSync = {};
 			return undefined;
 		}
 	}
@@ -97,8 +97,8 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		async function readAndSave(save: (edit: Edit) => Promise<unknown>): Promise<Checklist> {
 			const [stamp, text] = [stampOf(file), readEditable(file)];
 			checklist = parse(text, file);
-			const isUnchanged = agreed.text === text && agreed.entryId === lastEntryId();
-			agreed = { stamp, text, entryId: isUnchanged ? agreed.entryId : undefined };
+			const isUnchanged = lastInSync.text === text && lastInSync.entryId === lastEntryId();
+			lastInSync = { stamp, text, entryId: isUnchanged ? lastInSync.entryId : undefined };
 			if (isUnchanged) return checklist;
 			const hadBoxes = link.syncedTasks.some(({ isUnwritten }) => !isUnwritten);
 			if (!hasBoxes(checklist) && (checklist.items.length > 0 || hadBoxes)) refuseFile("error.noTasksIn", file);
@@ -107,12 +107,16 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const { list, moved, ignored } = await pull(journal.list, link, checklist.items, options);
 			lastRead = list.link ?? link;
 			await save({ op: "sync", call: { action: "update" }, list, moved });
-			agreed.entryId = lastEntryId();
+			lastInSync.entryId = lastEntryId();
 			if (ignored.length > 0) notices.onIgnoredEdit(ignored, ctx);
 			return checklist;
 		}
 
-		async function write(list: List, { text, syncedTasks }: Pushed, fit: (list: List) => List): Promise<List> {
+		async function write(
+			list: List,
+			{ text, syncedTasks }: Pushed,
+			archiveAndLimit: (list: List) => List,
+		): Promise<List> {
 			const written = parse(text, file);
 			const { items } = written;
 			const isAsMeant = (synced: SyncedTask, index: number): boolean =>
@@ -123,10 +127,10 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const asWritten = syncedTasks.map((synced, index) =>
 				synced.status === items[index].status ? synced : { ...synced, status: items[index].status },
 			);
-			const pulled = fit((await pull(list, { ...link, syncedTasks: asWritten }, items)).list);
+			const pulled = archiveAndLimit((await pull(list, { ...link, syncedTasks: asWritten }, items)).list);
 			writeText(file, text);
 			checklist = written;
-			agreed = { text };
+			lastInSync = { text };
 			return pulled;
 		}
 
@@ -135,16 +139,16 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 				checklist = await attempt("reading", file, ctx, () => readAndSave(save));
 				lastRead = store.journal.list.link ?? link;
 			},
-			async push(edit, fit) {
+			async push(edit, archiveAndLimit) {
 				if (edit.list.link?.path !== link.path) {
-					agreed = {};
-					return fit(edit.list);
+					lastInSync = {};
+					return archiveAndLimit(edit.list);
 				}
-				const list = fit(withPersonsEdit(edit, store.journal, lastRead));
+				const list = archiveAndLimit(withPersonsEdit(edit, store.journal, lastRead));
 				const pushed = checklist && push(list, lastRead, checklist);
 				if (checklist && !pushed) reported.writing = undefined;
 				// If the file cannot be written the list is saved all the same, and a later commit catches up.
-				return (pushed && (await attempt("writing", file, ctx, () => write(list, pushed, fit)))) ?? list;
+				return (pushed && (await attempt("writing", file, ctx, () => write(list, pushed, archiveAndLimit)))) ?? list;
 			},
 		};
 	}
@@ -153,9 +157,9 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		const { link } = store.read(ctx).list;
 		return (
 			!link ||
-			(agreed.stamp !== undefined &&
-				agreed.stamp === stampOf(linkedFileOf(link, ctx.cwd)) &&
-				agreed.entryId === lastEntryId())
+			(lastInSync.stamp !== undefined &&
+				lastInSync.stamp === stampOf(linkedFileOf(link, ctx.cwd)) &&
+				lastInSync.entryId === lastEntryId())
 		);
 	}
 
@@ -164,7 +168,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const { path } = linkedFileOf(link, ctx.cwd);
 			async function inTurn() {
 				const result = await work(stepsFor(link, ctx));
-				agreed.entryId = lastEntryId();
+				lastInSync.entryId = lastEntryId();
 				return result;
 			}
 			// The queue rejects a path that it cannot resolve, which `pull` then reports as a problem of the file.
@@ -172,7 +176,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		},
 		async follow(ctx) {
 			if (await store.enqueue(async () => isUpToDate(ctx))) return;
-			await commit(store, ctx, "file", ({ list }) => ({ op: "sync", call: { action: "update" }, list }));
+			await commitChange(store, ctx, "file", ({ list }) => ({ op: "sync", call: { action: "update" }, list }));
 		},
 		isReadable: () => reported.reading === undefined,
 	};

@@ -15,8 +15,8 @@ export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) 
 export interface FileSteps {
 	/** Finds the file's edits, and hands them to `save` as a change of their own. */
 	pull(save: (edit: Edit) => Promise<unknown>): Promise<void>;
-	/** Writes an edit to the file, and gives the list to save. `fit` archives what is due and enforces the limits. */
-	push(edit: Edit, fit: (list: List) => List): Promise<List>;
+	/** Writes an edit to the file, and gives the list to save. `archiveAndLimit` archives what is due and enforces the limits. */
+	push(edit: Edit, archiveAndLimit: (list: List) => List): Promise<List>;
 }
 
 export interface LinkedFile {
@@ -31,7 +31,7 @@ export interface LinkedFile {
 export interface StoreOptions {
 	keepFinished: number;
 	/** Takes an error that must not fail a change that was saved, such as a subscriber's. */
-	hold(error: unknown): void;
+	deferError(error: unknown): void;
 	/** Called only once a file is linked, so that no other session loads that code. */
 	linkedFile(): Promise<LinkedFile>;
 }
@@ -91,7 +91,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 			try {
 				subscriber(changes[changes.length - 1], ctx, entry.said);
 			} catch (error) {
-				options.hold(error);
+				options.deferError(error);
 			}
 		}
 	}

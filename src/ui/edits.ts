@@ -12,7 +12,7 @@ import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { touchedIds } from "../store/changes.ts";
-import { commit } from "../store/commit.ts";
+import { commitChange } from "../store/commit.ts";
 import type { Edit, Operation } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
@@ -25,13 +25,13 @@ import { commandsOf, countByState, namesOf } from "./task-text.ts";
 export type PersonEdit = Edit & { said: string };
 export type MakeEdit = (journal: Journal) => Promise<PersonEdit> | PersonEdit;
 
-export const commitEdit = (
+export const commitPersonEdit = (
 	store: Store,
 	ctx: ExtensionContext,
 	makeEdit: MakeEdit,
-): Promise<PersonEdit & { isSaved: boolean }> => commit(store, ctx, "user", makeEdit);
+): Promise<PersonEdit & { isSaved: boolean }> => commitChange(store, ctx, "user", makeEdit);
 
-const briefly = (text: string): string => truncate(sanitizeTerminalText(text).trim(), 80);
+const shorten = (text: string): string => truncate(sanitizeTerminalText(text).trim(), 80);
 
 async function editBy(op: Operation, list: List, call: Call, said: string): Promise<PersonEdit> {
 	return { op, call, said, list: (await applyCall(list, call)).list };
@@ -42,11 +42,11 @@ export const add = (list: List, subject: string, place?: Pick<TaskFields, "phase
 		"add",
 		list,
 		{ action: "create", subject, ...place },
-		translate("did.add", { id: list.nextId, subject: briefly(subject) }),
+		translate("did.add", { id: list.nextId, subject: shorten(subject) }),
 	);
 
 export const rename = (list: List, { id }: Task, subject: string): Promise<PersonEdit> =>
-	editBy("edit", list, { action: "update", id, subject }, translate("did.edit", { id, subject: briefly(subject) }));
+	editBy("edit", list, { action: "update", id, subject }, translate("did.edit", { id, subject: shorten(subject) }));
 
 export function note(list: List, task: Task, text: string): Promise<PersonEdit> {
 	const description = task.description ? `${task.description}\n${text}` : text;
@@ -100,7 +100,7 @@ export function setState(op: keyof typeof STATES, list: List, tasks: Task[], rea
 		action: "update",
 		tasks: tasks.map(({ id }) => ({ id, status: STATES[op], ...(reason && { reason }) })),
 	};
-	const said = translate(`did.${op}`, { tasks: namesOf(tasks) }) + (reason ? ` (${briefly(reason)})` : "");
+	const said = translate(`did.${op}`, { tasks: namesOf(tasks) }) + (reason ? ` (${shorten(reason)})` : "");
 	return editBy(op, list, call, said);
 }
 

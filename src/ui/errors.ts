@@ -4,7 +4,7 @@ import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
-function inWords(reason: RefusalReason): string {
+function translateReason(reason: RefusalReason): string {
 	if (reason.code === "blankSubject") return translate("error.blank");
 	if (reason.code === "badPlace") return translate("error.badPlace", reason);
 	if (reason.code === "closed") {
@@ -21,7 +21,7 @@ function inWords(reason: RefusalReason): string {
 
 /** What to tell the person of a refusal. Any other error is thrown on. */
 export function explain(error: unknown): string {
-	if (error instanceof Refusal) return sanitizeTerminalText(inWords(error.reason));
+	if (error instanceof Refusal) return sanitizeTerminalText(translateReason(error.reason));
 	if (error instanceof UserError) return sanitizeTerminalText(error.message);
 	throw error;
 }

@@ -36,7 +36,7 @@ function drawRows(component: Component, tasks: Task[], width: number, hasIds: bo
 	return lines.slice(first, first + tasks.length);
 }
 
-export function createOverlay(collapseKey: string | undefined, guard: PaintGuard): Overlay {
+export function createOverlay(collapseKey: string | undefined, guardStale: PaintGuard): Overlay {
 	const upstream = new TodoOverlay();
 	let bound: { ui: ExtensionUIContext; surface: Surface; tui?: TUI } | undefined;
 	let plan: Task[] = [];
@@ -78,7 +78,7 @@ export function createOverlay(collapseKey: string | undefined, guard: PaintGuard
 			(tui, theme) => {
 				if (bound) bound.tui = tui;
 				const component = factory(tui, theme);
-				const paint = guard((width) => render(component, width, ctx, surface));
+				const paint = guardStale((width) => render(component, width, ctx, surface));
 				return { render: (width) => paint(width) ?? [], invalidate: () => component.invalidate() };
 			};
 		// Upstream reads the config file at each paint if it is collapsed or has to cut rows, so it is never either.

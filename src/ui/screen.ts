@@ -29,8 +29,8 @@ function isUnsaved({ sessionManager }: ExtensionContext): boolean {
 	return sessionManager.getSessionFile() !== undefined && !isConversation;
 }
 
-export function createScreen(store: Store, config: Config, isClosed: () => boolean, guard: PaintGuard): Screen {
-	const overlay = createOverlay(config.collapseKey, guard);
+export function createScreen(store: Store, config: Config, isClosed: () => boolean, guardStale: PaintGuard): Screen {
+	const overlay = createOverlay(config.collapseKey, guardStale);
 	let isHidden = false;
 	let reportedDamage: string | undefined;
 

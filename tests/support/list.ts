@@ -14,7 +14,7 @@ export function openList(items = []) {
 		{ appendEntry },
 		{
 			keepFinished: 20,
-			hold(error) {
+			deferError(error) {
 				throw error;
 			},
 		},

@@ -80,7 +80,7 @@ test("the tool and the command work on a lent list, change none of it, and leave
 	assert.equal(await upstreamListText(list), "1 pending\n── Pending ──\n  ○ #1 One");
 	const store = await upstream("state/store.ts");
 	assert.equal(store.getActiveRenderSession(), "");
-	assert.deepEqual(store.getState((await ours("upstream/state.ts")).borrower.getSessionId()), listOf([]));
+	assert.deepEqual(store.getState((await ours("upstream/state.ts")).standInSessionManager.getSessionId()), listOf([]));
 });
 
 test("the errors that we pass on or restate read as we expect", async () => {
@@ -98,7 +98,7 @@ test("the errors that we pass on or restate read as we expect", async () => {
 
 test("the lines that hosts get equal upstream's own whenever that keeps the active tasks in view", async () => {
 	const { TodoOverlay } = await ours("upstream/rendering.ts");
-	const { lend } = await ours("upstream/state.ts");
+	const { withUpstreamState } = await ours("upstream/state.ts");
 	const { createOverlay } = await ours("ui/overlay.ts");
 	let component;
 	const ui = {
@@ -115,7 +115,7 @@ test("the lines that hosts get equal upstream's own whenever that keeps the acti
 			const lean = createOverlay("ctrl+shift+t", (paint) => paint);
 			bare.setUICtx(ui);
 			const paint = () => component.render(200).filter(Boolean);
-			const expected = lend(list, () => {
+			const expected = withUpstreamState(list, () => {
 				bare.update();
 				const open = paint();
 				bare.toggleCollapse();

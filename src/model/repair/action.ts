@@ -1,40 +1,41 @@
 import { ACTIONS, type TaskAction } from "../../upstream/schema.ts";
-import { type Draft, EDITS, hasAny, type Sent, sentAs } from "./fields.ts";
+import { EDITS, hasAny, type ParsedArguments, type RawArguments, sentAs } from "./fields.ts";
 import { quote, refuseCall, toId } from "./values.ts";
 import { actionNamed } from "./vocabulary.ts";
 
 const USAGE = `use ${ACTIONS.join(", ")}: create takes subject or tasks, update takes id and a field such as status`;
 
-function inferAction(draft: Draft): TaskAction {
-	if (draft.tasks) {
-		const isTitledLabel = (item: Sent): boolean => !toId(sentAs(item, "id")) && !!sentAs(item, "subject");
-		return draft.tasks.some((item) => sentAs(item, "id") && !isTitledLabel(item)) ? "update" : "create";
+function inferAction(parsed: ParsedArguments): TaskAction {
+	if (parsed.tasks) {
+		const isTitledLabel = (item: RawArguments): boolean => !toId(sentAs(item, "id")) && !!sentAs(item, "subject");
+		return parsed.tasks.some((item) => sentAs(item, "id") && !isTitledLabel(item)) ? "update" : "create";
 	}
-	if (draft.id) return hasAny(draft, [...EDITS, "next"]) ? "update" : "get";
-	if (draft.subject) return "create";
-	return draft.next ? "update" : refuseCall(`action is missing; ${USAGE}`);
+	if (parsed.id) return hasAny(parsed, [...EDITS, "next"]) ? "update" : "get";
+	if (parsed.subject) return "create";
+	return parsed.next ? "update" : refuseCall(`action is missing; ${USAGE}`);
 }
 
 /** Other tools send both a new list and a patch under one name. */
-function actionOfWholeList(items: Sent[], saysUpdate: boolean): TaskAction {
-	const isTitled = (item: Sent): unknown => sentAs(item, "subject") ?? (!saysUpdate && sentAs(item, "description"));
+function actionOfWholeList(items: RawArguments[], saysUpdate: boolean): TaskAction {
+	const isTitled = (item: RawArguments): unknown =>
+		sentAs(item, "subject") ?? (!saysUpdate && sentAs(item, "description"));
 	if (!items.some(isTitled)) return "update";
 	return saysUpdate && items.every((item) => toId(sentAs(item, "id"))) ? "update" : "create";
 }
 
 /** Settles the action, and moves what a verb such as "complete" implies into the draft. */
-export function settleAction(draft: Draft, saysUpdate: boolean): TaskAction {
-	const action = actionNamed(draft.action);
-	if (draft.action !== undefined && !action) refuseCall(`unknown action ${quote(draft.action)}; ${USAGE}`);
-	if (draft.todos && (!action || action === "write" || action === "update")) {
-		return actionOfWholeList(draft.todos, saysUpdate);
+export function resolveAction(parsed: ParsedArguments, saysUpdate: boolean): TaskAction {
+	const action = actionNamed(parsed.action);
+	if (parsed.action !== undefined && !action) refuseCall(`unknown action ${quote(parsed.action)}; ${USAGE}`);
+	if (parsed.todos && (!action || action === "write" || action === "update")) {
+		return actionOfWholeList(parsed.todos, saysUpdate);
 	}
-	if (action === "write") refuseCall(`unknown action ${quote(draft.action)}; ${USAGE}`);
-	if (action === "read") return draft.id ? "get" : "list";
-	if (action !== "start" && action !== "complete") return action ?? inferAction(draft);
+	if (action === "write") refuseCall(`unknown action ${quote(parsed.action)}; ${USAGE}`);
+	if (action === "read") return parsed.id ? "get" : "list";
+	if (action !== "start" && action !== "complete") return action ?? inferAction(parsed);
 	const status = action === "start" ? "in_progress" : "completed";
-	if ((draft.status ?? status) !== status)
+	if ((parsed.status ?? status) !== status)
 		refuseCall(`action ${action} contradicts status; use update with one status`);
-	draft.status = status;
+	parsed.status = status;
 	return "update";
 }

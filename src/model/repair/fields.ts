@@ -18,10 +18,14 @@ import {
 } from "./values.ts";
 import { type FieldName, fieldNamed, foreignFieldNamed } from "./vocabulary.ts";
 
-export type Sent = Record<string, unknown>;
+export type RawArguments = Record<string, unknown>;
 
 /** Fields under our names and of our types, before the action is settled. Batch items keep their own names. */
-export type Draft = Omit<Call, "action" | "tasks" | "todos"> & { action?: unknown; tasks?: Sent[]; todos?: Sent[] };
+export type ParsedArguments = Omit<Call, "action" | "tasks" | "todos"> & {
+	action?: unknown;
+	tasks?: RawArguments[];
+	todos?: RawArguments[];
+};
 
 export const CHANGES: FieldName[] = [
 	"subject",
@@ -38,12 +42,13 @@ export const CHANGES: FieldName[] = [
 export const EDITS: FieldName[] = [...CHANGES, "addBlockedBy", "removeBlockedBy"];
 
 /** The first non-empty value that was sent for a field, under any of its names. */
-export const sentAs = (sent: Sent, field: FieldName): unknown =>
+export const sentAs = (sent: RawArguments, field: FieldName): unknown =>
 	Object.entries(sent).find(([key, value]) => fieldNamed(key) === field && !isEmpty(value))?.[1];
 
-export const hasAny = (draft: Draft, fields: FieldName[]): boolean => fields.some((field) => field in draft);
+export const hasAny = (parsed: ParsedArguments, fields: FieldName[]): boolean =>
+	fields.some((field) => field in parsed);
 
-export const usesOwnNames = (sent: Sent): boolean =>
+export const usesOwnNames = (sent: RawArguments): boolean =>
 	Object.entries(sent).every(([key, value]) => isEmpty(value) || (fieldNamed(key) === key && key !== "todos"));
 
 interface Context {
@@ -92,7 +97,7 @@ function refuseUnknown(key: string, value: unknown): never {
 }
 
 /** Beside a status, `text` or `content` may as well be a remark on the work as a new title. */
-export const mayHoldRemark = (sent: Sent): boolean =>
+export const mayHoldRemark = (sent: RawArguments): boolean =>
 	sentAs(sent, "status") !== undefined &&
 	Object.entries(sent).some(
 		([key, value]) => fieldNamed(key) === "subject" && !/^(subject|title)$/i.test(key) && !isEmpty(value),
@@ -109,8 +114,8 @@ function fieldFor(key: string, value: unknown): FieldName {
 	return Array.isArray(decoded) || isRecord(decoded) ? "tasks" : field;
 }
 
-export function readFields(sent: Sent, context: Context): Draft {
-	const draft: Record<string, unknown> = {};
+export function readFields(sent: RawArguments, context: Context): ParsedArguments {
+	const parsed: Record<string, unknown> = {};
 	const read = readers(context);
 	for (const [key, raw] of Object.entries(sent)) {
 		if (isEmpty(raw) || (context.wholeList && foreignFieldNamed(key))) continue;
@@ -118,8 +123,8 @@ export function readFields(sent: Sent, context: Context): Draft {
 		const value = read[field](raw, field);
 		if (value === undefined) continue;
 		refuseOversizedFields({ [field]: value });
-		if ((draft[field] ?? value) !== value) refuseCall(`${field} was sent twice, also as ${quote(key)}; send it once`);
-		draft[field] = value;
+		if ((parsed[field] ?? value) !== value) refuseCall(`${field} was sent twice, also as ${quote(key)}; send it once`);
+		parsed[field] = value;
 	}
-	return draft;
+	return parsed;
 }

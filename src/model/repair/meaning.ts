@@ -5,7 +5,7 @@ import type { List } from "../../list/types.ts";
 import { normalize } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { nameTasks } from "../replies.ts";
-import type { Reading } from "./repair.ts";
+import type { RepairedCall } from "./repair.ts";
 import { refuseCall, toId } from "./values.ts";
 
 const updateFor = (id: number, { status }: TaskFields): string =>
@@ -24,7 +24,7 @@ function subjectIndex(list: List): (subject: string | undefined) => Task[] {
 const isSubjectOf = (task: Task | undefined, { subject }: TaskFields): boolean =>
 	!!task && !!subject && subjectKey(task) === normalize(subject);
 
-function refuseUnclearCreate({ call, isPlain }: Reading, list: List): void {
+function refuseUnclearCreate({ call, isPlain }: RepairedCall, list: List): void {
 	const items = itemsOf(call);
 	const listedAs = subjectIndex(list);
 	const repeats = items.flatMap((item) => {
@@ -58,7 +58,7 @@ function refuseUnclearCreate({ call, isPlain }: Reading, list: List): void {
 	}
 }
 
-function refuseUnclearRetitles({ call, isPlain, saysUpdate, mayBeRemark }: Reading, list: List): void {
+function refuseUnclearRetitles({ call, isPlain, saysUpdate, mayBeRemark }: RepairedCall, list: List): void {
 	const listedAs = subjectIndex(list);
 	for (const item of itemsOf(call)) {
 		// A checklist's own numbers, as in "2. Garden", are easily taken for ids.
@@ -103,15 +103,15 @@ function withRealIds(call: Call, list: List): Call {
  * The one rule that covers misreadings: a repaired call creates, retitles or deletes a task only if that is its one
  * evident meaning, given the list. A plain call is taken at its word, unless its ids contradict it.
  */
-export function settleMeaning(reading: Reading, list: List): Call {
-	const { call, isPlain } = reading;
+export function resolveMeaning(repaired: RepairedCall, list: List): Call {
+	const { call, isPlain } = repaired;
 	const isNewList = !isPlain && call.tasks?.every(({ id, subject }) => subject && id && id >= list.nextId);
 	if (call.action === "create" || isNewList) {
 		const creating: Call = { ...call, action: "create" };
-		refuseUnclearCreate({ ...reading, call: creating }, list);
+		refuseUnclearCreate({ ...repaired, call: creating }, list);
 		return withRealIds(creating, list);
 	}
-	refuseUnclearRetitles(reading, list);
+	refuseUnclearRetitles(repaired, list);
 	if (call.action !== "delete") return call;
 	const { subject: _confirmsTheId, ...deleting } = call;
 	return deleting;

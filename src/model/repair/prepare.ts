@@ -2,7 +2,7 @@ import { isRecord, sameJson } from "../../json.ts";
 import { Refusal } from "../../list/refusal.ts";
 import { ACTIONS, type TaskAction } from "../../upstream/schema.ts";
 import { sentAs } from "./fields.ts";
-import { type Reading, repair } from "./repair.ts";
+import { type RepairedCall, repair } from "./repair.ts";
 import { actionNamed } from "./vocabulary.ts";
 
 /** The action to report for a call that could not be read. */
@@ -26,11 +26,11 @@ export function prepare(args: unknown): object {
 }
 
 /** Another extension may have changed the arguments since `prepare`, and then its version stands. */
-export function readPrepared(prepared: unknown): Reading {
+export function readPrepared(prepared: unknown): RepairedCall {
 	if (!isRecord(prepared) || !("sent" in prepared)) return repair(prepared);
 	const { sent, ...shown } = prepared;
-	const reading = repair(sent);
-	return sameJson(reading.call, shown) ? reading : repair(shown);
+	const repaired = repair(sent);
+	return sameJson(repaired.call, shown) ? repaired : repair(shown);
 }
 
 export const argumentsSent = (prepared: unknown): unknown =>

@@ -4,15 +4,15 @@ import { refuseOverLimit } from "../../list/enforce-limits.ts";
 import { takesReason } from "../../list/marks.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
-import { settleAction } from "./action.ts";
+import { resolveAction } from "./action.ts";
 import {
 	CHANGES,
-	type Draft,
 	EDITS,
 	hasAny,
 	mayHoldRemark,
+	type ParsedArguments,
+	type RawArguments,
 	readFields,
-	type Sent,
 	sentAs,
 	usesOwnNames,
 } from "./fields.ts";
@@ -20,7 +20,7 @@ import { decode, isEmpty, quote, refuseCall, toId } from "./values.ts";
 import { actionNamed, envelopeNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
 
 /** What can be made of a call without the list. A blocker of -N stands for item N of its own batch. */
-export interface Reading {
+export interface RepairedCall {
 	call: Call;
 	/** It named its action and used our field names. */
 	isPlain: boolean;
@@ -31,21 +31,21 @@ export interface Reading {
 
 const CLEARED: TaskFields = { description: "", activeForm: "", owner: "", phase: "", blockedBy: [], metadata: {} };
 
-function refuseOtherFields(draft: Draft, fields: FieldName[], advice: string): void {
+function refuseOtherFields(parsed: ParsedArguments, fields: FieldName[], advice: string): void {
 	const allowed: string[] = ["action", "includeDeleted", ...fields];
-	const extra = Object.keys(draft).find((field) => !allowed.includes(field));
+	const extra = Object.keys(parsed).find((field) => !allowed.includes(field));
 	if (extra) refuseCall(`${extra} does not belong here; ${advice}`);
 }
 
-function taskFields(draft: Draft, action: "create" | "update"): TaskFields {
-	if (action === "create") refuseOtherFields(draft, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
-	else refuseOtherFields(draft, ["id", ...EDITS], "it goes beside tasks, not in an item");
-	const { action: _action, includeDeleted: _includeDeleted, ...fields } = draft;
+function taskFields(parsed: ParsedArguments, action: "create" | "update"): TaskFields {
+	if (action === "create") refuseOtherFields(parsed, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
+	else refuseOtherFields(parsed, ["id", ...EDITS], "it goes beside tasks, not in an item");
+	const { action: _action, includeDeleted: _includeDeleted, ...fields } = parsed;
 	return fields as TaskFields;
 }
 
 /** A label that two items share stands for neither. */
-function labelsOf(items: Sent[]): Map<unknown, number> {
+function labelsOf(items: RawArguments[]): Map<unknown, number> {
 	const places = Map.groupBy(items.keys(), (index) => sentAs(items[index], "id"));
 	const labels = [...places].filter(
 		([label, found]) => typeof label === "string" && !toId(label) && found.length === 1,
@@ -53,13 +53,13 @@ function labelsOf(items: Sent[]): Map<unknown, number> {
 	return new Map(labels.map(([label, [index]]) => [label, -(index + 1)]));
 }
 
-function readBatch(draft: Draft, action: "create" | "update"): Call {
+function readBatch(parsed: ParsedArguments, action: "create" | "update"): Call {
 	const creates = action === "create";
-	const batch = draft.todos ? "todos" : "tasks";
-	const { status, reason, phase, before, next } = draft;
+	const batch = parsed.todos ? "todos" : "tasks";
+	const { status, reason, phase, before, next } = parsed;
 	const beside: FieldName[] = [batch, "reason", "phase", "before", "next", "status"];
-	refuseOtherFields(draft, creates ? [...beside, "id"] : beside, "with tasks, put fields in each item");
-	const sent = draft[batch] ?? [];
+	refuseOtherFields(parsed, creates ? [...beside, "id"] : beside, "with tasks, put fields in each item");
+	const sent = parsed[batch] ?? [];
 	const context = { creates, wholeList: batch === "todos", labels: creates ? labelsOf(sent) : undefined };
 	let blockers = 0;
 	const items = sent.map((item, index): TaskFields => {
@@ -92,7 +92,7 @@ function readBatch(draft: Draft, action: "create" | "update"): Call {
 }
 
 /** An explicit update with an id, one empty field and nothing else. */
-function readClearing(sent: Sent, id: number): Call | undefined {
+function readClearing(sent: RawArguments, id: number): Call | undefined {
 	const others = Object.keys(sent)
 		.map(fieldNamed)
 		.filter((field) => field !== "action" && field !== "id");
@@ -102,53 +102,53 @@ function readClearing(sent: Sent, id: number): Call | undefined {
 	return field in CLEARED ? { action: "update", id, [field]: structuredClone(CLEARED[field]) } : undefined;
 }
 
-function readUpdate(sent: Sent, { next, ...draft }: Draft): Call {
-	const clearing = draft.id && !next && !hasAny(draft, EDITS) && readClearing(sent, draft.id);
+function readUpdate(sent: RawArguments, { next, ...parsed }: ParsedArguments): Call {
+	const clearing = parsed.id && !next && !hasAny(parsed, EDITS) && readClearing(sent, parsed.id);
 	if (clearing) return clearing;
-	if (next && !draft.id && !hasAny(unpadded(draft), EDITS))
+	if (next && !parsed.id && !hasAny(unpadded(parsed), EDITS))
 		return { action: "update", id: next, status: "in_progress" };
-	return { action: "update", ...taskFields(draft, "update"), ...(next && { next }) };
+	return { action: "update", ...taskFields(parsed, "update"), ...(next && { next }) };
 }
 
 /** Where every optional field is filled in, a status that was not meant arrives as the enum's first value. */
-const unpadded = ({ status, ...draft }: Draft): Draft =>
-	status && status !== "pending" ? { ...draft, status } : draft;
+const unpadded = ({ status, ...parsed }: ParsedArguments): ParsedArguments =>
+	status && status !== "pending" ? { ...parsed, status } : parsed;
 
-function readCall(sent: Sent, draft: Draft, action: Call["action"]): Call {
-	const { id, subject, status, reason, includeDeleted } = draft;
-	if ((draft.tasks || draft.todos) && (action === "create" || action === "update")) return readBatch(draft, action);
+function buildCall(sent: RawArguments, parsed: ParsedArguments, action: Call["action"]): Call {
+	const { id, subject, status, reason, includeDeleted } = parsed;
+	if ((parsed.tasks || parsed.todos) && (action === "create" || action === "update")) return readBatch(parsed, action);
 	switch (action) {
 		case "create": {
-			const { next, ...fields } = draft;
+			const { next, ...fields } = parsed;
 			return { action, ...taskFields(fields, action), ...(next && { next }) };
 		}
 		case "update":
-			return readUpdate(sent, draft);
+			return readUpdate(sent, parsed);
 		case "list":
 			return { action, ...(id && { id }), ...(status && { status }), ...(includeDeleted && { includeDeleted }) };
 		case "get":
 			return { action, ...(id && { id }) };
 		case "delete":
 			refuseOtherFields(
-				draft,
+				parsed,
 				["id", "subject", "status", "reason"],
 				'delete takes one id; for several, update each to "deleted"',
 			);
 			return { action, ...(id && { id }), ...(subject && { subject }), ...(reason && { reason }) };
 		case "clear":
-			refuseOtherFields(unpadded(draft), [], "clear empties the whole list; to drop one task use delete with its id");
+			refuseOtherFields(unpadded(parsed), [], "clear empties the whole list; to drop one task use delete with its id");
 			return { action };
 	}
 }
 
 /** The arguments as an object, out of any envelope such as `{ name: "todo", arguments: … }`. */
-function unwrap(args: unknown): Sent {
+function unwrap(args: unknown): RawArguments {
 	const decoded = decode(args);
 	if (!isRecord(decoded)) return Array.isArray(decoded) ? { tasks: decoded } : {};
 	const envelope = Object.keys(decoded).find((key) => envelopeNamed(key) && isRecord(decode(decoded[key])));
 	if (!envelope) return decoded;
 	const { [envelope]: content, ...outer } = decoded;
-	const inner = decode(content) as Sent;
+	const inner = decode(content) as RawArguments;
 	if (outer.name === TOOL_NAME) delete outer.name;
 	const clash = Object.keys(outer).find((key) => key in inner && !isEmpty(outer[key]) && outer[key] !== inner[key]);
 	return clash
@@ -157,16 +157,16 @@ function unwrap(args: unknown): Sent {
 }
 
 /** Turns any arguments into a call that fits the schema, or throws a Refusal. */
-export function repair(args: unknown): Reading {
+export function repair(args: unknown): RepairedCall {
 	const sent = unwrap(args);
 	const said = actionNamed(sentAs(sent, "action"));
 	const wholeList = sentAs(sent, "todos") !== undefined;
-	const { end, ...draft } = readFields(sent, { creates: said === "create", wholeList });
+	const { end, ...parsed } = readFields(sent, { creates: said === "create", wholeList });
 	const saysUpdate = said === "update" || (wholeList && decode(sent.merge) === true);
-	const action = settleAction(draft, saysUpdate);
-	const call = { ...readCall(sent, draft, action), ...(end && { end }) };
+	const action = resolveAction(parsed, saysUpdate);
+	const call = { ...buildCall(sent, parsed, action), ...(end && { end }) };
 	refuseOverLimit("list", jsonBytes(call));
-	const objects = [{ ...sent, status: draft.status }, ...(draft.tasks ?? [])];
-	const isPlain = sent.action === action && [sent, ...(draft.tasks ?? [])].every(usesOwnNames);
+	const objects = [{ ...sent, status: parsed.status }, ...(parsed.tasks ?? [])];
+	const isPlain = sent.action === action && [sent, ...(parsed.tasks ?? [])].every(usesOwnNames);
 	return { call, saysUpdate, isPlain, mayBeRemark: objects.some(mayHoldRemark) };
 }

@@ -19,7 +19,7 @@ import {
 	undo,
 } from "../edits.ts";
 
-interface Asking {
+interface TextPrompt {
 	/** The text that the field starts with. */
 	prefill?(task: Task): string;
 	/** The text that the person is answering, which stays in view while they type. */
@@ -31,16 +31,16 @@ interface Asking {
 
 interface Action {
 	key: string;
-	asks?: Asking;
+	textPrompt?: TextPrompt;
 	/** What the action replaces. It is refused if that is no longer as the person saw it. */
 	replaces?(task: Task): unknown;
 	/** `shown` is the tasks on the board, among which a task moves. */
 	edit(list: List, task: Task, text: string, shown: Task[]): Promise<PersonEdit> | PersonEdit;
 }
 
-const outcomeOf = (task: Task): string => (isOpen(task) ? "open" : task.status);
+const openOrStatus = (task: Task): string => (isOpen(task) ? "open" : task.status);
 
-function step(direction: -1 | 1): Action["edit"] {
+function moveByOne(direction: -1 | 1): Action["edit"] {
 	return (list, task, _text, shown) => {
 		const listed = new Set(shown.map(({ id }) => id));
 		const order = list.tasks.filter(({ id }) => listed.has(id));
@@ -54,33 +54,33 @@ function step(direction: -1 | 1): Action["edit"] {
 export const TASK_ACTIONS = {
 	tick: {
 		key: "space",
-		replaces: outcomeOf,
+		replaces: openOrStatus,
 		edit: (list, task) => (isOpen(task) ? setState("done", list, [task]) : reopen(list, [task])),
 	},
 	start: { key: "s", edit: (list, task) => setState("start", list, [task]) },
-	edit: { key: "e", asks: { prefill: (task) => task.subject }, replaces: (task) => task.subject, edit: rename },
+	edit: { key: "e", textPrompt: { prefill: (task) => task.subject }, replaces: (task) => task.subject, edit: rename },
 	describe: {
 		key: "E",
-		asks: { prefill: (task) => task.description ?? "", isOptional: true, isLong: true },
+		textPrompt: { prefill: (task) => task.description ?? "", isOptional: true, isLong: true },
 		replaces: (task) => task.description,
 		edit: describe,
 	},
-	note: { key: "n", asks: {}, edit: note },
+	note: { key: "n", textPrompt: {}, edit: note },
 	wait: {
 		key: "w",
-		asks: { prefill: (task) => reasonOf(task) ?? "", isOptional: true },
+		textPrompt: { prefill: (task) => reasonOf(task) ?? "", isOptional: true },
 		edit: (list, task, reason) => setState("wait", list, [task], reason),
 	},
-	answer: { key: "A", asks: { question: reasonOf }, replaces: reasonOf, edit: answer },
-	drop: { key: "d", replaces: outcomeOf, edit: (list, task) => setState("rm", list, [task]) },
-	reopen: { key: "r", replaces: outcomeOf, edit: (list, task) => reopen(list, [task]) },
-	up: { key: "K", edit: step(-1) },
-	down: { key: "J", edit: step(1) },
+	answer: { key: "A", textPrompt: { question: reasonOf }, replaces: reasonOf, edit: answer },
+	drop: { key: "d", replaces: openOrStatus, edit: (list, task) => setState("rm", list, [task]) },
+	reopen: { key: "r", replaces: openOrStatus, edit: (list, task) => reopen(list, [task]) },
+	up: { key: "K", edit: moveByOne(-1) },
+	down: { key: "J", edit: moveByOne(1) },
 } satisfies Record<string, Action>;
 export type ActionName = keyof typeof TASK_ACTIONS;
 export const ACTION_NAMES = Object.keys(TASK_ACTIONS) as ActionName[];
 
-export const askingFor = (name: ActionName): Asking | undefined => (TASK_ACTIONS[name] as Action).asks;
+export const textPromptFor = (name: ActionName): TextPrompt | undefined => (TASK_ACTIONS[name] as Action).textPrompt;
 
 /** Whether ids still mean the tasks that they meant after this change: on its branch, and with no clear since. */
 function hasSameIds({ changes }: Journal, seen: Change | undefined): boolean {

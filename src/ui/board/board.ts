@@ -16,7 +16,7 @@ import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { type MakeEdit, undo } from "../edits.ts";
 import { headingWithPhase } from "../heading.ts";
 import { shownTasks } from "../screen.ts";
-import { ACTION_NAMES, type ActionName, addTask, askingFor, bindAction, TASK_ACTIONS } from "./actions.ts";
+import { ACTION_NAMES, type ActionName, addTask, bindAction, TASK_ACTIONS, textPromptFor } from "./actions.ts";
 import { type Field, lineField, linesField } from "./fields.ts";
 import { detailLines, fitLine, footerLines, questionLines, rowLines, rule, scrollTop } from "./layout.ts";
 import { boardRows, isTaskRow } from "./sections.ts";
@@ -31,7 +31,7 @@ export interface BoardProblem {
 export interface BoardHost {
 	journal(): Journal;
 	/** Commits an edit. Gives what to tell the person if it was refused or changed nothing. */
-	commit(makeEdit: MakeEdit): Promise<BoardProblem | undefined>;
+	saveEdit(makeEdit: MakeEdit): Promise<BoardProblem | undefined>;
 	/** Starts or stops a run. Gives the refusal, if any. */
 	toggleRun(): Promise<BoardProblem | undefined>;
 	isRunning(): boolean;
@@ -66,7 +66,7 @@ export function createBoard(
 	let cursor = { id: (currentTask(firstList) ?? firstList.tasks.find(isOpen))?.id, index: 0 };
 
 	/** The cursor stays on its task. If that is gone, it stays in its place. */
-	function look(): { rows: ReturnType<typeof boardRows>; tasks: Task[]; selected?: Task } {
+	function currentView(): { rows: ReturnType<typeof boardRows>; tasks: Task[]; selected?: Task } {
 		const rows = boardRows(host.journal(), filter);
 		const tasks = rows.filter(isTaskRow);
 		const found = tasks.findIndex(({ id }) => id === cursor.id);
@@ -80,13 +80,13 @@ export function createBoard(
 			detailTop = Math.max(0, detailTop + distance);
 			return;
 		}
-		const { tasks } = look();
+		const { tasks } = currentView();
 		const index = Math.max(0, Math.min(cursor.index + distance, tasks.length - 1));
 		cursor = { id: tasks[index]?.id, index };
 	}
 
-	async function commit(makeEdit: MakeEdit): Promise<void> {
-		problem = await host.commit(makeEdit);
+	async function saveEdit(makeEdit: MakeEdit): Promise<void> {
+		problem = await host.saveEdit(makeEdit);
 		tui.requestRender();
 	}
 
@@ -96,47 +96,51 @@ export function createBoard(
 	}
 
 	/** A refusal opens the field again, so that no typing is lost. */
-	function ask(open: (text: string) => Field, prefill: string, submit: (text: string) => Promise<void> | void): void {
+	function openField(
+		open: (text: string) => Field,
+		prefill: string,
+		submit: (text: string) => Promise<void> | void,
+	): void {
 		field = open(prefill);
 		field.onSubmit = async (text) => {
 			field = undefined;
 			await submit(text.trim());
-			if (problem?.isRefusal && !field) ask(open, text, submit);
+			if (problem?.isRefusal && !field) openField(open, text, submit);
 		};
 	}
 
 	function act(name: ActionName): void {
-		const { selected, tasks } = look();
+		const { selected, tasks } = currentView();
 		if (!selected) return;
 		const editFor = bindAction(name, selected, host.journal(), tasks);
-		const asking = askingFor(name);
-		if (!asking) return void commit(editFor());
+		const textPrompt = textPromptFor(name);
+		if (!textPrompt) return void saveEdit(editFor());
 		const label = `${translate(`board.${name}`)} #${selected.id}`;
 		const open = (text: string): Field =>
-			Object.assign(asking.isLong ? linesField(label, text, tui, theme) : lineField(label, text), {
-				question: asking.question?.(selected),
+			Object.assign(textPrompt.isLong ? linesField(label, text, tui, theme) : lineField(label, text), {
+				question: textPrompt.question?.(selected),
 			});
-		ask(open, asking.prefill?.(selected) ?? "", (text) =>
-			text || asking.isOptional ? commit(editFor(text)) : undefined,
+		openField(open, textPrompt.prefill?.(selected) ?? "", (text) =>
+			text || textPrompt.isOptional ? saveEdit(editFor(text)) : undefined,
 		);
 	}
 
 	function askNewTask(): void {
-		const { selected } = look();
+		const { selected } = currentView();
 		async function addAndSelect(subject: string): Promise<void> {
 			if (!subject) return;
-			await commit(addTask(subject, selected));
+			await saveEdit(addTask(subject, selected));
 			if (problem) return;
 			filter = "";
 			cursor.id = host.journal().list.nextId - 1;
 		}
-		ask((text) => lineField(translate("board.add"), text), "", addAndSelect);
+		openField((text) => lineField(translate("board.add"), text), "", addAndSelect);
 	}
 
 	function askFilter(): void {
 		const input = lineField(translate("board.filter"), filter);
 		filterField = input;
-		ask(
+		openField(
 			() => input,
 			filter,
 			() => {},
@@ -174,7 +178,7 @@ export function createBoard(
 		[["a"], askNewTask],
 		[["/"], askFilter],
 		[["R"], toggleRun],
-		[["u"], () => commit(undo)],
+		[["u"], () => saveEdit(undo)],
 		[["?", "shift+/", "shift+?"], () => footerPage++],
 		...ACTION_NAMES.map((name): [string[], () => void] => [
 			[TASK_ACTIONS[name].key, ALIASES[name] ?? []].flat(),
@@ -183,7 +187,7 @@ export function createBoard(
 	];
 
 	function body(width: number, height: number): string[] {
-		const { rows, selected } = look();
+		const { rows, selected } = currentView();
 		if (!selected) return [theme.fg("dim", `  ${translate(filter ? "board.noMatch" : "board.empty")}`)];
 		const { list } = host.journal();
 		const details = detailLines(selected, host.journal(), theme, width);
@@ -226,7 +230,7 @@ export function createBoard(
 				...(field?.render(width) ?? footerLines(theme, keybindings, width, height > 10 ? 3 : 1, footerPage)),
 			];
 			const lines = body(width, Math.max(1, height - 1 - footer.length));
-			const { tasks, selected } = look();
+			const { tasks, selected } = currentView();
 			const place = `${selected ? cursor.index + 1 : 0}/${tasks.length}${filter ? ` /${sanitizeTerminalText(filter)}` : ""}`;
 			const title = `${headingWithPhase(shownTasks(host.journal()), theme, host.isRunning())}  ${theme.fg("dim", `↕ ${place}`)}`;
 			return [rule(title, theme, width), ...lines, ...footer].map((line) => fitLine(line, width));

@@ -10,7 +10,7 @@ import { heading } from "../heading.ts";
 import { notify } from "../notify.ts";
 import { shownTasks } from "../screen.ts";
 import { PLAIN_THEME, taskInFull, taskRow } from "../task-text.ts";
-import { ACTION_NAMES, type ActionName, addTask, askingFor, bindAction, bindUndo } from "./actions.ts";
+import { ACTION_NAMES, type ActionName, addTask, bindAction, bindUndo, textPromptFor } from "./actions.ts";
 import type { BoardHost } from "./board.ts";
 import { boardRows, isTaskRow } from "./sections.ts";
 
@@ -24,7 +24,7 @@ function fits(name: ActionName, task: Task): boolean {
 
 /** The board for a host that has only dialogs: pick a task, pick what to do, and so on until a list is cancelled. */
 export async function runDialogs(
-	host: Pick<BoardHost, "journal" | "commit">,
+	host: Pick<BoardHost, "journal" | "saveEdit">,
 	ctx: ExtensionContext,
 	signal: AbortSignal,
 ): Promise<void> {
@@ -42,8 +42,8 @@ export async function runDialogs(
 	const input = async (title: string): Promise<string | undefined> =>
 		(await ctx.ui.input(title, undefined, { signal }))?.trim();
 
-	async function commit(makeEdit: MakeEdit): Promise<void> {
-		const problem = signal.aborted ? undefined : await host.commit(makeEdit);
+	async function saveEdit(makeEdit: MakeEdit): Promise<void> {
+		const problem = signal.aborted ? undefined : await host.saveEdit(makeEdit);
 		if (problem) notify(ctx, problem.message, "error");
 	}
 
@@ -54,21 +54,21 @@ export async function runDialogs(
 			names.map((name) => [translate(`board.${name}`), name]),
 		);
 		if (!name) return;
-		const [asking, editFor] = [askingFor(name), bindAction(name, task, seen, shown)];
-		if (!asking) return commit(editFor());
+		const [textPrompt, editFor] = [textPromptFor(name), bindAction(name, task, seen, shown)];
+		if (!textPrompt) return saveEdit(editFor());
 		const title = `${translate(`board.${name}`)} #${task.id}`;
 		// Only the editor can start with text, or take several lines. It cannot be dismissed from here.
 		const dismissed = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
 		const text =
 			name === "wait"
 				? await input(title)
-				: (await Promise.race([ctx.ui.editor(title, asking.prefill?.(task)), dismissed]))?.trim();
-		if (text || (text === "" && asking.isOptional)) await commit(editFor(text));
+				: (await Promise.race([ctx.ui.editor(title, textPrompt.prefill?.(task)), dismissed]))?.trim();
+		if (text || (text === "" && textPrompt.isOptional)) await saveEdit(editFor(text));
 	}
 
 	async function add(): Promise<void> {
 		const subject = await input(translate("board.add"));
-		if (subject) await commit(addTask(subject));
+		if (subject) await saveEdit(addTask(subject));
 	}
 
 	async function setFilter(): Promise<void> {
@@ -94,7 +94,7 @@ export async function runDialogs(
 		const chosen = await pick(heading(shownTasks(seen), PLAIN_THEME), [
 			[`⊕ ${translate("board.add")}`, add],
 			[`/ ${translate("board.filter")}`, setFilter],
-			[`↶ ${translate("board.undo")}`, () => commit(bindUndo(seen))],
+			[`↶ ${translate("board.undo")}`, () => saveEdit(bindUndo(seen))],
 			...options,
 		]);
 		if (!chosen) return;

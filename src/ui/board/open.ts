@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
-import { commitEdit, type MakeEdit } from "../edits.ts";
+import { commitPersonEdit, type MakeEdit } from "../edits.ts";
 import { explain } from "../errors.ts";
 import type { Screen } from "../screen.ts";
 import type { BoardProblem } from "./board.ts";
@@ -22,9 +22,9 @@ export async function openBoard(
 	ctx: ExtensionContext,
 	{ store, screen, runner, closing }: BoardSession,
 ): Promise<void> {
-	async function commit(makeEdit: MakeEdit): Promise<BoardProblem | undefined> {
+	async function saveEdit(makeEdit: MakeEdit): Promise<BoardProblem | undefined> {
 		try {
-			const { isSaved } = await commitEdit(store, ctx, makeEdit);
+			const { isSaved } = await commitPersonEdit(store, ctx, makeEdit);
 			return isSaved ? undefined : { message: translate("did.nothing"), isRefusal: false };
 		} catch (error) {
 			return refusal(error);
@@ -37,7 +37,7 @@ export async function openBoard(
 	}
 
 	store.read(ctx);
-	const host = { journal: () => store.journal, commit };
+	const host = { journal: () => store.journal, saveEdit };
 	if (ctx.mode !== "tui") return runDialogs(host, ctx, closing);
 
 	// Pi's own promise stays pending if it takes the board down itself.
@@ -55,7 +55,7 @@ export async function openBoard(
 			}
 			const keyHost: BoardHost = {
 				...host,
-				commit: (makeEdit) => commit(makeEdit).catch(fail),
+				saveEdit: (makeEdit) => saveEdit(makeEdit).catch(fail),
 				toggleRun: () => toggleRun().catch(fail),
 				isRunning: () => store.run !== undefined,
 				close,

@@ -23,24 +23,24 @@ import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { sparingFileTasks } from "./file-tasks.ts";
+import { protectFileTasks } from "./file-tasks.ts";
+import { offeredList } from "./offered.ts";
 import {
-	asTheModelMeant,
 	explainClosed,
+	keptByClear,
 	lastEditByOthers,
-	passedOver,
 	refuseOverwrites,
-	sparedByClear,
+	remapPredictedIds,
+	skippedTasks,
 } from "./other-writers.ts";
 import { getReply, listReply } from "./reads.ts";
-import { settleMeaning } from "./repair/meaning.ts";
+import { resolveMeaning } from "./repair/meaning.ts";
 import { readPrepared } from "./repair/prepare.ts";
 import { repair } from "./repair/repair.ts";
 import { refuseCall } from "./repair/values.ts";
-import { nameTasks, reply } from "./replies.ts";
-import { inScope } from "./scope.ts";
+import { changeReply, nameTasks } from "./replies.ts";
 
-export interface Done extends Edit, Applied {
+export interface AppliedToolCall extends Edit, Applied {
 	before: List;
 	/** The tasks that the call completed. */
 	completed: Task[];
@@ -53,24 +53,27 @@ export interface Done extends Edit, Applied {
 }
 
 /** `count` is for the card: the tasks that were listed or cleared. */
-interface Answer {
+interface ReplyText {
 	text: string;
 	count?: number;
 }
 
 /** `callId` is the model's tool call. Another extension's request has none. */
-export function readCall(args: unknown, callId: string | undefined, journal: Journal): Call {
-	if (callId === undefined) return settleMeaning(repair(args), journal.list);
-	const reading = readPrepared(args);
-	const call = asTheModelMeant(reading.call, journal, callId);
+export function interpretCall(args: unknown, callId: string | undefined, journal: Journal): Call {
+	if (callId === undefined) return resolveMeaning(repair(args), journal.list);
+	const repaired = readPrepared(args);
+	const call = remapPredictedIds(repaired.call, journal, callId);
 	refuseOverwrites(call, journal);
-	return settleMeaning({ ...reading, call }, journal.list);
+	return resolveMeaning({ ...repaired, call }, journal.list);
 }
 
 /** A clear spares a linked file's tasks and, if it is the model's, what others have just written. */
-function clear(journal: Journal, isModel: boolean): Pick<Done, "list" | "remarks"> | undefined {
+function clearWithExceptions(
+	journal: Journal,
+	isModel: boolean,
+): Pick<AppliedToolCall, "list" | "remarks"> | undefined {
 	const { list } = journal;
-	const spared = isModel ? sparedByClear(journal) : undefined;
+	const spared = isModel ? keptByClear(journal) : undefined;
 	if (!spared && !list.link) return undefined;
 	const kept = new Set([...fileIds(list), ...idsOf(spared?.tasks ?? [])]);
 	const remarks = spared ? [`Kept what ${spared.authors} just added or changed: ${nameTasks(spared.tasks, 8)}`] : [];
@@ -104,21 +107,21 @@ function refuseEarlyParents(completed: Task[], list: List): void {
 	);
 }
 
-export async function carryOut(
+export async function applyToolCall(
 	asked: Call,
 	callId: string | undefined,
 	journal: Journal,
 	run?: ActiveRun,
-): Promise<Done> {
+): Promise<AppliedToolCall> {
 	const before = journal.list;
 	const isModel = callId !== undefined;
 	const { next, ...withoutNext } = asked;
 	const held = (isModel && run?.heldIn(before)) || new Set<number>();
 	let skippedNext = isModel && next ? explainClosed(journal, next) : undefined;
 	if (next && held.has(next)) skippedNext ??= heldMessage(next);
-	const { call, remarks } = sparingFileTasks(skippedNext ? withoutNext : asked, before);
+	const { call, remarks } = protectFileTasks(skippedNext ? withoutNext : asked, before);
 	const done = { op: call.action, call, callId, before, skippedNext, remarks };
-	const partlyCleared = call.action === "clear" && clear(journal, isModel);
+	const partlyCleared = call.action === "clear" && clearWithExceptions(journal, isModel);
 	if (partlyCleared) return { ...done, ...partlyCleared, ids: [], completed: [] };
 	const applied = await applyCall(before, call);
 	refuseEndingWaits(applied, before, held);
@@ -128,15 +131,20 @@ export async function carryOut(
 }
 
 /** The task whose details go with the reply to a create or an update: the one that it started, or else the current one. */
-export function taskToBrief({ call, ids, list }: Done, run: ActiveRun): Task | undefined {
+export function taskToDescribe({ call, ids, list }: AppliedToolCall, run: ActiveRun): Task | undefined {
 	if (call.action !== "create" && call.action !== "update") return undefined;
-	const left = inScope(list, run);
+	const offered = offeredList(list, run);
 	return (
-		left.tasks.find((task) => isActive(task) && (task.id === call.next || ids.includes(task.id))) ?? currentTask(left)
+		offered.tasks.find((task) => isActive(task) && (task.id === call.next || ids.includes(task.id))) ??
+		currentTask(offered)
 	);
 }
 
-export async function answer(done: Saved<Done>, journal: Journal, run: ActiveRun | undefined): Promise<Answer> {
+export async function replyTo(
+	done: Saved<AppliedToolCall>,
+	journal: Journal,
+	run: ActiveRun | undefined,
+): Promise<ReplyText> {
 	const { call, before, list } = done;
 	if (call.action === "list") return listReply(call, list);
 	if (call.action === "clear") {
@@ -149,11 +157,11 @@ export async function answer(done: Saved<Done>, journal: Journal, run: ActiveRun
 	if (task && call.action === "delete") return { text: `Deleted #${task.id}: ${sanitizeTerminalText(task.subject)}` };
 	// This call's own change says nothing of who wrote a task.
 	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
-	const left = inScope(list, run);
-	const text = reply({
+	const offered = offeredList(list, run);
+	const text = changeReply({
 		...done,
-		left,
-		passedOver: call.next ? passedOver(journal, call.next) : [],
+		offered,
+		skippedTasks: call.next ? skippedTasks(journal, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
 	return { text };

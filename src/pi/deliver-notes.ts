@@ -9,19 +9,19 @@ import { mayHoldList, NOTE_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { ToolResult } from "../store/knowledge.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
-import { modelModule } from "./late-modules.ts";
+import { modelModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
-import { guard } from "./stale.ts";
+import { guardStale } from "./stale.ts";
 
-type Message = Parameters<ExtensionAPI["sendMessage"]>[0];
+type NoteMessage = Parameters<ExtensionAPI["sendMessage"]>[0];
 
 /**
  * Puts what the model has yet to be told into a request that Pi makes anyway. Each route is used only where a request
  * is certain to follow, so none starts or prolongs a run.
  */
-export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: Config): void {
+export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }: Config): void {
 	/** The next agent_start is a retry, or a run that older versions of Pi begin without before_agent_start. */
-	let isUnbriefed = true;
+	let needsNoteAtStart = true;
 	let isBetweenTurns = false;
 
 	async function journalOf(ctx: ExtensionContext): Promise<Journal | undefined> {
@@ -29,11 +29,11 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 		return journal && pi.getActiveTools().includes(TOOL_NAME) ? journal : undefined;
 	}
 
-	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<Message | undefined> {
+	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<NoteMessage | undefined> {
 		const run = session.loaded?.store.run;
 		if (!journal || run?.isStarting) return undefined;
-		const { untold, hasForgotten, isAhead } = journal.model;
-		if (untold.length === 0 && !hasForgotten && !isAhead) return undefined;
+		const { unreportedChanges, hasLostListToCompaction, hasStaleList } = journal.model;
+		if (unreportedChanges.length === 0 && !hasLostListToCompaction && !hasStaleList) return undefined;
 		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
 		const note = (await modelModule.load()).takeDueNote(journal, run);
 		return note && { customType: NOTE_ENTRY, display: false, ...note };
@@ -57,7 +57,7 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 		if (!before) return undefined;
 		// Pi stores the result only after this event.
 		const model = (await modelModule.load()).afterResult(before.model, message);
-		if (model.unanswered.length > 0) return undefined;
+		if (model.pendingCallIds.length > 0) return undefined;
 		const journal = { ...before, model };
 		isBetweenTurns = true;
 		await sendAfterTurn(journal, ctx);
@@ -73,7 +73,7 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 	): Promise<MessageEndEventResult | undefined> {
 		if (message.role === "toolResult") return onResult(message, ctx);
 		if (message.role !== "assistant") return undefined;
-		isUnbriefed = message.stopReason === "error";
+		needsNoteAtStart = message.stopReason === "error";
 		const isLastWord = message.stopReason === "stop" && !message.content.some((part) => part.type === "toolCall");
 		if (isLastWord && ctx.hasPendingMessages()) {
 			isBetweenTurns = true;
@@ -84,22 +84,22 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 
 	pi.on(
 		"before_agent_start",
-		guard(async (_event, ctx) => {
-			isUnbriefed = false;
+		guardStale(async (_event, ctx) => {
+			needsNoteAtStart = false;
 			return { message: await noteFor(await journalOf(ctx), ctx) };
 		}),
 	);
 	pi.on(
 		"agent_start",
-		guard(async (_event, ctx) => {
-			if (isUnbriefed) await steer(ctx);
+		guardStale(async (_event, ctx) => {
+			if (needsNoteAtStart) await steer(ctx);
 		}),
 	);
-	pi.on("message_end", guard(afterMessage));
+	pi.on("message_end", guardStale(afterMessage));
 	pi.on(
 		"session_compact",
-		guard(async ({ willRetry }, ctx) => {
-			if (willRetry) isUnbriefed = true;
+		guardStale(async ({ willRetry }, ctx) => {
+			if (willRetry) needsNoteAtStart = true;
 			else if (isBetweenTurns) await steer(ctx);
 		}),
 	);
@@ -109,6 +109,6 @@ export function briefModel(pi: ExtensionAPI, session: Session, { remindAfter }: 
 	pi.on("turn_start", endGap);
 	pi.on("agent_end", endGap);
 	pi.on("agent_settled", () => {
-		isUnbriefed = true;
+		needsNoteAtStart = true;
 	});
 }

@@ -7,7 +7,7 @@ import type { Task } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 
 /** The list as far as the model should work on it: with a linked file's backlog, and without what a run leaves out. */
-export function inScope(list: List, run: Pick<ActiveRun, "offeredIn"> | undefined): List {
+export function offeredList(list: List, run: Pick<ActiveRun, "offeredIn"> | undefined): List {
 	const whole = withBacklog(list);
 	if (!run) return whole;
 	const isOffered = run.offeredIn(whole);
@@ -18,7 +18,7 @@ export function inScope(list: List, run: Pick<ActiveRun, "offeredIn"> | undefine
 }
 
 /** What the model needs to know of a task beside its subject. Empty if there is nothing. */
-export function taskBriefing(task: Task | undefined, list: List): string[] {
+export function detailsForModel(task: Task | undefined, list: List): string[] {
 	if (!task) return [];
 	const checks = checksOf(task).map((command) => `check: ${command}`);
 	const optional = isOptional(task) ? "optional: do it if you can, else leave it open" : [];

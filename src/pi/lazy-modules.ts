@@ -1,6 +1,6 @@
 type LocaleGlobals = Record<symbol, { locale?: string } | undefined>;
 
-export interface LateModule<Exports> {
+export interface LazyModule<Exports> {
 	loaded?: Exports;
 	load(): Promise<Exports>;
 }
@@ -10,31 +10,31 @@ export const languageState = (): { locale?: string } | undefined =>
 	(globalThis as LocaleGlobals)[Symbol.for("rpiv-i18n")];
 
 /** Each waits for the stage before it, since jiti hands out half-made modules while another import is under way. */
-function lateModule<Exports>(importModule: () => Promise<Exports>, earlier?: LateModule<unknown>): LateModule<Exports> {
+function lazyModule<Exports>(importModule: () => Promise<Exports>, earlier?: LazyModule<unknown>): LazyModule<Exports> {
 	let loading: Promise<Exports> | undefined;
 
 	async function importOrExplain(): Promise<Exports> {
 		await earlier?.load();
 		try {
-			late.loaded = await importModule();
-			return late.loaded;
+			lazy.loaded = await importModule();
+			return lazy.loaded;
 		} catch (cause) {
 			const message = `rpiv-todo-lean could not load; run /reload to try again: ${(cause as Error).message}`;
 			throw new Error(message, { cause });
 		}
 	}
 
-	const late: LateModule<Exports> = {
+	const lazy: LazyModule<Exports> = {
 		load() {
 			loading ??= importOrExplain();
 			return loading;
 		},
 	};
-	return late;
+	return lazy;
 }
 
 /** What it takes to read and show a list. */
-export const sessionModule = lateModule(async () => {
+export const sessionModule = lazyModule(async () => {
 	// Importing rpiv-i18n detects the language anew, which would undo its own extension's --locale flag.
 	const locale = languageState()?.locale;
 	const loaded = await import("./loaded-session.ts");
@@ -43,6 +43,6 @@ export const sessionModule = lateModule(async () => {
 });
 
 /** Upstream's tool is most of its cost, and a resume does not need that. */
-export const modelModule = lateModule(() => import("./model-side.ts"), sessionModule);
+export const modelModule = lazyModule(() => import("./model-side.ts"), sessionModule);
 
-export const commandsModule = lateModule(() => import("./command-session.ts"), modelModule);
+export const commandsModule = lazyModule(() => import("./command-session.ts"), modelModule);
