@@ -1,7 +1,7 @@
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
 	typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Equal as far as a session file can tell. */
+/** Whether two values would be saved as the same JSON. */
 export const sameJson = (left: unknown, right: unknown): boolean =>
 	left === right || JSON.stringify(left) === JSON.stringify(right);
 

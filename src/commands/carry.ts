@@ -20,7 +20,10 @@ import { linkConfirmation, readLinkable } from "./sync.ts";
 
 const asNew = (task: Task): TaskFields => ({ ...task, ...contentOfTask(task), metadata: ownMetadata(task) });
 
-/** Links the file too. Its edits since the other session last read it apply to the tasks that were carried. */
+/**
+ * Carries the tasks and links their file. If the file was edited since the other session last read it, those edits are
+ * applied to the carried tasks.
+ */
 async function carryWithLink(list: List, leftovers: Leftovers, link: Link, checklist: Checklist): Promise<PersonEdit> {
 	const backlog = new Set(leftovers.backlog);
 	const items = leftovers.tasks.filter((task) => !backlog.has(task)).map(asNew);

@@ -13,7 +13,10 @@ import { tasksWithFileId } from "./file-ids.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks, splitIds } from "./ids.ts";
 import { type CommandRequest, splitWord } from "./request.ts";
 
-/** The commit's subscribers confirm a change, so only the lack of one is told here. */
+/**
+ * Saves a person's edit. A saved change is confirmed by the store's subscribers, so this only reports an edit that
+ * changed nothing.
+ */
 export async function commitFromCommand({ store, ctx }: CommandRequest, makeEdit: edits.MakeEdit): Promise<void> {
 	const { isSaved, call, said } = await edits.commitPersonEdit(store, ctx, makeEdit);
 	// An import that adds nothing still says what it skipped.

@@ -11,7 +11,7 @@ import { SUBCOMMAND_NAMES, SUBCOMMANDS, type Subcommand, type SubcommandName, su
 
 /** A command line up to the cursor. */
 interface TypedLine {
-	/** All but the last word, which an offer replaces. */
+	/** Everything before the last word. A suggestion replaces only the last word. */
 	head: string;
 	typed: string;
 	/** The arguments ahead of that word. */
@@ -75,8 +75,8 @@ export function isAtFileName(input: string): boolean {
 }
 
 /**
- * Each value replaces all of `input`. A word that is already whole gets no offers, because with a menu open Enter
- * would pick from it and not run the command.
+ * Suggests completions for the arguments of `/todos`. Each suggestion's value replaces all of `input`. A word that is
+ * already complete gets none, because with a menu open Enter would pick from it instead of running the command.
  */
 export function completeArguments(input: string, list: List): AutocompleteItem[] | null {
 	const last = input.split(/[\s,，、]/).at(-1) ?? "";

@@ -6,7 +6,7 @@ import { notify } from "../ui/notify.ts";
 import { type CommandSession, splitWord } from "./request.ts";
 import { defaultSubcommandFor, SUBCOMMANDS, subcommandNamed, syntaxOf, usage } from "./subcommands.ts";
 
-/** False if the command was refused. */
+/** Runs what was typed after `/todos`. Returns false if the command was refused. */
 export async function runCommand(
 	typed: string,
 	ctx: ExtensionCommandContext,

@@ -11,7 +11,10 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 
 const MAX_BYTES = 100_000_000;
 
-/** Newest first. Pi's own listing parses every session, which takes seconds among thousands. */
+/**
+ * The session files in a folder, newest first. Pi's own listing parses every session, which takes seconds when there
+ * are thousands.
+ */
 async function sessionFiles(folder: string): Promise<{ path: string; size: number }[]> {
 	const names = await readdir(folder).catch(() => []);
 	const paths = names.filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name));
@@ -21,7 +24,10 @@ async function sessionFiles(folder: string): Promise<{ path: string; size: numbe
 		.sort((left, right) => right.time - left.time);
 }
 
-/** Undefined for a session of another folder, or one that never had a list. Throws if the file is damaged. */
+/**
+ * The open tasks in a session file. Returns undefined if the session is another folder's or never had a list, and
+ * throws if the file is damaged.
+ */
 function leftoversIn(bytes: Buffer, cwd: string): Leftovers | undefined {
 	if (!bytes.includes(STATE_ENTRY) && !bytes.includes(`"toolName":"${TOOL_NAME}"`)) return undefined;
 	const [header, ...entries] = parseSessionEntries(bytes.toString());
@@ -31,7 +37,7 @@ function leftoversIn(bytes: Buffer, cwd: string): Leftovers | undefined {
 	const session = SessionManager.inMemory(cwd, undefined, [header, ...entries]);
 	const seen = new Set<string | null>([null]);
 	for (const { id, parentId } of session.getEntries()) {
-		// Pi would walk for ever along a branch that leads back into itself.
+		// Pi would loop forever on a branch whose parent links form a cycle.
 		if (seen.has(id) || (!seen.has(parentId) && session.getEntry(parentId ?? "")))
 			throw new Error(translate("error.damaged"));
 		seen.add(id);
@@ -41,7 +47,10 @@ function leftoversIn(bytes: Buffer, cwd: string): Leftovers | undefined {
 	return changes.length > 0 ? leftoversOf(session, list) : undefined;
 }
 
-/** What this folder's newest session with a list has left. An older one's open tasks may have been finished since. */
+/**
+ * The open tasks of this folder's newest session that had a list. Older sessions are not searched, since their open
+ * tasks may have been finished since.
+ */
 export async function latestLeftovers(ctx: ExtensionContext): Promise<Leftovers | undefined> {
 	const { cwd, sessionManager } = ctx;
 	const folder = sessionManager.getSessionDir() || SessionManager.create(cwd).getSessionDir();

@@ -19,7 +19,7 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 import { addChecklist } from "./changes.ts";
 import type { CommandRequest } from "./request.ts";
 
-/** `@` is how Pi's editor completes a file name. */
+/** The file that a command's argument names. It may begin with `@`, which is how Pi's editor completes file names. */
 export function namedFile(input: string, cwd: string): NamedFile {
 	const source = input.replace(/^@/, "").replace(/^["'“‘](.*)["'”’]$/s, "$1") || "TODO.md";
 	return { source, path: resolve(cwd, source.replace(/^~(?=[\\/])/, homedir)) };
@@ -65,7 +65,8 @@ export async function exportFile(request: CommandRequest): Promise<void> {
 export async function copy(request: CommandRequest): Promise<void> {
 	const tasks = tasksToWrite(request);
 	const checklist = formatChecklist(tasks);
-	// A host's person may be on another machine, and Pi's last resort is an escape code on stdout.
+	// Only the terminal copies. A host's user may be on another machine, and Pi's fallback would write an escape code to
+	// the host's stdout.
 	const isCopied =
 		request.ctx.mode === "tui" &&
 		(await copyToClipboard(checklist).then(

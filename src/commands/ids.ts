@@ -45,7 +45,10 @@ export function namedTasks(input: string, list: List, includesDeleted = false): 
 const ID = String.raw`[#＃]?[\d０-９]+`;
 const COMMA = "[,，、;；]";
 const DASH = "[~～–—−－-]";
-/** Ids up to a colon, or else up to a space. There a dash needs spaces on both sides or neither, so `1 ~3 days` names one task. */
+/**
+ * Patterns for the ids at the start of a text, tried in order. The ids end at a colon, or else at a space. Without a
+ * colon, a range's dash needs spaces on both sides or on neither, so `1 ~3 days` names only task 1.
+ */
 const LEADING_IDS = [
 	new RegExp(String.raw`^(${ID}(?:\s*(?:${COMMA}|${DASH})\s*${ID})*)[,，]?(?:[:：]\s*|$)`),
 	new RegExp(String.raw`^(${ID}(?:(?:\s*${COMMA}\s*|${DASH}|\s+${DASH}\s+)${ID})*)[,，]?\s+`),

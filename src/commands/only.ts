@@ -8,7 +8,7 @@ import { refuseCommand } from "../settings/user-error.ts";
 import { normalize, truncate } from "../text.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks } from "./ids.ts";
 
-/** A heading, after those above it. */
+/** A heading and the headings above it, outermost first. */
 type Path = string[];
 
 const spacedWords = (text: string): string =>

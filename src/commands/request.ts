@@ -5,7 +5,7 @@ import type { Store } from "../store/store.ts";
 import type { Screen } from "../ui/screen.ts";
 
 export interface Runner {
-	/** Without a UI it resolves only when the run is over. */
+	/** Starts a run. Without a UI, the promise resolves only when the run is over. */
 	start(ctx: ExtensionContext, request?: RunRequest): Promise<void>;
 	stop(ctx: ExtensionContext): Promise<void>;
 }
@@ -16,7 +16,7 @@ export interface CommandSession {
 	boardKey?: string;
 	/** Aborts when the session ends. */
 	closing: AbortSignal;
-	/** From the session that `/new` replaced. */
+	/** The open tasks of the session that `/new` replaced. */
 	leftovers?: Leftovers;
 	runner: Runner;
 }

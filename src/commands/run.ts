@@ -15,7 +15,10 @@ const OPTIONS = {
 	commit: { type: "boolean" },
 } as const;
 
-/** A quote counts only where a word or an option's value begins, so that `Ann's.md` needs none. */
+/**
+ * One word of the arguments, possibly quoted. A quote counts only at the start of a word or of an option's value, so
+ * `Ann's.md` needs no quoting.
+ */
 const WORD = /(--\w+=|@)?(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|[“‘]([^”’]*)[”’])(?=\s|$)|\S+/g;
 
 function wordsIn(input: string): string[] {

@@ -1,3 +1,6 @@
+// `commands/` is `/todos`. Start here: the table in this file names every subcommand, and gives its syntax, its
+// completions and its handler. `dispatch.ts` runs one, and `complete.ts` suggests arguments.
+
 import type { State } from "../list/marks.ts";
 import { translate } from "../settings/languages.ts";
 import { normalize } from "../text.ts";

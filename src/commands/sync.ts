@@ -21,7 +21,10 @@ import { commitFromCommand } from "./changes.ts";
 import { namedFile } from "./files.ts";
 import type { CommandRequest } from "./request.ts";
 
-/** Relative where it can be, so that a fork in another worktree follows its own copy. */
+/**
+ * The path to save for a link. It is relative where possible, so that a session forked into another worktree follows
+ * that worktree's copy.
+ */
 function linkPath({ path }: NamedFile, cwd: string): string {
 	const inside = relative(cwd, path);
 	return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
@@ -43,7 +46,7 @@ export function readLinkable(file: NamedFile): Checklist {
 
 /** A file that has been read and found usable, but is not linked yet. */
 export interface PendingLink {
-	/** Gives the list as it would be with the link, and saves nothing. */
+	/** Returns the list as it would be with the link, and saves nothing. */
 	applyTo(list: List): Promise<List>;
 	save(): Promise<void>;
 }

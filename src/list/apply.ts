@@ -1,3 +1,7 @@
+// `list/` holds the task list and its rules, as functions from one list to the next. It never touches a Pi session, the
+// disk or the screen. Read `types.ts` and `call.ts` for the data, and then this file, which applies a call to a list.
+// `markdown/` reads and writes checklists, and `link/` keeps a list in sync with one.
+
 import { jsonBytes, sameJson } from "../json.ts";
 import { isTransitionValid, runUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
@@ -22,13 +26,13 @@ import type { List } from "./types.ts";
 
 export interface Applied {
 	list: List;
-	/** The tasks that the call created or named, `next` aside. */
+	/** The tasks that the call created or changed, not counting the one that `next` started. */
 	ids: number[];
 }
 
 const storedStatus = (state: State): TaskStatus => (state === "waiting" ? "pending" : state);
 
-/** Upstream gives only words for an error, so the list tells which rule the call broke. */
+/** Upstream reports an error only as English text, so we look at the list to work out which rule the call broke. */
 function reasonFor(message: string, list: List, action: TaskAction, fields: TaskFields): RefusalReason {
 	const id = action === "create" ? undefined : fields.id;
 	if (action === "create" && !fields.subject) return { code: "noSubject", message };
@@ -74,7 +78,8 @@ async function update(list: List, fields: TaskFields): Promise<Applied> {
 	const task = findTask(list, fields.id);
 	if (!task) return callUpstream(list, "update", fields);
 	const params = { ...fields, addBlockedBy: blockersIn(fields) };
-	// An empty value clears its field. Upstream can only remove by name.
+	// An empty value clears its field. Upstream cannot clear blockers or metadata as a whole, so each entry is removed by
+	// name.
 	const emptyText = (["description", "activeForm", "owner"] as const).find((field) => fields[field] === "");
 	if (emptyText && !task[emptyText]) return callUpstream(list, "update", { id: task.id, status: task.status });
 	if (fields.blockedBy?.length === 0) params.removeBlockedBy = task.blockedBy;
@@ -88,7 +93,7 @@ async function update(list: List, fields: TaskFields): Promise<Applied> {
 	const marks = marksToSave(state, reason, pickMarks(marksOf(task), fields));
 	if (!sameJson(marks, task.metadata?.[MARKS_KEY]))
 		params.metadata = { ...params.metadata, [MARKS_KEY]: marks ?? null };
-	// Upstream would find no field of its own in these calls.
+	// Upstream refuses an update that has none of its own fields, so these calls restate the status.
 	if (
 		[fields.blockedBy, fields.reason, fields.phase, fields.before, fields.checks].some((value) => value !== undefined)
 	) {
@@ -97,7 +102,7 @@ async function update(list: List, fields: TaskFields): Promise<Applied> {
 
 	const updated = await callUpstream(list, "update", params);
 	const changed = findTask(updated.list, task.id);
-	// Upstream has just made this object, so no saved list shares it.
+	// Changing it in place is safe: upstream has just created this object, so no saved list shares it.
 	if (emptyText) delete changed?.[emptyText];
 	if (fields.metadata) refuseOverLimit("metadata", jsonBytes(ownMetadata(changed)), () => jsonBytes(ownMetadata(task)));
 	return updated;
@@ -111,7 +116,8 @@ async function applyBatch(list: List, action: TaskAction, items: TaskFields[]): 
 		return applied.ids;
 	}
 
-	// Upstream wants a blocker to exist, so an item that names a later one gets its blockers last.
+	// Upstream requires a blocker to exist already, so an item that names a later item gets its blockers after all have
+	// been created.
 	const waitsForLater: number[] = [];
 	const isLater = (id: number): boolean => id > batch.list.nextId && id < list.nextId + items.length;
 	for (const [index, item] of items.entries()) {
@@ -136,7 +142,7 @@ function place(list: List, ids: number[], items: TaskFields[]): List {
 
 async function applyChange(list: List, call: Call): Promise<Applied> {
 	const items = itemsOf(call);
-	// Each link costs upstream a search of the list, so too many are refused before any is made.
+	// Upstream searches the list for each blocker, so an oversized call is refused before any of that work.
 	refuseOverLimit("blockers", items.flatMap(blockersIn).length);
 	refuseOverLimit("tasks", items.length);
 	let applied: Applied;
@@ -157,7 +163,10 @@ async function applyChange(list: List, call: Call): Promise<Applied> {
 	return { ...applied, list: (await update(applied.list, { id: call.next, status: "in_progress" })).list };
 }
 
-/** Applies a call as a series of upstream calls. All or nothing: it throws a Refusal and `list` stands. */
+/**
+ * Applies a call as a series of upstream calls, and returns the new list. If any step fails it throws a Refusal. `list`
+ * itself is never modified.
+ */
 export async function applyCall(list: List, call: Call): Promise<Applied> {
 	if (call.action === "list") return { list, ids: [] };
 	if (call.action === "get") return { ...(await callUpstream({ ...list, tasks: allTasks(list) }, "get", call)), list };

@@ -11,7 +11,10 @@ export function archiveFinished(list: List, firstId: number, keep: number): List
 	return { ...list, tasks: list.tasks.filter((task) => !old.has(task)), unlisted };
 }
 
-/** Upstream can edit only listed tasks, so these leave the archive or the backlog for the length of an edit. */
+/**
+ * Upstream can edit only what is in `tasks`, so this moves these tasks there from `unlisted`. `returnUnchanged` moves
+ * them back.
+ */
 export function bringIntoList(list: List, ids: number[]): List {
 	if (list.unlisted.length === 0) return list;
 	const missing = new Set(ids.filter((id) => id < list.nextId));
@@ -21,7 +24,10 @@ export function bringIntoList(list: List, ids: number[]): List {
 	return { ...list, tasks, unlisted: list.unlisted.filter(({ id }) => !missing.has(id)) };
 }
 
-/** These tasks and all that block them, however indirectly. A cycle may lead through the archive. */
+/**
+ * These tasks and everything that blocks them, directly or not. Upstream needs them all to detect a cycle that leads
+ * through archived tasks.
+ */
 export function withBlockers(list: List, ids: number[]): number[] {
 	if (list.unlisted.length === 0 || ids.length === 0) return ids;
 	const tasks = byId(allTasks(list));
@@ -30,7 +36,7 @@ export function withBlockers(list: List, ids: number[]): number[] {
 	return [...found];
 }
 
-/** Ends `bringIntoList`: the tasks that the edit left as they were go back. */
+/** Follows `bringIntoList`: moves the tasks that the edit did not change back to `unlisted`. */
 export function returnUnchanged(original: List, edited: List): List {
 	if (edited.unlisted === original.unlisted) return edited;
 	const present = byId(allTasks(edited));

@@ -10,14 +10,17 @@ export interface TaskFields extends Partial<Omit<Task, "status">>, Marks {
 	removeBlockedBy?: number[];
 }
 
-/** A request with one meaning, whoever made it. */
+/** A call of the tool, after any mistakes in it have been repaired. A person's edits are expressed as calls too. */
 export interface Call extends TaskFields {
 	action: TaskAction;
 	includeDeleted?: boolean;
 	next?: number;
 	end?: boolean;
 	tasks?: TaskFields[];
-	/** A batch that came under another tool's name for it. Hosts find it so in a result's `params`. */
+	/**
+	 * The batch, if the model sent it under the name that other todo tools use. Hosts see it under that name in a
+	 * result's `params`.
+	 */
 	todos?: TaskFields[];
 }
 
@@ -32,7 +35,10 @@ export const blockersIn = (fields: TaskFields): number[] => [
 	...(fields.addBlockedBy ?? []),
 ];
 
-/** The ids by which a call points at tasks. An id on `create` is only a label. */
+/**
+ * The ids of the existing tasks that a call refers to. An `id` on `create` is only the model's own label, and does not
+ * count.
+ */
 export function namedIds(call: Call): number[] {
 	const inItem = (item: TaskFields): (number | undefined)[] => [
 		call.action === "create" ? undefined : item.id,
@@ -42,7 +48,7 @@ export function namedIds(call: Call): number[] {
 	return [call.next, ...[call, ...(batchOf(call) ?? [])].flatMap(inItem)].filter((id) => id !== undefined);
 }
 
-/** The same call about other ids. */
+/** A copy of the call in which each id is replaced by `newId(id)`. */
 export function renumber(call: Call, newId: (id: number) => number): Call {
 	function inFields<T extends TaskFields>(fields: T): T {
 		const changed: TaskFields = {};

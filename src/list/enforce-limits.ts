@@ -7,12 +7,15 @@ import { Refusal, refuse } from "./refusal.ts";
 import { dropTasks } from "./tasks.ts";
 import type { List } from "./types.ts";
 
-/** What is already past a limit may stay or shrink, so that a saved list can be worked down. */
+/**
+ * Throws if a size is over its limit. A value that was over the limit before may stay or shrink, so that an oversized
+ * saved list can still be worked on.
+ */
 export function refuseOverLimit(limit: LimitName, size: number, sizeBefore: () => number = () => 0): void {
 	if (size > LIMITS[limit] && size > sizeBefore()) refuse({ code: "limit", limit });
 }
 
-/** Stops just past the limit, so no input can exhaust the stack. */
+/** How deeply a value is nested. It stops counting just past the limit, so that no input can overflow the stack. */
 function jsonDepth(value: unknown, above = 0): number {
 	if (typeof value !== "object" || value === null) return above;
 	const depth = above + 1;
@@ -30,10 +33,13 @@ export function refuseOversizedFields(fields: TaskFields): void {
 	refuseOverLimit("metadata", jsonBytes(fields.metadata));
 }
 
-// Tasks are never changed in place, so each is measured once.
+// A cache of sizes. Tasks are never changed in place, so each needs measuring only once.
 const measured = new WeakMap<Task, number>();
 
-/** Every task counts with the longest status, so a full list can still be worked through. */
+/**
+ * A task's size as JSON. It is measured with the longest status, so that changing a status never pushes a full list
+ * over its limit.
+ */
 function taskBytes(task: Task): number {
 	let bytes = measured.get(task);
 	if (bytes === undefined) {
@@ -52,7 +58,10 @@ function refuseOversizedList(before: Task[], after: Task[]): void {
 	refuseOverLimit("list", listBytes(after), () => listBytes(before));
 }
 
-/** Deleted tasks count towards the limits, so they make way before a change is refused. The archive does not count. */
+/**
+ * Returns the list if it is within the limits, and otherwise throws. Deleted tasks are removed for good first if that
+ * makes it fit. Unlisted tasks do not count.
+ */
 export function enforceLimits(before: List, after: List): List {
 	try {
 		refuseOversizedList(before.tasks, after.tasks);

@@ -4,7 +4,10 @@ import type { List } from "./types.ts";
 
 export const HEADING_SEPARATOR = " › ";
 
-/** Gives the headings above a task, outermost first. Only a linked file's box has more of them than its phase shows. */
+/**
+ * Returns a function that gives the headings above a task, outermost first. For a task that is not in a linked file,
+ * they come from its phase.
+ */
 export function headingsIn({ link }: List): (task: Task) => string[] {
 	const syncedTasks = new Map(link?.syncedTasks.map(({ id, headings }) => [id, headings]));
 	return (task) => syncedTasks.get(task.id) ?? phaseOf(task)?.split(HEADING_SEPARATOR) ?? [];
@@ -13,7 +16,10 @@ export function headingsIn({ link }: List): (task: Task) => string[] {
 export const isUnder = (headings: string[], outer: string[]): boolean =>
 	outer.every((heading, level) => headings[level] === heading);
 
-/** Gives a task's headings as one line. A title that stands above the whole file says nothing, and is left out. */
+/**
+ * Returns a function that gives a task's headings as one line. A title above the whole file adds nothing, and is left
+ * out.
+ */
 export function headingLineIn(list: List): (task: Task) => string {
 	const headingsOf = headingsIn(list);
 	const outermost = new Set(list.link?.syncedTasks.map(({ headings, phase }) => headings?.[0] ?? phase));

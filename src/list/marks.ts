@@ -4,7 +4,10 @@ import type { Task, TaskStatus } from "../upstream/schema.ts";
 /** Hosts know only upstream's fields and statuses, so what we add lives under this key of `metadata`. */
 export const MARKS_KEY = "rpiv-todo-lean";
 
-/** The marks that a task keeps whatever its state. Calls, checklists and the linked file all carry them by these names. */
+/**
+ * "Marks" are the fields that we add to upstream's tasks. Calls, checklists and the linked file all carry them under
+ * these names.
+ */
 export interface Marks {
 	phase?: string;
 	/** How many tasks of its checklist it is nested in. */
@@ -15,7 +18,7 @@ export interface Marks {
 	optional?: boolean;
 }
 
-/** For each mark, the value that removes it, and how to tell a saved value that counts. */
+/** For each mark: the value that removes it, and a test of whether a saved value is valid and not empty. */
 const MARKS: { [Name in keyof Required<Marks>]: { empty: Marks[Name]; isSet(value: unknown): boolean } } = {
 	phase: { empty: "", isSet: (value) => typeof value === "string" && value !== "" },
 	depth: { empty: 0, isSet: (value) => typeof value === "number" && value > 0 },
@@ -63,7 +66,8 @@ function savedReason(task: Task): string | undefined {
 	return typeof reason === "string" ? reason : undefined;
 }
 
-// Upstream changes a status and leaves the marks, so a reason counts only with its own status.
+// Upstream can change a task's status without touching our marks, so a saved reason counts only while the status fits
+// it.
 export const isWaiting = (task: Task): boolean =>
 	task.status === "pending" && task.metadata !== undefined && savedReason(task) !== undefined;
 
@@ -84,7 +88,10 @@ export const checksOf = (task: Task): string[] => mark(task, "checks") ?? [];
 
 export const isOptional = (task: Task): boolean => mark(task, "optional") ?? false;
 
-/** Whether a heading goes above this task. Tasks with no phase need one only after some that have one. */
+/**
+ * Whether to show a heading above this task. Tasks without a phase need a heading only when they follow tasks that have
+ * one.
+ */
 export const changesPhase = (tasks: Task[], index: number): boolean =>
 	phaseOf(tasks[index]) !== (index > 0 ? phaseOf(tasks[index - 1]) : undefined);
 

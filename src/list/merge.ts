@@ -12,8 +12,9 @@ export interface Merged extends Applied {
 }
 
 /**
- * Adds the items that the list does not have yet. Each listed task stands for one item with its subject, unless the two
- * are in different phases. An item's `blockedBy` names other items by their `id`, and any other blocker is dropped.
+ * Adds the items that the list does not have yet. An existing task matches at most one item: one with the same subject,
+ * unless the two are in different phases. An item's `blockedBy` names other items by their `id`, and any other blocker
+ * is dropped.
  */
 export async function mergeTasks(list: List, items: TaskFields[]): Promise<Merged> {
 	const listed = pairWithTasks(items, allTasks(list));

@@ -12,24 +12,26 @@ export async function reopenTasks(list: List, ids: number[]): Promise<List> {
 	const reopened = new Set(ids);
 	const reachable = bringIntoList(list, ids);
 	const tasks = reachable.tasks.map((task): Task => (reopened.has(task.id) ? { ...task, status: "pending" } : task));
-	// Setting the status again takes off the marks of a wait or a drop.
+	// An update to `pending` also removes the saved reason of a waiting or dropped task.
 	const items = ids.map((id) => ({ id, status: "pending" as const }));
 	return (await applyCall({ ...reachable, tasks }, { action: "update", tasks: items })).list;
 }
 
-/** The tasks of a linked file stay for as long as it has them. */
+/** Removes the finished tasks, except those of a linked file, which stay for as long as the file has them. */
 export function dropFinished(list: List): List {
 	const ofFile = fileIds(list);
 	return dropTasks(list, (task) => !isOpen(task) && !ofFile.has(task.id));
 }
 
-/** An id that the model may have seen is never given out again, so `nextId` does not go back. */
+/**
+ * Returns to an earlier list. `nextId` does not go back, so that an id that the model may have seen is never reused.
+ */
 export const restore = (list: List, earlier: List): List => ({
 	...earlier,
 	nextId: Math.max(earlier.nextId, list.nextId),
 });
 
-/** Gives tasks that were just put in a place the phase of that place, if neither neighbour shares theirs. */
+/** After a move: a task that has landed among another phase's tasks takes on that phase. */
 export async function joinPhase(list: List, ids: number[], side: Side): Promise<List> {
 	const moved = new Set(ids);
 	const first = list.tasks.findIndex(({ id }) => moved.has(id));

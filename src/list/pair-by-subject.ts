@@ -7,14 +7,17 @@ interface Named {
 	phase?: string;
 }
 
-/** Pairs items, in order, with others of the same subject. Two that are in different phases are no pair. */
-export function pairBySubject<ChecklistItem extends Named, Other>(
-	items: ChecklistItem[],
+/**
+ * Pairs each item with the first free entry of `others` that has the same subject. Two that are in different phases are
+ * never paired.
+ */
+export function pairBySubject<Item extends Named, Other>(
+	items: Item[],
 	others: Other[],
 	nameOf: (other: Other) => Named,
-): Map<ChecklistItem, Other> {
+): Map<Item, Other> {
 	const unpaired = Map.groupBy(others, (other) => normalize(nameOf(other).subject ?? ""));
-	const pairs = new Map<ChecklistItem, Other>();
+	const pairs = new Map<Item, Other>();
 	function pairWhere(fits: (left: string | undefined, right: string | undefined) => boolean): void {
 		for (const item of items.filter((each) => !pairs.has(each))) {
 			const namesakes = unpaired.get(normalize(item.subject ?? "")) ?? [];
@@ -27,7 +30,5 @@ export function pairBySubject<ChecklistItem extends Named, Other>(
 	return pairs;
 }
 
-export const pairWithTasks = <ChecklistItem extends Named>(
-	items: ChecklistItem[],
-	tasks: Task[],
-): Map<ChecklistItem, Task> => pairBySubject(items, tasks, (task) => ({ subject: task.subject, phase: phaseOf(task) }));
+export const pairWithTasks = <Item extends Named>(items: Item[], tasks: Task[]): Map<Item, Task> =>
+	pairBySubject(items, tasks, (task) => ({ subject: task.subject, phase: phaseOf(task) }));

@@ -3,13 +3,16 @@ import { idsOf, isOpen } from "./tasks.ts";
 import type { List } from "./types.ts";
 import { fileIds, withWholeFile } from "./views.ts";
 
-/** The tasks that the overlay shows and counts. It follows from the session's history, so it is never saved. */
+/**
+ * The current plan: the tasks that the overlay shows and counts. It is derived from the session's history, and never
+ * saved.
+ */
 export interface Plan {
 	/** Every task from this id on belongs to it. */
 	firstId: number;
-	/** So do these, which were open while it ran. */
+	/** Earlier tasks that belong to it too, because they were still open. */
 	carried: ReadonlySet<number>;
-	/** A prompt has come since the model last added to it, so the next create may begin another. */
+	/** The person has sent a prompt since the model last added a task, so the next `create` may begin a new plan. */
 	isPrompted: boolean;
 }
 
@@ -21,7 +24,7 @@ const isIn = (plan: Plan, { id }: Task): boolean => id >= plan.firstId || plan.c
 
 export const planTasks = (plan: Plan, list: TaskState): Task[] => list.tasks.filter((task) => isIn(plan, task));
 
-/** The plan as a person sees it: with the whole of a linked file, so that its count is true. */
+/** The plan's tasks as a person sees them. They include all of a linked file, so that the overlay's count is right. */
 export function wholePlan(plan: Plan, list: List): Task[] {
 	const tasks = planTasks(plan, list);
 	if (!list.link || tasks.length === 0) return tasks;
@@ -35,7 +38,10 @@ export function planAfterPrompt(plan: Plan, list: TaskState): Plan {
 	return plan.isPrompted ? plan : { ...plan, isPrompted: true };
 }
 
-/** A batch that a person brings in needs no prompt, since there may never be one: `/todos run` sends none. */
+/**
+ * Whether a change begins a new plan. That normally takes a prompt first, but a person's import does not, since `/todos
+ * run` may follow it with no prompt at all.
+ */
 export function beginsPlan(plan: Plan, before: TaskState, after: TaskState, isPersonsBatch: boolean): boolean {
 	const added = after.nextId - before.nextId;
 	return (
@@ -48,7 +54,10 @@ export function withOpenTasks(plan: Plan, list: TaskState): Plan {
 	return outside.length > 0 ? { ...plan, carried: new Set([...plan.carried, ...idsOf(outside)]) } : plan;
 }
 
-/** A task that someone else slips in does not count as the model's first create after a prompt. */
+/**
+ * The plan after a change. Only the model's own `create` resets `isPrompted`, so a task that someone else adds in
+ * between does not.
+ */
 export function planAfterChange(
 	plan: Plan,
 	before: TaskState,

@@ -11,13 +11,19 @@ export type RefusalReason =
 	| { code: "badPlace"; id: number }
 	| { code: "nextIsChanged" }
 	| { code: "needlessReason"; id: number }
-	/** A call that could not be read. Only a caller of the tool can make one, so the advice is in English. */
+	/**
+	 * A call of the tool that is malformed or cannot be applied as meant. No person makes such a call, so the advice is
+	 * in English.
+	 */
 	| { code: "unreadable"; advice: string };
 
-/** A request that is turned down. The model's side and the person's side each put the reason in words. */
+/**
+ * Thrown when a rule of the list turns a request down. `model/refusals.ts` words it for the model, and `ui/errors.ts`
+ * for a person.
+ */
 export class Refusal extends Error {
 	readonly reason: RefusalReason;
-	/** The place in a batch of the item at fault, from 1. */
+	/** In a batch, which item is at fault, counted from 1. */
 	item?: number;
 
 	constructor(reason: RefusalReason) {

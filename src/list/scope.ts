@@ -7,11 +7,14 @@ import type { List } from "./types.ts";
 /** The part of a list that `--only` chose. With neither field it is the whole list. */
 export interface Scope {
 	only?: number[];
-	/** The heading that was named, after those above it. A box that is added under it later is in scope too. */
+	/**
+	 * The heading that `--only` named, preceded by the headings above it. A box that is added under it later is in scope
+	 * too.
+	 */
 	heading?: string[];
 }
 
-/** For each entry of a nested list, the places in the list of those directly under it. */
+/** For each entry of a nested list, the indexes of its direct children. */
 export function childrenIn(entries: { depth?: number }[]): number[][] {
 	const children = entries.map((): number[] => []);
 	const lastAtDepth: number[] = [];
@@ -37,7 +40,7 @@ export function withNested(list: List, ids: Iterable<number>): Set<number> {
 	if (found.size === 0) return found;
 	const tasks = byId(allTasks(list));
 	const inFile = childIds(list.link?.syncedTasks ?? []);
-	// An imported checklist has left only its blockers and depths to show what was nested.
+	// An imported checklist has no link, so its nesting has to be recovered from blockers and depths.
 	function deeperBlockers(task: Task | undefined): number[] {
 		const blockers = task?.blockedBy?.flatMap((id) => tasks.get(id) ?? []) ?? [];
 		return idsOf(blockers.filter((blocker) => task && depthOf(blocker) > depthOf(task)));
@@ -46,7 +49,7 @@ export function withNested(list: List, ids: Iterable<number>): Set<number> {
 	return found;
 }
 
-/** Gives a test of whether a task of this list is in scope. */
+/** Returns a function that tells whether a task of this list is in scope. */
 export function scopeTest(list: List, { only, heading }: Scope): (id: number) => boolean {
 	if (!only) return () => true;
 	const headingsOf = headingsIn(list);

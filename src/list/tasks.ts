@@ -24,7 +24,7 @@ export const idsOf = (tasks: Task[]): number[] => tasks.map((task) => task.id);
 export const findTask = (list: List, id: number | undefined): Task | undefined =>
 	list.tasks.find((task) => task.id === id) ?? list.unlisted.find((task) => task.id === id);
 
-/** For many ids, where `findTask` would search the list for each. */
+/** Looks up many tasks in one pass over the list. */
 export function findTasks(list: List, ids: Iterable<number | undefined>): Map<number, Task> {
 	const wanted = new Set(ids);
 	return byId(allTasks(list).filter(({ id }) => wanted.has(id)));
@@ -36,7 +36,7 @@ export const openTasks = ({ tasks }: TaskState): Task[] => [
 	...tasks.filter((task) => task.status === "pending"),
 ];
 
-/** Gives the blockers of a task that still block it. */
+/** Returns a function that gives those of a task's blockers that are still open. */
 export function openBlockers({ tasks, unlisted = [] }: TaskState & Partial<List>): (task: Task) => number[] {
 	let open: Set<number> | undefined;
 	return ({ blockedBy }) => {
@@ -53,7 +53,7 @@ export function readyTasks(list: TaskState): Task[] {
 	return list.tasks.filter((task) => stateOf(task) === "pending" && blockersOf(task).length === 0);
 }
 
-/** The task that work is on, or would go on with. */
+/** The task in progress, or else the first that is ready. */
 export const currentTask = (list: TaskState): Task | undefined => list.tasks.find(isActive) ?? readyTasks(list)[0];
 
 export function withBlockedBy({ blockedBy: _old, ...task }: Task, blockedBy: number[]): Task {
@@ -72,7 +72,7 @@ export function dropTasks(list: List, shouldDrop: (task: Task) => boolean): List
 	return { ...list, tasks: kept(list.tasks), unlisted: kept(list.unlisted) };
 }
 
-/** Field by field, since a resume compares every saved list with the one before it. */
+/** Compares field by field for speed, since a resume compares every saved list with the one before it. */
 const isSameTask = (left: Task | undefined, right: Task | undefined): boolean =>
 	left === right ||
 	(!!left &&
@@ -86,7 +86,10 @@ const isSameTask = (left: Task | undefined, right: Task | undefined): boolean =>
 		(left.blockedBy === right.blockedBy || sameJson(left.blockedBy, right.blockedBy)) &&
 		(left.metadata === right.metadata || sameJson(left.metadata, right.metadata)));
 
-/** The tasks that were added, removed or changed. A move, or a move into or out of `unlisted`, changes none. */
+/**
+ * The ids of the tasks that were added, removed or changed. Moving a task, also into or out of `unlisted`, does not
+ * count.
+ */
 export function changedIds(before: List, after: List): number[] {
 	const isUnlistedSame = before.unlisted === after.unlisted;
 	const [old, current] = isUnlistedSame ? [before.tasks, after.tasks] : [allTasks(before), allTasks(after)];
@@ -109,7 +112,7 @@ export const isSameList = (left: TaskState, right: TaskState): boolean =>
 	left.tasks.length === right.tasks.length &&
 	left.tasks.every((task, index) => isSameTask(task, right.tasks[index]));
 
-// Tasks are never changed in place, so each subject is folded once.
+// A cache for `subjectKey`. Tasks are never changed in place, so each subject needs normalizing only once.
 const subjectKeys = new WeakMap<Task, string>();
 
 /** Equal for subjects that differ only in letter case, spacing or character width. */

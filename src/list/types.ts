@@ -1,7 +1,10 @@
 import type { Task, TaskState } from "../upstream/schema.ts";
 import type { Marks, State } from "./marks.ts";
 
-/** A session's tasks. `tasks` is the part that every entry saves and hosts draw. `views.ts` has the wider views. */
+/**
+ * A session's tasks. `tasks` holds the "listed" ones, which every entry saves and hosts draw. `views.ts` combines them
+ * with the unlisted ones.
+ */
 export interface List extends TaskState {
 	/**
 	 * The tasks that are saved only when they change, to keep the session file small. The finished ones are the archive,
@@ -22,7 +25,10 @@ export interface TaskContent extends StateAndReason, Marks {
 	description?: string;
 }
 
-/** What the linked file said of a task when it was last read. Each side's changes are found by comparing with it. */
+/**
+ * What the linked file said of a task when it was last read. Comparing with this shows what the file has changed since,
+ * and what the list has.
+ */
 export interface SyncedTask extends TaskContent {
 	id: number;
 	/** The headings above it, outermost first, if there are several. */

@@ -10,7 +10,9 @@ export const withBacklog = (list: List): List => withFileTasks(list, isOpen);
 /** The list with every task of the linked file in `tasks`, finished ones too. It is what a person expects to see. */
 export const withWholeFile = (list: List): List => withFileTasks(list, () => true);
 
-/** Each task that joins goes after the listed tasks that come before it in the file. */
+/**
+ * Moves the file's wanted tasks from `unlisted` to `tasks`, each after the listed tasks that precede it in the file.
+ */
 function withFileTasks(list: List, isWanted: (task: Task) => boolean): List {
 	const { link, tasks, unlisted } = list;
 	if (!link || unlisted.length === 0) return list;

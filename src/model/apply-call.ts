@@ -46,19 +46,22 @@ export interface AppliedToolCall extends Edit, Applied {
 	completed: Task[];
 	/** Why `next` was not started. */
 	skippedNext?: string;
-	/** Where the call did less than it asked for. */
+	/** Sentences for the reply, about anything that the call asked for and did not get. */
 	remarks: string[];
 	passedChecks?: Map<string, number[]>;
 	hasClosingCheckFailed?: boolean;
 }
 
-/** `count` is for the card: the tasks that were listed or cleared. */
+/** `count` is how many tasks were listed or cleared, which the call's card shows. */
 interface ReplyText {
 	text: string;
 	count?: number;
 }
 
-/** `callId` is the model's tool call. Another extension's request has none. */
+/**
+ * Turns the arguments that were sent into a call, or throws a Refusal. `callId` identifies the model's tool call, and
+ * is undefined for another extension's request.
+ */
 export function interpretCall(args: unknown, callId: string | undefined, journal: Journal): Call {
 	if (callId === undefined) return resolveMeaning(repair(args), journal.list);
 	const repaired = readPrepared(args);
@@ -67,7 +70,10 @@ export function interpretCall(args: unknown, callId: string | undefined, journal
 	return resolveMeaning({ ...repaired, call }, journal.list);
 }
 
-/** A clear spares a linked file's tasks and, if it is the model's, what others have just written. */
+/**
+ * A `clear` keeps a linked file's tasks. The model's `clear` also keeps what others have just written. Returns
+ * undefined if there is nothing to keep.
+ */
 function clearWithExceptions(
 	journal: Journal,
 	isModel: boolean,
@@ -95,7 +101,7 @@ function refuseEndingWaits({ ids, list }: Applied, before: List, held: ReadonlyS
 	}
 }
 
-/** A tick on a parent says that all the boxes under it are settled. */
+/** A tick on a parent claims that everything under it is done, so the model may not give one earlier. */
 function refuseEarlyParents(completed: Task[], list: List): void {
 	const openUnder = (parents: Task[]): Task[] =>
 		[...findTasks(list, withNested(list, idsOf(parents))).values()].filter((task) => isOpen(task) && !isOptional(task));
@@ -130,7 +136,9 @@ export async function applyToolCall(
 	return { ...done, ...applied, completed };
 }
 
-/** The task whose details go with the reply to a create or an update: the one that it started, or else the current one. */
+/**
+ * The task whose details go with the reply to a create or an update: the one that it started, or else the current one.
+ */
 export function taskToDescribe({ call, ids, list }: AppliedToolCall, run: ActiveRun): Task | undefined {
 	if (call.action !== "create" && call.action !== "update") return undefined;
 	const offered = offeredList(list, run);
@@ -155,7 +163,7 @@ export async function replyTo(
 	const task = findTask(before, call.id);
 	if (task && call.action === "get") return { text: await getReply(task, list) };
 	if (task && call.action === "delete") return { text: `Deleted #${task.id}: ${sanitizeTerminalText(task.subject)}` };
-	// This call's own change says nothing of who wrote a task.
+	// When asking who last edited a task, this call's own change must not count.
 	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
 	const offered = offeredList(list, run);
 	const text = changeReply({

@@ -25,7 +25,7 @@ export function checksFor(completed: Task[], terms: Terms | undefined): Map<stri
 	return checks;
 }
 
-/** Through Pi's `bash`, so that permission extensions and sandboxes apply. */
+/** Runs a command through Pi's `bash` tool, so that permission extensions and sandboxes apply. */
 export async function runInBash(
 	command: string,
 	{ ctx, timeoutSeconds }: Shell,
@@ -37,15 +37,16 @@ export async function runInBash(
 	ctx.signal?.throwIfAborted();
 	const { content } = truncateTail(resultText(result), OUTPUT_LIMITS);
 	const output = sanitizeLines(content);
-	// Pi times only the calls that reach their tool.
+	// Pi reports a duration only for a call that reached its tool, so an error without one means that the call was
+	// blocked.
 	if (isError && durationMs === undefined) return { status: "notRun", output };
 	const exitCode = isRecord(result.structuredContent) ? result.structuredContent.exit_code : undefined;
 	return { status: isError || exitCode ? "failed" : "passed", output, hasExitCode: typeof exitCode === "number" };
 }
 
 /**
- * Some extensions replace `bash` with one that reports success while a command is still running, and gives no exit code.
- * There, only a marker that is printed after the command has succeeded proves a pass.
+ * Some extensions replace `bash` with one that reports success while a command is still running, and gives no exit
+ * code. There, only a marker that is printed after the command has succeeded proves a pass.
  */
 export async function runCheck(store: Store, command: string, shell: Shell): Promise<CommandResult> {
 	if (!store.bashLacksExitCode) {
@@ -78,7 +79,9 @@ function describeFailure({ command, status, output, ids, advice }: Failure, park
 	];
 }
 
-/** Counts a failure against its tasks, and parks those that have had too many. Gives the reply to the call. */
+/**
+ * Counts a failure against its tasks, and makes those wait that have failed too often. Returns the reply to the call.
+ */
 export async function recordFailure(store: Store, { ctx, callId }: Shell, failure: Failure): Promise<string> {
 	const { failedChecks, run } = store;
 	// A check that could not be run, or had no time left, is not the task's fault.

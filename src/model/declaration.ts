@@ -43,7 +43,7 @@ export function declareTool({ schema, guidance }: Config, mayEnd: boolean): Omit
 	const upstream = strippedSchema();
 	const known = { ...upstream.properties, ...ADDED_FIELDS };
 	known.status.enum?.push("waiting");
-	// The minimal schema has no reason anywhere.
+	// The minimal schema leaves out `reason`, in batch items too.
 	if (schema === "minimal") known.tasks = batchSchema(TASK_FIELDS);
 	const fields = schema === "minimal" ? MINIMAL_FIELDS : FIELDS.filter((name) => mayEnd || name !== "end");
 	return {

@@ -32,12 +32,15 @@ const STATE_VERBS: Record<State, string> = {
 	deleted: "removed",
 };
 
-/** A task before an author's first change to it, and after their last. */
+/**
+ * The net effect of one author's changes on a task: `old` is from before their first change, and `task` from after
+ * their last.
+ */
 interface TaskEdit {
 	old?: Task;
 	task?: Task;
 	isMoved: boolean;
-	/** It was open when they took it away. */
+	/** The task was still open when it was deleted or removed. */
 	isRemoved: boolean;
 }
 
@@ -81,7 +84,10 @@ function verbsFor(edit: TaskEdit): string[] {
 	return [sameJson(old, task) ? "left unchanged" : "edited"];
 }
 
-/** What the author did, with their words, and the state that the task is in `now`, whoever put it there. */
+/**
+ * One line on what an author did to a task, with any text that they wrote. It also gives the task's state `now`, which
+ * someone else may have changed since.
+ */
 function editLine(id: number, edit: TaskEdit, now: Task | undefined): string {
 	const verbs = verbsFor(edit).join(", ");
 	const reason = now && reasonOf(now);
@@ -98,7 +104,7 @@ function editLine(id: number, edit: TaskEdit, now: Task | undefined): string {
 
 function isReordered({ before, after, ids }: Change): boolean {
 	const was = new Set(idsOf(before.tasks));
-	// A backlog's tasks join the list unasked.
+	// Tasks also enter the list from a long file's backlog, which is not a reordering.
 	const involved = was.union(new Set(ids));
 	const is = new Set(idsOf(after.tasks).filter((id) => involved.has(id)));
 	const ifOnlyAppended = [...was].filter((id) => is.has(id)).concat([...is.difference(was)]);
@@ -106,15 +112,16 @@ function isReordered({ before, after, ids }: Change): boolean {
 }
 
 /**
- * The changes that the model has yet to hear of, author by author. The person's have first claim on the room. Tasks that
- * were only added are left out if the plan follows.
+ * Describes the changes that the model has not been told of, grouped by author. The person's come first, since the note
+ * has a size limit. If the whole plan follows in the same note, tasks that were only added are left out.
  */
 export function describeChanges(unreportedChanges: Change[], list: List, isPlanFollowing: boolean): string[] {
 	const parts: string[] = [];
 	const present = byId(allTasks(list));
 	let hasRemoval = false;
 	for (const by of AUTHORS) {
-		// The backlog that leaves with a link is no removal.
+		// Unlinking a long file removes its backlog from the list, which must not be reported as work that is no longer
+		// wanted.
 		const all = unreportedChanges.filter((change) => change.by === by && change.op !== "sync off");
 		const emptied = all.findLastIndex(({ restartsIds, after }) => restartsIds && after.tasks.length === 0);
 		if (emptied >= 0) parts.push(EMPTIED[by] ?? "The todo list was emptied.");

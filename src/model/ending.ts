@@ -6,14 +6,17 @@ import type { Reply } from "../store/knowledge.ts";
 import { isDirect, todoCallsIn, unseenChanges } from "./other-writers.ts";
 import { prepare } from "./repair/prepare.ts";
 
-/** After `end`, the next prompt follows a tool result directly. Bedrock, Mistral's servers and its templates reject that. */
+/**
+ * Whether the provider accepts a user message straight after a tool result, which is what the next prompt becomes after
+ * `end`. Bedrock and Mistral's models do not.
+ */
 function takesUserAfterTool({ api, provider, model }: Reply, ctx: ExtensionContext): boolean {
 	const compat = ctx.modelRegistry.find(provider, model)?.compat;
 	if (compat && "requiresAssistantAfterToolResult" in compat && compat.requiresAssistantAfterToolResult) return false;
 	return !/bedrock|(mis|mix|minis|magis|codes|devs|pix)tral/i.test(`${api} ${provider} ${model}`);
 }
 
-// Each call of a message looks at all the others, so each is read once.
+// A cache. Each call of a message looks at all the others, so without it the work would be quadratic.
 const readings = new WeakMap<ToolCall, boolean>();
 
 function asksToEnd(call: ToolCall): boolean {
@@ -22,8 +25,8 @@ function asksToEnd(call: ToolCall): boolean {
 }
 
 /**
- * Whether a successful call's result agrees to end the run. Pi ends it only if every result of the message does, so the
- * earlier calls agree at once, and the last one decides.
+ * Whether this call's result should ask Pi to make no further request. Pi stops only if every result of the message
+ * asks for it, so the earlier calls always do, and the last call decides.
  */
 export function agreesToEnd(journal: Journal, callId: string | undefined, ctx: ExtensionContext): boolean {
 	const { reply, hasLostListToCompaction, hasStaleList } = journal.model;

@@ -1,3 +1,7 @@
+// `model/` is everything that the model sees: the tool's declaration, its replies, and notes about others' edits. Start
+// at `executeCall` at the end of this file, which takes one call from its arguments (`repair/`), through its checks
+// (`checks.ts`), to its reply (`replies.ts`).
+
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { batchOf, type Call } from "../list/call.ts";
 import { revertTasks } from "../list/operations.ts";
@@ -22,7 +26,7 @@ type Result = AgentToolResult<TaskDetails>;
 
 export interface ToolRequest {
 	args: unknown;
-	/** The model's tool call. Another extension's request has none. */
+	/** Identifies the model's tool call. It is undefined for another extension's request. */
 	callId?: string;
 	signal?: AbortSignal;
 	mayEnd?: boolean;
@@ -41,7 +45,8 @@ interface Rejection {
 function errorResult(store: Store, { action, taskId, error: cause }: Rejection, { lines }: RunRemarks): Result {
 	const { tasks, nextId } = store.journal.list;
 	const error = [cause, ...lines].join("\n");
-	// No params, since they may be what was too large. No structuredContent, so that a script's call rejects.
+	// `params` is left empty, since their size may be the very problem. `structuredContent` is left out, so that a
+	// codemode script's call rejects.
 	const details = { action, params: {}, tasks, nextId, error, ...(taskId && { taskId }) };
 	return { content: [{ type: "text", text: `Error: ${error}` }], details, isError: true };
 }
@@ -65,7 +70,7 @@ async function successResult(
 	const { tasks, nextId } = list;
 	const terminate = mayEnd && !hasClosingCheckFailed && agreesToEnd(journal, callId, ctx);
 	const { text, ...counted } = await replyTo({ ...done, hasClosingCheckFailed }, journal, run);
-	// A script shows the model no reply.
+	// The model does not see the reply to a call that a codemode script made.
 	const taskDetailLines = run && isDirect(journal, callId) ? run.takeTaskDetails(taskToDescribe(done, run)) : [];
 	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {
@@ -76,7 +81,11 @@ async function successResult(
 	};
 }
 
-/** A check runs outside the commit, so that the person can go on editing. The call is then tried afresh. */
+/**
+ * Applies the call, after running the checks of any tasks that it completes. A check can be slow, so it runs outside
+ * the store's queue, where it does not block the person's edits. The call is tried again after each check, since the
+ * list may have changed.
+ */
 async function applyWithChecks(
 	store: Store,
 	request: ToolRequest,
@@ -117,15 +126,15 @@ async function applyWithChecks(
 }
 
 /**
- * Under `--commit`, the tick is saved first, so that it is in the git commit. If a hook refuses that commit, the call is
- * taken back and counts as a failed check.
+ * Under `--commit`, the tick is saved first, so that it is in the git commit. If a hook refuses that commit, the call
+ * is taken back and counts as a failed check.
  */
 async function applyAndCommit(
 	store: Store,
 	request: ToolRequest,
 	ctx: ExtensionContext,
 ): Promise<Saved<AppliedToolCall> | Rejection> {
-	// Completing a task resets its count.
+	// Saving a task as completed resets its count of failures, so the counts are copied first.
 	const failedChecks = new Map(store.failedChecks);
 	const done = await applyWithChecks(store, request, ctx);
 	const [run, shell] = [store.run, request.shell];
@@ -154,7 +163,10 @@ async function execute(store: Store, request: ToolRequest, ctx: ExtensionContext
 
 const lastDirectCall = new WeakMap<Store, Promise<unknown>>();
 
-/** The calls of one message apply in order, also while one of them waits for its check. */
+/**
+ * Carries out one call of the tool. The calls of one message are applied in order, even while one of them waits for a
+ * check.
+ */
 export async function executeCall(store: Store, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
 	if (!isDirect(store.read(ctx), request.callId)) return execute(store, request, ctx);
 	const result = Promise.resolve(lastDirectCall.get(store)).then(() => execute(store, request, ctx));

@@ -7,7 +7,10 @@ import { refuseCall } from "./repair/values.ts";
 
 const DROP_WANTED = "the model would drop it";
 
-/** Only the person drops or rewords a task of their file. Gives the call without that, and what to tell its caller. */
+/**
+ * Only the person may drop or reword a task of their linked file. Returns the call with such changes replaced, and
+ * remarks that explain this to the caller.
+ */
 export function protectFileTasks(call: Call, list: List): { call: Call; remarks: string[] } {
 	if (!list.link || (call.action !== "update" && call.action !== "delete")) return { call, remarks: [] };
 	const [ofFile, file] = [fileIds(list), sanitizeTerminalText(list.link.path)];

@@ -11,7 +11,10 @@ import { describeChanges } from "./edit-notes.ts";
 import { linesWithin, optionalNote, section, truncateTaskText } from "./note-text.ts";
 import { detailsForModel, offeredList } from "./offered.ts";
 
-/** About 600 tokens. The first twenty tasks get more room, for languages that take more bytes. */
+/**
+ * Size limits for the plan in a note, which come to about 600 tokens. The first twenty tasks may take more bytes, so
+ * that they also fit in languages such as Chinese.
+ */
 const PLAN = { bytes: 2000, tasks: 40, firstTasks: 20, firstBytes: 2800, textBytes: 500 };
 export interface Note {
 	content: string;
@@ -66,13 +69,18 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boole
 const isRelinked = ({ model }: Journal): boolean =>
 	model.unreportedChanges.some(({ before, after }) => before.link?.path !== after.link?.path);
 
-/** A file's tasks may be thousands, so the plan stands for them. */
+/**
+ * A newly linked file may have thousands of tasks, so the model gets the plan rather than a line for each added task.
+ */
 const isNewLink = (journal: Journal): boolean => journal.list.link !== undefined && isRelinked(journal);
 
 const needsPlan = (journal: Journal): boolean =>
 	journal.model.hasStaleList || journal.model.hasLostListToCompaction || isNewLink(journal);
 
-/** What the model has yet to be told. It follows from the branch alone, so it holds across restarts, forks and /tree. */
+/**
+ * The note of everything that the model has yet to be told. It is derived from the session's entries alone, so it is
+ * right after a restart, a fork or `/tree` too.
+ */
 function dueNote(journal: Journal, run?: ActiveRun): Note | undefined {
 	const { list, model } = journal;
 	const parts = describeChanges(model.unreportedChanges, list, isNewLink(journal));
@@ -81,13 +89,16 @@ function dueNote(journal: Journal, run?: ActiveRun): Note | undefined {
 	return parts.length > 0 ? noteOf(parts, model.unreportedChanges) : undefined;
 }
 
-/** For a caller that is about to send the note. */
+/** Like `dueNote`, for a caller that is about to send it. It also lets a run know that the plan is being sent again. */
 export function takeDueNote(journal: Journal, run?: ActiveRun): Note | undefined {
 	if (needsPlan(journal)) run?.onPlanRestated();
 	return dueNote(journal, run);
 }
 
-/** `startedAt` is when the session began: a list that a fork inherited is not its own until it changes it. */
+/**
+ * A reminder to update the list, if work is open. `startedAt` is when the session began: a fork gets no reminders about
+ * an inherited list until it has changed that list.
+ */
 export function reminder({ list, changes }: Journal, startedAt: string, run?: ActiveRun): string | undefined {
 	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(offeredList(list, run));
 	if (!task) return undefined;

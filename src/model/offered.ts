@@ -6,7 +6,10 @@ import type { ActiveRun } from "../store/active-run.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 
-/** The list as far as the model should work on it: with a linked file's backlog, and without what a run leaves out. */
+/**
+ * The list with only the tasks that the model should work on in `tasks`. That includes a long file's backlog, and
+ * excludes whatever a run leaves out.
+ */
 export function offeredList(list: List, run: Pick<ActiveRun, "offeredIn"> | undefined): List {
 	const whole = withBacklog(list);
 	if (!run) return whole;

@@ -20,19 +20,22 @@ const AUTHOR_NAMES: Record<Author, string> = {
 };
 const authorOf = ({ by }: Change): string => AUTHOR_NAMES[by];
 
-/** The changes that others made after the model's request had left. */
+/** The changes that others have made since the model's request was sent, which it therefore cannot know of. */
 export const unseenChanges = (journal: Journal): Change[] =>
 	journal.model.unreportedChanges.filter(({ by }) => by !== "model");
 
-/** Those of the model's last message. */
+/** The `todo` calls in the model's last message. */
 export const todoCallsIn = ({ model }: Journal): ToolCall[] =>
 	callsIn(model.reply).filter(({ name }) => name === TOOL_NAME);
 
-/** False for a call that a script or another tool made. */
+/** Whether the model made this call itself, rather than through a codemode script or another tool. */
 export const isDirect = (journal: Journal, callId: string | undefined): boolean =>
 	todoCallsIn(journal).some(({ id }) => id === callId);
 
-/** Whether the model's message has cleared the list and created tasks by this call, and so expects ids from 1. */
+/**
+ * Whether the model's message, up to and including this call, has cleared the list and then created tasks. It then
+ * expects their ids to start at 1.
+ */
 function expectsRestartedIds(journal: Journal, callId: string): boolean {
 	const calls = todoCallsIn(journal);
 	const soFar = calls.slice(0, calls.findIndex(({ id }) => id === callId) + 1);
@@ -44,8 +47,9 @@ const movedPast = (id: number, { before, after }: Change): number =>
 	id >= before.nextId ? id + after.nextId - before.nextId : id;
 
 /**
- * The model counts on the ids that its new tasks will get. Where others have taken some meanwhile, its numbers move
- * past those. A script may have read the real ids, so its numbers stand, or are refused where they could be either.
+ * The model predicts the ids that its new tasks will get, and uses them in `blockedBy` and `next`. If others have added
+ * tasks meanwhile, those predictions are too low, so they are shifted. A codemode script may have read the real ids, so
+ * its ids are left alone, or refused if they could mean either task.
  */
 export function remapPredictedIds(call: Call, journal: Journal, callId: string): Call {
 	const { nextId } = journal.list;
@@ -69,7 +73,10 @@ export function remapPredictedIds(call: Call, journal: Journal, callId: string):
 	return call;
 }
 
-/** The first unseen change to a value of a task, unless the value is back at what the model saw. */
+/**
+ * The first change to one of a task's values that the model has not seen. Undefined if the value is back at what the
+ * model last saw.
+ */
 function unseenEdit(journal: Journal, id: number, valueIn: (task: Task) => unknown): Change | undefined {
 	function differ(left: List, right: List): boolean {
 		const [was, is] = [findTask(left, id), findTask(right, id)];
@@ -81,7 +88,10 @@ function unseenEdit(journal: Journal, id: number, valueIn: (task: Task) => unkno
 
 const waitOf = (task: Task): string | undefined => (isWaiting(task) ? (reasonOf(task) ?? "") : undefined);
 
-/** Refuses to replace words or a wait that someone else has just set, and that the model has yet to read. */
+/**
+ * Refuses a call that would overwrite a subject, a description or a wait that someone else has just set and the model
+ * has not yet seen.
+ */
 export function refuseOverwrites(call: Call, journal: Journal): void {
 	function refuseIfEdited(id: number, valueIn: (task: Task) => unknown, whatTheyDid: string): void {
 		const edit = unseenEdit(journal, id, valueIn);
@@ -97,7 +107,10 @@ export function refuseOverwrites(call: Call, journal: Journal): void {
 	}
 }
 
-/** The tasks that the model's clear must leave: those that others added, reworded or reopened unseen, if any. */
+/**
+ * The tasks that the model's `clear` must keep: those that others have added, reworded or reopened without its knowing.
+ * Undefined if there are none.
+ */
 export function keptByClear(journal: Journal): { tasks: Task[]; authors: string } | undefined {
 	const spared = new Map<number, string>();
 	for (const change of unseenChanges(journal)) {
@@ -113,13 +126,15 @@ export function keptByClear(journal: Journal): { tasks: Task[]; authors: string 
 	return tasks.length > 0 ? { tasks, authors } : undefined;
 }
 
-/** The last change to a task that `counts`, if someone other than the model made it. */
+/**
+ * Takes the last change to a task for which `counts` is true, and returns it if someone other than the model made it.
+ */
 export function lastEditByOthers(
 	{ changes }: Journal,
 	id: number,
 	counts: (change: Change) => boolean,
 ): Change | undefined {
-	// Before a clear the id was another task's.
+	// The search stops at a clear, because before that the id belonged to another task.
 	const last = changes.findLast((change) => change.restartsIds || (change.ids.includes(id) && counts(change)));
 	return last?.by !== "model" && last?.ids.includes(id) ? last : undefined;
 }
@@ -129,7 +144,7 @@ function stateIn(list: List, id: number): State {
 	return task ? stateOf(task) : "deleted";
 }
 
-/** Says so if it was someone else who put a task out of the model's reach. */
+/** If someone else has completed or removed a task, or made it wait, returns a sentence that tells the model so. */
 export function explainClosed(journal: Journal, id = 0): string | undefined {
 	const state = stateIn(journal.list, id);
 	if (state === "pending" || state === "in_progress") return undefined;
@@ -146,7 +161,7 @@ function idsAheadOf(next: number, { tasks }: List): Set<number> {
 	return new Set(idsOf(place < 0 ? tasks : tasks.slice(0, place)));
 }
 
-/** The ready tasks ahead of `next` that were behind it until the person moved one of the two. */
+/** The ready tasks that the person has moved ahead of `next`, and that the model would skip by starting `next`. */
 export function skippedTasks({ changes, list }: Journal, next: number): Task[] {
 	const sinceClear = changes.slice(changes.findLastIndex(({ restartsIds }) => restartsIds) + 1);
 	const putAhead = sinceClear

@@ -34,7 +34,9 @@ async function listLines(tasks: Task[]): Promise<string[]> {
 	});
 }
 
-/** What a `list` call does not show, so that the model does not take a part for the whole. */
+/**
+ * Lines that count the tasks that a `list` call left out, so that the model does not take the reply for the whole list.
+ */
 function omissions(call: Call, list: List): string[] {
 	const { status, includeDeleted } = call;
 	if (!status) {
@@ -63,7 +65,8 @@ export async function listReply(call: Call, list: List): Promise<{ text: string;
 		isListedBy(call, task),
 	);
 	let lines = await listLines(tasks);
-	// Only a list too long for one reply heeds `id`, which is otherwise likely to be padding.
+	// `id` says where to continue a list that is too long for one reply. For a shorter list it is ignored, since it was
+	// probably sent by mistake.
 	const from = tasks.findIndex((task) => task.id === id);
 	if (from > 0 && fitting(lines).length < lines.length) {
 		tasks = tasks.slice(from);

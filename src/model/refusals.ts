@@ -27,7 +27,7 @@ function whatIsOpen({ list }: Journal): string {
 	return open.length > 0 ? `Open: ${nameTasks(open, 8)}` : "No open tasks; use create";
 }
 
-/** The cause, and what the model needs in order to call it right. */
+/** The cause of a refusal, with what the model needs to correct its call. */
 function explainReason(reason: RefusalReason, journal: Journal): string {
 	switch (reason.code) {
 		case "rule":
@@ -71,7 +71,10 @@ export function explainRefusal({ reason, item }: Refusal, journal: Journal, isBa
 	return sanitizeLines(place + explainReason(reason, journal) + (isBatch || item ? "\nNothing was changed" : ""));
 }
 
-/** `sent` is what the caller wrote, for a call that could not be read. */
+/**
+ * The id of the task that a refusal is about, if any. `sent` is the raw arguments, for when they could not be read as a
+ * call.
+ */
 export function taskAtFault({ reason, item }: Refusal, call: Call | undefined, sent: unknown): number | undefined {
 	if ("id" in reason && reason.id) return reason.id;
 	if (call) return call.action === "create" ? undefined : itemsOf(call)[(item ?? 1) - 1]?.id;

@@ -19,7 +19,7 @@ import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
-/** A create or an update that succeeded. */
+/** What the reply to a successful create or update is made from. */
 export interface ReplyFacts extends Applied {
 	call: Call;
 	before: List;
@@ -33,7 +33,7 @@ export interface ReplyFacts extends Applied {
 	hasClosingCheckFailed?: boolean;
 	/** The list as far as the model should work on it. */
 	offered: List;
-	/** The model did not write this task as it stands. */
+	/** Whether someone other than the model last edited this task. */
 	isByOthers(task: Task): boolean;
 }
 
@@ -47,7 +47,7 @@ export function nameTasks(tasks: Task[], max: number, name = shortName): string 
 const line = (label: string, tasks: Task[], name = shortName): string[] =>
 	tasks.length > 0 ? [`${label} ${nameTasks(tasks, 3, name)}`] : [];
 
-/** A task that the call named, and what it was. */
+/** A task that the call named, after the call and before it. */
 interface Touched {
 	task: Task;
 	old?: Task;
@@ -62,7 +62,7 @@ function batchLine({ call, isSaved }: ReplyFacts, tasks: Task[]): string {
 	return `${call.action === "create" ? "Created" : "Updated"} ${groups.join("; ")}`;
 }
 
-/** Worded as upstream words it. */
+/** The first line of the reply to a call about one task, in upstream's wording. */
 function singleLine({ call, isSaved, skippedNext }: ReplyFacts, { task, old }: Touched): string {
 	const state = stateOf(task);
 	if (!old) return `Created #${task.id}: ${sanitizeTerminalText(task.subject)} (${state})`;
@@ -122,7 +122,7 @@ function whatComesNext({ call, list, offered, skippedNext, isByOthers }: ReplyFa
 	const hasEndedWork = call.action === "update" && (parked.length > 0 || touched.some(became("completed")));
 	if (started.length === 0) return hasEndedWork || skippedNext ? whatIsLeft(offered, parked) : [];
 
-	// The model may know such a task only by the start of its subject.
+	// The model may have seen such a task's subject only in shortened form, or not at all, so the reply gives it in full.
 	const isUnfamiliar = ({ task, old }: Touched): boolean =>
 		old !== undefined && started.includes(task) && (shortName(task) !== fullName(task) || isByOthers(task));
 	let lines = batchOf(call) ? [`Started ${formatIds(idsOf(started))}`] : [];
@@ -132,7 +132,7 @@ function whatComesNext({ call, list, offered, skippedNext, isByOthers }: ReplyFa
 	return [...lines, ...blocked.map((task) => `#${task.id} is still blocked by ${formatIds(blockersOf(task))}`)];
 }
 
-/** What happened, then what to do next. */
+/** The reply to a create or an update: what happened, then what to do next. */
 export function changeReply(outcome: ReplyFacts): string {
 	const { call, before, list, ids, skippedNext, passedChecks = [] } = outcome;
 	const [was, is] = [findTasks(before, [...ids, call.next]), findTasks(list, [...ids, call.next])];

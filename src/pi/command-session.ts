@@ -79,7 +79,8 @@ export function createCommands(
 			},
 			onIgnoredEdit(ids, ctx) {
 				warn(ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }));
-				// After the model's last word, a message would keep print mode from showing that.
+				// Only during a turn. After the model's final answer, another message would stop print mode from printing that
+				// answer.
 				const isInTurn = !ctx.isIdle() && store.journal.model.pendingCallIds.length > 0;
 				if (isInTurn) pi.sendMessage(runMessage(ignoredEditMessage(ids)), { triggerTurn: false });
 			},

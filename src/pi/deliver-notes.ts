@@ -16,11 +16,13 @@ import { guardStale } from "./stale.ts";
 type NoteMessage = Parameters<ExtensionAPI["sendMessage"]>[0];
 
 /**
- * Puts what the model has yet to be told into a request that Pi makes anyway. Each route is used only where a request
- * is certain to follow, so none starts or prolongs a run.
+ * Delivers notes to the model, such as "the user edited the list". A note always joins a request that Pi is about to
+ * make anyway, so it never costs a request of its own.
  */
 export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }: Config): void {
-	/** The next agent_start is a retry, or a run that older versions of Pi begin without before_agent_start. */
+	/**
+	 * True when the next agent_start will come without a before_agent_start, as on a retry and in older versions of Pi.
+	 */
 	let needsNoteAtStart = true;
 	let isBetweenTurns = false;
 
@@ -39,19 +41,28 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 		return note && { customType: NOTE_ENTRY, display: false, ...note };
 	}
 
-	/** Pi takes one steering message a turn, so behind a person's ours would come late and might cost a request. */
+	/**
+	 * Sends the note as a steering message, unless the person has one queued. Pi delivers one per turn, so ours would
+	 * then arrive late and might cost a request.
+	 */
 	async function steer(ctx: ExtensionContext): Promise<void> {
 		const note = await noteFor(await journalOf(ctx), ctx);
 		if (note && !ctx.hasPendingMessages()) pi.sendMessage(note, { deliverAs: "steer" });
 	}
 
-	/** Pi appends it when the turn ends. A `turn_end` handler could too, but makes Pi copy the session at every turn. */
+	/**
+	 * Sends the note for Pi to append when the turn ends. A `turn_end` handler could do the same, but having one makes Pi
+	 * copy the session at every turn.
+	 */
 	async function sendAfterTurn(journal: Journal | undefined, ctx: ExtensionContext): Promise<void> {
 		const note = await noteFor(journal, ctx);
 		if (note) pi.sendMessage(note, { triggerTurn: false });
 	}
 
-	/** A reminder rides in the last result, because a message of its own would make the request a user's turn. */
+	/**
+	 * After the turn's last tool result, sends any due note and adds any due reminder. The reminder is appended to that
+	 * result, because some providers bill or reject a separate user message there.
+	 */
 	async function onResult(message: ToolResult, ctx: ExtensionContext): Promise<MessageEndEventResult | undefined> {
 		const before = await journalOf(ctx);
 		if (!before) return undefined;

@@ -3,14 +3,17 @@ import { isRecord } from "../json.ts";
 import { modelModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
 
-/** Answers `rpiv-todo:call`. A bus may be shared, so only the session that is named does. */
+/**
+ * Answers other extensions' `rpiv-todo:call` events. Several sessions may share one bus, so only the session that the
+ * event names answers.
+ */
 export function answerCalls(pi: ExtensionAPI, session: Session): void {
 	let current: ExtensionContext | undefined;
 	const remember = (_event: unknown, ctx: ExtensionContext): void => {
 		current = ctx;
 	};
 	pi.on("session_start", remember);
-	// A host need not bind its sessions, and then there is no session_start.
+	// An SDK host that never calls `bindExtensions` emits no session_start.
 	pi.on("agent_start", remember);
 
 	async function answer(request: unknown): Promise<void> {
@@ -21,7 +24,7 @@ export function answerCalls(pi: ExtensionAPI, session: Session): void {
 			typeof request.reply === "function" && request.reply(structuredClone(details));
 		let details: object;
 		try {
-			// Through JSON, as a model's call comes, so that the caller keeps no hold on what is saved.
+			// Copied through JSON, so that the caller cannot later modify what we save.
 			const args: unknown = JSON.parse(JSON.stringify(request.args ?? {}));
 			const { executeCall } = await modelModule.load();
 			({ details } = await executeCall((await session.load()).store, { args }, ctx));

@@ -9,7 +9,10 @@ export interface LazyModule<Exports> {
 export const languageState = (): { locale?: string } | undefined =>
 	(globalThis as LocaleGlobals)[Symbol.for("rpiv-i18n")];
 
-/** Each waits for the stage before it, since jiti hands out half-made modules while another import is under way. */
+/**
+ * A module that is imported on first use. It waits for the `earlier` stage, because jiti returns half-initialised
+ * modules while another import is under way.
+ */
 function lazyModule<Exports>(importModule: () => Promise<Exports>, earlier?: LazyModule<unknown>): LazyModule<Exports> {
 	let loading: Promise<Exports> | undefined;
 
@@ -33,7 +36,7 @@ function lazyModule<Exports>(importModule: () => Promise<Exports>, earlier?: Laz
 	return lazy;
 }
 
-/** What it takes to read and show a list. */
+/** The first stage: what is needed to read and show a list. */
 export const sessionModule = lazyModule(async () => {
 	// Importing rpiv-i18n detects the language anew, which would undo its own extension's --locale flag.
 	const locale = languageState()?.locale;
@@ -42,7 +45,7 @@ export const sessionModule = lazyModule(async () => {
 	return loaded;
 });
 
-/** Upstream's tool is most of its cost, and a resume does not need that. */
+/** The second stage: the tool itself. Upstream's tool is slow to load, and resuming a session does not need it. */
 export const modelModule = lazyModule(() => import("./model-side.ts"), sessionModule);
 
 export const commandsModule = lazyModule(() => import("./command-session.ts"), modelModule);

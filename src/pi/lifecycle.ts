@@ -5,13 +5,16 @@ import { languageState, modelModule, sessionModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
 import { guardStale } from "./stale.ts";
 
-/** Loading blocks the event loop, so the request gets time to leave first. */
+/** Loading blocks the event loop, so it is delayed until the model's request has been sent. */
 const WARM_UP_DELAY_MS = 250;
 
 // A failure is reported by the first real use.
 const warmUp = (): unknown => modelModule.load().catch(() => {});
 
-/** What `/new` leaves for its new session, by that session's file. Global, since the two may not share modules. */
+/**
+ * The open tasks that `/new` hands to its new session, keyed by that session's file. The map is global, since the two
+ * sessions may not share modules.
+ */
 function handovers(): Map<string | undefined, Leftovers> {
 	const globals = globalThis as Record<symbol, Map<string | undefined, Leftovers> | undefined>;
 	const key = Symbol.for("rpiv-todo-lean.handovers");
@@ -39,7 +42,8 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		const leftovers = reason === "new" && targetSessionFile && session.loaded?.leftovers(ctx);
 		if (leftovers && leftovers.tasks.length > 0) handovers().set(targetSessionFile, leftovers);
 		session.loaded?.screen.dispose();
-		// The language outlives a reload. rpiv-i18n's own extension applies its flag again afterwards.
+		// rpiv-i18n keeps its language across a reload, so we detect it again. Its own extension reapplies any --locale
+		// flag afterwards.
 		if (reason === "reload" && languageState()) (await sessionModule.load().catch(() => undefined))?.detectLocale();
 	}
 

@@ -14,11 +14,14 @@ export { applyLocale };
 
 export const detectLocale = (): void => applyLocale(detectLocaleFromConfigAndEnv());
 
-/** One session's list, and all that follows it. */
+/** One session's store, and the screen that shows it. */
 export interface LoadedSession {
 	store: Store;
 	screen: Screen;
-	/** Pi saves a prompt only after the last event that comes before its request. */
+	/**
+	 * Records a prompt in the journal. Pi saves the prompt only after the last event before its request, which is too
+	 * late for the overlay.
+	 */
 	beginPrompt(ctx: ExtensionContext): void;
 	leftovers(ctx: ExtensionContext): Leftovers;
 	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;

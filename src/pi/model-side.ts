@@ -1,4 +1,4 @@
-// The second stage of loading.
+// What `modelModule` in `lazy-modules.ts` loads.
 export { executeCall, prepareArguments } from "../model/execute.ts";
 export { reminder, takeDueNote } from "../model/notes.ts";
 export { isDirect } from "../model/other-writers.ts";

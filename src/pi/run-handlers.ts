@@ -21,13 +21,13 @@ const INTERRUPTED_EXIT_CODE = 130;
 
 interface LaunchedRun {
 	end(ctx: ExtensionContext, why: RunEnd): Promise<void>;
-	/** Resolves when the run has ended and Pi has come to rest. */
+	/** Resolves when the run has ended and Pi is idle. */
 	over: Promise<void>;
 }
 
 /**
  * Print mode shuts down in good order on SIGTERM, but dies at once on Ctrl+C, with no report and with a check still
- * running. So where nobody else handles Ctrl+C, it becomes a SIGTERM. Gives the function that undoes this.
+ * running. So where nobody else handles Ctrl+C, it becomes a SIGTERM. Returns the function that undoes this.
  */
 function treatInterruptAsTermination(): (() => void) | undefined {
 	// Counted, because a library of Pi's listens to both signals only to remove its lock files.
@@ -57,7 +57,7 @@ function launchRun(
 	let hasAborted = false;
 
 	function removeHandlers(): void {
-		// Older versions of Pi cannot take a handler back.
+		// In older versions of Pi, `pi.on` returns no function to unsubscribe with.
 		for (const unsubscribe of unsubscribers.splice(0)) unsubscribe?.();
 		over.resolve();
 	}
@@ -111,7 +111,10 @@ function launchRun(
 		}
 	}
 
-	/** A model that is at work gets the run's first message when it stops. If Pi is only compacting, we wait for that. */
+	/**
+	 * Sends the run's first message once Pi is idle. If the model is at work, `afterStop` sends it instead when the model
+	 * stops.
+	 */
 	function beginWhenIdle(): void {
 		if (!isOn() || run.hasBegun()) return;
 		if (!startCtx.isIdle()) return void setTimeout(guardStale(beginWhenIdle), IDLE_POLL_MS);

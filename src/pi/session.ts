@@ -1,3 +1,7 @@
+// `pi/` connects the rest of the code to Pi: it registers the tool (`tool.ts`) and the command (`todos.ts`), and
+// handles Pi's events. Start here: this file is the object that those share for one session. Most of the code is
+// imported only when it is first needed (`lazy-modules.ts`).
+
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
@@ -7,16 +11,22 @@ import { commandsModule, modelModule, sessionModule } from "./lazy-modules.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { isStale, messageOf } from "./stale.ts";
 
-/** A session that costs nothing until it is needed. */
+/** One Pi session. Its code is loaded on first use, so that it adds almost nothing to Pi's start. */
 export interface Session extends SessionLifetime {
 	loaded?: LoadedSession;
 	load(): Promise<LoadedSession>;
 	commands(): Promise<Commands>;
-	/** Guards a callback that may change the list. When it ends, the host gets every error that the change held back. */
+	/**
+	 * Wraps a callback that may change the list. Errors that were deferred during it, such as a failure to draw, are
+	 * thrown to the host when it ends.
+	 */
 	withErrorReporting<Args extends unknown[]>(callback: (...args: Args) => unknown): (...args: Args) => Promise<void>;
-	/** Loads nothing for a session that has never had a list. */
+	/** Like `load`, but loads nothing for a session that has never had a list. */
 	loadIfListed(ctx: ExtensionContext): Promise<LoadedSession | undefined>;
-	/** The details of a call that failed outside the tool. Rejects if the list cannot be read, since none is better than a wrong one. */
+	/**
+	 * The result `details` for a call that failed before it reached the tool. It rejects if the list cannot be read,
+	 * since no list is better than a wrong one.
+	 */
 	failure(ctx: ExtensionContext, error: string): Promise<TaskDetails>;
 }
 

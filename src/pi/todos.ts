@@ -30,8 +30,8 @@ function failProcess(): void {
 }
 
 /**
- * Pi puts piped input and `@file` text ahead of its first message, which is then no command. The process's arguments tell
- * that apart from a prompt which only mentions `/todos`.
+ * Pi puts piped input and `@file` text ahead of its first message, which is then no command. The process's arguments
+ * tell that apart from a prompt which only mentions `/todos`.
  */
 const endsWithOurCommand = (prompt: string): boolean =>
 	process.argv.some((argument) => /^\s*\/todos(\s|$)/.test(argument) && prompt.endsWith(argument));
@@ -50,7 +50,8 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 			// Without a UI, the exit code is how a script learns of a failure.
 			const isHeadless = !ctx.hasUI;
 			let isAccepted = false;
-			// Print mode exits with 0 if it runs out of work while a command still waits.
+			// Print mode exits with 0 if the event loop empties while a command is still waiting, which must count as a
+			// failure.
 			if (isHeadless) process.once("beforeExit", failProcess);
 			try {
 				isAccepted = await (await session.commands()).run(input, ctx);
@@ -84,7 +85,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 		});
 	}
 
-	// A person's edit is a line of the transcript. The model's has its card.
+	// Shows a person's edit as a line of the transcript. The model's edits are shown by their tool calls' cards.
 	pi.registerEntryRenderer(STATE_ENTRY, ({ data }: CustomEntry, _options, theme) => {
 		if (!isRecord(data) || typeof data.said !== "string") return undefined;
 		const said = data.said.replace(/\p{Cc}/gu, " ");

@@ -9,7 +9,10 @@ import { modelModule, sessionModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
 import { guardStale } from "./stale.ts";
 
-/** Print and JSON mode show only a last message that is the model's, which after `end` it is not. */
+/**
+ * Whether to offer the `end` field. Print and JSON mode output the last message only if it is the model's, and after
+ * `end` it is a tool result.
+ */
 const mayEndIn = ({ mode, hasUI }: ExtensionContext, { endOnAnswer }: Config): boolean =>
 	hasUI && mode !== "json" && (endOnAnswer ?? mode === "tui");
 
@@ -34,7 +37,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 				return executeCall(store, { args, callId, signal, mayEnd, shell }, ctx);
 			},
 			renderShell: "self",
-			// Only the result knows what happened, so the title gives way to it.
+			// Shows a plain title while the call runs. Once the result is there, its card replaces the title.
 			renderCall(_args, theme, { state, outputPad }) {
 				const title = new Text(theme.fg("toolTitle", theme.bold(TOOL_NAME)), outputPad ?? 0, 0);
 				return { render: (width) => (isRecord(state) && state.isAnswered ? [] : title.render(width)), invalidate() {} };
@@ -42,7 +45,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 			renderResult(result, options, theme, context) {
 				if (isRecord(context.state)) context.state.isAnswered = sessionModule.loaded !== undefined;
 				if (sessionModule.loaded) return sessionModule.loaded.renderCard(result, options, theme, context);
-				// Pi draws a resumed transcript before session_start, which reports a failed load.
+				// Pi draws a resumed transcript before session_start. A failed load is reported there, so it is ignored here.
 				sessionModule.load().then(context.invalidate, () => {});
 				return new Text(context.isError ? stripVTControlCharacters(resultText(result)) : "", 0, 0);
 			},
@@ -58,7 +61,8 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	}
 
 	register(false);
-	// The mode is known only now, which is still before the first request.
+	// Whether to offer `end` depends on the mode, which is known only at session_start. That is still before the first
+	// request.
 	pi.on(
 		"session_start",
 		guardStale((_event, ctx) => {
@@ -70,7 +74,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 		}),
 	);
 
-	// Pi awaits this before prepareArguments, which is synchronous.
+	// `prepareArguments` is synchronous, so its module is loaded here, in an event that Pi awaits first.
 	pi.on(
 		"tool_execution_start",
 		guardStale(async ({ toolName, toolCallId }) => {
@@ -79,7 +83,8 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 		}),
 	);
 
-	// An error in drawing goes to the host from here, and not to the model as the failure of a saved change.
+	// Deferred errors, such as a failure to draw, are thrown to the host from here. The model must not see them as the
+	// failure of a change that was saved.
 	pi.on(
 		"tool_execution_end",
 		session.withErrorReporting(({ toolCallId }) => {

@@ -16,7 +16,7 @@ export interface Assignments extends Pick<ActiveRun, "heldIn" | "offeredIn" | "t
 	onChange(change: Change): void;
 	/** The model is being sent back to this task. */
 	onSentBack(task: Task): void;
-	/** Gives up on a task that is optional, if the model has been sent back to it already. True if it did. */
+	/** Returns up on a task that is optional, if the model has been sent back to it already. True if it did. */
 	skipIfOptional(task: Task): boolean;
 }
 

@@ -14,7 +14,10 @@ export interface Budget {
 	exceeded(ctx: ExtensionContext): "minutes" | "cost" | undefined;
 }
 
-/** As Pi counts it: requests, tools that use a model, summaries, and the `usage` entries of sub-agents and cache warming. */
+/**
+ * An entry's cost, as Pi counts it: requests, tools that use a model, summaries, and the `usage` entries of sub-agents
+ * and cache warming.
+ */
 function costOf(entry: SessionEntry): number {
 	const holder = entry.type === "message" ? entry.message : entry;
 	return ("usage" in holder && holder.usage?.cost.total) || 0;

@@ -74,7 +74,7 @@ export async function afterCall(state: RunState, shell: Shell, hasCompletedTasks
 	const mayClose = !state.halt && (!next || (hasCompletedTasks && isOptional(next)));
 	const closing = mayClose ? await closeIfDue(state, shell) : { lines: [] };
 	const lines = [...stashLines, ...closing.lines];
-	// A script shows the model no reply.
+	// The model does not see the reply to a call that a codemode script made, so it gets a message instead.
 	if ((stashLines.length > 0 || closing.hasClosingCheckFailed) && !isDirect(state.store.journal, shell.callId))
 		state.pi.sendMessage(runMessage(lines.join("\n")), { triggerTurn: false });
 	return { ...closing, lines };

@@ -32,11 +32,14 @@ export interface ClosingCheck {
 	/** Whether a tool that can write is running now. */
 	isToolRunning(): boolean;
 	runCheck(command: string, shell: Shell): Promise<CommandResult>;
-	/** Runs these checks, and reopens each task whose own check fails. Gives the failures. */
+	/** Runs these checks, and reopens each task whose own check fails. Returns the failures. */
 	runAll(checks: Map<string, number[]>, shell: Shell): Promise<Failure[]>;
 	onFailure(): void;
 	hasFailedTooOften(): boolean;
-	/** False once the model has ignored such a request, or has needed too many. */
+	/**
+	 * Whether to ask the model for one more `todo` call. False once it has ignored such a request, or has been asked too
+	 * often.
+	 */
 	mayRequestCall(): boolean;
 	onCallRequested(): void;
 }
@@ -79,7 +82,8 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 		},
 		isToolRunning: () => runningCallIds.size > 0,
 		async runCheck(command, shell) {
-			// If another tool ends meanwhile, the pass goes into a set that has been replaced, and so does not count.
+			// If another tool runs meanwhile, `forgetPasses` replaces the set. This pass then goes into the old set, and
+			// rightly does not count.
 			const passedAtStart = passed;
 			passedAtStart.delete(command);
 			const result = await runCheck(store, command, shell);

@@ -19,7 +19,7 @@ export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ct
 	if (cause === "unchecked" && verdict.dueChecks.size === 0 && verdict.uncommitted.length > 0) why = "uncommitted";
 	why = state.halt?.why ?? why;
 	if (verdict.isSuccess && !UNPROVEN.includes(why)) why = "done";
-	// An earlier command's error outranks unfinished work.
+	// If an earlier command has set the exit code to 1, that is kept.
 	if (!ctx.hasUI && why !== "done")
 		process.exitCode = ERRORS.includes(why) ? EXIT.error : process.exitCode || EXIT.unfinished;
 

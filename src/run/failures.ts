@@ -5,7 +5,7 @@ import type { Task } from "../upstream/schema.ts";
 
 /** Remembers the checks that have failed in a run, for its report and to tell which task is to blame. */
 export interface FailureLog {
-	/** `ids` is the tasks that needed the command to pass. */
+	/** Records the result of a check, whether it passed or failed. */
 	onResult(failureOrPass: Failure): void;
 	onChange(change: Change): void;
 	/** The last failure of a task, unless that command has passed for it since. */

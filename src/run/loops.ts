@@ -12,7 +12,10 @@ export type LoopFinding = "warn" | "repeating" | "tooLong" | "noProgress";
 export interface LoopDetector {
 	/** `taskId` is the task that was current when the turn began, if there was one. */
 	afterTurn(taskId: number | undefined, calls: ToolCall[]): LoopFinding | undefined;
-	/** `isRunTask` only the first time for a task that the run was given. */
+	/**
+	 * `isRunTask` is true the first time that one of the run's owed tasks is settled, and false for a task that the model
+	 * made up.
+	 */
 	onSettled(taskId: number, isRunTask: boolean): void;
 }
 

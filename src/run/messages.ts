@@ -21,7 +21,7 @@ const COMMIT_RULES =
 export const runMessage = (content: string) => ({ customType: RUN_ENTRY, display: false, content });
 export type RunMessage = ReturnType<typeof runMessage>;
 
-/** It stands for the note that is due, so that the plan is told once. */
+/** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
 export function startMessage({ list, model, terms }: Journal, run: ActiveRun): RunMessage & Note {
 	const checks = terms?.options.checks.map(quoteCommand).join(" and ");
 	const request = [
@@ -65,7 +65,10 @@ export const RETRY_MESSAGE = "The last request failed. Go on where you were.";
 
 export const STOPPED_MESSAGE = "The run of the todo list was stopped at one of its limits.";
 
-/** The reason for parking a task that the model keeps stopping on. */
+/**
+ * The last paragraph that the model wrote. It becomes the reason when a task has to wait because the model keeps
+ * stopping on it.
+ */
 export function lastWords({ model }: Journal): string {
 	const text = model.reply?.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n") ?? "";
 	return (

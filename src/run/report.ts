@@ -95,7 +95,10 @@ function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: numb
 	return [...blocks.slice(0, firstCut).flat(), summarizeFrom(firstCut)];
 }
 
-/** The later a group is shown, the more it matters, and the earlier it takes its share of the room. */
+/**
+ * The lines about tasks, within `room` lines. Groups that are shown later matter more, so they get their share of the
+ * room first.
+ */
 function taskLines(state: RunState, verdict: Verdict, room: number): string[] {
 	const groups = Map.groupBy(verdict.tasks, (judged) => groupOf(judged, state, verdict));
 	const failureOf = ({ task, outcome }: JudgedTask): Failure | undefined =>
@@ -105,7 +108,7 @@ function taskLines(state: RunState, verdict: Verdict, room: number): string[] {
 
 	function blockOf(judged: JudgedTask): string[] {
 		const blockers = judged.outcome === "gone" ? [] : blockersOf(judged.task);
-		// Pi's `bash` ends a failure with a line of its own, so one line would say nothing.
+		// At least two lines, since the last one is only Pi's "Command exited with code 1".
 		const output = outputLines(failureOf(judged), Math.max(2, Math.min(OUTPUT_LINES.each, outputShare)));
 		return [taskLine(judged, state, verdict) + (blockers.length > 0 ? ` ⛓ ${formatIds(blockers)}` : ""), ...output];
 	}

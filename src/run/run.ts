@@ -1,3 +1,7 @@
+// `run/` is `/todos run`, which keeps the model working until the list is done or it gets no further. `start.ts` begins
+// a run. This file decides, after each turn, whether it goes on. `calls.ts` runs its checks and commits, `verdict.ts`
+// judges whether it has succeeded, and `report.ts` tells the person.
+
 import type {
 	AgentBeforeSettleEvent,
 	ExtensionContext,
@@ -46,18 +50,18 @@ import { acceptsContextEdits } from "./trim-safety.ts";
 /** What happens next: the run ends, or goes on with these entries added to the session. */
 export type Step = { end: RunEnd } | { entries: SessionBoundaryDraft[] };
 
-/** One run of the list: it hears of each turn, and decides what happens next. */
+/** One run of the list. `pi/run-handlers.ts` tells it of each turn, and it decides what happens next. */
 export interface Run extends ActiveRun {
 	hasBegun(): boolean;
-	/** Gives the first message to the model. */
+	/** Returns the first message to the model. */
 	begin(): RunMessage;
 	onChange(change: Change): void;
 	closingCheck: ClosingCheck;
-	/** Why there is nothing to ask of the model, if so. */
+	/** The reason to end the run, if there is nothing left to ask of the model. */
 	reasonToEnd(ctx: ExtensionContext): Promise<RunEnd | undefined>;
 	/** The seconds that a `bash` call may take, given the timeout that it asks for, if any. */
 	timeoutFor(asked: unknown): number;
-	/** Sits out a pause of `--wait`, if one is due. Gives a reason if the request that follows must not be sent. */
+	/** Sits out a pause of `--wait`, if one is due. Returns a reason if the request that follows must not be sent. */
 	beforeTurn(ctx: ExtensionContext): Promise<RunEnd | undefined>;
 	afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step>;
 	/** The model has stopped, or its request has failed. */
@@ -156,7 +160,7 @@ export function createRun(state: RunState): Run {
 		// The model can change during a run, and a virtual one is routed anew for each request.
 		const model = (reply && ctx.modelRegistry.find(reply.provider, reply.model)) ?? ctx.model;
 		if (!model || !acceptsContextEdits(model)) return { entries: [] };
-		// After the last task, no request is left to pay for the cache that a trim would lose.
+		// A trim loses the prompt cache, and after the last task there are no more requests for it to pay off in.
 		if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !state.currentTask())) return { entries: [] };
 		return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
 	}
@@ -203,7 +207,7 @@ export function createRun(state: RunState): Run {
 			const hasPaused = await retries.pause(budget.msLeft(), signal);
 			taskOfTurn = state.currentTask();
 			if (!hasPaused) return undefined;
-			// After a prompt of the person's, the request is theirs.
+			// If the person's prompt ended the run, the request goes ahead so that the prompt is answered.
 			if (ended.signal.aborted) return ended.signal.reason === "prompt" ? undefined : "off";
 			return budget.exceeded(ctx);
 		},
@@ -217,7 +221,8 @@ export function createRun(state: RunState): Run {
 			if (outcome === "error") return retryOrEnd(ctx);
 			await progress.record(ctx);
 			const stoppedOn = state.currentTask();
-			// A turn that was under way when the run was asked for is no stop, and neither is one that skips a task.
+			// Two stops do not count against a task: the end of a turn that began before the run did, and one that skips an
+			// optional task.
 			const reaction =
 				hasBegun && stoppedOn && !assignments.skipIfOptional(stoppedOn) && stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };

@@ -3,15 +3,18 @@ const MAX_IDLE_STOPS = 2;
 const MAX_STOPS_ON_TASK = 5;
 const MAX_PARKED_IN_A_ROW = 3;
 
-/** How long a run goes on sending the model back to work. */
+/** Decides what to do when the model stops although work is left. `loops.ts` deals with a model that never stops. */
 export interface StallDetector {
 	/** The model called a tool other than the list. */
 	onWork(): void;
-	/** A task was finished, dropped or parked. `isRunTask` only the first time for one that the run was given. */
+	/**
+	 * A task was completed, dropped or made to wait. `isRunTask` is true the first time that happens to one of the run's
+	 * owed tasks.
+	 */
 	onSettled(how: { isRunTask: boolean; isParkedByRun: boolean }): void;
 	/** The model stopped while this task was the one to work on. */
 	afterStop(taskId: number): "continue" | "park" | "limit";
-	/** Begins to count afresh, for the task that follows a parked one. */
+	/** Resets the counts for the next task, after the run has made one wait. */
 	moveOn(): void;
 	hasParkedTooMany(): boolean;
 }

@@ -45,11 +45,11 @@ export function chooseTerms(request: RunRequest, earlier: Terms | undefined, lis
 		withWholeFile(list).tasks.filter(({ id }) => isInScope(id)),
 		(task) => (isOpen(task) ? "open" : task.status),
 	);
-	// What an unfinished run has completed has yet to be seen to hold at the end.
+	// Tasks that an unsuccessful run completed stay owed, because their checks have yet to pass at the end of a run.
 	const stillOwed = resumed?.owed ?? idsOf(completed).filter((id) => earlier?.owed.has(id));
 	const owed = new Set([...stillOwed, ...idsOf(open)]);
 	const { lost = [], fileEdits = [] } = resumed ?? {};
-	// With nothing left to do, the run is there to confirm what was done.
+	// If every task is completed already, the run owes them all, so that their checks are confirmed.
 	const hasWork = owed.size + lost.length > 0;
 	return { options, owed: hasWork ? owed : new Set(idsOf(completed)), lost, fileEdits, isRunning: true };
 }
@@ -106,7 +106,9 @@ async function openForCommits(
 	}
 }
 
-/** Starts a run, or refuses to. Gives none if the run had nothing to work on, and so has ended already. */
+/**
+ * Starts a run, or throws a UserError. Returns undefined if the run had nothing to work on, and so has ended already.
+ */
 export async function startRun(
 	session: RunSession,
 	ctx: ExtensionContext,
@@ -117,7 +119,7 @@ export async function startRun(
 	if (!ctx.model) refuseCommand("run.noModel");
 	const { list: before, terms: last } = store.read(ctx);
 	const list = (await request.link?.applyTo(before)) ?? before;
-	// Another file is a new plan, which the last run's terms outlast only if that run left work open.
+	// Linking another file begins a new plan. The last run's terms then lapse, unless that run left work open.
 	const haveLapsed = last && list.link?.path !== before.link?.path && !owesOpenTasks(last, before);
 	const earlier = haveLapsed ? undefined : last;
 	const planned = chooseTerms(request, earlier, list);

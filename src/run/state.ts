@@ -35,7 +35,10 @@ export type StopReason =
 export type RunEnd =
 	"done" | "incomplete" | "stuck" | "unreadable" | StopReason | "aborted" | "error" | "prompt" | "off";
 
-/** Stands in while the person has cleared the list under a run. Nothing is in scope, so the run cannot succeed. */
+/**
+ * Used if the person clears the list during a run, which ends its terms. Nothing is in scope, so the run cannot
+ * succeed.
+ */
 const NO_TERMS: Terms = {
 	options: { checks: [], only: [] },
 	owed: new Set(),
@@ -64,7 +67,10 @@ export interface RunState extends RunSession {
 	abandoned: number[];
 	/** The tasks that the model has worked on. */
 	tried: Set<number>;
-	/** Set when a call of the tool finds the run unable to go on. It ends with that turn, and `values` go into its message. */
+	/**
+	 * Set when a call of the tool finds the run unable to go on. It ends with that turn, and `values` go into its
+	 * message.
+	 */
 	halt?: { why: StopReason; values: Record<string, string> };
 	terms(): Terms;
 	currentTask(): Task | undefined;

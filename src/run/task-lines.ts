@@ -1,4 +1,4 @@
-// How a run words what became of one task, for its progress lines and its report.
+// The text that says what became of one task, for a run's progress lines and its report.
 
 import { reasonOf } from "../list/marks.ts";
 import { findTask, isActive, isWorkable, shortName } from "../list/tasks.ts";
@@ -13,7 +13,7 @@ import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
 
 const REASON_LENGTH = 300;
 
-/** An outcome, with `done` and `open` each told apart further. */
+/** An outcome for the person. `checked` is done with a passed check, and `untried` is open and never worked on. */
 export type ReportedOutcome = Outcome | "checked" | "untried";
 
 export function reportedOutcomeOf({ task, outcome }: JudgedTask, state: RunState, verdict: Verdict): ReportedOutcome {

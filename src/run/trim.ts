@@ -26,7 +26,7 @@ function fileNamesIn({ arguments: { path, command } }: ToolCall): string[] {
 	return typeof command === "string" ? (command.slice(0, LIMITS.check).match(FILE_NAME) ?? []) : [];
 }
 
-/** Gives a test of whether an open task names a file. */
+/** Returns a function that tells whether an open task names a file. */
 function isNamedByOpenTask(list: List): (fileName: string) => boolean {
 	const texts = allTasks(list)
 		.filter(isOpen)
@@ -44,12 +44,12 @@ interface Output {
 	part: string;
 	/** The names of the files that its path or command mentions. */
 	fileNames: string[];
-	/** The tasks that it served. Empty until one is started or ends. */
+	/** The tasks that it was fetched for. If none was in progress, this is filled in when a task next starts or ends. */
 	owners: number[];
 }
 
 export interface Trimmer {
-	/** `ended` is the tasks that the turn finished, dropped or parked. Gives the edits that are due, if any. */
+	/** `ended` is the tasks that the turn finished, dropped or parked. Returns the edits that are due, if any. */
 	afterTurn(turn: TurnEndEvent, list: List, ended: number[]): ContextEditEntryDraft[];
 	tokensTrimmed(): number;
 }
@@ -70,7 +70,9 @@ export function createTrimmer(pi: ExtensionAPI, trimAfter: number, cwd: string):
 		REPEATABLE_TOOLS.includes(name) &&
 		pi.getAllTools().some((tool) => tool.name === name && tool.sourceInfo.source === "builtin");
 
-	/** The linked file and skills are instructions for the whole run. Pi loads a skill by having the model read its file. */
+	/**
+	 * The linked file and skills are instructions for the whole run. Pi loads a skill by having the model read its file.
+	 */
 	function isInstructions(source: string, { link }: List): boolean {
 		const skills = pi.getCommands().flatMap((command) => (command.source === "skill" ? command.sourceInfo.path : []));
 		return ["SKILL.md", ...skills, ...(link ? [link.path] : [])].some((path) => source.includes(basename(path)));
@@ -99,7 +101,7 @@ export function createTrimmer(pi: ExtensionAPI, trimAfter: number, cwd: string):
 		);
 		outputs = outputs.filter(({ entryId }) => shown.has(entryId));
 		const newest = new Map(outputs.map((output) => [output.part, output]));
-		// The model has shown that it needs this one beyond a single task.
+		// If the model had to fetch something again after a trim, more than one task needs it, so the newest copy stays.
 		const isFetchedAgain = (output: Output): boolean =>
 			trimmedSources.has(output.source) && newest.get(output.part) === output;
 		const due = candidates.filter(

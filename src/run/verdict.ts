@@ -17,7 +17,7 @@ export interface JudgedTask {
 	outcome: Outcome;
 }
 
-/** How things stand. Nothing else has a say in the verdict. */
+/** The facts that the verdict is based on. It looks at nothing else. */
 export interface Evidence {
 	terms: Terms;
 	/** Just after the linked file was read, so that the link's boxes are the file's. */
@@ -47,7 +47,10 @@ function outcomeOf(task: Task, synced: SyncedTask | undefined): Outcome {
 	return synced && (synced.isUnwritten || synced.status !== "completed") ? "unticked" : "done";
 }
 
-/** The model may tidy a finished task out of its own list, but a finished box has to be found ticked. */
+/**
+ * The model may clear a completed task out of its own list. A task that had a box must still be found ticked in the
+ * file.
+ */
 const outcomeOfLost = ({ status, hadBox }: LostTask): Outcome => (status === "completed" && !hadBox ? "done" : "gone");
 
 export function judge({ terms, list, isFileReadable, passedChecks, uncommitted = [] }: Evidence): Verdict {

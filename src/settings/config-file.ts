@@ -5,7 +5,8 @@ import { isAbsolute, join } from "node:path";
 import type { ParseError } from "jsonc-parser";
 import { type Config, configFrom } from "./config.ts";
 
-// The two libraries load only if there is a file, and natively, which is quicker than through jiti.
+// Used for the two libraries below. They are loaded only if there is a config file, and natively, which is quicker than
+// through jiti.
 const load = createRequire(import.meta.url);
 
 export function decodeText(bytes: Uint8Array): string {

@@ -1,3 +1,7 @@
+// `settings/` holds the user's configuration and language. Start here: this file lists the settings, with their
+// defaults and how each is validated. `config-file.ts` finds and parses the file, and `languages.ts` translates text
+// for a person.
+
 import { isRecord } from "../json.ts";
 import { COLLAPSE_KEY_OFF, DEFAULT_COLLAPSE_KEY, isValidCollapseKeySpec } from "../upstream/settings.ts";
 
@@ -8,12 +12,12 @@ export type ConfigProblem = { cause: string } | { key: string; value: string; ex
 export interface Config {
 	schema: "full" | "minimal";
 	remindAfter: number;
-	/** Undefined leaves the height to the screen. */
+	/** If undefined, the overlay's height depends on the terminal's. */
 	maxWidgetLines: number | undefined;
 	/** A key is undefined when its shortcut is off. */
 	collapseKey: string | undefined;
 	boardKey: string | undefined;
-	/** Undefined leaves it to the mode. */
+	/** If undefined, it is on in the terminal and off elsewhere. */
 	endOnAnswer: boolean | undefined;
 	keepFinished: number;
 	announce: boolean;
@@ -23,7 +27,10 @@ export interface Config {
 	problems: ConfigProblem[];
 }
 
-/** `expected` is notation and not prose, because it goes into messages in every language. */
+/**
+ * How to read one setting. `expected` lists example values rather than describing them, because it is shown in every
+ * language.
+ */
 interface Rule<T> {
 	expected: string;
 	read(value: unknown): T | undefined;

@@ -1,6 +1,9 @@
 import { type StringKey, translate } from "./languages.ts";
 
-/** A problem that the person can fix, such as a mistyped command or an unreadable file. The message is in their language. */
+/**
+ * A problem that the person can fix, such as a mistyped command or an unreadable file. The message is in their
+ * language.
+ */
 export class UserError extends Error {
 	readonly key: StringKey;
 

@@ -7,7 +7,10 @@ export interface Shell {
 	ctx: ExtensionToolContext;
 	callId: string;
 	timeoutSeconds: number;
-	/** Resolves when the other tools that the model's message called have ended, since they may be the work to check. */
+	/**
+	 * Resolves when the other tool calls of the model's message have ended. They may be doing the very work that is to be
+	 * checked.
+	 */
 	otherToolsEnded(): Promise<void>;
 }
 
@@ -32,24 +35,32 @@ export interface RunRemarks {
 	hasClosingCheckFailed?: boolean;
 }
 
-/** What a run of the list asks of the tool and the linked file. */
+/**
+ * The part of a run that the tool needs to know about. It is declared here because `model/` may not import from `run/`.
+ */
 export interface ActiveRun {
-	/** Gives a test of whether the model should work on a task of this list. */
+	/** Returns a function that tells whether the model should work on a task of this list. */
 	offeredIn(list: List): (id: number) => boolean;
 	/** The tasks whose wait only the person may end, and those nested in them. */
 	heldIn(list: List): ReadonlySet<number>;
 	/** Runs the check of these tasks as `runCheck` does, and takes note of the result. */
 	runCheck(command: string, ids: number[], shell: Shell): Promise<CommandResult>;
-	/** Set under `--commit`. Commits the work of tasks that a call has completed, and gives the failure if that is refused. */
+	/**
+	 * Set under `--commit`. Commits the work of tasks that a call has completed, and gives the failure if that is
+	 * refused.
+	 */
 	commitTasks?(tasks: Task[], shell: Shell): Promise<Failure | undefined>;
 	/** Follows every call of the model, also one that was refused. It runs the closing check if that is due. */
 	afterCall(shell: Shell, hasCompletedTasks: boolean): Promise<RunRemarks>;
 	/** `--minutes` has passed, which cuts any command short. */
 	isOutOfTime(): boolean;
-	/** The details of a task, unless the model has had them. They then count as told. */
+	/**
+	 * A task's description, checks and headings, unless the model has been sent them already. Calling this marks them as
+	 * sent.
+	 */
 	takeTaskDetails(task: Task | undefined): string[];
-	/** The model is being given the whole plan, with the current task's details and no other's. */
+	/** The whole plan is being sent again, so only the current task's details still count as sent. */
 	onPlanRestated(): void;
-	/** Its first message is on the way, and holds all that a note would. */
+	/** True while the run's first message is on its way. It includes any due note, so no other should be sent. */
 	isStarting: boolean;
 }

@@ -27,7 +27,9 @@ export interface Change {
 	undid?: Change;
 	/** The change that an undo would have taken back before this one was made. */
 	previous?: Change;
-	/** The list was emptied and its ids start again at 1, or that was undone. Either way an id may now mean another task. */
+	/**
+	 * The list was emptied and its ids start again at 1, or that was undone. Either way an id may now mean another task.
+	 */
 	restartsIds: boolean;
 	isPersonsBatch: boolean;
 }
@@ -55,13 +57,14 @@ const textIn = (value: unknown): string | undefined => (typeof value === "string
 export const archivedIn = (data: unknown): Task[] =>
 	isRecord(data) && Array.isArray(data.archived) ? data.archived.filter(isTask) : [];
 
-/** An import, a carry or a pasted list. */
+/** Whether a change is a person's import, carry or pasted list. */
 export const isPersonsBatch = (by: unknown, call: unknown): boolean =>
 	by === "user" && isRecord(call) && call.action === "create" && "tasks" in call;
 
 function unlistedAfter(unlisted: Task[], data: Record<string, unknown>, { tasks, nextId }: TaskState): Task[] {
 	if (data.by && !data.archived && !data.unarchived) return unlisted;
-	// Upstream and format 1 know nothing of the archive, so what their lists rule out leaves it too.
+	// Upstream and format 1 do not know the archive. So a task also leaves it if their list has that task, or has been
+	// cleared below its id.
 	const [leaving, listed] = [new Set(numbersIn(data.unarchived)), new Set(idsOf(tasks))];
 	const kept = unlisted.filter(({ id }) => !leaving.has(id)).concat(archivedIn(data));
 	return kept.filter(({ id }) => id < nextId && !listed.has(id));
@@ -75,7 +78,8 @@ export function readChange(
 ): Change {
 	const undid = data.undo === true ? undoable : undefined;
 	const restartsIds = undid ? undid.restartsIds : snapshot.nextId < list.nextId;
-	// A release that knows no links may have cleared the list, and then the boxes' ids mean nothing.
+	// A release from before linked files may have cleared the list without ending the link. The link's ids then mean
+	// nothing, so it is dropped.
 	const link = linkAfter(restartsIds && !undid ? undefined : list.link, data.link);
 	return {
 		entryId: entry.id,
@@ -99,7 +103,7 @@ export function readChange(
 export function planAfter({ planBefore: plan, before, after, by, isPersonsBatch, undid, restartsIds }: Change): Plan {
 	if (restartsIds && !undid) return planFrom(1);
 	if (!undid) return planAfterChange(plan, before, after, { isByModel: by === "model", isPersonsBatch });
-	// A finished plan that has left the overlay comes back only with an open task.
+	// If a finished plan has already left the overlay, an undo brings it back only if that reopens a task.
 	const hasLeft = before.tasks.length > 0 && planTasks(plan, before).length === 0;
 	if (hasLeft && !after.tasks.some(isOpen)) return { ...plan, firstId: after.nextId };
 	return withOpenTasks({ ...undid.planBefore, isPrompted: plan.isPrompted || undid.planBefore.isPrompted }, after);

@@ -22,7 +22,7 @@ function unlistedDifference({ unlisted: before }: List, { unlisted: after }: Lis
 	return { ...(archived.length > 0 && { archived }), ...(unarchived.length > 0 && { unarchived }) };
 }
 
-/** The entry that leads from one list to the other, unless they are the same. */
+/** The session entry that records an edit, or undefined if the edit changed nothing. */
 function entryFor(
 	before: List,
 	{ list, op, call, moved = [], callId, said, checked }: Edit,
@@ -50,7 +50,7 @@ function entryFor(
 	};
 }
 
-/** The tasks that an edit has put in a place, and that should therefore be in the list and not in the backlog. */
+/** The tasks that an edit has moved to a chosen position. They must stay listed, rather than go to the backlog. */
 const placedBy = ({ op, moved, call }: Edit): number[] | undefined =>
 	op === "move" ? moved : itemsOf(call).flatMap(({ id, before }) => (before && id) || []);
 
@@ -67,8 +67,9 @@ function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, b
 export type Saved<T> = T & { isSaved: boolean };
 
 /**
- * The one way in which a list changes, whoever changes it. After all earlier commits it pulls the linked file's edits,
- * runs `makeEdit`, pushes the result to the file, and saves it if it differs. Past a limit it throws a Refusal.
+ * The only way to change a list, whoever changes it. It waits for earlier changes, applies any edits of the linked
+ * file, runs `makeEdit`, writes the result to the file, and saves it in the session if it differs. It throws a Refusal
+ * if the result is over a limit.
  */
 export function commitChange<T extends Edit>(
 	store: Store,

@@ -21,7 +21,10 @@ export const OPERATIONS = [
 ];
 export type Operation = (typeof OPERATIONS)[number];
 
-/** Session format 3. Format 2 lacks `link`, and format 1 has only `TaskDetails`, `edited` and `undo`. */
+/**
+ * The data of a `rpiv-todo-state` entry, since session format 3. Format 2 lacks `link`, and format 1 has only
+ * `TaskDetails`, `edited` and `undo`.
+ */
 export interface StateEntry extends TaskDetails {
 	by: Author;
 	op: Operation;
@@ -29,7 +32,7 @@ export interface StateEntry extends TaskDetails {
 	changed: number[];
 	/** The model's tool call. */
 	callId?: string;
-	/** `changed` again, on a person's change. */
+	/** A copy of `changed` on a person's change, kept for hosts that were written for format 1. */
 	edited?: number[];
 	undo?: true;
 	/** What the person was told. */
@@ -44,7 +47,10 @@ export interface StateEntry extends TaskDetails {
 export interface NoteDetails {
 	/** Format 1 sent reminders as notes. */
 	reminder: boolean;
-	/** The newest state entry that the note tells of, if any. An edit may land between writing a note and saving it. */
+	/**
+	 * The newest state entry that the note covers, if any. Another edit may be saved between composing a note and saving
+	 * it.
+	 */
 	upTo?: string;
 }
 
@@ -56,9 +62,9 @@ export const mayHoldList = (entry: SessionEntry): boolean =>
 export interface Edit {
 	list: List;
 	op: Operation;
-	/** The call, or the nearest one, for hosts that read the entry. */
+	/** The call that made it, or the closest equivalent. Hosts read it from the entry. */
 	call: Call;
-	/** The tasks that it moved, which a comparison of the lists could not single out. */
+	/** The tasks that it moved. Comparing the lists cannot tell a moved task from those that it passed. */
 	moved?: number[];
 	callId?: string;
 	said?: string;

@@ -30,7 +30,10 @@ export function readBytes(file: NamedFile, maxBytes = CHECKLIST_BYTES): Buffer {
 	return refuseFile(problem, file);
 }
 
-/** For a file that will be written. In any other encoding than UTF-8, the rest of it could not be kept as it was. */
+/**
+ * Reads a file that we may write back. It must be UTF-8, since in another encoding we could not keep the rest of it
+ * unchanged.
+ */
 export function readEditable(file: NamedFile, maxBytes?: number): string {
 	const bytes = readBytes(file, maxBytes);
 	return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : refuseFile("error.encoding", file);
@@ -42,7 +45,10 @@ export function checklistIn(text: string, file: NamedFile): Checklist {
 	return isInConflict ? refuseFile("error.conflict", file) : checklist;
 }
 
-/** A write to a nearly full disk stores only some of its bytes. It is the next one that throws. */
+/**
+ * Writes until every byte is stored. On a nearly full disk one write stores only some of its bytes without an error,
+ * and only the next one throws.
+ */
 function writeAll(descriptor: number, bytes: Buffer): void {
 	let written = 0;
 	while (written < bytes.length) written += writeSync(descriptor, bytes, written, bytes.length - written, written);
@@ -71,7 +77,7 @@ export function writeText(file: NamedFile, text: string): void {
 	let isCreated = false;
 	try {
 		const stats = statSync(file.path, { throwIfNoEntry: false });
-		// Root could write it all the same.
+		// Tested here because the system would let root write a read-only file.
 		if (stats && (stats.mode & 0o222) === 0) throw new Error("read-only");
 		const descriptor = openSync(file.path, stats ? "r+" : "w+");
 		isCreated = !stats;

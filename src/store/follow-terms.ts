@@ -7,7 +7,10 @@ import type { Change } from "./changes.ts";
 import type { FileEdit, Terms } from "./terms.ts";
 import { owesOpenTasks } from "./terms.ts";
 
-/** The person has cleared the list, or a new plan has begun with nothing left to do for the old one. */
+/**
+ * Whether a change ends a run's terms: the person has cleared the list, or a new plan has begun with nothing left to do
+ * for the old one.
+ */
 function endsTerms({
 	termsBefore: terms,
 	restartsIds,
@@ -58,7 +61,10 @@ function followTasks(terms: Terms, { ids, before, after, by }: Change, isByPerso
 	return { ...terms, owed, lost, fileEdits };
 }
 
-/** `mayBeModels` says that an edit of the file at this point could be the model's work. */
+/**
+ * A run's terms after a change. `mayBeModels` is true if an edit of the linked file at this point could be the model's
+ * work.
+ */
 export function termsAfter(change: Change, mayBeModels: boolean): Terms | undefined {
 	const { termsBefore: terms, undid, restartsIds, by, before, ids } = change;
 	if (undid && (restartsIds || (!terms && endsTerms(undid)))) return undid.termsBefore;

@@ -11,13 +11,16 @@ import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type Too
 import { readSnapshot } from "./snapshot.ts";
 import { readTerms, type Terms } from "./terms.ts";
 
-/** All that follows from a branch. Each entry is read once, so a turn costs the same however long the session is. */
+/**
+ * Everything that is derived from the entries of the session's current branch. Each entry is read only once, so a turn
+ * costs the same however long the session is.
+ */
 export interface Journal {
 	list: List;
 	plan: Plan;
-	/** Those of the last run, for as long as they are in force. */
+	/** The last run's terms, for as long as they are in force. */
 	terms?: Terms;
-	/** That of the last run that ended. */
+	/** The report of the last run that ended. */
 	report?: string;
 	/** The tasks that were completed by passing their checks. */
 	checked: Set<number>;
@@ -25,10 +28,16 @@ export interface Journal {
 	changes: Change[];
 	/** What an undo would take back. */
 	undoable?: Change;
-	/** Set while the newest saved list is unreadable. No later entry repeats what it `archived`, so that is kept. */
+	/**
+	 * Set while the newest saved list is unreadable. The tasks that the damaged entry archived are kept, because no later
+	 * entry repeats them.
+	 */
 	damage?: { entryId: string; path: string; archived: Task[] };
 	model: ModelKnowledge;
-	/** The model's calls whose results are stored after a state entry, and so hold an older list than that. */
+	/**
+	 * The model's calls whose results Pi stores after a newer state entry. The lists in those results are out of date,
+	 * and are ignored.
+	 */
 	outdatedCalls: string[];
 }
 
@@ -54,7 +63,7 @@ function recordChecked(checkedIds: Set<number>, { restartsIds, by, ids, before, 
 	for (const id of checked) checkedIds.add(id);
 }
 
-/** Returns the change that a saved list made, if it is whole and made one. */
+/** Records a saved list. Returns the change that it made, or undefined if it is damaged or changed nothing. */
 function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?: TaskState): Change | undefined {
 	const snapshot = known ?? readSnapshot(data);
 	const archived = [...(journal.damage?.archived ?? []), ...archivedIn(data)];
@@ -64,7 +73,7 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 		return undefined;
 	}
 	journal.damage = undefined;
-	// Only format 2 and later name an author, and save nothing but changes.
+	// An entry without an author is from upstream or format 1. Those also saved lists that had not changed.
 	if (!isRecord(data) || (!data.by && isSameList(journal.list, snapshot))) return undefined;
 	const change = readChange(entry, archived.length > 0 ? { ...data, archived } : data, snapshot, journal);
 	journal.changes.push(change);
@@ -72,7 +81,7 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	journal.plan = planAfter(change);
 	journal.terms = termsAfter(change, mayModelHaveEditedFile(journal));
 	recordChecked(journal.checked, change);
-	// It records only that the file and the list agree again.
+	// Such an entry only records that the file and the list are in sync again, so it cannot be undone.
 	if (change.by === "file" && change.ids.length === 0) return undefined;
 	journal.undoable = change.undid ? change.undid.previous : change;
 	recordChange(journal.model, change);
@@ -86,7 +95,7 @@ function recordState(journal: Journal, entry: SessionEntry, data: unknown, known
 	if (change && (change.by !== "model" || pendingCallIds.length > 0)) unreportedChanges.push(change);
 }
 
-/** Upstream 2.11.0 saves its list nowhere else. */
+/** Upstream 2.11.0 saves its list only in tool results, so those are read too. */
 function recordResult(journal: Journal, entry: SessionEntry, { toolCallId, toolName, details }: ToolResult): void {
 	const holdsList = toolName === TOOL_NAME && isRecord(details) && "tasks" in details;
 	if (holdsList && !journal.outdatedCalls.includes(toolCallId)) recordList(journal, entry, details);
@@ -101,7 +110,10 @@ export function recordPrompt(journal: Journal): void {
 	journal.plan = planAfterPrompt(journal.plan, journal.list);
 }
 
-/** `known` is the list in a state entry that we have just saved, which needs no checking. */
+/**
+ * Updates the journal with one entry. `known` is given for a state entry that we have just saved, whose list needs no
+ * validating.
+ */
 export function record(journal: Journal, entry: SessionEntry, known?: TaskState): void {
 	journal.model = afterEntry(journal.model, entry, journal.list);
 	const message = entry.type === "message" ? entry.message : undefined;

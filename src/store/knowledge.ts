@@ -11,18 +11,21 @@ type Message = SessionMessageEntry["message"];
 export type Reply = Extract<Message, { role: "assistant" }>;
 export type ToolResult = Extract<Message, { role: "toolResult" }>;
 
-/** What the model knows of the list, as far as its conversation shows. */
+/** What the model knows of the list, derived from its conversation. */
 export interface ModelKnowledge {
-	/** The changes that neither a note nor a tool result has brought to it. */
+	/** The changes that it has not been told of, by a note or by a tool result. */
 	unreportedChanges: Change[];
 	/** Compaction has taken the open tasks out of its context. */
 	hasLostListToCompaction: boolean;
-	/** Its context shows a later list than the real one: after /tree with a summary, or a damaged entry. */
+	/** Its context shows a different list than the real one, as after `/tree` with a summary or after a damaged entry. */
 	hasStaleList: boolean;
-	/** Its calls of other tools since the last change, and whether a reminder has followed them. */
+	/**
+	 * How many other tools it has called since the list last changed. `isReminded` says whether it has had a reminder
+	 * since.
+	 */
 	otherCalls: number;
 	isReminded: boolean;
-	/** Its last message, and the calls in that which have no result yet. */
+	/** Its last message. `pendingCallIds` are the calls in that message which have no result yet. */
 	reply?: Reply;
 	pendingCallIds: string[];
 }
@@ -52,7 +55,8 @@ export function afterResult(
 	// The reply to a call says what a run did during it, such as making a task wait or taking the call back.
 	const isInReply = ({ by, callId }: Change): boolean => by === "run" && callId === toolCallId;
 	const wasTakenBack = model.unreportedChanges.some((change) => isInReply(change) && change.op === "reopen");
-	// A script's calls have ids of the form `${toolCallId}/1`. One that failed does not show what it had saved.
+	// A codemode script's calls have ids of the form `${toolCallId}/1`. If the script failed, its result does not show
+	// what those calls had saved.
 	const isShown = ({ by, callId = toolCallId }: Change): boolean =>
 		by === "model" && (!isError || wasTakenBack) && `${callId}/`.startsWith(`${toolCallId}/`);
 	const last = Array.isArray(content) ? content.at(-1) : undefined;
@@ -68,7 +72,7 @@ export function afterResult(
 
 function afterNote(model: ModelKnowledge, details: unknown): ModelKnowledge {
 	const { reminder, upTo } = isRecord(details) ? details : { reminder: false, upTo: undefined };
-	// A note of format 1 names no entry, and tells of them all.
+	// A note of format 1 has no `upTo`, and covers all changes.
 	const told = upTo === undefined ? Infinity : model.unreportedChanges.findIndex(({ entryId }) => entryId === upTo) + 1;
 	const isReminded = model.isReminded || reminder === true;
 	return {
@@ -87,7 +91,7 @@ function afterReply(model: ModelKnowledge, reply: Reply): ModelKnowledge {
 	return { ...model, reply, pendingCallIds: callsIn(reply).map(({ id }) => id) };
 }
 
-/** A run's first message stands for a note, and has its details. */
+/** A run's first message includes the due note, and has a note's `details`. */
 const isNote = (type: string, details: unknown): boolean =>
 	type === NOTE_ENTRY || (type === RUN_ENTRY && isRecord(details));
 

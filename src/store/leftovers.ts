@@ -12,7 +12,7 @@ export interface Leftovers {
 	tasks: Task[];
 	/** Its linked file, as it was last read. */
 	link?: Link;
-	/** Those of `tasks` that were a long file's backlog, and so are whole in that file. */
+	/** Those of `tasks` that were in a long file's backlog. They can be read from the file again. */
 	backlog: Task[];
 }
 

@@ -17,12 +17,14 @@ import type { Journal } from "./journal.ts";
 import { checkProtection } from "./protection.ts";
 import type { FileSteps, LinkedFile, Store } from "./store.ts";
 
-/** A file's clock is coarse, so a second edit this soon after the first may leave its times as they were. */
+/** File timestamps are coarse, so a second edit within this time of the first may leave them unchanged. */
 const CLOCK_TICK_MS = 50;
 
 export const linkedFileOf = ({ path }: Link, cwd: string): NamedFile => ({ source: path, path: resolve(cwd, path) });
 
-/** Differs whenever the file does. Undefined if that cannot be told. */
+/**
+ * A string that changes whenever the file does. Undefined if the file is missing, or was changed too recently to tell.
+ */
 function stampOf({ path }: NamedFile): string | undefined {
 	try {
 		const { ino, size, mtimeMs, ctimeMs } = statSync(path);
@@ -32,11 +34,11 @@ function stampOf({ path }: NamedFile): string | undefined {
 	}
 }
 
-/** Plain bullets will not do, since they have no box to tick. */
+/** Whether a file can be linked. Plain bullets are not enough, since they have no box to tick. */
 export const hasBoxes = ({ lines, items }: Checklist): boolean =>
 	items.some(({ place }) => lines[place.line].kind !== "bullet");
 
-/** What else belongs in the file after a person has added a task, answered one or taken a change back. */
+/** The edit's list, with its link updated if the person added a task, answered one or undid a change. */
 function withPersonsEdit({ op, list }: Edit, { list: before, undoable }: Journal, link: Link): List {
 	if (op === "add") return withAddedTasks(list, link, before.nextId);
 	if (op === "answer") return withAnswer(list, before, list, false);
@@ -55,7 +57,7 @@ export interface FileNotices {
 /** Keeps one session's list and its linked file in step. */
 export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	let parsed: { path: string; text: string; checklist: Checklist } | undefined;
-	/** The file and the change that were last known to agree. */
+	/** The file's state and the newest entry, as of when the file and the list were last known to match. */
 	let lastInSync: { stamp?: string; text?: string; entryId?: string } = {};
 	const reported: Record<"reading" | "writing", string | undefined> = { reading: undefined, writing: undefined };
 
@@ -65,7 +67,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		return parsed.checklist;
 	}
 
-	/** A problem changes nothing, and so gives undefined. */
+	/** Runs `work`. If the file turns out to be unusable, tells the person once and returns undefined. */
 	async function attempt<T>(
 		kind: keyof typeof reported,
 		file: NamedFile,

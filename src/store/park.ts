@@ -9,7 +9,10 @@ import type { Store } from "./store.ts";
 
 const REASON_LENGTH = 300;
 
-/** Makes tasks wait that the model is getting nowhere with. `callId` is the call whose reply will say so. */
+/**
+ * "Parks" tasks: makes them wait because the model is getting nowhere with them. `callId` is the tool call whose reply
+ * tells the model so, if there is one.
+ */
 export async function park(
 	store: Store,
 	ctx: ExtensionContext,

@@ -7,7 +7,10 @@ import { STATE_ENTRY } from "./entries.ts";
 import { type Journal, mayModelHaveEditedFile } from "./journal.ts";
 import { checksGuarding } from "./terms.ts";
 
-/** On any branch, so that going back with /tree does not clear the ticks of work that was finished later. */
+/**
+ * Looks at every branch of the session, so that going back with `/tree` does not clear the ticks of work that was
+ * finished later.
+ */
 function wasEverCompleted({ id, subject }: Task, { sessionManager }: ExtensionContext): boolean {
 	const isIt = (task: unknown): boolean =>
 		isRecord(task) && task.id === id && task.subject === subject && task.status === "completed";

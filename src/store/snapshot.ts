@@ -19,7 +19,9 @@ function damagedField(task: unknown): string | undefined {
 
 export const isTask = (task: unknown): task is Task => damagedField(task) === undefined;
 
-/** The list in a state entry or a result, or else the path of the value that is damaged. */
+/**
+ * Validates the list in a state entry or a tool result. If it is damaged, returns the path of the bad value instead.
+ */
 export function readSnapshot(details: unknown): TaskState | { damage: string } {
 	const { tasks, nextId } = isRecord(details) ? details : { tasks: undefined, nextId: undefined };
 	if (!Array.isArray(tasks)) return { damage: "tasks" };

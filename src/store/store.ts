@@ -1,3 +1,7 @@
+// `store/` saves one session's list, and reads it back. Every change is an entry in Pi's session file, and the current
+// state is derived from those entries (`journal.ts`). Start here for the store itself, and then read `commit.ts`,
+// through which every change passes.
+
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { findTask, isWorkable } from "../list/tasks.ts";
 import type { Link, List } from "../list/types.ts";
@@ -8,14 +12,17 @@ import { STATE_ENTRY, type StateEntry, TERMS_ENTRY } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
 import { type Terms, termsEntry } from "./terms.ts";
 
-/** `said` is what confirms a person's change. */
+/** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
 
 /** The two steps that a linked file adds to a commit. */
 export interface FileSteps {
 	/** Finds the file's edits, and hands them to `save` as a change of their own. */
 	pull(save: (edit: Edit) => Promise<unknown>): Promise<void>;
-	/** Writes an edit to the file, and gives the list to save. `archiveAndLimit` archives what is due and enforces the limits. */
+	/**
+	 * Writes an edit to the file, and gives the list to save. `archiveAndLimit` archives what is due and enforces the
+	 * limits.
+	 */
 	push(edit: Edit, archiveAndLimit: (list: List) => List): Promise<List>;
 }
 
@@ -30,14 +37,14 @@ export interface LinkedFile {
 
 export interface StoreOptions {
 	keepFinished: number;
-	/** Takes an error that must not fail a change that was saved, such as a subscriber's. */
+	/** Keeps an error for the host to get later, so that it does not fail a change that has been saved. */
 	deferError(error: unknown): void;
 	/** Called only once a file is linked, so that no other session loads that code. */
 	linkedFile(): Promise<LinkedFile>;
 }
 
 export interface Store extends StoreOptions {
-	/** As last read, for what is called without a ctx. */
+	/** The journal as of the last `read`, for callers that have no ctx. */
 	readonly journal: Journal;
 	run?: ActiveRun;
 	/** Another extension has replaced `bash` with one that reports no exit code. */
@@ -45,9 +52,9 @@ export interface Store extends StoreOptions {
 	/** How often each open task has failed its check. */
 	readonly failedChecks: Map<number, number>;
 	read(ctx: ExtensionContext): Journal;
-	/** Reads after bringing in what has changed in the linked file. */
+	/** Like `read`, but first applies any edits of the linked file. */
 	refresh(ctx: ExtensionContext): Promise<Journal>;
-	/** For `commit`, as is `save`, which also tells the subscribers. */
+	/** `enqueue` and `save` are for `commitChange` alone. `save` appends the entry and tells the subscribers. */
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
 	save(ctx: ExtensionContext, entry: StateEntry): void;
 	/** Undefined ends the terms. A run that has ended gives its `report`. */
@@ -55,7 +62,7 @@ export interface Store extends StoreOptions {
 	subscribe(subscriber: Subscriber): () => void;
 }
 
-/** The branch is the only record of a session's list, so what is live cannot differ from what a restart finds. */
+/** The session's entries are the only record of the list, so what is shown now is always what a restart would find. */
 export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 	let journal = emptyJournal();
 	let lastEntryId: string | undefined;
@@ -70,7 +77,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 			unread.push(entry);
 			entry = entry.parentId ? sessionManager.getEntry(entry.parentId) : undefined;
 		}
-		// The walk ended at the root, so this is another branch.
+		// The walk reached the root without meeting the last entry that we read, so the session is on another branch.
 		if (!entry) journal = emptyJournal();
 		for (const next of unread.reverse()) {
 			const isSaved = saved !== undefined && next.type === "custom" && next.data === saved;

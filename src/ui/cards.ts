@@ -22,7 +22,10 @@ const MAX_NAMED = 3;
 
 const counted = (count: number): string => translate(count === 1 ? "card.task" : "card.tasks", { count });
 
-/** The tasks that a saved call was about, from its own list: an id may mean another task after a clear. */
+/**
+ * The tasks that a saved call was about. They are looked up in that call's own list, since an id may mean another task
+ * after a clear.
+ */
 function tasksOf(action: unknown, params: Record<string, unknown>, { tasks, nextId }: List): Task[] {
 	const batch = params.tasks ?? params.todos;
 	const items: unknown[] = Array.isArray(batch) ? batch : [params];
@@ -86,7 +89,7 @@ export const renderCard: RenderResult = (result, { expanded }, theme, { isError,
 	return new Text([line, ...body.map((text) => `  ${text}`)].join("\n"), outputPad, 0);
 };
 
-/** Pi repaints every card of a transcript at each frame, so the cut is kept. */
+/** A one-line component. Pi repaints every card in the transcript for each frame, so the truncated line is cached. */
 function oneLine(line: string, padding: number): Component {
 	let painted = { width: -1, lines: [""] };
 	return {

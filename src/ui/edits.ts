@@ -66,7 +66,10 @@ export const describe = (list: List, task: Task, description: string): Promise<P
 		translate("did.describe", { tasks: namesOf([task]) }),
 	);
 
-/** Keeps the question, which is the reason for the wait and would go with it. */
+/**
+ * Makes a waiting task ready. The question was the reason for the wait, so it is copied into the description along with
+ * the answer.
+ */
 export function answer(list: List, task: Task, text: string): Promise<PersonEdit> {
 	if (!isWaiting(task)) refuseCommand("error.notWaiting", { id: task.id });
 	const question = reasonOf(task);
@@ -181,7 +184,7 @@ export function checklistRemarks({ items, leftOut, unreadChecks, unreadLabels, l
 	return remarks.map((remark) => (remark ? ` · ${remark}` : "")).join("");
 }
 
-/** Adds what the list lacks. */
+/** Adds a checklist's tasks, skipping those that the list already has. */
 export async function mergeChecklist(
 	op: Operation,
 	list: List,

@@ -19,7 +19,7 @@ function translateReason(reason: RefusalReason): string {
 	return translate("limit.other", { field: limit, max: LIMITS[limit] });
 }
 
-/** What to tell the person of a refusal. Any other error is thrown on. */
+/** The message for a person about a refusal. Any other error is rethrown. */
 export function explain(error: unknown): string {
 	if (error instanceof Refusal) return sanitizeTerminalText(translateReason(error.reason));
 	if (error instanceof UserError) return sanitizeTerminalText(error.message);

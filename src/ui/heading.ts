@@ -30,7 +30,10 @@ export const expandHint = (key: string | undefined): string =>
 		? upstreamString("overlay.expandHint", "{key} to expand").replace("{key}", () => key)
 		: upstreamString("overlay.collapsed", "collapsed");
 
-/** The count, the active task and the hint. In a narrow terminal the title goes first, then the end of the task. */
+/**
+ * The collapsed overlay: the count, the active task and the hint. If the terminal is too narrow, the title is dropped
+ * first, and then the task is shortened.
+ */
 export function collapsedLine(
 	plan: Task[],
 	theme: Theme,

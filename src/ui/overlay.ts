@@ -18,14 +18,14 @@ export interface Overlay {
 	dispose(): void;
 }
 
-/** Makes a paint give nothing once its session is gone. */
+/** Wraps a render function so that it returns undefined, rather than throwing, once its session is gone. */
 export type PaintGuard = (paint: (width: number) => string[]) => (width: number) => string[] | undefined;
 
 const MIN_LINES = 3;
 
 /**
- * Upstream's rows for these tasks alone. It shows ids only if some task has a blocker, and gives the last row a corner,
- * so a spare task goes along to decide both, and its row is left out.
+ * Has upstream draw the rows of these tasks. Upstream shows ids only if some task has a blocker, and draws a corner on
+ * its last row. To control both we add a dummy task, and leave its row out.
  */
 function drawRows(component: Component, tasks: Task[], width: number, hasIds: boolean, isLast: boolean): string[] {
 	const spare: Task = { id: 0, subject: "", status: "pending", blockedBy: hasIds ? [0] : [] };
@@ -81,7 +81,8 @@ export function createOverlay(collapseKey: string | undefined, guardStale: Paint
 				const paint = guardStale((width) => render(component, width, ctx, surface));
 				return { render: (width) => paint(width) ?? [], invalidate: () => component.invalidate() };
 			};
-		// Upstream reads the config file at each paint if it is collapsed or has to cut rows, so it is never either.
+		// Upstream rereads the config file on every paint when it is collapsed or has to cut rows. We do both ourselves,
+		// and tell it that it is expanded.
 		const ui = {
 			get theme() {
 				return surface.theme;

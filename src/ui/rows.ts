@@ -12,8 +12,9 @@ export interface Rows {
 }
 
 /**
- * Upstream's choice of rows for a budget, except that active and then waiting tasks are the last to be cut. Hosts parse
- * the summary and know only "completed" and "pending" in it, so `countsEachState` is for the terminal.
+ * Chooses the rows that fit in `budget` lines. This is upstream's choice, except that active and waiting tasks are cut
+ * last. Hosts parse the summary line and know only "completed" and "pending" in it, so `countsEachState` is only for
+ * the terminal.
  */
 export function chooseRows(tasks: Task[], budget: number, countsEachState: boolean): Rows {
 	if (tasks.length <= budget) return { shown: tasks };

@@ -1,3 +1,7 @@
+// `ui/` is everything that a person sees and does. Start here: this file redraws the overlay (`overlay.ts`) and
+// confirms each change. `cards.ts` draws the model's calls, `edits.ts` holds the edits that a person can make, and
+// `board/` is the interactive board.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { wholePlan } from "../list/plans.ts";
 import type { Config } from "../settings/config.ts";
@@ -10,7 +14,7 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 import { notify, reportConfigProblems } from "./notify.ts";
 import { createOverlay, type PaintGuard } from "./overlay.ts";
 
-/** All that one session shows its person unasked. */
+/** What one session shows without being asked: the overlay, confirmations and warnings. */
 export interface Screen {
 	/** Shows the list of the branch that the session is now on. */
 	draw(ctx: ExtensionContext): void;
@@ -50,7 +54,8 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 
 	store.subscribe(({ op }, ctx, said) => {
 		if (!said) return;
-		// A linked file keeps its tasks, and a script that imports has its prompt or its run yet to come.
+		// Pi saves no session before the first prompt. No warning is needed if a linked file holds the tasks, or if a
+		// script imports them ahead of its prompt.
 		const isAtRisk = !store.journal.list.link && (ctx.hasUI || op === "add");
 		if (store.journal.changes.length === 1 && isAtRisk && isUnsaved(ctx))
 			notify(ctx, translate("notice.unsaved"), "warning");

@@ -6,7 +6,10 @@ import { PLAIN_THEME } from "./task-text.ts";
 
 export type WidgetFactory = (tui: TUI, theme: Theme) => Component;
 
-/** Where an overlay's component ends up. Each use goes through `ctx.ui`, which throws once the session is gone. */
+/**
+ * Where the overlay is drawn: the terminal, or a host that takes lines. Every use goes through `ctx.ui`, which throws
+ * once the session is gone.
+ */
 export interface Surface {
 	readonly theme: Theme;
 	setWidget(key: string, factory: WidgetFactory | undefined, options?: ExtensionWidgetOptions): void;

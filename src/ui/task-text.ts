@@ -23,7 +23,7 @@ function stateWithReason(task: Task): string {
 	return stateLabel(stateOf(task)) + (reason ? `: ${sanitizeTerminalText(reason)}` : "");
 }
 
-/** Upstream draws a bracket only for a task in progress, so what else we have to say of a task joins its subject. */
+/** Upstream has no way to show that a task is optional, waiting or dropped, so we append that to its subject. */
 export function withStateInSubject(task: Task): Task {
 	const notes = [
 		...(isOptional(task) ? [translate("task.optional")] : []),
@@ -32,7 +32,10 @@ export function withStateInSubject(task: Task): Task {
 	return notes.length > 0 ? { ...task, subject: `${sanitizeTerminalText(task.subject)} (${notes.join(", ")})` } : task;
 }
 
-/** The reason may be cut off, so a wait has its own mark. Not for hosts, which parse upstream's. */
+/**
+ * Returns a waiting task its own sign, since its reason may be cut off. Hosts parse upstream's signs, so their rows are
+ * left alone.
+ */
 export const withWaitMark = (row: string, task: Task, theme: Theme): string =>
 	isWaiting(task) && theme !== PLAIN_THEME ? row.replace("○", theme.fg("mdLink", WAITING_SIGN)) : row;
 
@@ -45,7 +48,10 @@ export function namesOf(tasks: Task[], max = 5): string {
 	return [...tasks.slice(0, max).map(shortName), ...rest].join(", ");
 }
 
-/** Each once and whole, since a person has to know what will run. */
+/**
+ * Commands for a person to read, each once. They are never shortened, since the person has to know exactly what will
+ * run.
+ */
 export const commandsOf = (commands: string[]): string =>
 	[...new Set(commands)].map((command) => `\`${sanitizeTerminalText(command)}\``).join(", ");
 

@@ -1,3 +1,7 @@
+// `upstream/` is the only folder that imports rpiv-todo, the extension that we wrap. Start here: this file lets
+// rpiv-todo register its tool and command with a stand-in for Pi, and then calls them itself. `state.ts` gives them a
+// session's list to work on. The other files re-export its schema, rendering and translations.
+
 import type {
 	ExtensionAPI,
 	ExtensionCommandContext,
@@ -26,7 +30,8 @@ function withoutConfigWarning(use: () => void): void {
 function intercept<T>(register: (pi: ExtensionAPI) => void, method: "registerTool" | "registerCommand"): T {
 	let definition: unknown;
 	const pi = {
-		// From 2.13.5 upstream saves each of its changes. We save once, when all of a call's have succeeded.
+		// From 2.13.5, upstream saves each of its changes through this. We ignore that, and save once when the whole call
+		// has succeeded.
 		appendEntry(): void {},
 		[method]: (...args: unknown[]): void => {
 			definition = args.at(-1);
@@ -49,7 +54,9 @@ export async function runUpstream(list: TaskState, params: object): Promise<{ te
 	return { text: resultText(result), details: result.details as TaskDetails };
 }
 
-/** Upstream's text for a `list` or a `get`. It prints a status as it finds it, so "waiting" may stand for one. */
+/**
+ * Upstream's text for a `list` or a `get`. Upstream prints any status that it is given, so callers may pass "waiting".
+ */
 export async function upstreamText(
 	tasks: (Omit<Task, "status"> & { status: string })[],
 	params: object,

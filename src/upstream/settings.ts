@@ -5,7 +5,7 @@ export const DEFAULT_COLLAPSE_KEY = "ctrl+shift+t";
 export const COLLAPSE_KEY_OFF = "off";
 export const DEFAULT_MAX_WIDGET_LINES = 12;
 
-// Kept, because the config is read after every change and `require` resolves the path each time.
+// Cached, because the config is read after every change and `require` would resolve the path each time.
 let upstreamConfig: UpstreamConfig | undefined;
 
 export function isValidCollapseKeySpec(key: string): boolean {

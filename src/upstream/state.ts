@@ -8,7 +8,7 @@ import type { TaskState } from "./schema.ts";
 
 const SLOT = "rpiv-todo-lean";
 
-/** Stands in for `ctx.sessionManager`, so that upstream looks in the lent slot. */
+/** Stands in for `ctx.sessionManager`, so that upstream looks for the list in our slot of its store. */
 export const standInSessionManager = { getSessionId: (): string => SLOT };
 
 /**

@@ -8,7 +8,10 @@ export { sanitizeTerminalText };
 
 export const sanitizeLines = (text: string): string => text.split("\n").map(sanitizeTerminalText).join("\n");
 
-/** rpiv-i18n has a loader for this, but resolving its one import adds more to a resume than a dozen of our files. */
+/**
+ * Registers a package's translations. rpiv-i18n has a loader for this, but importing it would slow a resume more than a
+ * dozen of our own files do.
+ */
 export function registerLanguages(namespace: string, packageUrl: string): void {
 	const fileOf = (code: string): URL => new URL(`locales/${code}.json`, packageUrl);
 	// A language that is newer than the package falls back on English.

@@ -7,10 +7,13 @@ import { fileIds, withBacklog, withWholeFile } from "../views.ts";
 const OPEN_IN_LIST = 50;
 /** A file of up to this many tasks stays in the list whole, so that hosts which draw the list show all of it. */
 const SHORT_FILE = 70;
-/** Even with keepFinished "all", the list has a limit. */
+/** Applies even with `keepFinished: "all"`, because the list has a limit on its size. */
 const MAX_FINISHED = 500;
 
-/** Every change saves the whole list, so a long file's other tasks are kept out of it, where they are saved once. */
+/**
+ * Every change saves all of `tasks`, which would be costly for a long linked file. So only the file's next open tasks
+ * and its newest finished ones stay there. The rest move to `unlisted`, where a task is saved only when it changes.
+ */
 export function unlistSurplus(before: List, edited: List, keepFinished: number, moved: number[] = []): List {
 	if (!edited.link) return edited;
 	if (edited.link.syncedTasks.length <= SHORT_FILE) return withWholeFile(edited);
@@ -33,7 +36,7 @@ export function unlistSurplus(before: List, edited: List, keepFinished: number, 
 	return { ...list, tasks: list.tasks.filter((task) => !leaving.has(task)), unlisted: [...list.unlisted, ...leaving] };
 }
 
-/** The backlog goes too, since the file holds it. */
+/** The list without its link. A long file's backlog is removed too, since those tasks are still in the file. */
 export function unlinked(list: List): List {
 	const backlog = new Set(list.unlisted.filter(isOpen));
 	return { ...dropTasks(list, (task) => backlog.has(task)), link: undefined };

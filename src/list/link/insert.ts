@@ -6,7 +6,7 @@ import type { TaskContent } from "../types.ts";
 
 const PLAIN_LINE = splitLine("- [ ] ");
 
-/** The last line that is indented under a task's own, nested tasks aside. */
+/** The index of a task's last own line: its description counts, and the tasks nested in it do not. */
 export const ownEnd = ({ line, body, loose = Infinity }: ItemPosition): number =>
 	body.findLast((index) => index < loose) ?? line;
 
@@ -46,7 +46,10 @@ const numberedOn = (model: TaskLine, steps: number): TaskLine => ({
 	lead: model.lead.replace(/\d+(?=[.)])/, (number) => String(Number(number) + steps)),
 });
 
-/** Writes new tasks between two items, in the style of the one whose depth and phase they share. */
+/**
+ * Inserts new tasks between the items `above` and `below`. Their lines copy the style of whichever of the two has their
+ * depth and phase.
+ */
 export function insertTasks(
 	editor: ChecklistEditor,
 	checklist: Checklist,

@@ -1,13 +1,18 @@
 import { normalize } from "../../text.ts";
 
-/** Below this, two subjects name different tasks. One word of two in common, as in "Add login" and "Add search", is too little. */
+/**
+ * Below this, two subjects name different tasks. One word of two in common, as in "Add login" and "Add search", is too
+ * little.
+ */
 export const MIN_LIKENESS = 0.6;
 
 const FILLER_WORDS = new Set(["a", "an", "the", "of", "to", "in", "on", "for", "and", "with"]);
 
 export interface Wording {
 	words: string[];
-	/** Each word shares a weight of 1 among its pairs of letters, which allows for typos, and for Chinese without spaces. */
+	/**
+	 * Each word shares a weight of 1 among its pairs of letters, which allows for typos, and for Chinese without spaces.
+	 */
 	letterPairs: Map<string, number>;
 }
 

@@ -60,7 +60,10 @@ function pairByKey([old, now]: Sides, keyOf: (entry: Entry) => string | undefine
 	}
 }
 
-/** Pairs entries of the same subject, phase and parent. Namesakes that remain are told apart by state and neighbour. */
+/**
+ * Pairs entries that have the same subject, phase and parent. Where several share all three, their state and their
+ * neighbour tell them apart.
+ */
 function pairSiblings(sides: Sides, parentKey: (parent: Entry) => string | undefined): void {
 	const names = new Map<Entry, string | undefined>();
 	const counts = new Map<Entry, number>();
@@ -74,7 +77,7 @@ function pairSiblings(sides: Sides, parentKey: (parent: Entry) => string | undef
 			for (const entry of namesakes) counts.set(entry, namesakes.length);
 	}
 	const details: ((entry: Entry) => unknown)[] = [
-		// If there are as many namesakes as before, their order tells them apart.
+		// If there are as many of them as before, they are paired in order.
 		(entry) => counts.get(entry),
 		({ content, previous }) => `${content.status}\n${previous?.subject}`,
 		({ content }) => content.status,
@@ -103,7 +106,7 @@ function pairAlike(sides: Sides): void {
 	}
 }
 
-/** The same for both entries of a pair, and undefined for an entry that has no partner. */
+/** A key that both entries of a pair share. It is undefined for an entry that has no partner yet. */
 const pairKey = ({ index, partner }: Entry, old: Entry[]): string | undefined =>
 	partner && `#${old[partner.index] === partner ? partner.index : index}`;
 
@@ -117,8 +120,9 @@ function pairChanged(sides: Sides, old: Entry[]): void {
 }
 
 /**
- * Finds which box of the last reading each item is: one with the same subject, or else one that is worded like it. The
- * place in the file never decides alone, so an item that resembles nothing is a new task.
+ * Finds, for each item that is in the file now, the task that it was when the file was last read: one with the same
+ * subject, or else one that is worded like it. Position never decides alone, so an item that resembles nothing is a new
+ * task.
  */
 export function matchItems(items: ChecklistItem[], syncedTasks: SyncedTask[]): Map<ChecklistItem, SyncedTask> {
 	// After a tick, which is the usual edit, there is nothing to search for.

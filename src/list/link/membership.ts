@@ -1,4 +1,5 @@
-// What belongs in the file after a person has added tasks, answered one, or taken a change back.
+// Updates the link when a person adds a task, answers one or undoes a change, so that `push.ts` then writes that to the
+// file.
 import type { Task } from "../../upstream/schema.ts";
 import { contentOfTask } from "../markdown/format.ts";
 import { depthOf } from "../marks.ts";
@@ -12,7 +13,10 @@ const unwritten = (task: Task, depth?: number): SyncedTask => ({
 	isUnwritten: true,
 });
 
-/** Gives each new task a box after that of the file's task above it in the list, or at the end of the file. */
+/**
+ * Marks new tasks as belonging in the file. They go after the nearest task above them that is in the file, or at the
+ * file's end.
+ */
 export function withAddedTasks(list: List, link: Link, firstNewId: number): List {
 	const added = list.tasks.filter(({ id }) => id >= firstNewId);
 	if (added.length === 0) return list;
@@ -21,15 +25,16 @@ export function withAddedTasks(list: List, link: Link, firstNewId: number): List
 	const isLast = start + added.length === list.tasks.length;
 	const above = list.tasks.slice(0, start).findLast(({ id }) => places.has(id));
 	const place = isLast ? link.syncedTasks.length : (places.get(above?.id ?? 0) ?? -1) + 1;
-	// Below a parent it is the first of the nested tasks.
+	// A task that is added directly below a parent becomes its first child.
 	const depth = isLast ? 0 : Math.max(link.syncedTasks[place - 1]?.depth ?? 0, link.syncedTasks[place]?.depth ?? 0);
 	const syncedTasks = added.map((task) => unwritten(task, depth + depthOf(task)));
 	return { ...list, link: { ...link, syncedTasks: link.syncedTasks.toSpliced(place, 0, ...syncedTasks) } };
 }
 
 /**
- * An undo restores the list, but the file is as it is now, so its last reading stays. A box that the undone change added
- * goes. If it was typed into the file by hand its words are in no other place, so it is dropped instead.
+ * Adjusts the link after an undo. The undo restores an earlier list, but the file is still as it is now, so the present
+ * link is kept. A box that the undone change had added is removed. If `keepsTypedTasks` is set, the box was typed by
+ * hand and its text exists nowhere else, so it is marked as dropped instead.
  */
 export function withUndoneTasks(restored: List, present: List, link: Link, keepsTypedTasks: boolean): List {
 	const [tasks, presentTasks] = [byId(allTasks(restored)), byId(allTasks(present))];
@@ -53,7 +58,10 @@ export function withUndoneTasks(restored: List, present: List, link: Link, keeps
 	return { ...restored, unlisted: [...restored.unlisted, ...dropped], link: { ...link, syncedTasks } };
 }
 
-/** An answer goes into the file, since the next run may be another session's. */
+/**
+ * Marks an answer to be written under its task's box, or removed again. It goes into the file because the next run may
+ * be in another session.
+ */
 export function withAnswer(list: List, before: List, after: List, isUndone: boolean): List {
 	const [id] = changedIds(before, after);
 	const [old = "", now = ""] = [before, after].map((each) => findTask(each, id)?.description);

@@ -1,3 +1,7 @@
+// `list/link/` keeps a list in sync with a linked checklist file. The link remembers what the file said of each task
+// when it was last read, and each side is compared with that. Start here: this file applies the file's edits to the
+// list, using `match.ts` to tell which box is which task. `push.ts` goes the other way.
+
 import { sameJson } from "../../json.ts";
 import { detectCycle } from "../../upstream/intercept.ts";
 import type { Task } from "../../upstream/schema.ts";
@@ -12,14 +16,16 @@ import { allTasks, byId, dropTasks, withBlockedBy } from "../tasks.ts";
 import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
 import { matchItems } from "./match.ts";
 
-/** The file's description, then the lines that the session added to the one before it. */
+/** The file's new description, followed by any lines that the session had added to the old one. */
 function mergedDescription(old: TaskContent, now: TaskContent, task: Task): string {
 	const inFile = new Set(`${old.description ?? ""}\n${now.description ?? ""}`.split("\n"));
 	const own = task.description?.split("\n").filter((line) => !inFile.has(line)) ?? [];
 	return [now.description ?? [], own].flat().join("\n");
 }
 
-/** What the file has changed since the last reading. All else stays as the list has it. */
+/**
+ * The fields that have changed in the file since it was last read. Every other field keeps the value that the list has.
+ */
 function differences(old: TaskContent, now: TaskContent, task: Task): TaskFields {
 	const fields: TaskFields = markChanges(old, now);
 	if (old.subject !== now.subject) fields.subject = now.subject;
@@ -30,7 +36,10 @@ function differences(old: TaskContent, now: TaskContent, task: Task): TaskFields
 	return fields;
 }
 
-/** Through upstream, on a list of this task alone. The file may reopen a task, as a person may. */
+/**
+ * Updates one task through upstream. The status is reset first, because the file may reopen a finished task and
+ * upstream would refuse that.
+ */
 async function updated(task: Task, fields: TaskFields): Promise<Task> {
 	if (Object.keys(fields).length === 0) return task;
 	const alone = {
@@ -52,7 +61,10 @@ async function created(id: number, content: TaskFields): Promise<Task> {
 	return list.tasks[0];
 }
 
-/** A task of the session that turns out to have a box takes the file's word, but loses nothing that the file lacks. */
+/**
+ * What to compare the file with when an existing task turns out to have a box there. The file's status then wins. The
+ * session's description and checks are kept.
+ */
 function asLastRead(task: Task): TaskContent {
 	const { description: _description, checks: _checks, status, ...content } = contentOfTask(task);
 	return { ...content, status: status === "in_progress" ? "pending" : status };
@@ -80,7 +92,10 @@ function followNesting(tasks: Map<number, Task>, oldSynced: SyncedTask[], synced
 		if (is.has(task.id)) tasks.set(task.id, withBlockedBy(task, is.get(task.id) ?? []));
 }
 
-/** The boxes that have other neighbours on both sides, among those that both readings have. */
+/**
+ * Finds the tasks that were moved in the file: those that now have a different neighbour on both sides. Added and
+ * removed tasks are ignored.
+ */
 function movedIds(oldSynced: SyncedTask[], syncedTasks: SyncedTask[]): number[] {
 	const [oldIds, ids] = [new Set(oldSynced.map(({ id }) => id)), new Set(syncedTasks.map(({ id }) => id))];
 	const [was, is] = [[...oldIds].filter((id) => ids.has(id)), [...ids].filter((id) => oldIds.has(id))];
@@ -88,11 +103,11 @@ function movedIds(oldSynced: SyncedTask[], syncedTasks: SyncedTask[]): number[] 
 	const hasNew = (side: -1 | 1, index: number): boolean =>
 		is[index + side] !== was[(oldPlaces.get(is[index]) ?? 0) + side];
 	const alone = is.filter((_id, index) => hasNew(-1, index) && hasNew(1, index));
-	// Tasks that moved together keep a neighbour each.
+	// Tasks that were moved as a group each keep one neighbour, so then a new neighbour above is enough.
 	return alone.length > 0 ? alone : is.filter((_id, index) => hasNew(-1, index));
 }
 
-/** Puts the file's tasks in its order, in the places that they have among the session's own. */
+/** Sorts the file's tasks into the file's order. Tasks that are not in the file keep their positions. */
 function inOrderOf(syncedTasks: SyncedTask[], tasks: Task[]): Task[] {
 	const listed = byId(tasks);
 	const sorted = syncedTasks.flatMap(({ id }) => listed.get(id) ?? []);
@@ -101,7 +116,7 @@ function inOrderOf(syncedTasks: SyncedTask[], tasks: Task[]): Task[] {
 	return tasks.map((task) => (ofFile.has(task) ? sorted[next++] : task));
 }
 
-/** The unwritten boxes stay behind the box that they followed. */
+/** Adds back the tasks that have yet to be written to the file, each after the task that it followed before. */
 function withUnwritten(syncedTasks: SyncedTask[], oldSynced: SyncedTask[]): SyncedTask[] {
 	const merged = [...syncedTasks];
 	for (const [index, synced] of oldSynced.entries()) {
@@ -112,13 +127,16 @@ function withUnwritten(syncedTasks: SyncedTask[], oldSynced: SyncedTask[]): Sync
 	return merged;
 }
 
-/** What protects the checks from an edit of the file that may be the model's. */
+/** Given when the model may have made the file's edits, to keep those edits from bypassing a check. */
 export interface CheckProtection {
 	/** False for a task that only its check may complete. */
 	mayTick(task: Task): boolean;
 }
 
-/** The file's changes without those that would get round a check. It may add a check, but not change or remove one. */
+/**
+ * Removes the changes that would bypass a check. The file may add a check, but it may not change or remove one, or tick
+ * past one.
+ */
 function withoutEvasions(changes: TaskFields, old: TaskContent, task: Task, { mayTick }: CheckProtection): TaskFields {
 	const { status, reason, checks, ...allowed } = changes;
 	const isTickRefused = status === "completed" && task.status !== "completed" && !mayTick(task);
@@ -144,7 +162,8 @@ export interface Pulled {
 }
 
 /**
- * Brings into the list what has changed in the file. New tasks start out unlisted, and `unlistSurplus` places them.
+ * Applies the file's edits to the list, by comparing the file's `items` with what `link` remembers of them. New tasks
+ * start out in `unlisted`, and `unlistSurplus` later decides which of them are listed.
  */
 export async function pull(
 	list: List,
@@ -195,7 +214,7 @@ export async function pull(
 	return { list: dropTasks(merged, ({ id }) => gone.has(id)), moved, ignored };
 }
 
-/** Gives each task the checks that its box has, where an edit of them was ignored. */
+/** Applies the file's changes to checks that were ignored during a run. */
 export async function withIgnoredChecks(list: List, link: Link): Promise<List> {
 	const tasks = link.syncedTasks.flatMap(({ id, checks = [], hasIgnoredChecks }) =>
 		hasIgnoredChecks ? { id, checks } : [],

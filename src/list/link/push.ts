@@ -7,15 +7,16 @@ import { insertTasks, ownEnd } from "./insert.ts";
 
 const USUAL_BOXES = ["[ ]", "[x]"];
 
-/** The text that the file should have, and its boxes as they should then be read. */
+/** The file's new text, and what reading that text back should give. */
 export interface Pushed {
 	text: string;
 	syncedTasks: SyncedTask[];
 }
 
 /**
- * Writes what has changed in the list. `read` is the link as of the file's present text, so its written boxes are the
- * checklist's items, one for one. A box that `list` no longer has is removed. Undefined if there is nothing to write.
+ * Works out the file's new text from what has changed in the list. `read` is the link as it was when the file was last
+ * read, so its written tasks correspond one to one with the checklist's items. A task that is no longer in the list's
+ * link has its lines removed. Returns undefined if there is nothing to write.
  */
 export function push(list: List, read: Link, checklist: Checklist): Pushed | undefined {
 	const { lines, items } = checklist;

@@ -9,26 +9,35 @@ import type { Line } from "./scan.ts";
 import { NUMBERED_AS_TASK } from "./sections.ts";
 import { gapFor, joinLine, splitLine, stateOfLine, subjectOf, type TaskLine, tickIn, withMark } from "./task-line.ts";
 
-/** Edits to a checklist's text. Every line that they do not name stays, byte for byte. */
+/** Collects edits to a checklist's text. Every line that is not edited stays the same, byte for byte. */
 export interface ChecklistEditor {
-	/** Gives the box that the item had. `formerBox` is used again if it says the same, so that `[~]` comes back. */
+	/**
+	 * Returns the checkbox that the item had before. `formerBox` is reused if it means the new state, so that an unusual
+	 * `[~]` comes back after an undo.
+	 */
 	setState(item: ChecklistItem, state: StateAndReason, formerBox?: string): string;
 	reword(item: ChecklistItem, subject: string): void;
 	/** Adds lines above or below a line of the original. */
 	insert(side: "above" | "below", index: number, texts: string[]): void;
 	remove(first: number, last: number): void;
-	/** The lines of a new task in the style of `model`. */
+	/** The lines for a new task, in the style of the existing line `model`. */
 	linesFor(content: TaskContent, model: TaskLine): string[];
 	text(): string;
 }
 
-/** A file shows no difference between pending and in progress, so that starting a task writes nothing. */
+/**
+ * Whether two states look the same in a file. Pending and in progress do, so that starting a task does not change the
+ * file.
+ */
 export function isSameStateInFile(left: StateAndReason, right: StateAndReason): boolean {
 	const shown = ({ status }: StateAndReason): string => (status === "in_progress" ? "pending" : status);
 	return shown(left) === shown(right) && (left.reason ?? "") === (right.reason ?? "");
 }
 
-/** As the person typed it, unless that would read back as something else. */
+/**
+ * A subject as Markdown. It is written as the person typed it, and escaped only if it would otherwise read back
+ * differently.
+ */
 function titleFor(subject: string): string {
 	const isPlain = !/[\p{Cc}<\u2028\u2029]/u.test(subject) && subjectOf(splitLine(`- [ ] ${subject}`)) === subject;
 	return isPlain ? subject : escapeProse(subject);
@@ -36,7 +45,7 @@ function titleFor(subject: string): string {
 
 function withSubject(line: TaskLine, subject: string, style: LabelStyle): TaskLine {
 	const title = withLabel(titleFor(subject), labelIn(line.title), style);
-	// A heading is a task only by its number or its box.
+	// A heading counts as a task only if it is numbered like one or has a box.
 	const needsBox = !line.box && !NUMBERED_AS_TASK.test(subject);
 	return { ...line, title, ...(needsBox && { box: "[ ]", gap: " " }) };
 }
@@ -76,7 +85,7 @@ export function openEditor({ byteOrderMark, lines, items, isKiro }: Checklist): 
 		}
 	}
 
-	/** The least change that makes the line say so. */
+	/** Makes a line show a state, with the smallest change that reads back as that state. */
 	function withState(line: TaskLine, state: StateAndReason, style: LabelStyle, formerBox?: string): TaskLine {
 		const withBox = (box: string): TaskLine => ({ ...line, box, gap: box ? line.gap || (line.box ? "" : " ") : "" });
 		const boxes = [line.box, formerBox ?? line.box, withMark(line.box, isFinished(state.status) ? tick : " ")];

@@ -8,12 +8,15 @@ import { contentOfTask, formatBlock } from "./format.ts";
 import type { Checklist, ChecklistItem } from "./parse.ts";
 import { BLOCK_START } from "./scan.ts";
 
-/** The task that each item stands for, by its present subject or else by one that it had `earlier`. */
+/**
+ * Finds the task that each item stands for: by the task's present subject, or else by a subject that it had in
+ * `earlier`.
+ */
 function tasksFor(items: ChecklistItem[], tasks: Task[], list: List, earlier: Task[]): Map<ChecklistItem, Task> {
 	const wanted = Map.groupBy(items, ({ subject }) => normalize(subject));
 	const live = Map.groupBy(list.tasks, subjectKey);
 	const archived = new Set(list.unlisted);
-	// A namesake from an old plan must not take the box of a listed task.
+	// An archived task must not take the box of a listed task that has the same subject.
 	const isSurplus = (task: Task): boolean =>
 		archived.has(task) && (live.get(subjectKey(task))?.length ?? 0) >= (wanted.get(subjectKey(task))?.length ?? 0);
 	const pairs = pairWithTasks(
@@ -43,8 +46,9 @@ export interface History {
 }
 
 /**
- * The text with the list in it: a task's own box is set, and the block holds the rest. Undefined unless the markers are
- * absent or one pair.
+ * Returns the checklist's text with the list exported into it. A task that has its own box in the file gets that box
+ * updated, and the other tasks go in the block between our markers. Returns undefined if the file has markers that are
+ * not one pair.
  */
 export function exportInto(checklist: Checklist, list: List, { versions, everHad }: History): string | undefined {
 	const { lines, items } = checklist;

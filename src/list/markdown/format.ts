@@ -17,7 +17,10 @@ export const contentOfTask = (task: Task): TaskContent => ({
 	...marksOf(task),
 });
 
-/** Markdown has no way to write two blank lines, or one at either end, so those breaks become entities. */
+/**
+ * A description with all markup escaped. Markdown cannot express two blank lines in a row, or one at either end, so
+ * those line breaks are written as entities.
+ */
 function escapedLines(description: string): string[] {
 	const parts = description.split(/(?<=[^\n])(\n\n?)(?=[^\n])/);
 	return parts.flatMap((part, index) => {
@@ -26,7 +29,10 @@ function escapedLines(description: string): string[] {
 	});
 }
 
-/** A description as lines to indent under a box. Its code stays code, if it reads back the same. */
+/**
+ * A description as lines to indent under a box. Its code blocks stay code blocks, unless that would not read back the
+ * same.
+ */
 export function descriptionLines(description: string): string[] {
 	const pieces = description.split(FENCED_CODE);
 	const prose = (text: string): string => text.split("\n").map(escapeProse).join("\n");
@@ -39,7 +45,7 @@ export function descriptionLines(description: string): string[] {
 	return isPrintable && readBack.description === description ? lines : escapedLines(description);
 }
 
-/** What stands under a box. */
+/** The lines that go under a box: the description, then the checks. */
 export function bodyLines({ description, checks = [] }: TaskContent): string[] {
 	const checkLines = checks.map((command) =>
 		command.includes("`") ? `check: \`\` ${command} \`\`` : `check: \`${command}\``,
@@ -60,7 +66,7 @@ function formatTask(content: TaskContent): string {
 	return [joinLine({ lead: "- ", box, gap: gapFor(content), title, tail }), ...body].join("\n");
 }
 
-/** A heading begins a phase, and a rule ends one. */
+/** Writes tasks as a checklist, with a heading where a phase begins and a rule where one ends. */
 function formatContents(contents: TaskContent[]): string {
 	const lines = contents.map((content, index) => {
 		if (content.phase === contents[index - 1]?.phase) return formatTask(content);
@@ -72,6 +78,9 @@ function formatContents(contents: TaskContent[]): string {
 
 export const formatChecklist = (tasks: Task[]): string => formatContents(tasks.map(contentOfTask));
 
-/** `others` are tasks of the block that is being replaced, and go first. */
+/**
+ * The exported block, with its markers. `others` are tasks to keep from the block that is being replaced, and they go
+ * first.
+ */
 export const formatBlock = (tasks: Task[], others: TaskContent[] = []): string =>
 	`${BLOCK_START}\n\n${formatContents([...others, ...tasks.map(contentOfTask)])}\n\n${BLOCK_END}`;

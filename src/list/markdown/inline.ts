@@ -2,20 +2,21 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 
 const SPELLING = /(`[^`]*`)|\\([!-/:-@[-`{-~])|&(?:#(\d{1,6})|#x([\da-f]{1,5})|(amp|lt|gt|quot|apos|nbsp));/gi;
 
-/** One line of Markdown with its escapes and entities read, outside code. */
+/** Decodes the backslash escapes and HTML entities in one line of Markdown, except inside code spans. */
 export const unescapeText = (line: string): string =>
 	line.replace(SPELLING, (whole, code, escaped, decimal, hex, name) => {
 		if (decimal || hex) return String.fromCodePoint(decimal ? Number(decimal) : Number.parseInt(hex, 16));
 		return code ?? escaped ?? ENTITIES[name] ?? whole;
 	});
 
-// Markdown would find emphasis in `shop/__init__.py` and `**/*.ts`. Ours must begin and end where a word does.
+// Markdown would find emphasis in `shop/__init__.py` and `**/*.ts`. We count it only where it begins and ends at a word
+// boundary.
 const OPENING = String.raw`(?<![\w/.*~\\-])(?!__\w+__)(\*{1,3}|_{1,3}|~~)(?![\s/.*])`;
 const EMPHASISED = /((?:`[^`]*`|\\.|[^`\\]){1,300}?)/.source;
 const CLOSING = String.raw`(?<![\s/])\1(?![\w/*]|\.\w)`;
 const EMPHASIS = new RegExp(`\`[^\`]*\`|\\\\.|${OPENING}${EMPHASISED}${CLOSING}`, "g");
 
-/** Each mark costs a search for its partner, so a line with more keeps them. */
+/** Each emphasis mark costs a search for its closing mark, so a line with more marks than this is left as it is. */
 const MAX_MARKS = 32;
 
 function withoutEmphasis(line: string): string {
@@ -31,7 +32,9 @@ export function splitTail(line: string): [text: string, tail: string] {
 	return [text, line.slice(text.length)];
 }
 
-/** One line of Markdown as text. Code and links keep their spelling, which says more than their text. */
+/**
+ * One line of Markdown as plain text. Code spans and links are kept as written, since their markup carries information.
+ */
 export const plainText = (line: string): string => unescapeText(withoutEmphasis(splitTail(line)[0].trim()));
 
 const entities = (text: string): string => text.replace(/./gsu, (character) => `&#${character.codePointAt(0)};`);
@@ -44,14 +47,14 @@ const MARKUP_OR_SPAN = new RegExp(`(${CODE.source}|${LINK.source}|${URL.source})
 
 const withEntities = (text: string): string =>
 	text
-		// An escaped box still reads as a box, because some formatters write one so.
+		// We read `\[ \]` as a box, because some formatters write one that way. So text that looks like it needs an entity.
 		.replace(/^\\\[(?=\s*.?\s*\\\])/u, entities("["))
 		.replace(/^[\s•［]|\s$|[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd]/gu, entities);
 
 /** Text as one line of Markdown that `plainText` reads back exactly, and that has no markup of its own. */
 export const escapeText = (text: string): string => withEntities(text.replace(new RegExp(MARKUP, "gu"), "\\$&"));
 
-/** The same, except that code, links and URLs still work. */
+/** Like `escapeText`, except that code spans, links and URLs are left working. */
 export function escapeProse(text: string): string {
 	const escaped = withEntities(text.replace(MARKUP_OR_SPAN, (mark, span) => span ?? `\\${mark}`));
 	return plainText(escaped) === text && unescapeText(escaped) === text ? escaped : escapeText(text);

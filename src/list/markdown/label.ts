@@ -41,14 +41,14 @@ export const hasLabelStart = (text: string): boolean => LABEL_START.test(text.re
 const labelsIn = (title: string): RegExpExecArray[] =>
 	LABEL_START.test(title) ? [...title.matchAll(LABEL_OR_CODE)].filter(([, emphasis]) => emphasis) : [];
 
-/** Of several labels, the last is the newest. */
+/** The label in a title. If there are several, the last one is the newest. */
 export function labelIn(title: string): Label | undefined {
 	const [text, , name, reason] = labelsIn(title).at(-1) ?? [];
 	const status = (Object.keys(STATE_NAMES) as State[]).find((state) => STATE_NAMES[state] === normalize(name ?? ""));
 	return text && status ? { text: text.trim(), status, ...(reason && { reason: plainText(reason) }) } : undefined;
 }
 
-/** Undefined for a state that the box alone can show. */
+/** The label for a state, or undefined if the box alone can show that state. */
 export function labelFor({ status, reason }: StateAndReason, { emphasis }: LabelStyle): Label | undefined {
 	const words = reason ? `: ${(/[*\\]|\)_|_\(/.test(reason) ? escapeText : escapeProse)(reason)}` : "";
 	const name = STATE_NAMES[status];

@@ -27,7 +27,10 @@ function namesState({ parts }: Line): boolean {
 const explainsOwnMark = ({ parts }: Line): boolean =>
 	markOf(parts) !== "" && !tickIn(parts) && parts.title.split(" ").length <= MAX_WORDS_FOR_OWN_MARK;
 
-/** The boxes from `start` on that each have another mark and name its state, if there are several. */
+/**
+ * The indexes of a legend that begins at line `start`: two or more boxes that each have a different mark and name a
+ * state. Empty if there is none.
+ */
 function legendAt(lines: Line[], start: number): number[] {
 	const byMark = new Map<string, number>();
 	for (let index = start; ["box", "blank"].includes(lines[index]?.kind); index++) {

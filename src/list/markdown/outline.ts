@@ -9,7 +9,10 @@ import { subjectOf } from "./task-line.ts";
 export interface ItemPosition {
 	line: number;
 	parent?: ItemPosition;
-	/** The lines of its description. From `loose` on they are prose that follows the item and is not indented under it. */
+	/**
+	 * The lines of its description. Those from line `loose` on are prose that follows the item without being indented
+	 * under it.
+	 */
 	body: number[];
 	loose?: number;
 	/** The headings above it, outermost first. */
@@ -43,7 +46,10 @@ function withSectionsJoined(places: ItemPosition[], boxOfSection: Map<Line, Line
 /** How far a line is nested. A heading holds every item below it, and deeper headings. */
 const nestingOf = ({ kind, level, indent }: Line): number => (kind === "heading" ? level - 10 : indent);
 
-/** Finds the tasks: boxes and headings that are numbered as tasks or, if there are none, the outermost bullets. */
+/**
+ * Finds the tasks among the lines. They are the boxes and the headings that are numbered as tasks. If a file has
+ * neither, its outermost bullets are the tasks.
+ */
 export function outline(lines: Line[]): Outline {
 	const hasBox = headingsWithBoxes(lines);
 	const boxOfSection = pairSectionsWithBoxes(lines, hasBox);
@@ -102,7 +108,7 @@ export function outline(lines: Line[]): Outline {
 			owner = outermost ?? owner;
 			if (line.kind === "bullet") {
 				result.hasPlainBullets = true;
-				// It only names the group of boxes under it.
+				// Such a bullet only names the group of boxes under it, so it describes no task.
 				if (next?.kind === "box" && next.indent > line.indent) owner = undefined;
 				else if (owner ? outermost && isTight : next?.kind === "box") result.leftOut.push(index);
 			}
@@ -122,7 +128,7 @@ export function outline(lines: Line[]): Outline {
 		else if (kind === "marker" || (kind === "rule" && !isInItem)) addBreak(line);
 		else {
 			addProse(kind === "heading" ? { ...line, kind: "text" } : line, index);
-			// Such as a box in a table.
+			// A box in an unexpected place, such as a table, is reported to the person.
 			if (kind !== "code" && text.replace(/`[^`]*`/g, "").includes("[ ]")) result.leftOut.push(index);
 		}
 	}

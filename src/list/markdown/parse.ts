@@ -1,3 +1,7 @@
+// `list/markdown/` reads and writes checklists. Start here: `parseChecklist` classifies each line (`scan.ts`), finds
+// the tasks among them (`outline.ts`), and reads each task's line (`task-line.ts`). `editor.ts` changes an existing
+// checklist, and `format.ts` writes a new one.
+
 import { truncateBytes } from "../../text.ts";
 import type { TaskFields } from "../call.ts";
 import { HEADING_SEPARATOR } from "../headings.ts";
@@ -15,7 +19,7 @@ import { BULLET, splitLine, stateOfLine, subjectOf } from "./task-line.ts";
 
 export interface ChecklistItem extends TaskContent {
 	place: ItemPosition;
-	/** Its repeat in the exported block. Early releases wrote one for every box. */
+	/** The same task again, inside the exported block. Early releases repeated every box there. */
 	copy?: ChecklistItem;
 }
 
@@ -23,13 +27,13 @@ export interface Checklist {
 	byteOrderMark: string;
 	lines: Line[];
 	items: ChecklistItem[];
-	/** The numbers, from 1, of lines that could have been tasks. */
+	/** Line numbers, counted from 1, of what looked like a task and was not read as one. */
 	leftOut: number[];
-	/** Likewise, of lines that begin as a check does, and have no command in backticks. */
+	/** Line numbers of checks that were not read, because they are under no task or have no command in backticks. */
 	unreadChecks: number[];
-	/** Likewise, of lines with a label that is not whole on its task's line, as after a formatter has wrapped it. */
+	/** Line numbers of labels that were not read, because they are not whole on their task's line. */
 	unreadLabels: number[];
-	/** Likewise, of the boxes that only explain the marks. */
+	/** Line numbers of the boxes that only explain the file's marks. */
 	legend: number[];
 	hasPlainBullets: boolean;
 	isKiro: boolean;
@@ -51,7 +55,7 @@ const hasBox = (line: string): boolean => splitLine(line).box !== "";
 export const looksLikeChecklist = (text: string): boolean =>
 	text.trim().includes("\n") ? BULLETED.test(text) || text.split("\n").some(hasBox) : hasBox(text);
 
-/** Stricter: `[!] Urgent`, or a sentence with bullets under it, is one task. */
+/** A stricter test than `looksLikeChecklist`: `[!] Urgent`, or a sentence with bullets under it, is a single task. */
 export function looksLikePastedList(text: string): boolean {
 	const [first, ...rest] = text.trim().split("\n");
 	if (rest.length === 0) return BULLETED.test(first) && hasBox(first);
@@ -60,7 +64,7 @@ export function looksLikePastedList(text: string): boolean {
 
 const bodyLinesOf = ({ body, section }: ItemPosition): number[] => (section ? [...body, ...section.body] : body);
 
-/** The text of these lines, checks aside. Code is kept to the letter. */
+/** The text of these lines, without any checks among them. Code is kept exactly as written. */
 function textOf(indexes: number[], lines: Line[]): string {
 	const body = indexes.filter((index) => !checkIn(lines[index]));
 	const margin = lines[body[0]]?.indent ?? 0;
@@ -76,12 +80,15 @@ function textOf(indexes: number[], lines: Line[]): string {
 
 function descriptionOf({ line, body, loose, section }: ItemPosition, lines: Line[]): string {
 	const description = [textOf(body, lines), textOf(section?.body ?? [], lines)].filter(Boolean).join("\n\n");
-	// A long essay after a box is no reason to refuse the file.
+	// Prose that merely follows a task is cut to the limit, so that a long essay does not make us refuse the file.
 	const isProse = section || loose !== undefined || lines[line].kind !== "box" || body[0] !== line + 1;
 	return isProse ? truncateBytes(description, LIMITS.description, "… (cut; the file has the rest)") : description;
 }
 
-/** The nearest heading, with the one above it where the same words stand under several. */
+/**
+ * Returns a function that gives a task's phase: its nearest heading. If that heading occurs under several others, the
+ * one above it is included, as in `Server › Checks`.
+ */
 function phaseNamer(places: ItemPosition[]): (place: ItemPosition) => string | undefined {
 	const parents = new Map<string | undefined, Set<string | undefined>>();
 	for (const { headings } of places.filter(({ isExported }) => !isExported)) {
@@ -97,7 +104,10 @@ const countAncestors = ({ parent }: ItemPosition): number => (parent ? countAnce
 const isStarred = ({ line, parent }: ItemPosition, lines: Line[]): boolean =>
 	lines[line].parts.gap.includes("*") || (parent !== undefined && isStarred(parent, lines));
 
-/** A box and its copy are one task. The copy is the newer, unless only the box is finished. */
+/**
+ * Merges each box with its copy in the exported block. The copy's state is the newer one, unless the box itself is
+ * ticked.
+ */
 function withoutCopies(items: ChecklistItem[]): ChecklistItem[] {
 	const own = items.filter(({ place }) => !place.isExported);
 	if (own.length === items.length) return items;
@@ -168,7 +178,10 @@ export function parseChecklist(text: string, isKiro = false): Checklist {
 
 export const contentOf = ({ place: _place, copy: _copy, ...content }: ChecklistItem): TaskContent => content;
 
-/** The items as new tasks, labelled from 1. A parent waits for the tasks nested in it, unless they are optional. */
+/**
+ * The items as the fields of new tasks, with ids counted from 1. A parent is blocked by the tasks nested in it, unless
+ * they are optional.
+ */
 export function fieldsOf(items: ChecklistItem[]): TaskFields[] {
 	const children = childrenIn(items);
 	return items.map((item, index) => ({

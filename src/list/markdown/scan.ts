@@ -12,9 +12,9 @@ export interface Line {
 	/** Its line break, as the file has it. */
 	ending: string;
 	kind: Kind;
-	/** In columns. Code has that of its fence. */
+	/** In columns. A line of code has the indent of its fence. */
 	indent: number;
-	/** A heading's. */
+	/** The level of a heading, and 0 for any other line. */
 	level: number;
 	parts: TaskLine;
 }
@@ -64,8 +64,9 @@ function opening(
 }
 
 /**
- * The lines of a text, each with its kind. A Markdown parser would not do: people write boxes where it sees none, and
- * every other byte has to stay. A fence or a comment that never closes is plain text, so that it hides no box.
+ * Splits a text into lines, and classifies each. We do not use a Markdown parser, because people write boxes where a
+ * parser sees none, and because every byte that we do not edit has to stay. A fence or a comment that never closes
+ * counts as plain text, so that it cannot hide boxes.
  */
 export function scanLines(text: string): Line[] {
 	const pieces = text.split(/(\r\n?|\n)/);

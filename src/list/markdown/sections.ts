@@ -32,8 +32,8 @@ const SAME_STEP_KEYS: ((words: string) => string | undefined)[] = [
 ];
 
 /**
- * A plan may list its steps as boxes, and then give each a section. Gives each such heading with its box: the only one
- * that has the same title, or else the same step number.
+ * A plan may list its steps as boxes, and then give each a section. Returns each such heading with its box: the only
+ * one that has the same title, or else the same step number.
  */
 export function pairSectionsWithBoxes(lines: Line[], hasBox: Map<Line, boolean>): Map<Line, Line> {
 	const pairs = new Map<Line, Line>();

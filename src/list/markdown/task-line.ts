@@ -4,11 +4,11 @@ import type { StateAndReason } from "../types.ts";
 import { plainText, splitTail } from "./inline.ts";
 import { bareTitle, labelIn } from "./label.ts";
 
-/** One task's line, in pieces that join to give it back. */
+/** A line, split into pieces. Joining them gives the line back exactly. */
 export interface TaskLine {
 	/** The indent and the bullet, or a heading's marks. */
 	lead: string;
-	/** Empty if it has none. */
+	/** The checkbox, or "" if the line has none. */
 	box: string;
 	/** What lies between the box and the title. A star there marks the task as optional. */
 	gap: string;
@@ -54,7 +54,7 @@ export function stateOfLine(line: TaskLine, isKiro: boolean): StateAndReason {
 	let boxed: State = tickIn(line) ? "completed" : (MARK_STATES[markOf(line)] ?? "pending");
 	if (isKiro && boxed === "deleted") boxed = "in_progress";
 	const label = labelIn(line.title);
-	// A person may have ticked or unticked a labelled task since, and then the box is right.
+	// If the box contradicts the label, a person has ticked or unticked it since the label was written, so the box wins.
 	if (!label || isFinished(boxed) !== (label.status === "deleted")) return { status: boxed };
 	return { status: label.status, ...(label.reason && { reason: label.reason }) };
 }

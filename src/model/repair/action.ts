@@ -15,7 +15,10 @@ function inferAction(parsed: ParsedArguments): TaskAction {
 	return parsed.next ? "update" : refuseCall(`action is missing; ${USAGE}`);
 }
 
-/** Other tools send both a new list and a patch under one name. */
+/**
+ * Other todo tools use one field both for a new list and for changes to the old one, so the items decide which is
+ * meant.
+ */
 function actionOfWholeList(items: RawArguments[], saysUpdate: boolean): TaskAction {
 	const isTitled = (item: RawArguments): unknown =>
 		sentAs(item, "subject") ?? (!saysUpdate && sentAs(item, "description"));
@@ -23,7 +26,7 @@ function actionOfWholeList(items: RawArguments[], saysUpdate: boolean): TaskActi
 	return saysUpdate && items.every((item) => toId(sentAs(item, "id"))) ? "update" : "create";
 }
 
-/** Settles the action, and moves what a verb such as "complete" implies into the draft. */
+/** Decides the call's action. A verb such as "complete" becomes `update`, and its status is set in `parsed`. */
 export function resolveAction(parsed: ParsedArguments, saysUpdate: boolean): TaskAction {
 	const action = actionNamed(parsed.action);
 	if (parsed.action !== undefined && !action) refuseCall(`unknown action ${quote(parsed.action)}; ${USAGE}`);

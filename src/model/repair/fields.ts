@@ -20,7 +20,9 @@ import { type FieldName, fieldNamed, foreignFieldNamed } from "./vocabulary.ts";
 
 export type RawArguments = Record<string, unknown>;
 
-/** Fields under our names and of our types, before the action is settled. Batch items keep their own names. */
+/**
+ * The arguments with our field names and types, before the action is decided. Batch items are still as they were sent.
+ */
 export type ParsedArguments = Omit<Call, "action" | "tasks" | "todos"> & {
 	action?: unknown;
 	tasks?: RawArguments[];
@@ -52,7 +54,7 @@ export const usesOwnNames = (sent: RawArguments): boolean =>
 	Object.entries(sent).every(([key, value]) => isEmpty(value) || (fieldNamed(key) === key && key !== "todos"));
 
 interface Context {
-	/** Ids are ours to give, so one that is sent may be any label. */
+	/** On `create` we assign the ids, so an `id` that was sent may be any label. */
 	creates: boolean;
 	wholeList: boolean;
 	labels?: Map<unknown, number>;
@@ -96,7 +98,7 @@ function refuseUnknown(key: string, value: unknown): never {
 	return refuseCall(`unknown field ${quote(key)}; ${advice}`);
 }
 
-/** Beside a status, `text` or `content` may as well be a remark on the work as a new title. */
+/** Whether the would-be subject could be a remark on the work. Next to a status, `text` or `content` may be either. */
 export const mayHoldRemark = (sent: RawArguments): boolean =>
 	sentAs(sent, "status") !== undefined &&
 	Object.entries(sent).some(

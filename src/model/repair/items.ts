@@ -9,11 +9,15 @@ import { fieldNamed, statusNamed } from "./vocabulary.ts";
 
 const EXAMPLE = 'tasks takes objects such as {"subject":"…"}';
 
-// An enum has no blank, so a padded item has its first value.
+// Whether an item has nothing but the values that some providers fill unused fields with. For `status` that is
+// "pending", the enum's first value.
 const isPadding = (item: unknown): boolean =>
 	isRecord(item) ? Object.values(item).every((value) => isEmpty(value) || value === "pending") : isEmpty(item);
 
-/** Text that sets out to be a literal and is not one. `["a"] crashes the parser` only begins like one. */
+/**
+ * Whether a text was meant as JSON or a Python literal, and failed to parse. A subject such as `["a"] crashes the
+ * parser` only begins like one.
+ */
 function isBrokenLiteral(text: string, isWholeValue: boolean): boolean {
 	if (text.trimStart().startsWith("```")) return true;
 	if (!/^\s*(\[[\s[]*[{"']|\{\s*["'])/.test(text)) return false;
@@ -31,11 +35,11 @@ const ITEM_SEPARATORS = [
 	/^[[(].*[\])]$/,
 ];
 
-/** One line for a whole batch, in a notation that we do not parse. */
+/** Whether one line seems to hold several tasks, in a notation that we do not parse. */
 const seemsSeveral = (line: string): boolean =>
 	ITEM_SEPARATORS.some((separator) => separator.test(line.trim().replace(/^([-*+]|\d+[.)])\s+/, "")));
 
-/** `- subject: Ship`, which is YAML and no checklist. */
+/** Detects YAML such as `- subject: Ship`, which would otherwise be read as a checklist. */
 const startsWithField = ({ subject = "" }: TaskFields): boolean =>
 	subject.includes(":") && ["id", "subject", "status"].includes(fieldNamed(subject.split(":")[0]) ?? "");
 
@@ -73,7 +77,7 @@ function unnested(items: unknown[]): unknown[] {
 	return items.flatMap((item) => (Array.isArray(item) && !isRow(item) ? item : [item]));
 }
 
-/** A batch as objects, however it was spelt. */
+/** Reads a batch as an array of objects, whatever form it was sent in. */
 export const readItems: Reader = (value) => {
 	const sent = unnested(toArray(value));
 	if (sent.every(isPadding)) return undefined;

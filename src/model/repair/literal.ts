@@ -19,8 +19,8 @@ function toJson(token: string, offset: number, text: string): string {
 export const unfenced = (text: string): string => /^```\w*\s(.*)```$/s.exec(text.trim())?.[1] ?? text;
 
 /**
- * The value that `text` spells in JSON or as a Python literal, else undefined. Nothing is evaluated. JSON5 knows
- * neither True, None nor tuples, and jsonrepair would complete a value that was cut off.
+ * Parses text as JSON or as a Python literal, without evaluating anything. Returns undefined if it is neither. No
+ * library fits: JSON5 lacks True, None and tuples, and jsonrepair would complete a value that was cut off.
  */
 export function parseLiteral(sent: string): unknown {
 	const text = unfenced(sent);
@@ -28,7 +28,7 @@ export function parseLiteral(sent: string): unknown {
 		try {
 			return JSON.parse(spell());
 		} catch {
-			// Not this spelling.
+			// Try the next notation.
 		}
 	}
 	return undefined;

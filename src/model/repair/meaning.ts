@@ -11,7 +11,10 @@ import { refuseCall, toId } from "./values.ts";
 const updateFor = (id: number, { status }: TaskFields): string =>
 	`{"action":"update","id":${id},${status ? `"status":"${status}"` : "…"}}`;
 
-/** Finds the listed tasks that have a subject. Most calls name none, so the index is made on demand. */
+/**
+ * Returns a function that finds the listed tasks with a given subject. Most calls have no subject, so the index is
+ * built on first use.
+ */
 function subjectIndex(list: List): (subject: string | undefined) => Task[] {
 	let index: Map<string, Task[]> | undefined;
 	return (subject) => {
@@ -85,7 +88,10 @@ function refuseUnclearRetitles({ call, isPlain, saysUpdate, mayBeRemark }: Repai
 	}
 }
 
-/** Replaces a batch's own labels, where it uses them to point at its items, by the ids that those will get. */
+/**
+ * A batch may give its items ids of its own, and refer to them in `blockedBy` or `next`. This replaces those with the
+ * ids that the items will really get.
+ */
 function withRealIds(call: Call, list: List): Call {
 	const items = itemsOf(call);
 	const labelled = Map.groupBy(items.keys(), (index) => items[index].id);
@@ -100,8 +106,9 @@ function withRealIds(call: Call, list: List): Call {
 }
 
 /**
- * The one rule that covers misreadings: a repaired call creates, retitles or deletes a task only if that is its one
- * evident meaning, given the list. A plain call is taken at its word, unless its ids contradict it.
+ * Guards against a repair that misreads the call. A repaired call may create, retitle or delete a task only if that is
+ * its one evident meaning, given the list. A call that needed no repair is applied as it is, unless its ids contradict
+ * it.
  */
 export function resolveMeaning(repaired: RepairedCall, list: List): Call {
 	const { call, isPlain } = repaired;

@@ -12,8 +12,8 @@ export function actionSent(args: unknown): TaskAction {
 }
 
 /**
- * Arguments that pass Pi's validation, whose own error would be long and carry no list. What the model wrote goes
- * along as `sent`, because only `execute` has the list to judge it by.
+ * Returns arguments that always pass Pi's validation, because Pi's own error is long and gives hosts no list. The
+ * original arguments are passed along as `sent`, since only `execute` has the list that is needed to judge them.
  */
 export function prepare(args: unknown): object {
 	try {
@@ -25,7 +25,7 @@ export function prepare(args: unknown): object {
 	}
 }
 
-/** Another extension may have changed the arguments since `prepare`, and then its version stands. */
+/** Reads the result of `prepare`. If another extension has changed the arguments since, its version is used. */
 export function readPrepared(prepared: unknown): RepairedCall {
 	if (!isRecord(prepared) || !("sent" in prepared)) return repair(prepared);
 	const { sent, ...shown } = prepared;

@@ -1,3 +1,7 @@
+// `model/repair/` turns whatever arguments the model sent into a valid call, or into a refusal that says what to send
+// instead. Start at `repair` at the end of this file, which works without the list. `meaning.ts` then compares the
+// result with the list, to refuse a call that could be misread.
+
 import { isRecord, jsonBytes } from "../../json.ts";
 import { blockersIn, type Call, type TaskFields } from "../../list/call.ts";
 import { refuseOverLimit } from "../../list/enforce-limits.ts";
@@ -19,13 +23,13 @@ import {
 import { decode, isEmpty, quote, refuseCall, toId } from "./values.ts";
 import { actionNamed, envelopeNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
 
-/** What can be made of a call without the list. A blocker of -N stands for item N of its own batch. */
+/** A call as far as it can be repaired without seeing the list. A blocker of -N stands for item N of the same batch. */
 export interface RepairedCall {
 	call: Call;
-	/** It named its action and used our field names. */
+	/** The call named its action and used our field names, so little had to be guessed. */
 	isPlain: boolean;
 	saysUpdate: boolean;
-	/** What stands for a subject in it may be a remark. In another tool's whole list it is the title. */
+	/** The text that was read as its subject may really be a remark on the work. */
 	mayBeRemark: boolean;
 }
 
@@ -44,7 +48,9 @@ function taskFields(parsed: ParsedArguments, action: "create" | "update"): TaskF
 	return fields as TaskFields;
 }
 
-/** A label that two items share stands for neither. */
+/**
+ * Maps each text label in a batch, such as `"id": "tag"`, to -N for item N. A label that two items share is left out.
+ */
 function labelsOf(items: RawArguments[]): Map<unknown, number> {
 	const places = Map.groupBy(items.keys(), (index) => sentAs(items[index], "id"));
 	const labels = [...places].filter(
@@ -91,7 +97,7 @@ function readBatch(parsed: ParsedArguments, action: "create" | "update"): Call {
 	return { action, [creates ? batch : "tasks"]: items, ...(next && { next }) };
 }
 
-/** An explicit update with an id, one empty field and nothing else. */
+/** Reads an explicit update that has an id, one empty field and nothing else. Such a call clears that field. */
 function readClearing(sent: RawArguments, id: number): Call | undefined {
 	const others = Object.keys(sent)
 		.map(fieldNamed)
@@ -110,7 +116,10 @@ function readUpdate(sent: RawArguments, { next, ...parsed }: ParsedArguments): C
 	return { action: "update", ...taskFields(parsed, "update"), ...(next && { next }) };
 }
 
-/** Where every optional field is filled in, a status that was not meant arrives as the enum's first value. */
+/**
+ * Removes `status: "pending"`. Some providers fill in every optional field, and an unused status then arrives as the
+ * enum's first value.
+ */
 const unpadded = ({ status, ...parsed }: ParsedArguments): ParsedArguments =>
 	status && status !== "pending" ? { ...parsed, status } : parsed;
 

@@ -10,16 +10,21 @@ export function refuseCall(advice: string): never {
 	return refuse({ code: "unreadable", advice });
 }
 
-/** Each reader returns the one meaning of a value, undefined if it is empty, or refuses it. */
+/**
+ * Converts one field's value to our type. It returns undefined for an empty value, and throws a Refusal for one that it
+ * cannot read.
+ */
 export type Reader = (value: unknown, field: string) => unknown;
 
-/** What providers put in an optional field that the model did not mean to send. */
+/** Whether a value is one that providers put in an optional field which the model did not mean to send. */
 export function isEmpty(value: unknown): boolean {
 	if (typeof value === "string") return value.trim() === "";
 	return !value || (typeof value === "object" && Object.keys(value).length === 0);
 }
 
-/** A value that may have been sent as a string, even twice over. */
+/**
+ * Parses a value that was sent as a string of JSON, even if it was encoded twice. Any other value is returned as it is.
+ */
 export function decode(value: unknown): unknown {
 	const parsed = typeof value === "string" ? parseLiteral(value) : undefined;
 	return parsed === undefined ? value : decode(parsed);

@@ -1,4 +1,7 @@
-/** Looks a word up among its synonyms, whatever its letter case and separators. */
+/**
+ * Builds a function that maps a word, or any of its synonyms, to our name for it. Letter case and separators are
+ * ignored.
+ */
 function vocabulary<Name extends string>(synonyms: Record<Name, string>): (word: unknown) => Name | undefined {
 	const simplify = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
 	const names = new Map<string, Name>();
@@ -44,7 +47,7 @@ export const statusNamed = vocabulary({
 	deleted: "cancelled canceled cancel skipped skip dropped abandoned obsolete wontDo",
 });
 
-// Nothing stands for `delete` or `clear`: they must be asked for by name.
+// `delete` and `clear` have no synonyms on purpose: destructive actions must be asked for by name.
 export const actionNamed = vocabulary({
 	create: "add new append",
 	update: "edit modify change patch",

@@ -1,4 +1,5 @@
-// `--commit`: one commit for each call that completes tasks.
+// `run/git/` is the `--commit` option. Start here: this file makes one git commit for each call that completes tasks.
+// `stashes.ts` puts away the edits of a task that has to wait, and `repository.ts` wraps the git commands.
 
 import { idsOf } from "../../list/tasks.ts";
 import { runInBash } from "../../model/checks.ts";
@@ -24,7 +25,7 @@ export interface CommittedWork {
 export interface Commits {
 	repository: Repository;
 	byTask: ReadonlyMap<number, CommittedWork>;
-	/** Each gives the failure, if the commit was refused. */
+	/** These two commit all changed files. They return a failure if a hook refused the commit. */
 	commitTasks(tasks: Task[], shell: Shell): Promise<Failure | undefined>;
 	commitRemains(shell: Shell): Promise<Failure | undefined>;
 	/** What is committed so far is no work of the task that comes next. */

@@ -1,4 +1,5 @@
-// The git commands of `--commit` that run none of the repository's hooks, and so need not go through Pi's `bash`.
+// The git commands that `--commit` runs directly. `git commit` is not among them: its hooks run the repository's code,
+// so it goes through Pi's `bash`.
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
@@ -15,10 +16,10 @@ export interface Repository {
 	/** Untracked files included. */
 	uncommittedFiles(): Promise<string[]>;
 	filesCommittedSince(commit: string): Promise<string[]>;
-	/** Gives the hash of the tree that is then staged. */
+	/** Returns the hash of the tree that is then staged. */
 	stageAll(): Promise<string>;
 	unstageAll(): Promise<unknown>;
-	/** Stashes all uncommitted files but one. Gives the files that it took. */
+	/** Stashes all uncommitted files but one. Returns the files that it took. */
 	stash(message: string, except: string | undefined): Promise<string[]>;
 	/** `index` counts from the newest stash, which is 0. */
 	popStash(index: number): Promise<unknown>;

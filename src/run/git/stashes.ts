@@ -1,4 +1,5 @@
-// `--commit`: when the task in hand has to wait, its edits go into a stash, so that they cannot fail the tasks after it.
+// `--commit`: when the task being worked on has to wait, its edits go into a stash, so that they cannot fail the tasks
+// after it.
 import { randomBytes } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../../list/apply.ts";
@@ -33,7 +34,10 @@ async function updateTasks(
 	});
 }
 
-/** Stashes the tree's edits, and names the stash in the tasks' labels. Gives what to tell the model, if there were any. */
+/**
+ * Stashes the tree's edits, and names the stash in the tasks' labels. Returns what to tell the model, if there were
+ * any.
+ */
 async function stashEdits(
 	state: RunState,
 	{ repository }: Commits,
@@ -75,7 +79,7 @@ async function putEditsBack({ store }: RunState, { repository }: Commits): Promi
 
 /**
  * Deals with the edits of the tasks that were abandoned since it was last called. No other tool may be running. `shell`
- * is given during a call of the tool. Gives what to tell the model.
+ * is given during a call of the tool. Returns what to tell the model.
  */
 export async function stashAbandonedWork(state: RunState, ctx: ExtensionContext, shell?: Shell): Promise<string[]> {
 	const { commits, store } = state;

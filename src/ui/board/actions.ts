@@ -32,7 +32,7 @@ interface TextPrompt {
 interface Action {
 	key: string;
 	textPrompt?: TextPrompt;
-	/** What the action replaces. It is refused if that is no longer as the person saw it. */
+	/** The value that the action replaces. If that has changed since the person saw it, the action is refused. */
 	replaces?(task: Task): unknown;
 	/** `shown` is the tasks on the board, among which a task moves. */
 	edit(list: List, task: Task, text: string, shown: Task[]): Promise<PersonEdit> | PersonEdit;
@@ -82,7 +82,10 @@ export const ACTION_NAMES = Object.keys(TASK_ACTIONS) as ActionName[];
 
 export const textPromptFor = (name: ActionName): TextPrompt | undefined => (TASK_ACTIONS[name] as Action).textPrompt;
 
-/** Whether ids still mean the tasks that they meant after this change: on its branch, and with no clear since. */
+/**
+ * Whether ids still refer to the same tasks as after the change `seen`. They do if the session is on the same branch,
+ * and the list has not been cleared since.
+ */
 function hasSameIds({ changes }: Journal, seen: Change | undefined): boolean {
 	const place = changes.findLastIndex(({ entryId }) => entryId === seen?.entryId);
 	return place >= 0 && !changes.slice(place + 1).some(({ restartsIds }) => restartsIds);
@@ -111,7 +114,10 @@ export const bindUndo =
 	(journal) =>
 		journal.undoable?.entryId === undoable?.entryId ? undo(journal) : refuseCommand("error.changed");
 
-/** A new task goes below the task `above` and into its phase, or else to the end and into the last open task's. */
+/**
+ * Adds a task below `above`, in the same phase. Without `above` it goes to the end, in the last task's phase if that
+ * task is open.
+ */
 export const addTask =
 	(subject: string, above?: Task): MakeEdit =>
 	({ list }) => {

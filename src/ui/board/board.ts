@@ -30,9 +30,9 @@ export interface BoardProblem {
 
 export interface BoardHost {
 	journal(): Journal;
-	/** Commits an edit. Gives what to tell the person if it was refused or changed nothing. */
+	/** Commits an edit. Returns what to tell the person if it was refused or changed nothing. */
 	saveEdit(makeEdit: MakeEdit): Promise<BoardProblem | undefined>;
-	/** Starts or stops a run. Gives the refusal, if any. */
+	/** Starts or stops a run. Returns the refusal, if any. */
 	toggleRun(): Promise<BoardProblem | undefined>;
 	isRunning(): boolean;
 	close(): void;
@@ -65,7 +65,9 @@ export function createBoard(
 	const { list: firstList } = host.journal();
 	let cursor = { id: (currentTask(firstList) ?? firstList.tasks.find(isOpen))?.id, index: 0 };
 
-	/** The cursor stays on its task. If that is gone, it stays in its place. */
+	/**
+	 * The board's rows and its selected task. The cursor follows its task, and keeps its position if that task is gone.
+	 */
 	function currentView(): { rows: ReturnType<typeof boardRows>; tasks: Task[]; selected?: Task } {
 		const rows = boardRows(host.journal(), filter);
 		const tasks = rows.filter(isTaskRow);
@@ -95,7 +97,9 @@ export function createBoard(
 		tui.requestRender();
 	}
 
-	/** A refusal opens the field again, so that no typing is lost. */
+	/**
+	 * Opens a text field. If what was typed is refused, the field opens again with that text, so that nothing is lost.
+	 */
 	function openField(
 		open: (text: string) => Field,
 		prefill: string,

@@ -57,7 +57,8 @@ export async function runDialogs(
 		const [textPrompt, editFor] = [textPromptFor(name), bindAction(name, task, seen, shown)];
 		if (!textPrompt) return saveEdit(editFor());
 		const title = `${translate(`board.${name}`)} #${task.id}`;
-		// Only the editor can start with text, or take several lines. It cannot be dismissed from here.
+		// Only Pi's editor dialog takes a starting text or several lines. It accepts no abort signal, so we race it against
+		// ours.
 		const dismissed = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
 		const text =
 			name === "wait"

@@ -11,7 +11,7 @@ export interface Field extends Component, Focusable {
 
 export function lineField(label: string, prefill: string): Input {
 	const input = new Input({ prompt: `${label}: ` });
-	// Pasted, because that leaves the cursor at the end.
+	// The text is entered as a paste, because that leaves the cursor at its end.
 	input.handleInput(`\u001b[200~${sanitizeTerminalText(prefill)}\u001b[201~`);
 	return input;
 }

@@ -1,3 +1,6 @@
+// `ui/board/` is the interactive board of `/todos board`. Start here: this file opens the terminal's board
+// (`board.ts`), or a series of dialogs for any other host (`dialogs.ts`). Both offer the actions in `actions.ts`.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
@@ -40,7 +43,7 @@ export async function openBoard(
 	const host = { journal: () => store.journal, saveEdit };
 	if (ctx.mode !== "tui") return runDialogs(host, ctx, closing);
 
-	// Pi's own promise stays pending if it takes the board down itself.
+	// The promise from `ctx.ui.custom` never settles if Pi removes the board itself, so we keep one of our own.
 	const { promise: closed, resolve, reject } = Promise.withResolvers<void>();
 	let close: () => void = resolve;
 	const onClosing = (): void => close();
@@ -48,7 +51,8 @@ export async function openBoard(
 	await screen.withoutOverlay(ctx, async () => {
 		const shown = ctx.ui.custom<void>((tui, theme, keybindings, done) => {
 			close = () => done();
-			// A key has no caller to throw to, so a fault ends the board and reaches the command.
+			// A key handler has no caller to throw to, so an unexpected error closes the board and is thrown from the
+			// command.
 			function fail(error: unknown): undefined {
 				reject(error);
 				close();
