@@ -8,16 +8,13 @@ import { call, finish, notesIn, todo } from "./support/model.ts";
 import { inProject } from "./support/project.ts";
 import { createSandbox, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
+import { stateOf } from "./support/tasks.ts";
 
 async function checked(t, command, { config, ...options } = {}) {
 	const sandbox = await createSandbox(t, { config });
 	const host = await openSession(sandbox, { list: ["A", "B", "C"], ...options });
 	await host.type(`/todos check 1 ${command}`);
-	const statuses = () =>
-		host
-			.tasks()
-			.map(({ status }) => status[0])
-			.join("");
+	const statuses = () => host.tasks().map(stateOf);
 	return { sandbox, host, statuses, file: (name) => join(sandbox.cwd, name) };
 }
 
@@ -49,23 +46,26 @@ test("a failure refuses the tick with the end of the output, and the third parks
 	assert.match(third, /After 3 failures #1 is waiting for the user\nNext: #2 B; #3 C$/);
 	assert.deepEqual(
 		[statuses(), host.tasks()[0].metadata["rpiv-todo-lean"].waiting],
-		["ppp", "`seq 500; false` failed 3 times"],
+		[["waiting", "pending", "pending"], "`seq 500; false` failed 3 times"],
 	);
 	assert.equal(notesIn(sandbox.model.requests.at(-1)).length, 1);
 	await host.type("/todos done 1");
-	assert.equal(statuses(), "cpp");
+	assert.deepEqual(statuses(), ["completed", "pending", "pending"]);
 });
 
 test("a check waits for the work in its own message, and later calls wait for it", async (t) => {
 	const { host, statuses } = await checked(t, "test -f made");
 	await host.run([finish(1), call("bash", { command: "sleep 0.3; touch made" }), finish(2)]);
-	assert.deepEqual([statuses(), host.texts()[1]], ["ccp", "Updated #2 (pending → completed)\nNext: #3 C"]);
+	assert.deepEqual(
+		[statuses(), host.texts()[1]],
+		[["completed", "completed", "pending"], "Updated #2 (pending → completed)\nNext: #3 C"],
+	);
 });
 
 test("a script's call is checked too, and does not wait for its own script", async (t) => {
 	const { host, statuses, file } = await checked(t, "touch checked", { codemode: true });
 	await host.run([call("codemode", { code: 'await tools.todo({ id: 1, status: "completed" })' }), finish(2)]);
-	assert.deepEqual([statuses(), existsSync(file("checked"))], ["ccp", true]);
+	assert.deepEqual([statuses(), existsSync(file("checked"))], [["completed", "completed", "pending"], true]);
 });
 
 const WAIT_FOR_GO = "touch began; until test -f go; do sleep 0.05; done";
@@ -75,10 +75,10 @@ test("the person can edit while a check runs", async (t) => {
 	const running = host.run(finish(1));
 	await until(() => existsSync(file("began")));
 	await host.type("/todos done 3");
-	assert.equal(statuses(), "ppc");
+	assert.deepEqual(statuses(), ["pending", "pending", "completed"]);
 	writeFileSync(file("go"), "");
 	await running;
-	assert.equal(statuses(), "cpc");
+	assert.deepEqual(statuses(), ["completed", "pending", "completed"]);
 });
 
 test("an abort stops a check, and the task stays open", async (t) => {
@@ -86,7 +86,7 @@ test("an abort stops a check, and the task stays open", async (t) => {
 	const running = host.run(finish(1));
 	await until(() => existsSync(file("began")));
 	await Promise.all([host.session.abort(), running]);
-	assert.deepEqual([statuses(), host.results()[0].isError], ["ppp", true]);
+	assert.deepEqual([statuses(), host.results()[0].isError], [["pending", "pending", "pending"], true]);
 });
 
 const block = (pi) =>
@@ -100,7 +100,7 @@ for (const [name, [command, options, cause]] of Object.entries(UNRUN)) {
 	test(`a check that ${name} has not passed`, async (t) => {
 		const { host, statuses } = await checked(t, command, options);
 		assert.match((await host.todo(finish(1).args)).text, cause);
-		assert.equal(statuses(), "ppp");
+		assert.deepEqual(statuses(), ["pending", "pending", "pending"]);
 	});
 }
 
@@ -154,10 +154,13 @@ test("no call sets, removes or gets round a check, and the person can remove it"
 	const { error } = await new Promise((reply) =>
 		eventBus.emit("rpiv-todo:call", { sessionId: host.session.sessionId, args: finish(1).args, reply }),
 	);
-	assert.deepEqual([statuses(), error], ["pcp", "#1 has a check, so only the model or the user can complete it"]);
+	assert.deepEqual(
+		[statuses(), error],
+		[["pending", "completed", "pending"], "#1 has a check, so only the model or the user can complete it"],
+	);
 	assert.equal((await host.type("/todos check 1")).message, "Removed the check of #1 A");
 	await host.run(finish(1));
-	assert.equal(statuses(), "ccp");
+	assert.deepEqual(statuses(), ["completed", "completed", "pending"]);
 });
 
 test("import names the checks that it finds, and export writes real ones alone as checks", async (t) => {

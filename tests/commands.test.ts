@@ -3,13 +3,7 @@ import { test } from "node:test";
 import { startRpc } from "./support/rpc.ts";
 import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
-import { subjects } from "./support/tasks.ts";
-
-const statuses = (host) =>
-	host
-		.tasks()
-		.map((task) => task.status[0])
-		.join("");
+import { stateOf, subjects } from "./support/tasks.ts";
 
 test("every subcommand works over stock RPC, with no model turn and no dialog", async (t) => {
 	const sandbox = await createSandbox(t);
@@ -76,7 +70,7 @@ test("ids are read as people type them", async (t) => {
 	for (const ids of ["2 3 4", "2,3 ,  4,", "#2-#4", "2 - 4", "２，３、＃４", "２－４", "2–3 4 2"]) {
 		const host = await openSession(sandbox, { list: subjects(5) });
 		await host.type(`/todos done ${ids}`);
-		assert.equal(statuses(host), "pcccp", ids);
+		assert.deepEqual(host.tasks().map(stateOf), ["pending", "completed", "completed", "completed", "pending"], ids);
 		assert.equal(host.entries().length, 2);
 	}
 });

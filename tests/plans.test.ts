@@ -91,8 +91,11 @@ test("old tasks are written to the archive once, and the model still reaches the
 		[{ id: 1, status: "completed" }, "No change: #1 already matches the requested values (status: completed)"],
 	];
 	for (const [args, reply] of dialogue) assert.equal((await host.todo(args)).text, reply);
-	const listed = async (args) => (await host.todo({ action: "list", ...args })).text.match(/(?<=#)\d(?= )/g).join("");
-	assert.deepEqual([await listed({ status: "completed" }), await listed({ includeDeleted: true })], ["1345", "123456"]);
+	const listed = async (args) => (await host.todo({ action: "list", ...args })).text.match(/#\d(?= )/g).join(" ");
+	assert.deepEqual(
+		[await listed({ status: "completed" }), await listed({ includeDeleted: true })],
+		["#1 #3 #4 #5", "#1 #2 #3 #4 #5 #6"],
+	);
 	await host.run(
 		call("codemode", { code: 'return (await tools.todo({ action: "list" })).tasks.map((task) => task.id).join("-")' }),
 	);

@@ -47,7 +47,7 @@ test("the model's ticks are written, its own tasks are not, and it can neither d
 		todo({ action: "clear" }),
 	);
 	assert.equal(read(), "- [x] A\n- [ ] B *(waiting: too hard)*\n- [ ] C *(waiting: the model would drop it)*\n");
-	assert.deepEqual(states(), ["1 A c", "2 B p", "3 C p"]);
+	assert.deepEqual(states(), ["#1 A: completed", "#2 B: waiting", "#3 C: waiting"]);
 	const [, reworded, dropped, , cleared] = host.texts();
 	assert.match(reworded, /Only the user can reword a task of TODO.md; the subject stays$/);
 	assert.match(
@@ -70,7 +70,13 @@ test("hand edits are one change, keep ids, and reach the model as the file's", a
 	const edited = "- [ ] Last\n- [ ] Alpha\n- [x] Beta\n- [ ] Gamma rays\n";
 	writeFileSync(path, `${edited}`.replace("- [x] Beta", "- [ ] New\n- [x] Beta"));
 	await host.run("ok");
-	assert.deepEqual(states(), ["5 Last p", "1 Alpha p", "6 New p", "2 Beta c", "3 Gamma rays p"]);
+	assert.deepEqual(states(), [
+		"#5 Last: pending",
+		"#1 Alpha: pending",
+		"#6 New: pending",
+		"#2 Beta: completed",
+		"#3 Gamma rays: pending",
+	]);
 	assert.deepEqual(note().split("\n").slice(0, 6), [
 		"The linked file changed, and the todo list with it:",
 		"reopened #1 Alpha (now pending)",
@@ -97,7 +103,7 @@ test("an edit made while the model writes is kept, as are its edit tool's and an
 		];
 	});
 	assert.equal(read(), "- [x] A\n- [ ] Bee\n- [x] C\n- [x] D\n");
-	assert.deepEqual(states(), ["1 A c", "2 Bee p", "3 C c", "4 D c"]);
+	assert.deepEqual(states(), ["#1 A: completed", "#2 Bee: pending", "#3 C: completed", "#4 D: completed"]);
 });
 
 test("the link outlasts a restart, /tree writes nothing, and sync off ends it", async (t) => {
@@ -142,7 +148,10 @@ for (const [name, [spoil, cause]] of Object.entries(TROUBLES)) {
 		rmSync(path, { force: true });
 		writeFileSync(path, "- [ ] A\n- [x] B\n");
 		await said("list");
-		assert.deepEqual([read(), states()], ["- [x] A\n- [x] B\n- [ ] C\n", ["1 A c", "2 B c", "3 C p"]]);
+		assert.deepEqual(
+			[read(), states()],
+			["- [x] A\n- [x] B\n- [ ] C\n", ["#1 A: completed", "#2 B: completed", "#3 C: pending"]],
+		);
 	});
 }
 
@@ -178,7 +187,10 @@ test("linking takes over the list's namesakes, on the file's word", async (t) =>
 		{ subject: "B", status: "in_progress", description: "mine" },
 	];
 	const { host, read, said, states } = await linked(t, "- [ ] A\n- [ ] B\n  theirs\n", { list });
-	assert.deepEqual([states(), host.tasks()[2].description], [["1 A p", "2 Own p", "3 B i"], "theirs\nmine"]);
+	assert.deepEqual(
+		[states(), host.tasks()[2].description],
+		[["#1 A: pending", "#2 Own: pending", "#3 B: in_progress"], "theirs\nmine"],
+	);
 	await said("export");
 	await said("done 2");
 	assert.match(read(), /^- \[ \] A\n- \[ \] B\n {2}theirs\n\n<!--.*- \[x\] Own\n/s);

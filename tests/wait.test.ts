@@ -33,14 +33,16 @@ test("each pause is longer than the last, and the last try is at the deadline", 
 	assert.deepEqual([minutes, retries.planPause()], [[1, 2, 3, 4, 2], 60_000]);
 });
 
+const NO_FURTHER_REQUEST = /^The user asks you to work through/;
+/** For each ending: an option, what the person does, and the last message that the model is then sent. */
 const INTERRUPTIONS = {
-	"it was aborted": ["", (host) => host.session.abort(), 1],
-	"you turned it off": ["", (host) => host.type("/todos run off"), 1],
-	"its time (--minutes) is up": ["--minutes 0.03", () => {}, 1],
-	"you sent a prompt": ["", (host) => host.session.prompt("Hello", { streamingBehavior: "steer" }), "Hello"],
+	"it was aborted": ["", (host) => host.session.abort(), NO_FURTHER_REQUEST],
+	"you turned it off": ["", (host) => host.type("/todos run off"), NO_FURTHER_REQUEST],
+	"its time (--minutes) is up": ["--minutes 0.03", () => {}, NO_FURTHER_REQUEST],
+	"you sent a prompt": ["", (host) => host.session.prompt("Hello", { streamingBehavior: "steer" }), /^Hello$/],
 };
 
-for (const [why, [option, interrupt, outcome]] of Object.entries(INTERRUPTIONS)) {
+for (const [why, [option, interrupt, lastMessage]] of Object.entries(INTERRUPTIONS)) {
 	test(`a pause ends at once if ${why}`, { timeout: 50_000 }, async (t) => {
 		const sandbox = await createSandbox(t);
 		const host = await openSession(sandbox, { list: ["A"] });
@@ -51,7 +53,7 @@ for (const [why, [option, interrupt, outcome]] of Object.entries(INTERRUPTIONS))
 		await interrupt(host);
 		await host.session.waitForIdle();
 		assert.ok(host.notices.at(-1).message.startsWith(`Run ended: ${why}`), host.notices.at(-1).message);
-		assert.equal(typeof outcome === "string" ? textOf(requests.at(-1).messages.at(-1)) : requests.length, outcome);
+		assert.match(textOf(requests.at(-1).messages.at(-1)), lastMessage);
 		assert.deepEqual(host.errors, []);
 	});
 }

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { notesIn } from "./model.ts";
 import { createSandbox } from "./sandbox.ts";
 import { onDisk } from "./sdk.ts";
+import { stateOf } from "./tasks.ts";
 
 /** A session that has just linked a `TODO.md` with this text. `said` types a subcommand and gives the answer. */
 export async function linked(t, text, options) {
@@ -14,7 +15,7 @@ export async function linked(t, text, options) {
 		...{ sandbox, host, path, said, read },
 		confirmation: await said("sync"),
 		edit: (from, to) => writeFileSync(path, read().replace(from, to)),
-		states: () => host.tasks().map(({ id, subject, status }) => `${id} ${subject} ${status[0]}`),
+		states: () => host.tasks().map((task) => `#${task.id} ${task.subject}: ${stateOf(task)}`),
 		note: () => notesIn(sandbox.model.requests.at(-1)).at(-1),
 	};
 }

@@ -10,3 +10,7 @@ export function listOf(items) {
 
 export const subjects = (count, prefix = "Task") =>
 	Array.from({ length: count }, (_, index) => `${prefix} ${index + 1}`);
+
+/** A task's status as a person sees it. Hosts find a waiting task as `pending`, with a mark in its metadata. */
+export const stateOf = ({ status, metadata }) =>
+	status === "pending" && metadata?.["rpiv-todo-lean"]?.waiting !== undefined ? "waiting" : status;

@@ -8,98 +8,104 @@ const { contentOf, parseChecklist } = await source("list/markdown/parse.ts");
 const { formatBlock } = await source("list/markdown/format.ts");
 const { marksToSave } = await source("list/marks.ts");
 
-const brief = (text) =>
+const describeItems = (text) =>
 	parseChecklist(text).items.map(({ status, subject, phase, description }) =>
-		[status[0], subject, phase && `@${phase}`, description && `| ${description}`].filter(Boolean).join(" "),
+		[`${status}:`, subject, phase && `(under ${phase})`, description && `| ${description}`].filter(Boolean).join(" "),
 	);
 
 const FILES = {
 	"every bullet and box": [
 		"- [ ] A\n* [] B\n+ [x] C\n1. [X] D\n2) [/] E\n- [-] F\n- [!] G",
-		["p A", "p B", "c C", "c D", "i E", "d F", "w G"],
+		["pending: A", "pending: B", "completed: C", "completed: D", "in_progress: E", "deleted: F", "waiting: G"],
 	],
 	"boxes as people mistype them": [
 		"-[ ] A\n- [x]B\n- [ x] C\n• [✓] D\n[ ] E\n-\u00a0[\u00a0]\u00a0F\n- ［x］ G",
-		["p A", "c B", "c C", "c D", "p E", "p F", "c G"],
+		["pending: A", "completed: B", "completed: C", "completed: D", "pending: E", "pending: F", "completed: G"],
 	],
 	"nested boxes, at any indent": [
 		"- [ ] A\n  - [x] B\n\t- [ ] C\n- [ ] D\n        - [ ] E",
-		["p A", "c B", "p C", "p D", "p E"],
+		["pending: A", "completed: B", "pending: C", "pending: D", "pending: E"],
 	],
 	"text, bullets and code under a task": [
 		"- [ ] A\n  why\n  - one\n  - two\n\n  more `a\\_b`\n  ```\n  - [ ] if x:\n    *y*\n  ```\n- [ ] B",
-		["p A | why\n- one\n- two\n\nmore `a\\_b`\n```\n- [ ] if x:\n  *y*\n```", "p B"],
+		["pending: A | why\n- one\n- two\n\nmore `a\\_b`\n```\n- [ ] if x:\n  *y*\n```", "pending: B"],
 	],
 	headings: [
 		"# TODO\n- [ ] A\n## **Build**\n- [ ] B\n\nShip\n----\n- [ ] B\n\n---\n- [ ] C",
-		["p A", "p B @Build", "p B @Ship", "p C"],
+		["pending: A", "pending: B (under Build)", "pending: B (under Ship)", "pending: C"],
 	],
-	"plain bullets": ["Intro\n\n- A\n  - detail\n- [link](url) B\n\n1. C", ["p A | - detail", "p [link](url) B", "p C"]],
+	"plain bullets": [
+		"Intro\n\n- A\n  - detail\n- [link](url) B\n\n1. C",
+		["pending: A | - detail", "pending: [link](url) B", "pending: C"],
+	],
 	emphasis: [
 		"- [ ] **Fix** _the_ ~~old~~ `a_*b*` snake_case &amp; 2 * 3 <!-- x -->",
-		["p Fix the old `a_*b*` snake_case & 2 * 3"],
+		["pending: Fix the old `a_*b*` snake_case & 2 * 3"],
 	],
 	"prose, code and comments": [
 		"---\ntags:\n  - a\n---\nText\n\n```\n- [ ] no\n```\n\n<!--\n- [ ] no\n-->\n\n- aside\n  - [ ] A\n\n> - [ ] B\n- [ ]",
-		["p A", "p B"],
+		["pending: A", "pending: B"],
 	],
 	"a line twice, and one subject under two parents": [
 		"- [ ] A\n  - [ ] T\n- [ ] B\n  - [ ] T\n- [ ] B\r",
-		["p A", "p T", "p B", "p T", "p B"],
+		["pending: A", "pending: T", "pending: B", "pending: T", "pending: B"],
 	],
 	"paths and code": [
 		"- [ ] Add shop/__init__.py\n- [ ] Lint app/**/*.ts and web/**/*.js\n- [ ] Fix `GET /cart`, see [#41](https://example.com/~ann/_41)\n- [ ] **Bold** words\n- [ ] __init__.py, __main__, **/*.ts, **/x/**, *.test.*, _a/b_.c\n- [ ] **粗体**文字 (*see* ***this***).",
 		[
-			"p Add shop/__init__.py",
-			"p Lint app/**/*.ts and web/**/*.js",
-			"p Fix `GET /cart`, see [#41](https://example.com/~ann/_41)",
-			"p Bold words",
-			"p __init__.py, __main__, **/*.ts, **/x/**, *.test.*, _a/b_.c",
-			"p 粗体文字 (see this).",
+			"pending: Add shop/__init__.py",
+			"pending: Lint app/**/*.ts and web/**/*.js",
+			"pending: Fix `GET /cart`, see [#41](https://example.com/~ann/_41)",
+			"pending: Bold words",
+			"pending: __init__.py, __main__, **/*.ts, **/x/**, *.test.*, _a/b_.c",
+			"pending: 粗体文字 (see this).",
 		],
 	],
 	"unknown marks": [
 		"- [x] Walls\n  - [~] Prime\n- [?] Ask about the colour\n- [ ]* Varnish\n\n---\n[1] A footnote\n- [a](link)",
-		["c Walls", "p Prime", "p Ask about the colour", "p Varnish"],
+		["completed: Walls", "pending: Prime", "pending: Ask about the colour", "pending: Varnish"],
 	],
 	namesakes: [
 		"- [x] Run the tests\n- [x] Fix the parser\n- [ ] Run the tests\n\n## Server\n### Checks\n- [ ] Smoke test\n## Client\n### Checks\n- [ ] Smoke test",
 		[
-			"c Run the tests",
-			"c Fix the parser",
-			"p Run the tests",
-			"p Smoke test @Server › Checks",
-			"p Smoke test @Client › Checks",
+			"completed: Run the tests",
+			"completed: Fix the parser",
+			"pending: Run the tests",
+			"pending: Smoke test (under Server › Checks)",
+			"pending: Smoke test (under Client › Checks)",
 		],
 	],
 	"instructions below a step": [
 		'### Task 1: Parser\n\n- [ ] **Step 1:** Write the failing test\n\nCover an empty line too.\n\n```js\nassert.deepEqual(parse(""), []);\n```\n\n- [ ] **Step 2:** Make it pass',
 		[
-			'p Step 1: Write the failing test @Task 1: Parser | Cover an empty line too.\n\n```js\nassert.deepEqual(parse(""), []);\n```',
-			"p Step 2: Make it pass @Task 1: Parser",
+			'pending: Step 1: Write the failing test (under Task 1: Parser) | Cover an empty line too.\n\n```js\nassert.deepEqual(parse(""), []);\n```',
+			"pending: Step 2: Make it pass (under Task 1: Parser)",
 		],
 	],
 	"tasks that are headings, and criteria": [
 		"### Task 1: Parser\n- Create: parse.js\n#### Why\n\n---\n### Task 2: Printer\n- Create: print.js\n## Done when\n- [ ] It prints",
 		[
-			"p Task 1: Parser | - Create: parse.js\n#### Why",
-			"p Task 2: Printer | - Create: print.js",
-			"p It prints @Done when",
+			"pending: Task 1: Parser | - Create: parse.js\n#### Why",
+			"pending: Task 2: Printer | - Create: print.js",
+			"pending: It prints (under Done when)",
 		],
 	],
 	"a fence and a comment that never close": [
 		"- [ ] A\n  ```\n- [ ] B\n\n~~~\n<!--\n- [ ] C",
-		["p A | ```", "p B | ~~~\n<!--", "p C"],
+		["pending: A | ```", "pending: B | ~~~\n<!--", "pending: C"],
 	],
 	"a copy in an early export's block": [
 		"- [ ] A\n- [x] B\n\n<!-- rpiv-todo:start -->\n\n- [x] A\n- [ ] B\n- [ ] a\\_b \\`c\\`\n\n<!-- rpiv-todo:end -->",
-		["c A", "c B", "p a_b `c`"],
+		["completed: A", "completed: B", "pending: a_b `c`"],
 	],
-	"an export that was ticked since": ["- [x] A *(in progress)*\n- [ ] ~~B~~ *(dropped: why)*", ["c A", "p B"]],
+	"an export that was ticked since": [
+		"- [x] A *(in progress)*\n- [ ] ~~B~~ *(dropped: why)*",
+		["completed: A", "pending: B"],
+	],
 };
 for (const [name, [text, expected]] of Object.entries(FILES)) {
 	test(`a checklist with ${name}`, () => {
-		for (const lineBreak of ["\n", "\r\n"]) assert.deepEqual(brief(text.replaceAll("\n", lineBreak)), expected);
+		for (const lineBreak of ["\n", "\r\n"]) assert.deepEqual(describeItems(text.replaceAll("\n", lineBreak)), expected);
 	});
 }
 
