@@ -17,66 +17,84 @@ function held(reply) {
 	return Object.assign(() => promise.then(() => reply), { release: resolve });
 }
 
+/** The board on 999 tasks, with #500 selected. The model is at work, and has just moved #501 above it. */
+async function boardWhileModelWorks(t, size) {
+	const sandbox = await createSandbox(t);
+	const terminal = await startTerminal(sandbox, { ...size, ready });
+	const tasks = subjects(999, "任务").map((subject, index) => ({ subject, phase: index < 499 ? "构建" : "发布" }));
+	Object.assign(tasks[499], { status: "active", description: "细节\u001b[2J", owner: "小王", blockedBy: [1] });
+	const reorder = held(todo({ id: 501, before: 500 }));
+	const carryOn = held(work());
+	sandbox.model.script(todo({ tasks }), reorder, carryOn, "Finished");
+	terminal.enter("go");
+	await terminal.sees(/◐ #500/);
+	terminal.press("M-l");
+	await terminal.sees(/Todos \(0\/999\) · 发布.*\n› ◐ #500 任务 500 ⛓ #1\n.* {2}细节.*space tick/s);
+	reorder.release();
+	await terminal.sees(/↕ 501\/999.*#501 任务 501\n› ◐ #500/s);
+	return {
+		/** Presses these keys, and waits until the screen shows what is expected. */
+		press(keys, expected) {
+			terminal.press(...keys);
+			return terminal.sees(expected);
+		},
+		/** Closes the board and lets the model go on. Returns what the model is then told of the person's edits. */
+		async closeAndGetNote() {
+			terminal.press("Escape");
+			await terminal.sees(/└─ \+\d+ more/);
+			carryOn.release();
+			await until(() => sandbox.model.requests.length === 4);
+			return notesIn(sandbox.model.requests[3])[0];
+		},
+	};
+}
+
 for (const size of SIZES) {
 	const at = `at ${size.columns}×${size.rows}`;
 
-	test(`${at} each key of the board is one change, while the model works`, needsTmux, async (t) => {
-		const sandbox = await createSandbox(t);
-		const terminal = await startTerminal(sandbox, { ...size, ready });
-		const tasks = subjects(1000, "任务").map((subject, index) => ({ subject, phase: index < 499 ? "构建" : "发布" }));
-		Object.assign(tasks[499], { status: "active", description: "细节\u001b[2J", owner: "小王", blockedBy: [1] });
-		const reorder = held(todo({ id: 501, before: 500 }));
-		const carryOn = held(work());
-		sandbox.model.script(todo({ tasks: tasks.slice(0, 999) }), reorder, carryOn, "Finished");
-		terminal.enter("go");
-		await terminal.sees(/◐ #500/);
-		terminal.press("M-l");
-		await terminal.sees(/Todos \(0\/999\) · 发布.*\n› ◐ #500 任务 500 ⛓ #1\n.* {2}细节.*space tick/s);
-		reorder.release();
-		await terminal.sees(/↕ 501\/999.*#501 任务 501\n› ◐ #500/s);
+	test(`${at} the board shows details, pages, filters and lists its keys`, needsTmux, async (t) => {
+		const { press } = await boardWhileModelWorks(t, size);
+		await press(["Enter"], /─\n› ◐ #500.*\n {2}细节\n {2}Owner: 小王\n/);
+		await press(["Escape"], /#501 任务 501\n› ◐ #500/);
+		await press(["Home", "PageDown", "Home"], /构建\n› ○ #1 /);
+		await press(["/", "小王", "Enter"], /↕ 1\/1 \/小王.*› ◐ #500/s);
+		await press(["Escape"], /↕ 501\/999.*› ◐ #500/s);
+		await press(["?", "?", "?"], /u undo/);
+	});
 
-		const steps = [
-			[["Enter"], /─\n› ◐ #500.*\n {2}细节\n {2}Owner: 小王\n/],
-			[["Escape"], /#501 任务 501\n› ◐ #500/],
-			[["Space"], /› ✓ #500/],
-			[["Space"], /› ○ #500/],
-			[["Down", "s"], /› ◐ #502/],
-			[["e"], /edit #502: 任务 502/],
-			[["改", "Enter"], /› ◐ #502 任务 502改/],
-			[["n", "小心", "Enter"], /\n {2}小心/],
-			[["w", "等批准", "Enter"], /› ◷ #502 任务 502改 \(waiting: 等批准\)/],
-			[["K"], /↕ 501\/999.*› ◷ #502/s],
-			[["S-Down"], /↕ 502\/999.*› ◷ #502/s],
-			[["d"], /› ✗ #502/],
-			[["s"], /#502 is deleted/],
-			[["u"], /› ◷ #502.*waiting/],
-			[["a", "新任务", "Enter"], /↕ 503\/1000.*› ○ #1000 新任务/s],
-			[["E", "甲", "C-j", "乙", "Enter"], /\n {2}甲/],
-			[["E"], /description #1000:\n─+\n甲\n乙/],
-			[["BSpace", "丙", "Enter"], /space tick/],
-			[["a", "太多", "Enter"], /at most 1,000 tasks.*add: 太多/s],
-			[["Escape"], /space tick/],
-			[["Home", "PageDown", "Home"], /构建\n› ○ #1 /],
-			[["/", "小王", "Enter"], /↕ 1\/1 \/小王.*› ○ #500/s],
-			[["Escape"], /↕ 501\/1000.*› ○ #500/s],
-			[["/", "502改", "Enter", "A", "好", "Enter"], /› ○ #502 任务 502改\n/],
-			[["u"], /› ◷ #502/],
-			[["Escape"], /↕ 502\/1000/],
-			[["?", "?", "?"], /u undo/],
-		];
-		for (const [keys, expected] of steps) {
-			terminal.press(...keys);
-			await terminal.sees(expected);
-		}
-		terminal.press("Escape");
-		await terminal.sees(/└─ \+\d+ more/);
-		carryOn.release();
-		await until(() => sandbox.model.requests.length === 4);
-		const [note] = notesIn(sandbox.model.requests[3]);
-		assert.match(
-			note,
-			/#500 任务 500 .*\nparked, renamed, noted, moved #502 任务 502改 \(now waiting: 等批准\) \| note: 小心\nadded #1000 新任务.*description: 甲 丙/,
-		);
+	test(`${at} the board ticks, starts, drops and answers tasks, and undoes each`, needsTmux, async (t) => {
+		const { press, closeAndGetNote } = await boardWhileModelWorks(t, size);
+		await press(["Space"], /› ✓ #500/);
+		await press(["Space"], /› ○ #500/);
+		await press(["Down", "s"], /› ◐ #502/);
+		await press(["w", "等批准", "Enter"], /› ◷ #502 任务 502 \(waiting: 等批准\)/);
+		await press(["d"], /› ✗ #502/);
+		await press(["s"], /#502 is deleted/);
+		await press(["u"], /› ◷ #502.*waiting/);
+		await press(["A", "好", "Enter"], /› ○ #502 任务 502\n/);
+		await press(["u"], /› ◷ #502/);
+		assert.match(await closeAndGetNote(), /#500 任务 500 .*\nparked #502 任务 502 \(now waiting: 等批准\)/);
+	});
+
+	test(`${at} the board rewords, annotates and moves a task`, needsTmux, async (t) => {
+		const { press, closeAndGetNote } = await boardWhileModelWorks(t, size);
+		await press(["Down", "e"], /edit #502: 任务 502/);
+		await press(["改", "Enter"], /› ○ #502 任务 502改/);
+		await press(["n", "小心", "Enter"], /\n {2}小心/);
+		await press(["K"], /↕ 501\/999.*› ○ #502/s);
+		await press(["S-Down"], /↕ 502\/999.*› ○ #502/s);
+		assert.match(await closeAndGetNote(), /\nrenamed, noted, moved #502 任务 502改 \(now pending\) \| note: 小心/);
+	});
+
+	test(`${at} the board adds and describes a task, and keeps what was typed if it is refused`, needsTmux, async (t) => {
+		const { press, closeAndGetNote } = await boardWhileModelWorks(t, size);
+		await press(["a", "新任务", "Enter"], /↕ 502\/1000.*› ○ #1000 新任务/s);
+		await press(["E", "甲", "C-j", "乙", "Enter"], /\n {2}甲/);
+		await press(["E"], /description #1000:\n─+\n甲\n乙/);
+		await press(["BSpace", "丙", "Enter"], /space tick/);
+		await press(["a", "太多", "Enter"], /at most 1,000 tasks.*add: 太多/s);
+		await press(["Escape"], /space tick/);
+		assert.match(await closeAndGetNote(), /\nadded #1000 新任务.*description: 甲 丙/);
 	});
 
 	test(
