@@ -16,6 +16,7 @@ for (const schema of ["full", "minimal"]) {
 		});
 		await host.run(...FIXTURE_CASES.map(({ call }) => todo(call)));
 		assert.equal(host.results().length, FIXTURE_CASES.length);
+		assert.equal(host.results().length, FIXTURE_CASES.length);
 		for (const [index, result] of host.results().entries()) {
 			assertOutcome(FIXTURE_CASES[index], { ...result, text: result.content[0].text });
 		}

@@ -5,7 +5,7 @@ import { call, finish, notesIn, textOf, todo, work } from "./support/model.ts";
 import { node, startRpc } from "./support/rpc.ts";
 import { createSandbox, PI_CLI, ROOT, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
-import { subjects } from "./support/tasks.ts";
+import { stateOf, subjects } from "./support/tasks.ts";
 
 test("headless, a file is imported and run, and the final answer is printed", async (t) => {
 	const sandbox = await createSandbox(t);
@@ -22,20 +22,35 @@ test("headless, a file is imported and run, and the final answer is printed", as
 });
 
 const ENDINGS = {
-	"only waiting or blocked tasks remain: #2 Task 2, #3 Task 3": () => [
-		[finish(1), todo({ id: 2, status: "waiting" })],
-		"stop",
-	],
-	"nothing is left to work on, but not all is done": () => [todo({ action: "clear" }), "stop"],
-	"failed with an error": () => [{ status: 400, fail: "bad request" }],
-	"it was aborted": (host) => [() => host.session.abort().then(() => "never heard")],
-	"you turned it off": (host) => [finish(1), host.during("run off", "stop")],
-	"you sent a prompt": (host) => [
-		() => host.session.prompt("wait", { streamingBehavior: "steer" }).then(() => finish(1)),
-		"stop",
-	],
+	"only waiting or blocked tasks remain: #2 Task 2, #3 Task 3": {
+		repliesOf: () => [[finish(1), todo({ id: 2, status: "waiting" })], "stop"],
+		states: ["completed", "waiting", "pending"],
+	},
+	"nothing is left to work on, but not all is done": {
+		repliesOf: () => [todo({ action: "clear" }), "stop"],
+		states: [],
+	},
+	"failed with an error": {
+		repliesOf: () => [{ status: 400, fail: "bad request" }],
+		states: ["pending", "pending", "pending"],
+	},
+	"it was aborted": {
+		repliesOf: (host) => [() => host.session.abort().then(() => "never heard")],
+		states: ["pending", "pending", "pending"],
+	},
+	"you turned it off": {
+		repliesOf: (host) => [finish(1), host.during("run off", "stop")],
+		states: ["completed", "pending", "pending"],
+	},
+	"you sent a prompt": {
+		repliesOf: (host) => [
+			() => host.session.prompt("wait", { streamingBehavior: "steer" }).then(() => finish(1)),
+			"stop",
+		],
+		states: ["completed", "pending", "pending"],
+	},
 };
-for (const [why, repliesOf] of Object.entries(ENDINGS)) {
+for (const [why, { repliesOf, states }] of Object.entries(ENDINGS)) {
 	test(`a run ends, and says once: ${why}`, async (t) => {
 		const sandbox = await createSandbox(t);
 		const host = await openSession(sandbox, { list: [...subjects(2), { subject: "Task 3", blockedBy: [2] }] });
@@ -49,12 +64,8 @@ for (const [why, repliesOf] of Object.entries(ENDINGS)) {
 			[true],
 		);
 		assert.equal(sandbox.model.requests.length, replies.length);
-		assert.ok(
-			host
-				.tasks()
-				.slice(1)
-				.every(({ status }) => status === "pending"),
-		);
+		// A run marks nothing as done for the model.
+		assert.deepEqual(host.tasks().map(stateOf), states);
 		await host.run("An ordinary prompt is not prolonged");
 		assert.deepEqual([sandbox.model.requests.length, host.errors], [replies.length + 1, []]);
 	});

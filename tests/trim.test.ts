@@ -51,7 +51,10 @@ test("output is trimmed when a task has finished and enough has gathered, and th
 	]);
 	assert.match(host.notices.at(-1).message, /\nAbout 19\d\d tokens .* were trimmed/);
 	assert.equal(readFileSync(host.session.sessionFile, "utf8").match(/FILE [ab]\b/g).length, 2);
-	assert.ok(host.results("read").every(({ content }) => content[0].text.startsWith("FILE")));
+	assert.deepEqual(
+		host.results("read").map(({ content }) => content[0].text.split("\n")[0]),
+		["FILE a", "FILE b", "FILE c", "FILE d"],
+	);
 });
 
 test("what came before the run, small results, the linked file and an unfinished task's output stay", async (t) => {
