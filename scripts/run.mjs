@@ -4,6 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { stripVTControlCharacters } from "node:util";
 
 const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 const NEEDED = "22.19";
@@ -64,22 +65,32 @@ install(root);
 
 const TEST = ["--test", "--test-timeout=600000"];
 
+/** A line of the summary that each of Node's test processes ends with, such as `ℹ pass 130`. */
+const SUMMARY_LINE = /^ℹ (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)\n/gm;
+
 /**
- * Loading Pi takes longer than most files' tests, so a few processes share out the files.
+ * Loading Pi takes longer than most files' tests, so a few processes share out the files. Their summaries are added up.
  * @param {string[]} files
  */
 async function testInShards(files) {
+	/** @type {Record<string, number>} */
+	const totals = { tests: 0, pass: 0, fail: 0, cancelled: 0, skipped: 0 };
 	const shards = ["1/3", "2/3", "3/3"].map((shard) => {
 		const options = [...TEST, "--test-isolation=none", "--test-reporter=spec", `--test-shard=${shard}`];
 		return new Promise((resolve) => {
 			execFile(node, [...options, ...files], { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
-				process.stdout.write(stdout + stderr);
+				const output = stripVTControlCharacters(stdout);
+				for (const [, name, count] of output.matchAll(SUMMARY_LINE)) totals[name] += Number(count);
+				process.stdout.write(output.replace(SUMMARY_LINE, "") + stderr);
 				if (error) process.exitCode = 1;
 				resolve(undefined);
 			});
 		});
 	});
 	await Promise.all(shards);
+	const { tests, pass, fail, cancelled, skipped } = totals;
+	const verdict = process.exitCode ? "FAILED" : "OK";
+	console.log(`\n${verdict}: ${pass} of ${tests} tests passed, ${fail + cancelled} failed, ${skipped} skipped`);
 }
 
 if (command === "start") run(node, ["scripts/demo.ts"]);
