@@ -118,6 +118,14 @@ test("it refuses without a repository, a first commit or a clean tree, and links
 	assert.deepEqual([project.host.entries(), project.requests], [[], []]);
 });
 
+test("it refuses if Pi's session file would be committed or stashed", async (t) => {
+	const project = await inRepository(t, "- [ ] A\n");
+	const refused = await project.pi(["--session-dir", "sessions", RUN]);
+	assert.deepEqual([refused.code, /git sees this session's own file/.test(refused.stderr)], [1, true]);
+	writeFileSync(project.file(".git/info/exclude"), "sessions/\n");
+	assert.equal((await project.pi(["--session-dir", "sessions", RUN], finish(1))).code, 0);
+});
+
 test("a resume keeps --commit, and takes up its task's work", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	await project.send(RUN, bash("touch a"), USAGE_LIMIT);

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { checksOf } from "../list/marks.ts";
 import type { Scope } from "../list/scope.ts";
@@ -93,11 +94,15 @@ function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms
 /** Refuses the run unless git can commit here. `uncommitted` leaves out the linked file. */
 async function openForCommits(
 	pi: ExtensionAPI,
-	{ cwd }: ExtensionContext,
+	{ cwd, sessionManager }: ExtensionContext,
 	{ link }: List,
 ): Promise<{ repository: Repository; head: string; uncommitted: string[] }> {
 	try {
 		const repository = await openRepository(pi, cwd);
+		const sessionFile = sessionManager.getSessionFile();
+		// The tree could never be clean, and a stash would take the file away while Pi is writing it.
+		if (sessionFile && (await repository.wouldCommit(resolve(sessionFile))))
+			refuseCommand("run.sessionInTree", { path: sessionFile });
 		const uncommitted = (await repository.uncommittedFiles()).filter((file) => file !== repository.pathOf(link));
 		return { repository, head: await repository.hashOf("HEAD"), uncommitted };
 	} catch (error) {

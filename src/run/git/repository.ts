@@ -23,6 +23,8 @@ export interface Repository {
 	stash(message: string, except: string | undefined): Promise<string[]>;
 	/** `index` counts from the newest stash, which is 0. */
 	popStash(index: number): Promise<unknown>;
+	/** Whether a file, which need not exist yet, is inside the repository and not ignored. */
+	wouldCommit(path: string): Promise<boolean>;
 	pathOf(link: Link | undefined): string | undefined;
 }
 
@@ -67,6 +69,9 @@ export async function openRepository(pi: ExtensionAPI, cwd: string): Promise<Rep
 			return before.filter((file) => !left.has(file));
 		},
 		popStash: (index) => git("stash", "pop", "--quiet", `stash@{${index}}`),
+		// The exit code is 0 for an ignored file, and 128 for one outside the repository.
+		wouldCommit: async (path) =>
+			(await pi.exec("git", ["check-ignore", "--quiet", "--", path], { cwd: root })).code === 1,
 		pathOf(link) {
 			const path = link && resolve(cwd, link.path);
 			return path && relative(root, existsSync(path) ? realpathSync(path) : path).replaceAll(sep, "/");
