@@ -151,7 +151,7 @@ export function undo({ list, undoable }: Journal): PersonEdit {
 		call: { action: "update" },
 		list: restore(list, before),
 		moved: touched,
-		said: translate(`did.undo.${by}`, { op, tasks }),
+		said: translate(`did.undo.${by}`, { op: op === "park" ? "wait" : op, tasks }),
 	};
 }
 
