@@ -3,7 +3,7 @@ import type { ToolCall } from "@earendil-works/pi-ai";
 export const MAX_REPEATING_TURNS = 10;
 export const MAX_REQUESTS_FOR_TASK = 300;
 /** A model can invent tasks of its own for ever, each within the limits above. */
-export const MAX_REQUESTS_WITHOUT_PROGRESS = 1000;
+const MAX_REQUESTS_WITHOUT_PROGRESS = 1000;
 
 /** `warn` is halfway to `repeating`. `tooLong` is about one task, and `noProgress` about the whole run. */
 export type LoopFinding = "warn" | "repeating" | "tooLong" | "noProgress";

@@ -36,7 +36,7 @@ export interface RunRequest {
 const BARE_RUN: RunRequest = { options: {} };
 
 /** The terms of a new run, which takes from the `earlier` ones whatever the request does not name. */
-export function chooseTerms(request: RunRequest, earlier: Terms | undefined, list: List): Terms {
+function chooseTerms(request: RunRequest, earlier: Terms | undefined, list: List): Terms {
 	// Naming a file or `--only` chooses the tasks afresh.
 	const resumed = request.link || request.scopeIn ? undefined : earlier;
 	const scope = { only: resumed?.options.only, heading: resumed?.options.heading, ...request.scopeIn?.(list) };

@@ -11,7 +11,7 @@ import type { CommittedWork } from "./git/commits.ts";
 import type { RunState } from "./state.ts";
 import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
 
-const REASON_LENGTH = 300;
+const SHOWN_REASON_LENGTH = 300;
 
 /** An outcome for the person. `checked` is done with a passed check, and `untried` is open and never worked on. */
 export type ReportedOutcome = Outcome | "checked" | "untried";
@@ -32,9 +32,11 @@ export const spentText = ({ ms, cost }: Spent): string => `${durationText(ms)}, 
 /** Cut in the middle, since the end may name a stash. */
 function shortReason(reason: string): string {
 	const characters = [...sanitizeTerminalText(reason)];
-	const half = REASON_LENGTH / 2;
+	const half = SHOWN_REASON_LENGTH / 2;
 	return (
-		characters.length > REASON_LENGTH ? characters.toSpliced(half, characters.length - REASON_LENGTH, "…") : characters
+		characters.length > SHOWN_REASON_LENGTH
+			? characters.toSpliced(half, characters.length - SHOWN_REASON_LENGTH, "…")
+			: characters
 	).join("");
 }
 

@@ -7,7 +7,7 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 import { commitChange } from "./commit.ts";
 import type { Store } from "./store.ts";
 
-const REASON_LENGTH = 300;
+const MAX_REASON_LENGTH = 300;
 
 /**
  * "Parks" tasks: makes them wait because the model is getting nowhere with them. `callId` is the tool call whose reply
@@ -20,7 +20,7 @@ export async function park(
 	why: string,
 	callId?: string,
 ): Promise<void> {
-	const reason = truncate(sanitizeTerminalText(why).trim(), REASON_LENGTH);
+	const reason = truncate(sanitizeTerminalText(why).trim(), MAX_REASON_LENGTH);
 	await commitChange(store, ctx, "run", async ({ list }) => {
 		const open = ids.flatMap((id) => findTask(list, id) ?? []).filter(isOpen);
 		const call: Call = { action: "update", tasks: open.map(({ id }) => ({ id, status: "waiting", reason })) };

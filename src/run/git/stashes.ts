@@ -18,7 +18,7 @@ import type { Commits } from "./commits.ts";
 import { nameFiles } from "./repository.ts";
 
 /** Leaves room for the stash's name within the limit on a reason. */
-const REASON_LENGTH = LIMITS.reason - 100;
+const KEPT_REASON_LENGTH = LIMITS.reason - 100;
 
 async function updateTasks(
 	{ store }: RunState,
@@ -52,7 +52,7 @@ async function stashEdits(
 	state.closingCheck.forgetPasses();
 	const labelled = tasks.map((task) => ({
 		id: task.id,
-		reason: [truncate(reasonOf(task) ?? "", REASON_LENGTH), `edits are in git stash ${name}`]
+		reason: [truncate(reasonOf(task) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${name}`]
 			.filter(Boolean)
 			.join("; "),
 	}));
