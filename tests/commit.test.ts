@@ -129,6 +129,8 @@ test("it refuses if Pi's session file would be committed or stashed", async (t) 
 test("a resume keeps --commit, and takes up its task's work", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	await project.send(RUN, bash("touch a"), USAGE_LIMIT);
+	const other = project.sandbox.write("other.md", "- [ ] Other\n");
+	assert.match((await project.send(`/todos run ${other}`)).stderr, /^--commit needs a clean tree.*: a\n$/);
 	const { code, stderr } = await project.send("/todos run", finish(1));
 	assert.match(
 		stderr,

@@ -124,8 +124,9 @@ export async function startRun(
 	if (!ctx.model) refuseCommand("run.noModel");
 	const { list: before, terms: last } = store.read(ctx);
 	const list = (await request.link?.applyTo(before)) ?? before;
+	const isOtherFile = list.link?.path !== before.link?.path;
 	// Linking another file begins a new plan. The last run's terms then lapse, unless that run left work open.
-	const haveLapsed = last && list.link?.path !== before.link?.path && !owesOpenTasks(last, before);
+	const haveLapsed = last && isOtherFile && !owesOpenTasks(last, before);
 	const earlier = haveLapsed ? undefined : last;
 	const planned = chooseTerms(request, earlier, list);
 	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
@@ -133,7 +134,7 @@ export async function startRun(
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
 	const git = planned.options.commit ? await openForCommits(pi, ctx, list) : undefined;
 	// A resume may find the work of the task that was interrupted.
-	if (git?.uncommitted.length && !earlier?.options.commit)
+	if (git?.uncommitted.length && (isOtherFile || !earlier?.options.commit))
 		refuseCommand("run.dirty", { files: nameFiles(git.uncommitted) });
 	if (store.run) refuseCommand("run.already");
 
