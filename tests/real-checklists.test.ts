@@ -174,3 +174,10 @@ test("commands take the file's own ids, where they cannot be mistaken for ours",
 	assert.match(await said("done T021"), /^"t021" is not a task id/);
 	assert.match(await said("done v2"), /^"v2" begins several tasks: #7 v2 A, #8 v2 B/);
 });
+
+test("stops on an optional task do not count against the task after it", async (t) => {
+	const { send, read } = await inProject(t, "- [ ]* Spare\n- [ ] Needed\n");
+	const { code, stderr } = await send("/todos run tasks.md", "Skipping it", "Still skipping", "Thinking", finish(2));
+	assert.deepEqual([code, read()], [0, "- [ ]* Spare\n- [x] Needed\n"]);
+	assert.doesNotMatch(stderr, /waiting \(/);
+});

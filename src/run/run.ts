@@ -221,12 +221,15 @@ export function createRun(state: RunState): Run {
 			if (outcome === "error") return retryOrEnd(ctx);
 			await progress.record(ctx);
 			const stoppedOn = state.currentTask();
-			// Two stops do not count against a task: the end of a turn that began before the run did, and one that skips an
-			// optional task.
-			const reaction =
-				hasBegun && stoppedOn && !assignments.skipIfOptional(stoppedOn) && stalls.afterStop(stoppedOn.id);
+			// A turn that began before the run did is no stop on the run's task.
+			if (!hasBegun || !stoppedOn) return continueOrEnd(ctx);
+			if (assignments.skipIfOptional(stoppedOn)) {
+				stalls.moveOn();
+				return continueOrEnd(ctx);
+			}
+			const reaction = stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };
-			const shouldPark = stoppedOn && reaction === "park" && !isOptional(stoppedOn);
+			const shouldPark = reaction === "park" && !isOptional(stoppedOn);
 			return shouldPark ? parkAndMoveOn(stoppedOn, lastWords(store.journal), ctx) : continueOrEnd(ctx);
 		},
 		async end(ctx, cause) {

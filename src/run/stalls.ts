@@ -14,7 +14,7 @@ export interface StallDetector {
 	onSettled(how: { isRunTask: boolean; isParkedByRun: boolean }): void;
 	/** The model stopped while this task was the one to work on. */
 	afterStop(taskId: number): "continue" | "park" | "limit";
-	/** Resets the counts for the next task, after the run has made one wait. */
+	/** Resets the counts for the next task, after the run has made one wait or has skipped one. */
 	moveOn(): void;
 	hasParkedTooMany(): boolean;
 }
