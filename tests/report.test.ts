@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { bash, finish, todo, USAGE_LIMIT } from "./support/model.ts";
 import { inProject, inRepository } from "./support/project.ts";
@@ -6,6 +7,7 @@ import { createSandbox } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
 import { subjects } from "./support/tasks.ts";
 
+const NO_REPORT = "There is no report: this session has had no run, or its last run has not reached its end.\n";
 const boxes = (count) => `${subjects(count, "- [ ] Task").join("\n")}\n`;
 /** Without the progress lines before it, and without Pi's own error after it. */
 const reportIn = (stderr) =>
@@ -69,9 +71,17 @@ test("a closing check that keeps failing shows its output", async (t) => {
 	assert.match(stderr, /the closing check has not passed: .*\n {2}│ 2 tests failed\n/);
 });
 
-test("before any run has ended there is no report", async (t) => {
-	const { code, stderr } = await (await inProject(t)).send("/todos report");
-	assert.deepEqual([code, stderr], [1, "No run has ended in this session, so there is no report.\n"]);
+test("there is no report before a run, nor an earlier run's after Pi was killed in a later one", async (t) => {
+	const project = await inProject(t);
+	assert.deepEqual(Object.values(await project.send("/todos report")), [1, NO_REPORT]);
+	await project.send("/todos run tasks.md", USAGE_LIMIT);
+	let savedBeforeKill;
+	await project.send("/todos run", () => {
+		savedBeforeKill = readFileSync(project.host.session.sessionFile);
+		return USAGE_LIMIT;
+	});
+	writeFileSync(project.host.session.sessionFile, savedBeforeKill);
+	assert.equal((await project.send("/todos report")).stderr, NO_REPORT);
 });
 
 test("show says whether a completed task was checked", async (t) => {

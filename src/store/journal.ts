@@ -20,7 +20,7 @@ export interface Journal {
 	plan: Plan;
 	/** The last run's terms, for as long as they are in force. */
 	terms?: Terms;
-	/** The report of the last run that ended. */
+	/** The report of the last run, once that has ended. */
 	report?: string;
 	/** The tasks that were completed by passing their checks. */
 	checked: Set<number>;
@@ -103,6 +103,8 @@ function recordResult(journal: Journal, entry: SessionEntry, { toolCallId, toolN
 
 function recordTerms(journal: Journal, data: unknown): void {
 	journal.terms = readTerms(data, journal.list);
+	// If Pi is killed during a run, an earlier run's report must not pass for this one's.
+	if (journal.terms?.isRunning) journal.report = undefined;
 	if (isRecord(data) && typeof data.report === "string") journal.report = data.report;
 }
 
