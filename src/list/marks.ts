@@ -54,9 +54,10 @@ function savedMarks(task: Task): Record<string, unknown> {
 	return isRecord(marks) ? marks : {};
 }
 
-export const marksOf = (task: Task): Marks => pickMarks(savedMarks(task));
+export const marksOf = (task: Task): Marks => (task.metadata ? pickMarks(savedMarks(task)) : {});
 
 function mark<Name extends keyof Marks>(task: Task, name: Name): Marks[Name] {
+	if (!task.metadata) return undefined;
 	const value = savedMarks(task)[name];
 	return MARKS[name].isSet(value) ? (value as Marks[Name]) : undefined;
 }

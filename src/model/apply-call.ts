@@ -103,6 +103,8 @@ function refuseEndingWaits({ ids, list }: Applied, before: List, held: ReadonlyS
 
 /** A tick on a parent claims that everything under it is done, so the model may not give one earlier. */
 function refuseEarlyParents(completed: Task[], list: List): void {
+	// Outside a linked file, a parent is known by its blockers. Most tasks have none, and need no search.
+	if (!list.link && !completed.some(({ blockedBy }) => blockedBy)) return;
 	const openUnder = (parents: Task[]): Task[] =>
 		[...findTasks(list, withNested(list, idsOf(parents))).values()].filter((task) => isOpen(task) && !isOptional(task));
 	const open = completed.length > 0 ? openUnder(completed) : [];

@@ -41,7 +41,6 @@ function differences(old: TaskContent, now: TaskContent, task: Task): TaskFields
  * upstream would refuse that.
  */
 async function updated(task: Task, fields: TaskFields): Promise<Task> {
-	if (Object.keys(fields).length === 0) return task;
 	const alone = {
 		tasks: [{ ...task, status: fields.status ? "pending" : task.status }],
 		nextId: task.id + 1,
@@ -193,7 +192,8 @@ export async function pull(
 		const wanted = lastRead ? differences(lastRead, content, task) : content;
 		const fields = lastRead && protection ? withoutEvasions(wanted, lastRead, task, protection) : wanted;
 		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(id);
-		tasks.set(id, await (task ? updated(task, fields) : created(id, fields)));
+		if (!task) tasks.set(id, await created(id, fields));
+		else tasks.set(id, Object.keys(fields).length > 0 ? await updated(task, fields) : task);
 		const synced: SyncedTask = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
 		if (item.place.headings.length > 1) synced.headings = item.place.headings;
 		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) synced.hasIgnoredChecks = true;

@@ -35,7 +35,11 @@ export function splitTail(line: string): [text: string, tail: string] {
 /**
  * One line of Markdown as plain text. Code spans and links are kept as written, since their markup carries information.
  */
-export const plainText = (line: string): string => unescapeText(withoutEmphasis(splitTail(line)[0].trim()));
+export function plainText(line: string): string {
+	const text = splitTail(line)[0].trim();
+	// Most lines have no markup, and a tick reads every line of the file again.
+	return /[*_~\\&]/.test(text) ? unescapeText(withoutEmphasis(text)) : text;
+}
 
 const entities = (text: string): string => text.replace(/./gsu, (character) => `&#${character.codePointAt(0)};`);
 

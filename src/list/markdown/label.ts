@@ -36,7 +36,8 @@ export interface LabelStyle {
 }
 
 /** Whether a text has the start of a label outside code, whole or not. */
-export const hasLabelStart = (text: string): boolean => LABEL_START.test(text.replace(/`[^`]*`/g, ""));
+export const hasLabelStart = (text: string): boolean =>
+	LABEL_START.test(text) && LABEL_START.test(text.replace(/`[^`]*`/g, ""));
 
 const labelsIn = (title: string): RegExpExecArray[] =>
 	LABEL_START.test(title) ? [...title.matchAll(LABEL_OR_CODE)].filter(([, emphasis]) => emphasis) : [];

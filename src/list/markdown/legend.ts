@@ -50,7 +50,12 @@ export function findLegend(lines: Line[]): number[] {
 	const boxes = written.filter((index) => lines[index].kind === "box");
 	const introduced = written.filter((index, place) => {
 		const above = lines[written[place - 1]];
-		return lines[index].kind === "box" && above?.kind !== "box" && INTRODUCTION.test(above?.text ?? "");
+		return (
+			lines[index].kind === "box" &&
+			above?.kind !== "box" &&
+			lines[written[place + 1]]?.kind === "box" &&
+			INTRODUCTION.test(above?.text ?? "")
+		);
 	});
 	const legend = [...new Set([...boxes.slice(0, 1), ...introduced])].flatMap((start) => legendAt(lines, start));
 	return legend.length < boxes.length ? legend : [];
