@@ -101,10 +101,10 @@ export function changedIds(before: List, after: List): number[] {
 
 /** Those of these tasks that are completed in `after`, and were not in `before`. */
 export function completedBy(ids: number[], before: List, after: List): Task[] {
+	const completed = [...findTasks(after, ids).values()].filter(({ status }) => status === "completed");
+	if (completed.length === 0) return completed;
 	const was = findTasks(before, ids);
-	const isNewlyCompleted = ({ id, status }: Task): boolean =>
-		status === "completed" && was.get(id)?.status !== "completed";
-	return [...findTasks(after, ids).values()].filter(isNewlyCompleted);
+	return completed.filter(({ id }) => was.get(id)?.status !== "completed");
 }
 
 export const isSameList = (left: TaskState, right: TaskState): boolean =>
