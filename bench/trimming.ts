@@ -9,7 +9,7 @@ const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${
 /** How many tasks there are, the files that each one reads, and how many lines it writes. */
 export const JOBS = {
 	"24 tasks, four files of their own each": [24, (task) => named(`own${task}`, 4)],
-	"24 tasks, four files of their own each, by a model that also writes": [24, (task) => named(`own${task}`, 4), 170],
+	"24 tasks, four files of their own each, by a model that also writes": [24, (task) => named(`own${task}`, 4), 176],
 	"24 tasks, two of the four files shared": [24, (task) => [...named("shared", 2), ...named(`own${task}`, 2)]],
 	"24 tasks that all need the same twenty files": [24, () => named("shared", 20)],
 	"3 tasks": [3, (task) => named(`own${task}`, 4)],
