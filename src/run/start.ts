@@ -103,7 +103,8 @@ async function openForCommits(
 		// The tree could never be clean, and a stash would take the file away while Pi is writing it.
 		if (sessionFile && (await repository.wouldCommit(resolve(sessionFile))))
 			refuseCommand("run.sessionInTree", { path: sessionFile });
-		const uncommitted = (await repository.uncommittedFiles()).filter((file) => file !== repository.pathOf(link));
+		const linkedFile = repository.pathOf(link);
+		const uncommitted = (await repository.uncommittedFiles()).filter((file) => file !== linkedFile);
 		return { repository, head: await repository.hashOf("HEAD"), uncommitted };
 	} catch (error) {
 		if (!(error instanceof GitError)) throw error;
