@@ -11,6 +11,7 @@ export interface Budget {
 	spent(ctx: ExtensionContext): Spent;
 	/** Infinity without `--minutes`. */
 	msLeft(): number;
+	isOutOfTime(): boolean;
 	exceeded(ctx: ExtensionContext): "minutes" | "cost" | undefined;
 }
 
@@ -36,11 +37,15 @@ export function createBudget({ minutes = Infinity, cost = Infinity }: RunOptions
 			.reduce((sum, entry) => sum + costOf(entry), 0),
 	});
 	const msLeft = (): number => began + minutes * 60_000 - Date.now();
+	const isOutOfTime = (): boolean => msLeft() <= 0;
 	return {
 		spent,
 		msLeft,
+		isOutOfTime,
 		exceeded(ctx) {
-			if (msLeft() <= 0) return "minutes";
+			if (isOutOfTime()) return "minutes";
+			// Adding up the cost reads the whole session, and this is asked after every turn.
+			if (cost === Infinity) return undefined;
 			return spent(ctx).cost >= cost ? "cost" : undefined;
 		},
 	};

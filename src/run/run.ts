@@ -200,7 +200,7 @@ export function createRun(state: RunState): Run {
 			const secondsLeft = Math.max(1, Math.ceil(budget.msLeft() / 1000));
 			return Math.min(typeof asked === "number" && asked > 0 ? asked : config.checkSeconds, secondsLeft);
 		},
-		isOutOfTime: () => budget.msLeft() <= 0,
+		isOutOfTime: budget.isOutOfTime,
 		async beforeTurn(ctx) {
 			run.isStarting = false;
 			const signal = AbortSignal.any([ended.signal, ctx.signal ?? ended.signal]);

@@ -65,7 +65,7 @@ async function checkThatFailsAnyway(state: RunState, tasks: Task[], shell: Shell
 	const command = tasks.map(({ id }) => state.failures.runCheckThatParked(id)).find(Boolean);
 	if (!command) return undefined;
 	const { status } = await state.closingCheck.runCheck(command, shell);
-	return status === "failed" && state.budget.msLeft() > 0 ? command : undefined;
+	return status === "failed" && !state.budget.isOutOfTime() ? command : undefined;
 }
 
 async function putEditsBack({ store }: RunState, { repository }: Commits): Promise<void> {
