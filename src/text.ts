@@ -16,3 +16,9 @@ export function truncateBytes(text: string, bytes: number, ending: string): stri
 
 /** Normalizes letter case, spacing and character width, for comparing what people have typed. */
 export const normalize = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+
+/** Names the first `max` items and counts the rest, as in `a, b, +3`. */
+export function nameFirst<T>(items: T[], max: number, nameOf: (item: T) => string): string {
+	const rest = items.length > max ? [`+${items.length - max}`] : [];
+	return [...items.slice(0, max).map((item) => nameOf(item)), ...rest].join(", ");
+}

@@ -4,6 +4,7 @@ import { findTask, fullName, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
+import { nameFirst } from "../text.ts";
 import { formatOverlayTaskLine } from "../upstream/rendering.ts";
 import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel, sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
@@ -43,10 +44,7 @@ export const withWaitMark = (row: string, task: Task, theme: Theme): string =>
 export const taskRow = (task: Task, theme: Theme, blockedBy: number[] = []): string =>
 	withWaitMark(formatOverlayTaskLine({ ...withStateInSubject(task), blockedBy }, theme, true), task, theme);
 
-export function namesOf(tasks: Task[], max = 5): string {
-	const rest = tasks.length > max ? [`+${tasks.length - max}`] : [];
-	return [...tasks.slice(0, max).map(shortName), ...rest].join(", ");
-}
+export const namesOf = (tasks: Task[], max = 5): string => nameFirst(tasks, max, shortName);
 
 /**
  * Commands for a person to read, each once. They are never shortened, since the person has to know exactly what will

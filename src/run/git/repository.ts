@@ -4,6 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Link } from "../../list/types.ts";
+import { nameFirst } from "../../text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 
 /** The message is git's own. */
@@ -81,7 +82,4 @@ export async function openRepository(pi: ExtensionAPI, cwd: string): Promise<Rep
 }
 
 /** The first few, for a message. */
-export function nameFiles(files: string[]): string {
-	const rest = files.length > 10 ? [`+${files.length - 10}`] : [];
-	return sanitizeTerminalText([...files.slice(0, 10), ...rest].join(", "));
-}
+export const nameFiles = (files: string[]): string => sanitizeTerminalText(nameFirst(files, 10, String));
