@@ -13,7 +13,7 @@ import * as edits from "../ui/edits.ts";
 import { explain } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { commitFromCommand } from "./changes.ts";
+import { saveFromCommand } from "./changes.ts";
 import { latestLeftovers } from "./earlier-sessions.ts";
 import type { CommandRequest } from "./request.ts";
 import { linkConfirmation, readLinkable } from "./sync.ts";
@@ -55,5 +55,5 @@ export async function carryCommand(request: CommandRequest): Promise<void> {
 	const { ctx } = request;
 	const leftovers = request.leftovers ?? (await latestLeftovers(ctx)) ?? refuseCommand("error.nothingToCarry");
 	if (leftovers.tasks.length === 0) refuseCommand("error.nothingLeft", { source: leftovers.name });
-	await commitFromCommand(request, ({ list }) => carryInto(list, leftovers, ctx.cwd));
+	await saveFromCommand(request, ({ list }) => carryInto(list, leftovers, ctx.cwd));
 }

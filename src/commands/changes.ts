@@ -17,8 +17,8 @@ import { type CommandRequest, splitWord } from "./request.ts";
  * Saves a person's edit. A saved change is confirmed by the store's subscribers, so this only reports an edit that
  * changed nothing.
  */
-export async function commitFromCommand({ store, ctx }: CommandRequest, makeEdit: edits.MakeEdit): Promise<void> {
-	const { isSaved, call, said } = await edits.commitPersonEdit(store, ctx, makeEdit);
+export async function saveFromCommand({ store, ctx }: CommandRequest, makeEdit: edits.MakeEdit): Promise<void> {
+	const { isSaved, call, said } = await edits.savePersonEdit(store, ctx, makeEdit);
 	// An import that adds nothing still says what it skipped.
 	if (!isSaved) notify(ctx, call.action === "create" ? said : translate("did.nothing"));
 }
@@ -40,7 +40,7 @@ export function addChecklist(
 	source: string,
 ): Promise<void> {
 	if (checklist.items.length === 0) refuseCommand("error.noTasksIn", { source });
-	return commitFromCommand(request, ({ list }) => edits.mergeChecklist(op, list, checklist, source));
+	return saveFromCommand(request, ({ list }) => edits.mergeChecklist(op, list, checklist, source));
 }
 
 export function addCommand(request: CommandRequest): Promise<void> {
@@ -49,31 +49,31 @@ export function addCommand(request: CommandRequest): Promise<void> {
 	const source = translate("source.paste");
 	if (Buffer.byteLength(input) > CHECKLIST_BYTES) refuseCommand("error.tooLarge", { source });
 	if (looksLikePastedList(input)) return addChecklist(request, "add", parseChecklist(rawInput), source);
-	return commitFromCommand(request, ({ list }) => edits.add(list, input));
+	return saveFromCommand(request, ({ list }) => edits.add(list, input));
 }
 
 export const setStateCommand =
 	(op: "start" | "done" | "rm") =>
 	(request: CommandRequest): Promise<void> =>
-		commitFromCommand(request, ({ list }) => {
+		saveFromCommand(request, ({ list }) => {
 			const active = op === "done" && !request.input ? list.tasks.filter(isActive) : [];
 			return edits.setState(op, list, active.length === 1 ? active : someTasks(request, request.input, list));
 		});
 
 export const reopenCommand = (request: CommandRequest): Promise<void> =>
-	commitFromCommand(request, ({ list }) => edits.reopen(list, someTasks(request, request.input, list, true)));
+	saveFromCommand(request, ({ list }) => edits.reopen(list, someTasks(request, request.input, list, true)));
 
 export const withText =
 	(edit: typeof edits.rename) =>
 	(request: CommandRequest): Promise<void> =>
-		commitFromCommand(request, ({ list }) => {
+		saveFromCommand(request, ({ list }) => {
 			const [id, text] = splitIds(request.input);
 			const task = oneTask(request, id, list);
 			return isVisibleText(text) ? edit(list, task, text) : request.refuseUsage();
 		});
 
 export const checkCommand = (request: CommandRequest): Promise<void> =>
-	commitFromCommand(request, ({ list }) => {
+	saveFromCommand(request, ({ list }) => {
 		const [id, typed] = splitIds(request.input);
 		if (typed.includes("\n")) request.refuseUsage();
 		const [, _quote, quoted] = /^(['"`])((?:(?!\1).)*)\1$/.exec(typed) ?? [];
@@ -81,7 +81,7 @@ export const checkCommand = (request: CommandRequest): Promise<void> =>
 	});
 
 export const waitCommand = (request: CommandRequest): Promise<void> =>
-	commitFromCommand(request, ({ list }) => {
+	saveFromCommand(request, ({ list }) => {
 		const { input } = request;
 		const [ids, reason] = isOnlyIds(input, list) ? [input, ""] : splitIds(input);
 		// In `2 3 days`, the 3 could be a task or part of the reason.
@@ -93,7 +93,7 @@ export const waitCommand = (request: CommandRequest): Promise<void> =>
 	});
 
 export const moveCommand = (request: CommandRequest): Promise<void> =>
-	commitFromCommand(request, ({ list }) => {
+	saveFromCommand(request, ({ list }) => {
 		const [, ids, end, side, anchor] =
 			/^(.+) (?:(top|bottom)|(before|after) (\S+))$/.exec(normalize(request.input)) ?? request.refuseUsage();
 		const tasks = someTasks(request, ids, list);
@@ -104,5 +104,5 @@ export const moveCommand = (request: CommandRequest): Promise<void> =>
 export function clearCommand(request: CommandRequest): Promise<void> {
 	const { input, refuseUsage } = request;
 	if (input && normalize(input) !== "done") refuseUsage();
-	return commitFromCommand(request, ({ list }) => (input ? edits.clearDone(list) : edits.clear(list)));
+	return saveFromCommand(request, ({ list }) => (input ? edits.clearDone(list) : edits.clear(list)));
 }

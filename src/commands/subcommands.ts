@@ -63,7 +63,7 @@ const TABLE = {
 		run: changes.moveCommand,
 	},
 	clear: { syntax: "[done]", words: ["done"], run: changes.clearCommand },
-	undo: { run: (request) => changes.commitFromCommand(request, undo) },
+	undo: { run: (request) => changes.saveFromCommand(request, undo) },
 	sync: { syntax: "[FILE|off]", words: ["off"], takesFile: true, run: sync },
 	import: { syntax: "[FILE]", takesFile: true, run: importFile },
 	export: { syntax: "[FILE]", takesFile: true, run: exportFile },

@@ -13,11 +13,11 @@ import type { Journal } from "../store/journal.ts";
 import { hasBoxes } from "../store/linked-file.ts";
 import { normalize } from "../text.ts";
 import type { PersonEdit } from "../ui/edits.ts";
-import { checklistRemarks, commitPersonEdit } from "../ui/edits.ts";
+import { checklistRemarks, savePersonEdit } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
 import { countByState } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { commitFromCommand } from "./changes.ts";
+import { saveFromCommand } from "./changes.ts";
 import { namedFile } from "./files.ts";
 import type { CommandRequest } from "./request.ts";
 
@@ -72,7 +72,7 @@ export function prepareLink({ store, ctx }: CommandRequest, name: string): Pendi
 	return {
 		applyTo,
 		async save() {
-			const { isSaved, said } = await commitPersonEdit(store, ctx, makeEdit);
+			const { isSaved, said } = await savePersonEdit(store, ctx, makeEdit);
 			if (!isSaved) notify(ctx, said);
 		},
 	};
@@ -80,7 +80,7 @@ export function prepareLink({ store, ctx }: CommandRequest, name: string): Pendi
 
 export function sync(request: CommandRequest): Promise<void> {
 	if (normalize(request.input) !== "off") return prepareLink(request, request.input).save();
-	return commitFromCommand(request, () => {
+	return saveFromCommand(request, () => {
 		const { list } = request.store.journal;
 		const source = sanitizeTerminalText(list.link?.path ?? refuseCommand("error.notLinked"));
 		return {

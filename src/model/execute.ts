@@ -8,8 +8,8 @@ import { revertTasks } from "../list/operations.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks, formatIds } from "../list/tasks.ts";
 import type { RunRemarks, Shell } from "../store/active-run.ts";
-import { commitChange, type Saved } from "../store/commit.ts";
 import type { Journal } from "../store/journal.ts";
+import { type Saved, saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
 import type { TaskAction, TaskDetails } from "../upstream/schema.ts";
@@ -107,7 +107,7 @@ async function applyWithChecks(
 
 	try {
 		for (;;) {
-			const done = await commitChange(store, ctx, callId === undefined ? "extension" : "model", attempt);
+			const done = await saveChange(store, ctx, callId === undefined ? "extension" : "model", attempt);
 			if (!done.due) return done;
 			const [command, ids] = done.due;
 			if (!shell) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
@@ -141,7 +141,7 @@ async function applyAndCommit(
 	if ("error" in done || !shell || done.completed.length === 0) return done;
 	const failure = await run?.commitTasks?.(done.completed, shell);
 	if (!failure) return done;
-	await commitChange(store, ctx, "run", ({ list }) => ({
+	await saveChange(store, ctx, "run", ({ list }) => ({
 		op: "reopen",
 		call: { action: "update" },
 		callId: shell.callId,

@@ -4,7 +4,7 @@ import { reopenTasks } from "../list/operations.ts";
 import { findTasks } from "../list/tasks.ts";
 import { runCheck } from "../model/checks.ts";
 import type { CommandResult, Failure, Shell } from "../store/active-run.ts";
-import { commitChange } from "../store/commit.ts";
+import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 
@@ -57,7 +57,7 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 		!pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint);
 
 	function reopen(ids: number[], { ctx, callId }: Shell): Promise<unknown> {
-		return commitChange(store, ctx, "run", async ({ list }) => {
+		return saveChange(store, ctx, "run", async ({ list }) => {
 			const listed = [...findTasks(list, ids).keys()];
 			const call: Call = { action: "update", tasks: listed.map((id) => ({ id, status: "pending" })) };
 			return { op: "reopen", call, callId, list: await reopenTasks(list, listed) };

@@ -9,12 +9,12 @@ import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
 import { UserError } from "../settings/user-error.ts";
-import { commitChange } from "./commit.ts";
 import type { Edit } from "./entries.ts";
 import type { NamedFile } from "./files.ts";
 import { checklistIn, readEditable, refuseFile, writeText } from "./files.ts";
 import type { Journal } from "./journal.ts";
 import { checkProtection } from "./protection.ts";
+import { saveChange } from "./save-change.ts";
 import type { FileSteps, LinkedFile, Store } from "./store.ts";
 
 /** File timestamps are coarse, so a second edit within this time of the first may leave them unchanged. */
@@ -149,7 +149,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 				const list = archiveAndLimit(withPersonsEdit(edit, store.journal, lastRead));
 				const pushed = checklist && push(list, lastRead, checklist);
 				if (checklist && !pushed) reported.writing = undefined;
-				// If the file cannot be written the list is saved all the same, and a later commit catches up.
+				// If the file cannot be written the list is saved all the same, and a later change catches up.
 				return (pushed && (await attempt("writing", file, ctx, () => write(list, pushed, archiveAndLimit)))) ?? list;
 			},
 		};
@@ -178,7 +178,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		},
 		async follow(ctx) {
 			if (await store.enqueue(async () => isUpToDate(ctx))) return;
-			await commitChange(store, ctx, "file", ({ list }) => ({ op: "sync", call: { action: "update" }, list }));
+			await saveChange(store, ctx, "file", ({ list }) => ({ op: "sync", call: { action: "update" }, list }));
 		},
 		isReadable: () => reported.reading === undefined,
 	};

@@ -4,7 +4,7 @@ import type { Call } from "../list/call.ts";
 import { findTask, isOpen } from "../list/tasks.ts";
 import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { commitChange } from "./commit.ts";
+import { saveChange } from "./save-change.ts";
 import type { Store } from "./store.ts";
 
 const MAX_REASON_LENGTH = 300;
@@ -21,7 +21,7 @@ export async function park(
 	callId?: string,
 ): Promise<void> {
 	const reason = truncate(sanitizeTerminalText(why).trim(), MAX_REASON_LENGTH);
-	await commitChange(store, ctx, "run", async ({ list }) => {
+	await saveChange(store, ctx, "run", async ({ list }) => {
 		const open = ids.flatMap((id) => findTask(list, id) ?? []).filter(isOpen);
 		const call: Call = { action: "update", tasks: open.map(({ id }) => ({ id, status: "waiting", reason })) };
 		return { op: "park", call, callId, list: (await applyCall(list, call)).list };

@@ -1,5 +1,5 @@
 // `store/` saves one session's list, and reads it back. Every change is an entry in Pi's session file, and the current
-// state is derived from those entries (`journal.ts`). Start here for the store itself, and then read `commit.ts`,
+// state is derived from those entries (`journal.ts`). Start here for the store itself, and then read `save-change.ts`,
 // through which every change passes.
 
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
@@ -15,7 +15,7 @@ import { type Terms, termsEntry } from "./terms.ts";
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
 
-/** The two steps that a linked file adds to a commit. */
+/** The two steps that a linked file adds to saving a change. */
 export interface FileSteps {
 	/** Finds the file's edits, and hands them to `save` as a change of their own. */
 	pull(save: (edit: Edit) => Promise<unknown>): Promise<void>;
@@ -29,7 +29,7 @@ export interface FileSteps {
 export interface LinkedFile {
 	/** Runs `work` in Pi's queue for the file, so that its `edit` and `write` neither see nor cause half a change. */
 	open<T>(link: Link, ctx: ExtensionContext, work: (file: FileSteps) => Promise<T>): Promise<T>;
-	/** Commits the file's edits, if it has any. */
+	/** Saves the file's edits, if it has any. */
 	follow(ctx: ExtensionContext): Promise<void>;
 	/** False if the last attempt to read it failed. */
 	isReadable(): boolean;
@@ -54,7 +54,7 @@ export interface Store extends StoreOptions {
 	read(ctx: ExtensionContext): Journal;
 	/** Like `read`, but first applies any edits of the linked file. */
 	refresh(ctx: ExtensionContext): Promise<Journal>;
-	/** `enqueue` and `save` are for `commitChange` alone. `save` appends the entry and tells the subscribers. */
+	/** `enqueue` and `save` are for `saveChange` alone. `save` appends the entry and tells the subscribers. */
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
 	save(ctx: ExtensionContext, entry: StateEntry): void;
 	/** Undefined ends the terms. A run that has ended gives its `report`. */

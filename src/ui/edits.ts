@@ -12,9 +12,9 @@ import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { touchedIds } from "../store/changes.ts";
-import { commitChange } from "../store/commit.ts";
 import type { Edit, Operation } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
+import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -25,11 +25,11 @@ import { commandsOf, countByState, namesOf } from "./task-text.ts";
 export type PersonEdit = Edit & { said: string };
 export type MakeEdit = (journal: Journal) => Promise<PersonEdit> | PersonEdit;
 
-export const commitPersonEdit = (
+export const savePersonEdit = (
 	store: Store,
 	ctx: ExtensionContext,
 	makeEdit: MakeEdit,
-): Promise<PersonEdit & { isSaved: boolean }> => commitChange(store, ctx, "user", makeEdit);
+): Promise<PersonEdit & { isSaved: boolean }> => saveChange(store, ctx, "user", makeEdit);
 
 const shorten = (text: string): string => truncate(sanitizeTerminalText(text).trim(), 80);
 

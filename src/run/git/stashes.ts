@@ -8,7 +8,7 @@ import { LIMITS } from "../../list/limits.ts";
 import { isWaiting, reasonOf } from "../../list/marks.ts";
 import { allTasks, findTasks, formatIds, idsOf } from "../../list/tasks.ts";
 import type { Shell } from "../../store/active-run.ts";
-import { commitChange } from "../../store/commit.ts";
+import { saveChange } from "../../store/save-change.ts";
 import { truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import type { Task } from "../../upstream/schema.ts";
@@ -26,7 +26,7 @@ async function updateTasks(
 	tasks: TaskFields[],
 	callId?: string,
 ): Promise<void> {
-	await commitChange(store, ctx, "run", async ({ list }) => {
+	await saveChange(store, ctx, "run", async ({ list }) => {
 		// The person may have answered meanwhile.
 		const waiting = new Set(idsOf(allTasks(list).filter(isWaiting)));
 		const call: Call = { action: "update", tasks: tasks.filter(({ id = 0 }) => waiting.has(id)) };

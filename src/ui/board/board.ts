@@ -30,7 +30,7 @@ export interface BoardProblem {
 
 export interface BoardHost {
 	journal(): Journal;
-	/** Commits an edit. Returns what to tell the person if it was refused or changed nothing. */
+	/** Saves an edit. Returns what to tell the person if it was refused or changed nothing. */
 	saveEdit(makeEdit: MakeEdit): Promise<BoardProblem | undefined>;
 	/** Starts or stops a run. Returns the refusal, if any. */
 	toggleRun(): Promise<BoardProblem | undefined>;

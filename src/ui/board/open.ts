@@ -4,7 +4,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
-import { commitPersonEdit, type MakeEdit } from "../edits.ts";
+import { type MakeEdit, savePersonEdit } from "../edits.ts";
 import { explain } from "../errors.ts";
 import type { Screen } from "../screen.ts";
 import type { BoardProblem } from "./board.ts";
@@ -27,7 +27,7 @@ export async function openBoard(
 ): Promise<void> {
 	async function saveEdit(makeEdit: MakeEdit): Promise<BoardProblem | undefined> {
 		try {
-			const { isSaved } = await commitPersonEdit(store, ctx, makeEdit);
+			const { isSaved } = await savePersonEdit(store, ctx, makeEdit);
 			return isSaved ? undefined : { message: translate("did.nothing"), isRefusal: false };
 		} catch (error) {
 			return refusal(error);

@@ -71,7 +71,7 @@ export type Saved<T> = T & { isSaved: boolean };
  * file, runs `makeEdit`, writes the result to the file, and saves it in the session if it differs. It throws a Refusal
  * if the result is over a limit.
  */
-export function commitChange<T extends Edit>(
+export function saveChange<T extends Edit>(
 	store: Store,
 	ctx: ExtensionContext,
 	by: Author,
