@@ -2,7 +2,7 @@ import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { currentTask, formatIds } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import type { CommandResult, Failure, Shell } from "../store/active-run.ts";
+import type { CallContext, CommandResult, Failure } from "../store/active-run.ts";
 import { park } from "../store/park.ts";
 import type { Store } from "../store/store.ts";
 import type { Terms } from "../store/terms.ts";
@@ -28,7 +28,7 @@ export function checksFor(completed: Task[], terms: Terms | undefined): Map<stri
 /** Runs a command through Pi's `bash` tool, so that permission extensions and sandboxes apply. */
 export async function runInBash(
 	command: string,
-	{ ctx, timeoutSeconds }: Shell,
+	{ ctx, timeoutSeconds }: CallContext,
 ): Promise<CommandResult & { hasExitCode?: boolean }> {
 	// Pi 0.87, which pi-web pins, cannot call a tool for us.
 	if (!ctx.executeTool)
@@ -48,14 +48,14 @@ export async function runInBash(
  * Some extensions replace `bash` with one that reports success while a command is still running, and gives no exit
  * code. There, only a marker that is printed after the command has succeeded proves a pass.
  */
-export async function runCheck(store: Store, command: string, shell: Shell): Promise<CommandResult> {
+export async function runCheck(store: Store, command: string, callContext: CallContext): Promise<CommandResult> {
 	if (!store.bashLacksExitCode) {
-		const result = await runInBash(command, shell);
+		const result = await runInBash(command, callContext);
 		if (result.status !== "passed" || result.hasExitCode) return result;
 		store.bashLacksExitCode = true;
 	}
 	// The quotes split the marker, so that a reply which repeats the command does not contain it.
-	const result = await runInBash(`(\n${command}\n) && echo "todo-check"-passed`, shell);
+	const result = await runInBash(`(\n${command}\n) && echo "todo-check"-passed`, callContext);
 	if (result.status !== "passed" || result.output.includes("todo-check-passed")) return result;
 	return { status: "failed", output: `${result.output}\nThe command was not seen to finish with success.` };
 }
@@ -82,7 +82,7 @@ function describeFailure({ command, status, output, ids, advice }: Failure, park
 /**
  * Counts a failure against its tasks, and makes those wait that have failed too often. Returns the reply to the call.
  */
-export async function recordFailure(store: Store, { ctx, callId }: Shell, failure: Failure): Promise<string> {
+export async function recordFailure(store: Store, { ctx, callId }: CallContext, failure: Failure): Promise<string> {
 	const { failedChecks, run } = store;
 	// A check that could not be run, or had no time left, is not the task's fault.
 	const blamed = failure.status === "notRun" || run?.isOutOfTime() ? [] : failure.ids;

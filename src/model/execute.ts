@@ -7,7 +7,7 @@ import { batchOf, type Call } from "../list/call.ts";
 import { revertTasks } from "../list/operations.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks, formatIds } from "../list/tasks.ts";
-import type { RunRemarks, Shell } from "../store/active-run.ts";
+import type { CallContext, RunRemarks } from "../store/active-run.ts";
 import type { Journal } from "../store/journal.ts";
 import { type Saved, saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
@@ -30,7 +30,7 @@ export interface ToolRequest {
 	callId?: string;
 	signal?: AbortSignal;
 	mayEnd?: boolean;
-	shell?: Shell;
+	callContext?: CallContext;
 }
 
 export const prepareArguments = (args: unknown): object => prepare(prepareAsUpstream(args));
@@ -91,7 +91,7 @@ async function applyWithChecks(
 	request: ToolRequest,
 	ctx: ExtensionContext,
 ): Promise<Saved<AppliedToolCall> | Rejection> {
-	const { args, callId, signal, shell } = request;
+	const { args, callId, signal, callContext } = request;
 	const passed = new Set<string>();
 	let call: Call | undefined;
 
@@ -110,11 +110,11 @@ async function applyWithChecks(
 			const done = await saveChange(store, ctx, callId === undefined ? "extension" : "model", attempt);
 			if (!done.due) return done;
 			const [command, ids] = done.due;
-			if (!shell) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
-			await shell.otherToolsEnded();
-			const result = await (store.run?.runCheck(command, ids, shell) ?? runCheck(store, command, shell));
+			if (!callContext) refuseCall(`${formatIds(ids)} has a check, so only the model or the user can complete it`);
+			await callContext.otherToolsEnded();
+			const result = await (store.run?.runCheck(command, ids, callContext) ?? runCheck(store, command, callContext));
 			if (result.status !== "passed") {
-				const error = await recordFailure(store, shell, { ...result, command, ids });
+				const error = await recordFailure(store, callContext, { ...result, command, ids });
 				return { action: done.call.action, error, taskId: ids[0] };
 			}
 			passed.add(command);
@@ -137,25 +137,27 @@ async function applyAndCommit(
 	// Saving a task as completed resets its count of failures, so the counts are copied first.
 	const failedChecks = new Map(store.failedChecks);
 	const done = await applyWithChecks(store, request, ctx);
-	const [run, shell] = [store.run, request.shell];
-	if ("error" in done || !shell || done.completed.length === 0) return done;
-	const failure = await run?.commitTasks?.(done.completed, shell);
+	const [run, callContext] = [store.run, request.callContext];
+	if ("error" in done || !callContext || done.completed.length === 0) return done;
+	const failure = await run?.commitTasks?.(done.completed, callContext);
 	if (!failure) return done;
 	await saveChange(store, ctx, "run", ({ list }) => ({
 		op: "reopen",
 		call: { action: "update" },
-		callId: shell.callId,
+		callId: callContext.callId,
 		list: revertTasks(list, done.before, done.list),
 	}));
 	for (const id of failure.ids) store.failedChecks.set(id, failedChecks.get(id) ?? 0);
-	return { action: done.call.action, error: await recordFailure(store, shell, failure), taskId: failure.ids[0] };
+	return { action: done.call.action, error: await recordFailure(store, callContext, failure), taskId: failure.ids[0] };
 }
 
 async function execute(store: Store, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
 	const applied = await applyAndCommit(store, request, ctx);
 	const hasCompletedTasks = "completed" in applied && applied.completed.length > 0;
 	const remarks =
-		store.run && request.shell ? await store.run.afterCall(request.shell, hasCompletedTasks) : { lines: [] };
+		store.run && request.callContext
+			? await store.run.afterCall(request.callContext, hasCompletedTasks)
+			: { lines: [] };
 	return "error" in applied
 		? errorResult(store, applied, remarks)
 		: successResult(store, applied, remarks, request, ctx);

@@ -33,8 +33,8 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 					if (isDirect(store.journal, callId))
 						await Promise.all([...otherCalls.values()].map(({ promise }) => promise));
 				}
-				const shell = { ctx, callId, timeoutSeconds: config.checkSeconds, otherToolsEnded };
-				return executeCall(store, { args, callId, signal, mayEnd, shell }, ctx);
+				const callContext = { ctx, callId, timeoutSeconds: config.checkSeconds, otherToolsEnded };
+				return executeCall(store, { args, callId, signal, mayEnd, callContext }, ctx);
 			},
 			renderShell: "self",
 			// Shows a plain title while the call runs. Once the result is there, its card replaces the title.

@@ -3,7 +3,7 @@
 import { isOptional } from "../list/marks.ts";
 import { idsOf } from "../list/tasks.ts";
 import { isDirect } from "../model/other-writers.ts";
-import type { CommandResult, Failure, RunRemarks, Shell } from "../store/active-run.ts";
+import type { CallContext, CommandResult, Failure, RunRemarks } from "../store/active-run.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { stashAbandonedWork } from "./git/stashes.ts";
@@ -21,16 +21,20 @@ export async function runTaskCheck(
 	state: RunState,
 	command: string,
 	ids: number[],
-	shell: Shell,
+	callContext: CallContext,
 ): Promise<CommandResult> {
-	const result = await state.closingCheck.runCheck(command, shell);
+	const result = await state.closingCheck.runCheck(command, callContext);
 	recordCheckResult(state, { ...result, command, ids });
 	return result;
 }
 
-export async function commitTasks(state: RunState, tasks: Task[], shell: Shell): Promise<Failure | undefined> {
-	await shell.otherToolsEnded();
-	const failure = await haltOnGitError(state, state.commits?.commitTasks(tasks, shell));
+export async function commitTasks(
+	state: RunState,
+	tasks: Task[],
+	callContext: CallContext,
+): Promise<Failure | undefined> {
+	await callContext.otherToolsEnded();
+	const failure = await haltOnGitError(state, state.commits?.commitTasks(tasks, callContext));
 	if (failure) recordCheckResult(state, failure);
 	if (state.halt?.why !== "gitFailed") return failure;
 	return { status: "notRun", command: "git commit", output: state.halt.values.cause, ids: idsOf(tasks) };
@@ -40,14 +44,15 @@ export async function commitTasks(state: RunState, tasks: Task[], shell: Shell):
 const MAX_CLOSING_ROUNDS = 4;
 
 /** Runs the closing check and commits what remains, if nothing else stands in the way of success. */
-async function closeIfDue(state: RunState, shell: Shell): Promise<RunRemarks> {
-	await shell.otherToolsEnded();
+async function closeIfDue(state: RunState, callContext: CallContext): Promise<RunRemarks> {
+	await callContext.otherToolsEnded();
 	const lines = new Set<string>();
 	for (let round = 0; round < MAX_CLOSING_ROUNDS && !state.halt; round++) {
-		const { isWorkDone, isSuccess, dueChecks } = await state.verdict(shell.ctx);
+		const { isWorkDone, isSuccess, dueChecks } = await state.verdict(callContext.ctx);
 		if (!isWorkDone || isSuccess) break;
-		const failures = await state.closingCheck.runAll(dueChecks, shell);
-		const refusedCommit = failures.length === 0 && (await haltOnGitError(state, state.commits?.commitRemains(shell)));
+		const failures = await state.closingCheck.runAll(dueChecks, callContext);
+		const refusedCommit =
+			failures.length === 0 && (await haltOnGitError(state, state.commits?.commitRemains(callContext)));
 		if (refusedCommit) failures.push(refusedCommit);
 		if (failures.length > 0) {
 			state.closingCheck.onFailure();
@@ -60,22 +65,26 @@ async function closeIfDue(state: RunState, shell: Shell): Promise<RunRemarks> {
 }
 
 /** If a script has left another tool running, the stash waits for the end of the turn. */
-async function stashIfDue(state: RunState, shell: Shell): Promise<string[]> {
+async function stashIfDue(state: RunState, callContext: CallContext): Promise<string[]> {
 	if (!state.commits || state.abandoned.length === 0) return [];
-	await shell.otherToolsEnded();
+	await callContext.otherToolsEnded();
 	if (state.closingCheck.isToolRunning()) return [];
-	return (await haltOnGitError(state, stashAbandonedWork(state, shell.ctx, shell))) ?? [];
+	return (await haltOnGitError(state, stashAbandonedWork(state, callContext.ctx, callContext))) ?? [];
 }
 
-export async function afterCall(state: RunState, shell: Shell, hasCompletedTasks: boolean): Promise<RunRemarks> {
-	const stashLines = await stashIfDue(state, shell);
+export async function afterCall(
+	state: RunState,
+	callContext: CallContext,
+	hasCompletedTasks: boolean,
+): Promise<RunRemarks> {
+	const stashLines = await stashIfDue(state, callContext);
 	const next = state.currentTask();
 	// With only optional tasks left the model may stop at any time, so the closing check does not wait for them.
 	const mayClose = !state.halt && (!next || (hasCompletedTasks && isOptional(next)));
-	const closing = mayClose ? await closeIfDue(state, shell) : { lines: [] };
+	const closing = mayClose ? await closeIfDue(state, callContext) : { lines: [] };
 	const lines = [...stashLines, ...closing.lines];
 	// The model does not see the reply to a call that a codemode script made, so it gets a message instead.
-	if ((stashLines.length > 0 || closing.hasClosingCheckFailed) && !isDirect(state.store.journal, shell.callId))
+	if ((stashLines.length > 0 || closing.hasClosingCheckFailed) && !isDirect(state.store.journal, callContext.callId))
 		state.pi.sendMessage(runMessage(lines.join("\n")), { triggerTurn: false });
 	return { ...closing, lines };
 }

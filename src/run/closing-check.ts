@@ -3,7 +3,7 @@ import type { Call } from "../list/call.ts";
 import { reopenTasks } from "../list/operations.ts";
 import { findTasks } from "../list/tasks.ts";
 import { runCheck } from "../model/checks.ts";
-import type { CommandResult, Failure, Shell } from "../store/active-run.ts";
+import type { CallContext, CommandResult, Failure } from "../store/active-run.ts";
 import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
@@ -31,9 +31,9 @@ export interface ClosingCheck {
 	onToolEvent(event: ToolEvent): void;
 	/** Whether a tool that can write is running now. */
 	isToolRunning(): boolean;
-	runCheck(command: string, shell: Shell): Promise<CommandResult>;
+	runCheck(command: string, callContext: CallContext): Promise<CommandResult>;
 	/** Runs these checks, and reopens each task whose own check fails. Returns the failures. */
-	runAll(checks: Map<string, number[]>, shell: Shell): Promise<Failure[]>;
+	runAll(checks: Map<string, number[]>, callContext: CallContext): Promise<Failure[]>;
 	onFailure(): void;
 	hasFailedTooOften(): boolean;
 	/**
@@ -56,7 +56,7 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 		!READ_ONLY_TOOLS.includes(name) &&
 		!pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint);
 
-	function reopen(ids: number[], { ctx, callId }: Shell): Promise<unknown> {
+	function reopen(ids: number[], { ctx, callId }: CallContext): Promise<unknown> {
 		return saveChange(store, ctx, "run", async ({ list }) => {
 			const listed = [...findTasks(list, ids).keys()];
 			const call: Call = { action: "update", tasks: listed.map((id) => ({ id, status: "pending" })) };
@@ -81,26 +81,26 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 			else runningCallIds.delete(toolCallId);
 		},
 		isToolRunning: () => runningCallIds.size > 0,
-		async runCheck(command, shell) {
+		async runCheck(command, callContext) {
 			// If another tool runs meanwhile, `forgetPasses` replaces the set. This pass then goes into the old set, and
 			// rightly does not count.
 			const passedAtStart = passed;
 			passedAtStart.delete(command);
-			const result = await runCheck(store, command, shell);
+			const result = await runCheck(store, command, callContext);
 			if (result.status === "passed") passedAtStart.add(command);
 			return result;
 		},
-		async runAll(checks, shell) {
+		async runAll(checks, callContext) {
 			const failed: Failure[] = [];
 			for (const [command, ids] of checks) {
-				const result = await closingCheck.runCheck(command, shell);
+				const result = await closingCheck.runCheck(command, callContext);
 				if (result.status === "notRun") return [{ ...result, command, ids: [] }];
 				if (result.status === "failed") failed.push({ ...result, command, ids });
 			}
 			if (failed.length === 0) return failed;
 			await reopen(
 				failed.flatMap(({ ids }) => ids),
-				shell,
+				callContext,
 			);
 			return failed;
 		},

@@ -2,8 +2,8 @@ import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { List } from "../list/types.ts";
 import type { Task } from "../upstream/schema.ts";
 
-/** What it takes to run a command through Pi's `bash`, which is possible only during a call of the tool. */
-export interface Shell {
+/** What one call of the tool lends for as long as it lasts. Only then can a command be run through Pi's `bash`. */
+export interface CallContext {
 	ctx: ExtensionToolContext;
 	callId: string;
 	timeoutSeconds: number;
@@ -44,14 +44,14 @@ export interface ActiveRun {
 	/** The tasks whose wait only the person may end, and those nested in them. */
 	heldIn(list: List): ReadonlySet<number>;
 	/** Runs the check of these tasks as `runCheck` does, and takes note of the result. */
-	runCheck(command: string, ids: number[], shell: Shell): Promise<CommandResult>;
+	runCheck(command: string, ids: number[], callContext: CallContext): Promise<CommandResult>;
 	/**
 	 * Set under `--commit`. Commits the work of tasks that a call has completed, and gives the failure if that is
 	 * refused.
 	 */
-	commitTasks?(tasks: Task[], shell: Shell): Promise<Failure | undefined>;
+	commitTasks?(tasks: Task[], callContext: CallContext): Promise<Failure | undefined>;
 	/** Follows every call of the model, also one that was refused. It runs the closing check if that is due. */
-	afterCall(shell: Shell, hasCompletedTasks: boolean): Promise<RunRemarks>;
+	afterCall(callContext: CallContext, hasCompletedTasks: boolean): Promise<RunRemarks>;
 	/** `--minutes` has passed, which cuts any command short. */
 	isOutOfTime(): boolean;
 	/**

@@ -3,7 +3,7 @@
 
 import { idsOf } from "../../list/tasks.ts";
 import { runInBash } from "../../model/checks.ts";
-import type { Failure, Shell } from "../../store/active-run.ts";
+import type { CallContext, Failure } from "../../store/active-run.ts";
 import type { Store } from "../../store/store.ts";
 import { truncate } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
@@ -26,8 +26,8 @@ export interface Commits {
 	repository: Repository;
 	byTask: ReadonlyMap<number, CommittedWork>;
 	/** These two commit all changed files. They return a failure if a hook refused the commit. */
-	commitTasks(tasks: Task[], shell: Shell): Promise<Failure | undefined>;
-	commitRemains(shell: Shell): Promise<Failure | undefined>;
+	commitTasks(tasks: Task[], callContext: CallContext): Promise<Failure | undefined>;
+	commitRemains(callContext: CallContext): Promise<Failure | undefined>;
 	/** What is committed so far is no work of the task that comes next. */
 	beginTask(): Promise<void>;
 }
@@ -52,13 +52,13 @@ export function createCommits(
 	let taskStart = firstHead;
 
 	/** Goes through Pi's `bash`, since hooks run the repository's code. */
-	async function commitAll(message: string, ids: number[], shell: Shell): Promise<Failure | undefined> {
+	async function commitAll(message: string, ids: number[], callContext: CallContext): Promise<Failure | undefined> {
 		const [head, staged] = [await repository.hashOf("HEAD"), await repository.stageAll()];
 		if (staged === (await repository.hashOf("HEAD^{tree}"))) return undefined;
 		let command = `git commit --quiet --message ${shellQuote(message)}`;
 		// A hook may have refused our message before, and the model has then made a commit with one that it accepts.
 		if (head !== taskStart) command += " || git commit --quiet --reuse-message HEAD --reset-author";
-		const { status, output } = await runInBash(command, shell);
+		const { status, output } = await runInBash(command, callContext);
 		// Not judged by the exit code, which some replacements of `bash` do not give.
 		const isCommitted = (await repository.hashOf("HEAD")) !== head;
 		const isAsStaged = staged === (await repository.hashOf("HEAD^{tree}"));
@@ -72,8 +72,8 @@ export function createCommits(
 	return {
 		repository,
 		byTask,
-		async commitTasks(tasks, shell) {
-			const failure = await commitAll(messageFor(tasks), idsOf(tasks), shell);
+		async commitTasks(tasks, callContext) {
+			const failure = await commitAll(messageFor(tasks), idsOf(tasks), callContext);
 			if (failure) return failure;
 			const head = await repository.hashOf("HEAD");
 			const linkedFile = repository.pathOf(store.journal.list.link);
@@ -83,7 +83,7 @@ export function createCommits(
 			taskStart = head;
 			return undefined;
 		},
-		commitRemains: (shell) => commitAll(REMAINS_MESSAGE, [], shell),
+		commitRemains: (callContext) => commitAll(REMAINS_MESSAGE, [], callContext),
 		async beginTask() {
 			taskStart = await repository.hashOf("HEAD");
 		},

@@ -7,7 +7,7 @@ import type { Call, TaskFields } from "../../list/call.ts";
 import { LIMITS } from "../../list/limits.ts";
 import { isWaiting, reasonOf } from "../../list/marks.ts";
 import { allTasks, findTasks, formatIds, idsOf } from "../../list/tasks.ts";
-import type { Shell } from "../../store/active-run.ts";
+import type { CallContext } from "../../store/active-run.ts";
 import { saveChange } from "../../store/save-change.ts";
 import { truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
@@ -61,10 +61,14 @@ async function stashEdits(
 }
 
 /** The `--check` whose failures made one of these tasks wait, if it also fails now that their edits are gone. */
-async function checkThatFailsAnyway(state: RunState, tasks: Task[], shell: Shell): Promise<string | undefined> {
+async function checkThatFailsAnyway(
+	state: RunState,
+	tasks: Task[],
+	callContext: CallContext,
+): Promise<string | undefined> {
 	const command = tasks.map(({ id }) => state.failures.runCheckThatParked(id)).find(Boolean);
 	if (!command) return undefined;
-	const { status } = await state.closingCheck.runCheck(command, shell);
+	const { status } = await state.closingCheck.runCheck(command, callContext);
 	return status === "failed" && !state.budget.isOutOfTime() ? command : undefined;
 }
 
@@ -78,17 +82,21 @@ async function putEditsBack({ store }: RunState, { repository }: Commits): Promi
 }
 
 /**
- * Deals with the edits of the tasks that were abandoned since it was last called. No other tool may be running. `shell`
- * is given during a call of the tool. Returns what to tell the model.
+ * Deals with the edits of the tasks that were abandoned since it was last called. No other tool may be running.
+ * `callContext` is given during a call of the tool. Returns what to tell the model.
  */
-export async function stashAbandonedWork(state: RunState, ctx: ExtensionContext, shell?: Shell): Promise<string[]> {
+export async function stashAbandonedWork(
+	state: RunState,
+	ctx: ExtensionContext,
+	callContext?: CallContext,
+): Promise<string[]> {
 	const { commits, store } = state;
 	if (!commits || state.abandoned.length === 0) return [];
 	const tasks = [...findTasks(store.read(ctx).list, state.abandoned.splice(0)).values()].filter(isWaiting);
 	if (tasks.length === 0) return [];
-	const stashed = await stashEdits(state, commits, tasks, ctx, shell?.callId);
+	const stashed = await stashEdits(state, commits, tasks, ctx, callContext?.callId);
 	await commits.beginTask();
-	const command = shell && (await checkThatFailsAnyway(state, tasks, shell));
+	const command = callContext && (await checkThatFailsAnyway(state, tasks, callContext));
 	if (!command) return stashed ? [stashed] : [];
 
 	if (stashed) await putEditsBack(state, commits);
@@ -96,7 +104,7 @@ export async function stashAbandonedWork(state: RunState, ctx: ExtensionContext,
 		state,
 		ctx,
 		tasks.map(({ id }) => ({ id, status: "pending" })),
-		shell.callId,
+		callContext.callId,
 	);
 	state.halt = { why: "checkFailsAnyway", values: { command: commandsOf([command]), tasks: namesOf(tasks) } };
 	return [
