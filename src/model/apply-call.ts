@@ -1,3 +1,4 @@
+import type { CompletingEdit } from "../completion/complete.ts";
 import { type Applied, applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
 import { isOptional, reasonOf, stateOf } from "../list/marks.ts";
@@ -16,15 +17,13 @@ import {
 } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
-import type { ActiveRun } from "../store/active-run.ts";
+import { type ActiveRun, offeredList } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
-import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Saved } from "../store/save-change.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { protectFileTasks } from "./file-tasks.ts";
-import { offeredList } from "./offered.ts";
 import {
 	explainClosed,
 	keptByClear,
@@ -40,15 +39,11 @@ import { repair } from "./repair/repair.ts";
 import { refuseCall } from "./repair/values.ts";
 import { changeReply, nameTasks } from "./replies.ts";
 
-export interface AppliedToolCall extends Edit, Applied {
-	before: List;
-	/** The tasks that the call completed. */
-	completed: Task[];
+export interface AppliedToolCall extends CompletingEdit, Applied {
 	/** Why `next` was not started. */
 	skippedNext?: string;
 	/** Sentences for the reply, about anything that the call asked for and did not get. */
 	remarks: string[];
-	passedChecks?: Map<string, number[]>;
 	hasClosingCheckFailed?: boolean;
 }
 

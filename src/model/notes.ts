@@ -2,14 +2,14 @@ import { headingLineIn } from "../list/headings.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
 import { currentTask, formatIds, fullName, isActive, openBlockers, openTasks, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import type { ActiveRun } from "../store/active-run.ts";
+import { type ActiveRun, offeredList } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
 import { linesWithin, optionalNote, section, truncateTaskText } from "./note-text.ts";
-import { detailsForModel, offeredList } from "./offered.ts";
+import { detailsForModel } from "./task-details.ts";
 
 /**
  * Size limits for the plan in a note, which come to about 600 tokens. The first twenty tasks may take more bytes, so

@@ -1,15 +1,19 @@
+import { quoteCommand } from "../completion/bash.ts";
+import { MAX_FAILURES, type RefusedCompletion } from "../completion/complete.ts";
 import { isRecord } from "../json.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { LIMITS, type LimitName } from "../list/limits.ts";
 import type { Refusal, RefusalReason } from "../list/refusal.ts";
-import { openTasks } from "../list/tasks.ts";
+import { currentTask, formatIds, openTasks } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { type ActiveRun, offeredList } from "../store/active-run.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 import { explainClosed } from "./other-writers.ts";
 import { sentAs } from "./repair/fields.ts";
 import { actionSent } from "./repair/prepare.ts";
 import { toId } from "./repair/values.ts";
-import { nameTasks } from "./replies.ts";
+import { nameTasks, whatIsLeft } from "./replies.ts";
 
 const LIMIT_ADVICE: Partial<Record<LimitName, string>> = {
 	tasks: `the list holds at most ${LIMITS.tasks} tasks; delete some or plan in larger steps`,
@@ -80,4 +84,21 @@ export function taskAtFault({ reason, item }: Refusal, call: Call | undefined, s
 	if (call) return call.action === "create" ? undefined : itemsOf(call)[(item ?? 1) - 1]?.id;
 	const fields = item && isRecord(sent) && Array.isArray(sent.tasks) ? sent.tasks[item - 1] : sent;
 	return isRecord(fields) && actionSent(sent) !== "create" ? toId(sentAs(fields, "id")) : undefined;
+}
+
+/** The reply to a call whose tasks did not pass a check. */
+export function explainFailure({ failure, parked }: RefusedCompletion, list: List, run: ActiveRun | undefined): string {
+	const { command, status, output, ids } = failure;
+	const { advice = "A task may be completed in one call with the one that makes the check pass" } = failure;
+	const what = status === "notRun" ? "could not be run" : "did not pass";
+	const cause = `the check ${quoteCommand(command)} ${what}, so ${formatIds(ids)} is not completed and the call was not applied\n${output}`;
+	if (status === "notRun") return `${cause}\nOnly the user can mend that`;
+	if (parked.length === 0) return `${cause}\nFix it and try again. ${advice}`;
+	const offered = offeredList(list, run);
+	return [
+		cause,
+		`After ${MAX_FAILURES} failures ${formatIds(parked)} is waiting for the user`,
+		...whatIsLeft(offered, []),
+		...(run?.takeTaskDetails(currentTask(offered)) ?? []),
+	].join("\n");
 }

@@ -1,3 +1,4 @@
+import { quoteCommand } from "../completion/bash.ts";
 import type { Applied } from "../list/apply.ts";
 import { batchOf, type Call, itemsOf } from "../list/call.ts";
 import { isWaiting, reasonOf, type State, stateOf, takesReason } from "../list/marks.ts";
@@ -36,8 +37,6 @@ export interface ReplyFacts extends Applied {
 	/** Whether someone other than the model last edited this task. */
 	isByOthers(task: Task): boolean;
 }
-
-export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
 
 export function nameTasks(tasks: Task[], max: number, name = shortName): string {
 	const rest = tasks.length > max ? [`+${tasks.length - max} more`] : [];

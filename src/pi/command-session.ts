@@ -2,10 +2,12 @@ import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@e
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { completeArguments, isAtFileName } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
+import type { Completion } from "../completion/state.ts";
 import { formatIds } from "../list/tasks.ts";
-import { ignoredEditMessage, runMessage } from "../run/messages.ts";
+import { ignoredEditMessage } from "../run/messages.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
+import { runMessage } from "../store/entries.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import { keepLinkedFile } from "../store/linked-file.ts";
 import type { LinkedFile } from "../store/store.ts";
@@ -37,11 +39,12 @@ export function createCommands(
 	pi: ExtensionAPI,
 	session: SessionLifetime,
 	loaded: LoadedSession,
+	completion: Completion,
 	config: Config,
 ): Commands {
 	const { store, screen } = loaded;
 	const { boardKey } = config;
-	const runner = createRunner(pi, loaded, config);
+	const runner = createRunner(pi, loaded, completion, config);
 
 	/** A host that cannot show the warning must not fail the change that is being saved. */
 	function warn(ctx: ExtensionContext, message: string): void {

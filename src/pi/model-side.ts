@@ -1,4 +1,5 @@
 // What `modelModule` in `lazy-modules.ts` loads.
+export { createCompletion } from "../completion/state.ts";
 export { executeCall, prepareArguments } from "../model/execute.ts";
 export { reminder, takeDueNote } from "../model/notes.ts";
 export { isDirect } from "../model/other-writers.ts";

@@ -6,12 +6,15 @@ import type {
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import type { Runner } from "../commands/request.ts";
-import { runMessage, STOPPED_MESSAGE } from "../run/messages.ts";
+import type { Completion } from "../completion/state.ts";
+import { followTools } from "../completion/tool-events.ts";
+import { STOPPED_MESSAGE } from "../run/messages.ts";
 import type { Run } from "../run/run.ts";
 import { forgetTerms, startRun } from "../run/start.ts";
 import type { RunEnd } from "../run/state.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
+import { runMessage } from "../store/entries.ts";
 import { notify } from "../ui/notify.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { guardStale } from "./stale.ts";
@@ -49,6 +52,7 @@ function treatInterruptAsTermination(): (() => void) | undefined {
 function launchRun(
 	pi: ExtensionAPI,
 	{ store, screen }: LoadedSession,
+	completion: Completion,
 	run: Run,
 	startCtx: ExtensionContext,
 ): LaunchedRun {
@@ -123,6 +127,7 @@ function launchRun(
 		pi.sendMessage(run.begin(), { triggerTurn: true });
 	}
 
+	const onToolEvent = followTools(pi, completion);
 	const unsubscribers: ((() => void) | undefined)[] = [
 		startCtx.hasUI ? undefined : treatInterruptAsTermination(),
 		store.subscribe((change) => isOn() && run.onChange(change)),
@@ -131,9 +136,9 @@ function launchRun(
 			// Pi's `bash` has no timeout by default, so one command that hangs would take the whole night.
 			if (isOn() && toolName === "bash") input.timeout = run.timeoutFor(input.timeout);
 		}),
-		pi.on("tool_execution_start", run.closingCheck.onToolEvent),
-		pi.on("tool_execution_end", run.closingCheck.onToolEvent),
-		pi.on("user_bash", run.closingCheck.forgetPasses),
+		pi.on("tool_execution_start", onToolEvent),
+		pi.on("tool_execution_end", onToolEvent),
+		pi.on("user_bash", completion.checks.forgetPasses),
 		pi.on("turn_end", guardStale(afterTurn)),
 		pi.on("agent_before_settle", guardStale(beforeSettle)),
 		pi.on("agent_settled", guardStale(onSettled)),
@@ -155,14 +160,14 @@ function launchRun(
 	return { end, over: over.promise };
 }
 
-export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, config: Config): Runner {
+export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, completion: Completion, config: Config): Runner {
 	const { store, screen } = loaded;
 	let launched: LaunchedRun | undefined;
 	return {
 		async start(ctx, request) {
 			if (store.run) return notify(ctx, translate("run.already"));
-			const run = await startRun({ pi, store, config }, ctx, request);
-			launched = run && launchRun(pi, loaded, run, ctx);
+			const run = await startRun({ pi, store, completion, config }, ctx, request);
+			launched = run && launchRun(pi, loaded, completion, run, ctx);
 			screen.draw(ctx);
 			// Without a UI, Pi exits as soon as its last command returns.
 			if (!ctx.hasUI) await launched?.over;

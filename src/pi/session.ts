@@ -3,6 +3,7 @@
 // imported only when it is first needed (`lazy-modules.ts`).
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Completion } from "../completion/state.ts";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
@@ -15,6 +16,7 @@ import { isStale, messageOf } from "./stale.ts";
 export interface Session extends SessionLifetime {
 	loaded?: LoadedSession;
 	load(): Promise<LoadedSession>;
+	completion(): Promise<Completion>;
 	commands(): Promise<Commands>;
 	/**
 	 * Wraps a callback that may change the list. Errors that were deferred during it, such as a failure to draw, are
@@ -32,6 +34,7 @@ export interface Session extends SessionLifetime {
 
 export function createSession(pi: ExtensionAPI, config: Config): Session {
 	let loading: Promise<LoadedSession> | undefined;
+	let completion: Promise<Completion> | undefined;
 	let commands: Promise<Commands> | undefined;
 	const deferredErrors: unknown[] = [];
 
@@ -52,10 +55,18 @@ export function createSession(pi: ExtensionAPI, config: Config): Session {
 			loading ??= open();
 			return loading;
 		},
+		completion() {
+			completion ??= modelModule
+				.load()
+				.then(async ({ createCompletion }) => createCompletion((await session.load()).store));
+			return completion;
+		},
 		commands() {
 			commands ??= commandsModule
 				.load()
-				.then(async ({ createCommands }) => createCommands(pi, session, await session.load(), config));
+				.then(async ({ createCommands }) =>
+					createCommands(pi, session, await session.load(), await session.completion(), config),
+				);
 			return commands;
 		},
 		withErrorReporting:

@@ -4,6 +4,8 @@ import { Text } from "@earendil-works/pi-tui";
 import { isRecord } from "../json.ts";
 import { declareTool } from "../model/declaration.ts";
 import type { Config } from "../settings/config.ts";
+import type { CallContext } from "../store/active-run.ts";
+import { runMessage } from "../store/entries.ts";
 import { resultText, TOOL_NAME } from "../upstream/schema.ts";
 import { modelModule, sessionModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
@@ -27,14 +29,22 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 			prepareArguments: (args) => modelModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
 			async execute(callId, args, signal, _onUpdate, ctx) {
 				const { executeCall, isDirect } = await modelModule.load();
-				const { store } = await session.load();
-				async function otherToolsEnded(): Promise<void> {
-					// Not for codemode: its parent call is still running, so waiting would deadlock.
-					if (isDirect(store.journal, callId))
-						await Promise.all([...otherCalls.values()].map(({ promise }) => promise));
-				}
-				const callContext = { ctx, callId, timeoutSeconds: config.checkSeconds, otherToolsEnded };
-				return executeCall(store, { args, callId, signal, mayEnd, callContext }, ctx);
+				const completion = await session.completion();
+				const isScripted = (): boolean => !isDirect(completion.store.journal, callId);
+				const callContext: CallContext = {
+					ctx,
+					callId,
+					signal,
+					timeoutSeconds: config.checkSeconds,
+					async otherToolsEnded() {
+						// Not for codemode: its parent call is still running, so waiting would deadlock.
+						if (!isScripted()) await Promise.all([...otherCalls.values()].map(({ promise }) => promise));
+					},
+					tellIfScripted(text) {
+						if (isScripted()) pi.sendMessage(runMessage(text), { triggerTurn: false });
+					},
+				};
+				return executeCall(completion, { args, callId, mayEnd, callContext }, ctx);
 			},
 			renderShell: "self",
 			// Shows a plain title while the call runs. Once the result is there, its card replaces the title.

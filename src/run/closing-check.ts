@@ -1,40 +1,25 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Failure } from "../completion/failures.ts";
+import { recordResult } from "../completion/state.ts";
 import type { Call } from "../list/call.ts";
+import { isOptional } from "../list/marks.ts";
 import { reopenTasks } from "../list/operations.ts";
 import { findTasks } from "../list/tasks.ts";
-import { runCheck } from "../model/checks.ts";
-import type { CallContext, CommandResult, Failure } from "../store/active-run.ts";
+import type { CallContext, Remarks } from "../store/active-run.ts";
 import { saveChange } from "../store/save-change.ts";
-import type { Store } from "../store/store.ts";
-import { TOOL_NAME } from "../upstream/schema.ts";
+import { closingFailureLines } from "./messages.ts";
+import type { RunState } from "./state.ts";
 
 const MAX_ATTEMPTS = 3;
-/** A codemode script can change files only through other tools, whose calls have events of their own. */
-const READ_ONLY_TOOLS = ["read", "grep", "find", "ls", "codemode", TOOL_NAME];
-
-export interface ToolEvent {
-	type: "tool_execution_start" | "tool_execution_end";
-	toolName: string;
-	toolCallId: string;
-	parentToolCallId?: string;
-}
+/** A commit's hook may change files, which then need their checks and their commit again. */
+const MAX_ROUNDS = 4;
 
 /**
  * The closing check runs all of a run's checks on the final files. Pi lets us run a command only during a tool call, so
  * it normally happens in the call that completes the last task. Otherwise the model is asked for one more call.
  */
 export interface ClosingCheck {
-	/** The checks that have passed since a tool that can write last ran. */
-	passed(): ReadonlySet<string>;
-	forgetPasses(): void;
-	/** For the start and the end of every tool call. */
-	onToolEvent(event: ToolEvent): void;
-	/** Whether a tool that can write is running now. */
-	isToolRunning(): boolean;
-	runCheck(command: string, callContext: CallContext): Promise<CommandResult>;
-	/** Runs these checks, and reopens each task whose own check fails. Returns the failures. */
-	runAll(checks: Map<string, number[]>, callContext: CallContext): Promise<Failure[]>;
-	onFailure(): void;
+	/** Follows every call of the model. Runs the checks and commits what remains, if the work is done. */
+	closeIfDue(callContext: CallContext, hasCompletedTasks: boolean): Promise<Remarks>;
 	hasFailedTooOften(): boolean;
 	/**
 	 * Whether to ask the model for one more `todo` call. False once it has ignored such a request, or has been asked too
@@ -44,17 +29,11 @@ export interface ClosingCheck {
 	onCallRequested(): void;
 }
 
-export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck {
-	let passed = new Set<string>();
-	let failures = 0;
+export function createClosingCheck(state: RunState): ClosingCheck {
+	const { store, completion } = state;
+	let failedAttempts = 0;
 	let requests = 0;
 	let isAwaitingCall = false;
-	const runningCallIds = new Set<string>();
-	const todoCallIds = new Set<string | undefined>();
-
-	const canWrite = (name: string): boolean =>
-		!READ_ONLY_TOOLS.includes(name) &&
-		!pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint);
 
 	function reopen(ids: number[], { ctx, callId }: CallContext): Promise<unknown> {
 		return saveChange(store, ctx, "run", async ({ list }) => {
@@ -64,55 +43,51 @@ export function createClosingCheck(pi: ExtensionAPI, store: Store): ClosingCheck
 		});
 	}
 
-	const closingCheck: ClosingCheck = {
-		passed: () => passed,
-		forgetPasses() {
-			passed = new Set();
-		},
-		onToolEvent({ type, toolName, toolCallId, parentToolCallId }) {
-			if (toolName === TOOL_NAME) {
-				todoCallIds.add(toolCallId);
-				isAwaitingCall = false;
+	/** Runs these checks, and reopens each task whose own check fails. Returns the failures. */
+	async function runAll(checks: Map<string, number[]>, callContext: CallContext): Promise<Failure[]> {
+		const failed: Failure[] = [];
+		for (const [command, ids] of checks) {
+			const result = await completion.checks.run(command, callContext);
+			if (result.status === "notRun") return [{ ...result, command, ids: [] }];
+			if (result.status === "failed") failed.push({ ...result, command, ids });
+		}
+		const reopened = failed.flatMap(({ ids }) => ids);
+		if (failed.length > 0) await reopen(reopened, callContext);
+		return failed;
+	}
+
+	async function close(callContext: CallContext): Promise<Remarks> {
+		await callContext.otherToolsEnded();
+		const lines = new Set<string>();
+		for (let round = 0; round < MAX_ROUNDS && !completion.halt; round++) {
+			const { isWorkDone, isSuccess, dueChecks } = await state.verdict(callContext.ctx);
+			if (!isWorkDone || isSuccess) break;
+			const failures = await runAll(dueChecks, callContext);
+			const refusedCommit = failures.length === 0 && (await completion.commits?.commitRemains(callContext));
+			if (refusedCommit) failures.push(refusedCommit);
+			if (failures.length > 0) {
+				failedAttempts++;
+				for (const failure of failures) recordResult(completion, failure);
+				return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
 			}
-			// A call that `todo` makes is one of our checks.
-			if (todoCallIds.has(parentToolCallId) || !canWrite(toolName)) return;
-			closingCheck.forgetPasses();
-			if (type === "tool_execution_start") runningCallIds.add(toolCallId);
-			else runningCallIds.delete(toolCallId);
+			if (dueChecks.size > 0) lines.add("The closing check passed");
+		}
+		return { lines: [...lines] };
+	}
+
+	return {
+		async closeIfDue(callContext, hasCompletedTasks) {
+			isAwaitingCall = false;
+			const next = state.currentTask();
+			// With only optional tasks left the model may stop at any time, so the closing check does not wait for them.
+			const mayClose = !completion.halt && (!next || (hasCompletedTasks && isOptional(next)));
+			return mayClose ? close(callContext) : { lines: [] };
 		},
-		isToolRunning: () => runningCallIds.size > 0,
-		async runCheck(command, callContext) {
-			// If another tool runs meanwhile, `forgetPasses` replaces the set. This pass then goes into the old set, and
-			// rightly does not count.
-			const passedAtStart = passed;
-			passedAtStart.delete(command);
-			const result = await runCheck(store, command, callContext);
-			if (result.status === "passed") passedAtStart.add(command);
-			return result;
-		},
-		async runAll(checks, callContext) {
-			const failed: Failure[] = [];
-			for (const [command, ids] of checks) {
-				const result = await closingCheck.runCheck(command, callContext);
-				if (result.status === "notRun") return [{ ...result, command, ids: [] }];
-				if (result.status === "failed") failed.push({ ...result, command, ids });
-			}
-			if (failed.length === 0) return failed;
-			await reopen(
-				failed.flatMap(({ ids }) => ids),
-				callContext,
-			);
-			return failed;
-		},
-		onFailure() {
-			failures++;
-		},
-		hasFailedTooOften: () => failures >= MAX_ATTEMPTS,
+		hasFailedTooOften: () => failedAttempts >= MAX_ATTEMPTS,
 		mayRequestCall: () => !isAwaitingCall && requests < MAX_ATTEMPTS,
 		onCallRequested() {
 			requests++;
 			isAwaitingCall = true;
 		},
 	};
-	return closingCheck;
 }

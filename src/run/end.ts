@@ -17,7 +17,7 @@ export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ct
 	// The file may have changed since the reason to end was found, so only this verdict can make it "done".
 	let why: RunEnd = cause === "done" ? "incomplete" : cause;
 	if (cause === "unchecked" && verdict.dueChecks.size === 0 && verdict.uncommitted.length > 0) why = "uncommitted";
-	why = state.halt?.why ?? why;
+	why = state.completion.halt?.why ?? why;
 	if (verdict.isSuccess && !UNPROVEN.includes(why)) why = "done";
 	// If an earlier command has set the exit code to 1, that is kept.
 	if (!ctx.hasUI && why !== "done")

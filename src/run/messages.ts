@@ -1,11 +1,11 @@
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
+import { quoteCommand } from "../completion/bash.ts";
+import type { Failure } from "../completion/failures.ts";
 import { currentTask, formatIds, fullName } from "../list/tasks.ts";
 import { describeChanges } from "../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../model/notes.ts";
-import { offeredList } from "../model/offered.ts";
-import { quoteCommand } from "../model/replies.ts";
-import type { ActiveRun, Failure } from "../store/active-run.ts";
-import { RUN_ENTRY } from "../store/entries.ts";
+import { type ActiveRun, offeredList } from "../store/active-run.ts";
+import { type RunMessage, runMessage } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Task } from "../upstream/schema.ts";
 import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
@@ -16,10 +16,6 @@ const COMMIT_RULES =
 	"Completing a task commits all changed files, so complete it before you edit for the next one. " +
 	"If its check cannot pass until later tasks are done, go on, and complete them in one call. " +
 	"If a task names a git stash, that holds earlier work on it.";
-
-/** A message from the run, which the model sees and the person does not. */
-export const runMessage = (content: string) => ({ customType: RUN_ENTRY, display: false, content });
-export type RunMessage = ReturnType<typeof runMessage>;
 
 /** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
 export function startMessage({ list, model, terms }: Journal, run: ActiveRun): RunMessage & Note {

@@ -1,16 +1,17 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
 import { type ExtensionContext, truncateTail } from "@earendil-works/pi-coding-agent";
+import type { Failure } from "../completion/failures.ts";
+import type { Halt } from "../completion/state.ts";
+import { nameFiles } from "../git/repository.ts";
 import { isOptional, isWaiting } from "../list/marks.ts";
 import { findTask, formatIds, openBlockers, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
-import type { Failure } from "../store/active-run.ts";
 import type { Terms } from "../store/terms.ts";
 import { truncate } from "../text.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
+import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
-import { nameFiles } from "./git/repository.ts";
 import { MAX_STOPS_WITHOUT_PROGRESS } from "./stalls.ts";
 import type { RunEnd, RunState } from "./state.ts";
 import type { ReportedOutcome } from "./task-lines.ts";
@@ -26,14 +27,26 @@ const OUTPUT_WIDTH = 160;
 const GROUPS = ["done", "unchanged", "leftOut", "untried", "dropped", "gone", "unticked", "open", "waiting"] as const;
 type Group = (typeof GROUPS)[number];
 
-function endingLine({ halt }: RunState, why: RunEnd, { tasks, dueChecks, uncommitted }: Verdict): string {
+function haltValues(halt: Halt): Record<string, string> {
+	return {
+		...("command" in halt && { command: commandsOf([halt.command]) }),
+		...("cause" in halt && { cause: sanitizeLines(halt.cause) }),
+		...("tasks" in halt && { tasks: namesOf(halt.tasks) }),
+	};
+}
+
+function endingLine(
+	{ completion: { halt } }: RunState,
+	why: RunEnd,
+	{ tasks, dueChecks, uncommitted }: Verdict,
+): string {
 	const hasLeftOut = tasks.some(({ outcome }) => outcome === "leftOut");
 	return translate(why === "done" && hasLeftOut ? "run.requiredDone" : `run.${why}`, {
 		tasks: namesOf(tasks.flatMap(({ task, outcome }) => (outcome === "open" || outcome === "waiting" ? task : []))),
 		max: MAX_STOPS_WITHOUT_PROGRESS,
 		commands: commandsOf([...dueChecks.keys()]),
 		files: nameFiles(uncommitted),
-		...halt?.values,
+		...(halt && haltValues(halt)),
 	});
 }
 
@@ -80,7 +93,7 @@ function outputLines(failure: Failure | undefined, count: number): string[] {
 function groupOf(judged: JudgedTask, state: RunState, verdict: Verdict): Group | undefined {
 	const outcome = reportedOutcomeOf(judged, state, verdict);
 	if (outcome !== "done" && outcome !== "checked") return outcome;
-	const work = state.commits?.byTask.get(judged.task.id);
+	const work = state.completion.commits?.byTask.get(judged.task.id);
 	return work && (work.filesChanged > 0 ? "done" : "unchanged");
 }
 
@@ -102,7 +115,7 @@ function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: numb
 function taskLines(state: RunState, verdict: Verdict, room: number): string[] {
 	const groups = Map.groupBy(verdict.tasks, (judged) => groupOf(judged, state, verdict));
 	const failureOf = ({ task, outcome }: JudgedTask): Failure | undefined =>
-		outcome === "done" || outcome === "gone" ? undefined : state.failures.lastOf(task.id);
+		outcome === "done" || outcome === "gone" ? undefined : state.completion.failures.lastOf(task.id);
 	const outputShare = Math.floor(OUTPUT_LINES.all / verdict.tasks.filter(failureOf).length);
 	const blockersOf = openBlockers(state.store.journal.list);
 
@@ -128,7 +141,7 @@ function taskLines(state: RunState, verdict: Verdict, room: number): string[] {
 }
 
 /** Without `--commit` a task's broken edits stay in the tree, where they fail the tasks after it. */
-function firstFailureLines({ commits, failures }: RunState): string[] {
+function firstFailureLines({ completion: { commits, failures } }: RunState): string[] {
 	const first = !commits && failures.firstToBreakCheck();
 	return first
 		? [translate("report.firstFailure", { task: shortName(first.task), command: commandsOf([first.command]) })]
@@ -163,7 +176,7 @@ export function reportOf(state: RunState, why: RunEnd, verdict: Verdict, ctx: Ex
 	const isClosingFailed = why === "unchecked" || why === "uncommitted";
 	const above = [
 		endingLine(state, why, verdict),
-		...outputLines(isClosingFailed ? state.failures.lastOfClosing() : undefined, OUTPUT_LINES.each),
+		...outputLines(isClosingFailed ? state.completion.failures.lastOfClosing() : undefined, OUTPUT_LINES.each),
 		countsLine(state, verdict, state.budget.spent(ctx)),
 		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 		...fileEditLines(state.terms(), list),

@@ -1,5 +1,5 @@
 // `run/` is `/todos run`, which keeps the model working until the list is done or it gets no further. `start.ts` begins
-// a run. This file decides, after each turn, whether it goes on. `calls.ts` runs its checks and commits, `verdict.ts`
+// a run. This file decides, after each turn, whether it goes on. `closing-check.ts` checks the final files, `verdict.ts`
 // judges whether it has succeeded, and `report.ts` tells the person.
 
 import type {
@@ -9,24 +9,19 @@ import type {
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import { isOptional } from "../list/marks.ts";
-import { idsOf, isActive } from "../list/tasks.ts";
-import type { List } from "../list/types.ts";
 import { takeDueNote } from "../model/notes.ts";
 import { translate } from "../settings/languages.ts";
 import type { ActiveRun } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
-import { madeToWait } from "../store/changes.ts";
-import { NOTE_ENTRY } from "../store/entries.ts";
+import { NOTE_ENTRY, type RunMessage, runMessage } from "../store/entries.ts";
 import { callsIn } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
 import { truncate } from "../text.ts";
 import { notify } from "../ui/notify.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { afterCall, commitTasks, runTaskCheck } from "./calls.ts";
-import type { ClosingCheck } from "./closing-check.ts";
+import { createClosingCheck } from "./closing-check.ts";
 import { concludeRun } from "./end.ts";
-import { stashAbandonedWork } from "./git/stashes.ts";
 import type { LoopFinding } from "./loops.ts";
 import {
 	asEntry,
@@ -36,14 +31,11 @@ import {
 	LOOP_WARNING,
 	lastWords,
 	RETRY_MESSAGE,
-	type RunMessage,
-	runMessage,
 	startMessage,
 } from "./messages.ts";
 import { followProgress } from "./progress.ts";
 import { createRetries } from "./retries.ts";
 import type { RunEnd, RunState, StopReason } from "./state.ts";
-import { haltOnGitError } from "./state.ts";
 import { durationText } from "./task-lines.ts";
 import { acceptsContextEdits } from "./trim-safety.ts";
 
@@ -56,7 +48,6 @@ export interface Run extends ActiveRun {
 	/** Returns the first message to the model. */
 	begin(): RunMessage;
 	onChange(change: Change): void;
-	closingCheck: ClosingCheck;
 	/** The reason to end the run, if there is nothing left to ask of the model. */
 	reasonToEnd(ctx: ExtensionContext): Promise<RunEnd | undefined>;
 	/** The seconds that a `bash` call may take, given the timeout that it asks for, if any. */
@@ -73,7 +64,8 @@ const withEntries = (entries: SessionBoundaryDraft[], step: Step): Step =>
 	"end" in step ? step : { entries: [...entries, ...step.entries] };
 
 export function createRun(state: RunState): Run {
-	const { store, config, assignments, budget, closingCheck, trimmer } = state;
+	const { store, config, completion, assignments, budget, trimmer } = state;
+	const closingCheck = createClosingCheck(state);
 	const progress = followProgress(state);
 	const { stalls, loops } = progress;
 	const retries = createRetries(state.options.wait);
@@ -84,23 +76,15 @@ export function createRun(state: RunState): Run {
 	let taskOfTurn: Task | undefined;
 
 	function limitReached(ctx: ExtensionContext): StopReason | undefined {
-		if (state.halt) return state.halt.why;
+		if (completion.halt) return completion.halt.why;
 		if (closingCheck.hasFailedTooOften()) return "unchecked";
 		if (stalls.hasParkedTooMany()) return "parked";
 		return budget.exceeded(ctx);
 	}
 
-	/** Whether the tree's uncommitted edits are likely to be this task's. */
-	function wasBeingWorkedOn(task: Task, list: List): boolean {
-		if (!state.commits) return false;
-		return (
-			isActive(task) || state.failures.lastOf(task.id) !== undefined || assignments.currentIn(list)?.id === task.id
-		);
-	}
-
 	/** Between turns no tool is running. */
 	async function stashBetweenTurns(ctx: ExtensionContext): Promise<SessionBoundaryDraft[]> {
-		const lines = await haltOnGitError(state, stashAbandonedWork(state, ctx));
+		const lines = await completion.commits?.setAsideIfDue(ctx);
 		return lines?.map((line) => asEntry(runMessage(line))) ?? [];
 	}
 
@@ -155,7 +139,7 @@ export function createRun(state: RunState): Run {
 		const loop = loops.afterTurn(taskOfTurn?.id, callsIn(reply));
 		const settled = await progress.record(ctx);
 		const limit = turn.toolResults.length > 0 && limitReached(ctx);
-		if (limit) return { end: state.halt?.why ?? (await run.reasonToEnd(ctx)) ?? limit };
+		if (limit) return { end: completion.halt?.why ?? (await run.reasonToEnd(ctx)) ?? limit };
 		if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
 		// The model can change during a run, and a virtual one is routed anew for each request.
 		const model = (reply && ctx.modelRegistry.find(reply.provider, reply.model)) ?? ctx.model;
@@ -167,14 +151,11 @@ export function createRun(state: RunState): Run {
 
 	const run: Run = {
 		isStarting: false,
-		closingCheck,
 		heldIn: assignments.heldIn,
 		offeredIn: assignments.offeredIn,
 		takeTaskDetails: assignments.takeTaskDetails,
 		onPlanRestated: assignments.onPlanRestated,
-		runCheck: (command, ids, shell) => runTaskCheck(state, command, ids, shell),
-		commitTasks: state.commits && ((tasks, shell) => commitTasks(state, tasks, shell)),
-		afterCall: (shell, hasCompletedTasks) => afterCall(state, shell, hasCompletedTasks),
+		closeIfDue: closingCheck.closeIfDue,
 		hasBegun: () => hasBegun,
 		begin() {
 			hasBegun = true;
@@ -183,8 +164,6 @@ export function createRun(state: RunState): Run {
 			return startMessage(store.journal, run);
 		},
 		onChange(change) {
-			state.abandoned.push(...idsOf(madeToWait(change).filter((task) => wasBeingWorkedOn(task, change.before))));
-			state.failures.onChange(change);
 			assignments.onChange(change);
 			progress.onChange(change);
 		},
@@ -239,6 +218,8 @@ export function createRun(state: RunState): Run {
 			store.run = undefined;
 			ended.abort(cause);
 			concludeRun(state, cause, verdict, ctx);
+			completion.commits?.close();
+			completion.commits = undefined;
 		},
 	};
 	return run;

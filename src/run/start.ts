@@ -1,5 +1,7 @@
 import { resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { createCommits } from "../completion/commits.ts";
+import { GitError, nameFiles, openRepository, type Repository } from "../git/repository.ts";
 import { checksOf } from "../list/marks.ts";
 import type { Scope } from "../list/scope.ts";
 import { scopeTest } from "../list/scope.ts";
@@ -16,9 +18,6 @@ import { notify } from "../ui/notify.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { hasPrice } from "./budget.ts";
-import { createCommits } from "./git/commits.ts";
-import type { Repository } from "./git/repository.ts";
-import { GitError, nameFiles, openRepository } from "./git/repository.ts";
 import { createRun, type Run } from "./run.ts";
 import type { RunSession } from "./state.ts";
 import { createRunState } from "./state.ts";
@@ -120,7 +119,7 @@ export async function startRun(
 	ctx: ExtensionContext,
 	request = BARE_RUN,
 ): Promise<Run | undefined> {
-	const { pi, store } = session;
+	const { pi, store, completion } = session;
 	if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
 	if (!ctx.model) refuseCommand("run.noModel");
 	const { list: before, terms: last } = store.read(ctx);
@@ -143,7 +142,11 @@ export async function startRun(
 	const terms = chooseTerms(request, earlier, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
 	const state = createRunState(session, terms.options, ctx);
-	state.commits = git && createCommits(git.repository, git.head, store, state.closingCheck.forgetPasses);
+	completion.halt = undefined;
+	completion.failures.clear();
+	completion.checks.forgetPasses();
+	completion.writingCallIds.clear();
+	completion.commits = git && createCommits(completion, git.repository, git.head);
 	const run = createRun(state);
 	store.run = run;
 	const lack = await run.reasonToEnd(ctx);

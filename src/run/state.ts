@@ -1,19 +1,13 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Completion } from "../completion/state.ts";
 import type { Config } from "../settings/config.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Assignments } from "./assignments.ts";
 import { createAssignments } from "./assignments.ts";
 import type { Budget } from "./budget.ts";
 import { createBudget } from "./budget.ts";
-import type { ClosingCheck } from "./closing-check.ts";
-import { createClosingCheck } from "./closing-check.ts";
-import type { FailureLog } from "./failures.ts";
-import { createFailureLog } from "./failures.ts";
-import type { Commits } from "./git/commits.ts";
-import { GitError } from "./git/repository.ts";
 import type { Trimmer } from "./trim.ts";
 import { createTrimmer } from "./trim.ts";
 import type { Verdict } from "./verdict.ts";
@@ -50,6 +44,7 @@ const NO_TERMS: Terms = {
 export interface RunSession {
 	pi: ExtensionAPI;
 	store: Store;
+	completion: Completion;
 	config: Config;
 }
 
@@ -58,56 +53,31 @@ export interface RunState extends RunSession {
 	options: RunOptions;
 	assignments: Assignments;
 	budget: Budget;
-	closingCheck: ClosingCheck;
-	failures: FailureLog;
 	trimmer: Trimmer;
-	/** Set under `--commit`. */
-	commits?: Commits;
-	/** The tasks that were made to wait while they were being worked on, and whose edits have yet to be stashed. */
-	abandoned: number[];
 	/** The tasks that the model has worked on. */
 	tried: Set<number>;
-	/**
-	 * Set when a call of the tool finds the run unable to go on. It ends with that turn, and `values` go into its
-	 * message.
-	 */
-	halt?: { why: StopReason; values: Record<string, string> };
 	terms(): Terms;
 	currentTask(): Task | undefined;
 	/** Reads the linked file, and judges how things stand. */
 	verdict(ctx: ExtensionContext): Promise<Verdict>;
 }
 
-/** Git may fail for reasons that no task can mend, such as a stale lock file. The run then ends, and says why. */
-export async function haltOnGitError<T>(state: RunState, work: Promise<T> | undefined): Promise<T | undefined> {
-	try {
-		return await work;
-	} catch (error) {
-		if (!(error instanceof GitError)) throw error;
-		state.halt = { why: "gitFailed", values: { cause: sanitizeTerminalText(error.message) } };
-		return undefined;
-	}
-}
-
 export function createRunState(session: RunSession, options: RunOptions, startCtx: ExtensionContext): RunState {
-	const { pi, store, config } = session;
+	const { pi, store, completion, config } = session;
 	const state: RunState = {
 		...session,
 		options,
 		assignments: createAssignments(store, () => state.terms().options),
 		budget: createBudget(options, startCtx),
-		closingCheck: createClosingCheck(pi, store),
 		trimmer: createTrimmer(pi, config.trimAfter, startCtx.cwd),
-		failures: createFailureLog(options.checks),
-		abandoned: [],
 		tried: new Set(),
 		terms: () => store.journal.terms ?? NO_TERMS,
 		currentTask: () => state.assignments.currentIn(store.journal.list),
 		async verdict(ctx) {
 			const { link } = (await store.refresh(ctx)).list;
 			const isFileReadable = !link || (await store.linkedFile()).isReadable();
-			const passedChecks = state.closingCheck.passed();
-			const uncommitted = await haltOnGitError(state, state.commits?.repository.uncommittedFiles());
+			const passedChecks = completion.checks.passed();
+			const uncommitted = await completion.commits?.uncommittedFiles();
 			const { list } = store.journal;
 			return judge({ terms: state.terms(), list, isFileReadable, passedChecks, uncommitted });
 		},

@@ -1,5 +1,6 @@
 // The text that says what became of one task, for a run's progress lines and its report.
 
+import type { CommittedWork } from "../completion/commits.ts";
 import { reasonOf } from "../list/marks.ts";
 import { findTask, isActive, isWorkable, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
@@ -7,7 +8,6 @@ import { checksGuarding } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
-import type { CommittedWork } from "./git/commits.ts";
 import type { RunState } from "./state.ts";
 import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
 
@@ -50,7 +50,7 @@ function workText({ hash, filesChanged }: CommittedWork): string {
 export function taskLine(judged: JudgedTask, state: RunState, verdict: Verdict): string {
 	const { task, outcome } = judged;
 	const reason = reasonOf(task);
-	const work = outcome === "done" && state.commits?.byTask.get(task.id);
+	const work = outcome === "done" && state.completion.commits?.byTask.get(task.id);
 	return [
 		`${shortName(task)}: ${translate(`outcome.${reportedOutcomeOf(judged, state, verdict)}`)}`,
 		reason ? ` (${shortReason(reason)})` : "",

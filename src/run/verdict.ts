@@ -3,7 +3,7 @@ import { scopeTest } from "../list/scope.ts";
 import { allTasks, isOpen } from "../list/tasks.ts";
 import type { List, SyncedTask } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
-import type { LostTask, Terms } from "../store/terms.ts";
+import { groupByCheck, type LostTask, type Terms } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
 
 /**
@@ -70,10 +70,14 @@ export function judge({ terms, list, isFileReadable, passedChecks, uncommitted =
 	].map(({ task, outcome }): JudgedTask => ({ task, outcome: isLeftOut(task) ? "leftOut" : outcome }));
 	const required = tasks.filter(({ outcome }) => outcome !== "leftOut");
 	const isWorkDone = isFileReadable && tasks.length > 0 && required.every(({ outcome }) => outcome === "done");
-	const dueChecks = new Map<string, number[]>(terms.options.checks.map((command) => [command, []]));
-	for (const { task } of required) {
-		for (const command of checksOf(task)) dueChecks.set(command, [...(dueChecks.get(command) ?? []), task.id]);
-	}
+	const ownChecks = groupByCheck(
+		required.map(({ task }) => task),
+		checksOf,
+	);
+	const dueChecks = new Map<string, number[]>([
+		...terms.options.checks.map((command): [string, number[]] => [command, []]),
+		...ownChecks,
+	]);
 	for (const command of passedChecks) dueChecks.delete(command);
 	const isSuccess = isWorkDone && dueChecks.size === 0 && uncommitted.length === 0;
 	return { tasks, isFileReadable, isWorkDone, dueChecks, uncommitted, isSuccess };

@@ -10,6 +10,10 @@ export const RUN_ENTRY = "rpiv-todo-run";
 export const TERMS_ENTRY = "rpiv-todo-run-state";
 export const REMINDER_START = "Todo reminder: ";
 
+/** A message from a run, which the model sees and the person does not. */
+export const runMessage = (content: string) => ({ customType: RUN_ENTRY, display: false, content });
+export type RunMessage = ReturnType<typeof runMessage>;
+
 export const AUTHORS = ["user", "file", "extension", "run", "model"] as const;
 export type Author = (typeof AUTHORS)[number];
 

@@ -3,7 +3,6 @@
 // through which every change passes.
 
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { findTask, isWorkable } from "../list/tasks.ts";
 import type { Link, List } from "../list/types.ts";
 import type { ActiveRun } from "./active-run.ts";
 import type { Change } from "./changes.ts";
@@ -47,10 +46,6 @@ export interface Store extends StoreOptions {
 	/** The journal as of the last `read`, for callers that have no ctx. */
 	readonly journal: Journal;
 	run?: ActiveRun;
-	/** Another extension has replaced `bash` with one that reports no exit code. */
-	bashLacksExitCode?: boolean;
-	/** How often each open task has failed its check. */
-	readonly failedChecks: Map<number, number>;
 	read(ctx: ExtensionContext): Journal;
 	/** Like `read`, but first applies any edits of the linked file. */
 	refresh(ctx: ExtensionContext): Promise<Journal>;
@@ -67,7 +62,6 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 	let journal = emptyJournal();
 	let lastEntryId: string | undefined;
 	let queue: Promise<unknown> = Promise.resolve();
-	const failedChecks = new Map<number, number>();
 	const subscribers = new Set<Subscriber>();
 
 	function read({ sessionManager }: ExtensionContext, saved?: StateEntry): Journal {
@@ -89,11 +83,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 
 	function save(ctx: ExtensionContext, entry: StateEntry): void {
 		pi.appendEntry(STATE_ENTRY, entry);
-		const { changes, list } = read(ctx, entry);
-		for (const id of failedChecks.keys()) {
-			const task = findTask(list, id);
-			if (!task || !isWorkable(task)) failedChecks.delete(id);
-		}
+		const { changes } = read(ctx, entry);
 		for (const subscriber of subscribers) {
 			try {
 				subscriber(changes[changes.length - 1], ctx, entry.said);
@@ -111,7 +101,6 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 
 	const store: Store = {
 		...options,
-		failedChecks,
 		get journal() {
 			return journal;
 		},

@@ -94,4 +94,13 @@ export function checksGuarding(task: Task, terms: Terms | undefined): string[] {
 	return [...new Set([...checksOf(task), ...(isUnderTerms ? terms.options.checks : [])])];
 }
 
+/** Each of these tasks' commands, with the ids of the tasks that need it. */
+export function groupByCheck(tasks: Task[], commandsOf: (task: Task) => string[]): Map<string, number[]> {
+	const checks = new Map<string, number[]>();
+	for (const task of tasks) {
+		for (const command of commandsOf(task)) checks.set(command, [...(checks.get(command) ?? []), task.id]);
+	}
+	return checks;
+}
+
 export const owesOpenTasks = ({ owed }: Terms, list: List): boolean => [...findTasks(list, owed).values()].some(isOpen);

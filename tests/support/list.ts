@@ -2,6 +2,7 @@ import { source } from "./source.ts";
 import { listOf } from "./tasks.ts";
 
 const { createStore } = await source("store/store.ts");
+const { createCompletion } = await source("completion/state.ts");
 const { executeCall, prepareArguments } = await source("model/execute.ts");
 
 /** The tool on real upstream, with an array for a session: for the many cases of a rule, which need no Pi. */
@@ -19,6 +20,7 @@ export function openList(items = []) {
 			},
 		},
 	);
+	const completion = createCompletion(store);
 	if (items.length > 0) appendEntry("rpiv-todo-state", { action: "create", params: {}, ...listOf(items) });
 
 	const entries = () => branch.flatMap(({ data }) => data ?? []);
@@ -29,7 +31,7 @@ export function openList(items = []) {
 			const callId = `call_${branch.length}`;
 			const content = [{ type: "toolCall", id: callId, name: "todo", arguments: args }];
 			append({ type: "message", message: { role: "assistant", content } });
-			const result = await executeCall(store, { args: prepareArguments(args), callId }, ctx);
+			const result = await executeCall(completion, { args: prepareArguments(args), callId }, ctx);
 			append({ type: "message", message: { role: "toolResult", toolName: "todo", toolCallId: callId, ...result } });
 			return { isError: false, ...result, text: result.content[0].text };
 		},

@@ -3,9 +3,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Link } from "../../list/types.ts";
-import { nameFirst } from "../../text.ts";
-import { sanitizeTerminalText } from "../../upstream/text.ts";
+import type { Link } from "../list/types.ts";
+import { nameFirst } from "../text.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** The message is git's own. */
 export class GitError extends Error {}

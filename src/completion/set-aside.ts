@@ -2,26 +2,35 @@
 // after it.
 import { randomBytes } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { applyCall } from "../../list/apply.ts";
-import type { Call, TaskFields } from "../../list/call.ts";
-import { LIMITS } from "../../list/limits.ts";
-import { isWaiting, reasonOf } from "../../list/marks.ts";
-import { allTasks, findTasks, formatIds, idsOf } from "../../list/tasks.ts";
-import type { CallContext } from "../../store/active-run.ts";
-import { saveChange } from "../../store/save-change.ts";
-import { truncate } from "../../text.ts";
-import { commandsOf, namesOf } from "../../ui/task-text.ts";
-import type { Task } from "../../upstream/schema.ts";
-import { sanitizeTerminalText } from "../../upstream/text.ts";
-import type { RunState } from "../state.ts";
+import { nameFiles } from "../git/repository.ts";
+import { applyCall } from "../list/apply.ts";
+import type { Call, TaskFields } from "../list/call.ts";
+import { LIMITS } from "../list/limits.ts";
+import { isWaiting, reasonOf } from "../list/marks.ts";
+import { allTasks, currentTask, findTasks, formatIds, idsOf, isActive } from "../list/tasks.ts";
+import { type CallContext, offeredList } from "../store/active-run.ts";
+import { type Change, madeToWait } from "../store/changes.ts";
+import { saveChange } from "../store/save-change.ts";
+import { truncate } from "../text.ts";
+import type { Task } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Commits } from "./commits.ts";
-import { nameFiles } from "./repository.ts";
+import type { Completion } from "./state.ts";
 
 /** Leaves room for the stash's name within the limit on a reason. */
 const KEPT_REASON_LENGTH = LIMITS.reason - 100;
 
+/** The tasks that a change has made wait, if the tree's uncommitted edits are likely to be theirs. */
+export function abandonedBy(change: Change, { store, failures }: Completion): number[] {
+	const wasInHand = (task: Task): boolean =>
+		isActive(task) ||
+		failures.lastOf(task.id) !== undefined ||
+		currentTask(offeredList(change.before, store.run))?.id === task.id;
+	return idsOf(madeToWait(change).filter(wasInHand));
+}
+
 async function updateTasks(
-	{ store }: RunState,
+	{ store }: Completion,
 	ctx: ExtensionContext,
 	tasks: TaskFields[],
 	callId?: string,
@@ -39,7 +48,7 @@ async function updateTasks(
  * any.
  */
 async function stashEdits(
-	state: RunState,
+	completion: Completion,
 	{ repository }: Commits,
 	tasks: Task[],
 	ctx: ExtensionContext,
@@ -47,32 +56,32 @@ async function stashEdits(
 ): Promise<string | undefined> {
 	const name = `todo-${tasks[0].id}-${randomBytes(3).toString("hex")}`;
 	const message = `${name}: ${truncate(sanitizeTerminalText(tasks[0].subject), 80)}`;
-	const files = await repository.stash(message, repository.pathOf(state.store.journal.list.link));
+	const files = await repository.stash(message, repository.pathOf(completion.store.journal.list.link));
 	if (files.length === 0) return undefined;
-	state.closingCheck.forgetPasses();
+	completion.checks.forgetPasses();
 	const labelled = tasks.map((task) => ({
 		id: task.id,
 		reason: [truncate(reasonOf(task) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${name}`]
 			.filter(Boolean)
 			.join("; "),
 	}));
-	await updateTasks(state, ctx, labelled, callId);
+	await updateTasks(completion, ctx, labelled, callId);
 	return `The uncommitted edits went into git stash ${name} with ${formatIds(idsOf(tasks))}, so go on from the last commit. They were: ${nameFiles(files)}`;
 }
 
 /** The `--check` whose failures made one of these tasks wait, if it also fails now that their edits are gone. */
 async function checkThatFailsAnyway(
-	state: RunState,
+	completion: Completion,
 	tasks: Task[],
 	callContext: CallContext,
 ): Promise<string | undefined> {
-	const command = tasks.map(({ id }) => state.failures.runCheckThatParked(id)).find(Boolean);
+	const command = tasks.map(({ id }) => completion.failures.runCheckThatParked(id)).find(Boolean);
 	if (!command) return undefined;
-	const { status } = await state.closingCheck.runCheck(command, callContext);
-	return status === "failed" && !state.budget.isOutOfTime() ? command : undefined;
+	const { status } = await completion.checks.run(command, callContext);
+	return status === "failed" && !completion.store.run?.isOutOfTime() ? command : undefined;
 }
 
-async function putEditsBack({ store }: RunState, { repository }: Commits): Promise<void> {
+async function putEditsBack({ store }: Completion, { repository }: Commits): Promise<void> {
 	// What the check has just written could be in the way, and we discard nothing.
 	const inTheWay = await repository.stash(
 		"todo: files that the check wrote",
@@ -81,32 +90,29 @@ async function putEditsBack({ store }: RunState, { repository }: Commits): Promi
 	await repository.popStash(inTheWay.length > 0 ? 1 : 0);
 }
 
-/**
- * Deals with the edits of the tasks that were abandoned since it was last called. No other tool may be running.
- * `callContext` is given during a call of the tool. Returns what to tell the model.
- */
+/** No other tool may be running. `callContext` is given during a call of the tool. Returns what to tell the model. */
 export async function stashAbandonedWork(
-	state: RunState,
+	completion: Completion,
+	commits: Commits,
+	ids: number[],
 	ctx: ExtensionContext,
 	callContext?: CallContext,
 ): Promise<string[]> {
-	const { commits, store } = state;
-	if (!commits || state.abandoned.length === 0) return [];
-	const tasks = [...findTasks(store.read(ctx).list, state.abandoned.splice(0)).values()].filter(isWaiting);
+	const tasks = [...findTasks(completion.store.read(ctx).list, ids).values()].filter(isWaiting);
 	if (tasks.length === 0) return [];
-	const stashed = await stashEdits(state, commits, tasks, ctx, callContext?.callId);
+	const stashed = await stashEdits(completion, commits, tasks, ctx, callContext?.callId);
 	await commits.beginTask();
-	const command = callContext && (await checkThatFailsAnyway(state, tasks, callContext));
+	const command = callContext && (await checkThatFailsAnyway(completion, tasks, callContext));
 	if (!command) return stashed ? [stashed] : [];
 
-	if (stashed) await putEditsBack(state, commits);
+	if (stashed) await putEditsBack(completion, commits);
 	await updateTasks(
-		state,
+		completion,
 		ctx,
 		tasks.map(({ id }) => ({ id, status: "pending" })),
 		callContext.callId,
 	);
-	state.halt = { why: "checkFailsAnyway", values: { command: commandsOf([command]), tasks: namesOf(tasks) } };
+	completion.halt = { why: "checkFailsAnyway", command, tasks };
 	return [
 		`The check fails on the last commit too, so ${formatIds(idsOf(tasks))} stays open with its edits, and the run ends`,
 	];

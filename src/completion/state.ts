@@ -1,0 +1,44 @@
+import { findTask, isWorkable } from "../list/tasks.ts";
+import type { Store } from "../store/store.ts";
+import type { Task } from "../upstream/schema.ts";
+import { type Checks, createChecks } from "./checks.ts";
+import type { Commits } from "./commits.ts";
+import { createFailureLog, type Failure, type FailureLog } from "./failures.ts";
+
+/** A problem for which no task is to blame. A run ends with the turn that finds one. */
+export type Halt =
+	| { why: "notRun"; command: string; cause: string }
+	| { why: "gitFailed"; cause: string }
+	| { why: "checkFailsAnyway"; command: string; tasks: Task[] };
+
+/** What one session needs to complete tasks. It outlasts a run, as the run's terms do. */
+export interface Completion {
+	store: Store;
+	checks: Checks;
+	failures: FailureLog;
+	/** How often each open task has been refused. */
+	failureCounts: Map<number, number>;
+	/** The calls of tools that can write, and are running now. It is kept only while the model works under terms. */
+	writingCallIds: Set<string>;
+	/** Set under `--commit`. */
+	commits?: Commits;
+	halt?: Halt;
+}
+
+export function createCompletion(store: Store): Completion {
+	const failureCounts = new Map<number, number>();
+	store.subscribe(({ after }) => {
+		for (const id of failureCounts.keys()) {
+			const task = findTask(after, id);
+			if (!task || !isWorkable(task)) failureCounts.delete(id);
+		}
+	});
+	return { store, checks: createChecks(), failures: createFailureLog(store), failureCounts, writingCallIds: new Set() };
+}
+
+/** Takes note of how a check or a commit went. */
+export function recordResult(completion: Completion, result: Failure): void {
+	const { status, command, output } = result;
+	completion.failures.onResult(result);
+	if (status === "notRun") completion.halt ??= { why: "notRun", command, cause: output };
+}
