@@ -17,6 +17,7 @@ import { notify } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { createRunner } from "./run-handlers.ts";
+import { createSupervisor } from "./supervise.ts";
 
 export interface Commands {
 	/** False if the command was refused. */
@@ -27,12 +28,14 @@ export interface Commands {
 	linkedFile: LinkedFile;
 }
 
-/** The part of a session that commands need. Both fields may be replaced while the session lives. */
+/** The part of a session that commands need. Its fields may be replaced while the session lives. */
 export interface SessionLifetime {
 	/** Aborted by session_shutdown. Pi invalidates contexts only later, and by then the UI may be another session's. */
 	lifetime: AbortController;
 	/** The open tasks of the session that `/new` replaced. */
 	leftovers?: Leftovers;
+	/** Whether the calls of a message that has a `todo` call run one after another. `registerTool` provides it. */
+	orderCalls?(isOrdered: boolean): void;
 }
 
 export function createCommands(
@@ -44,7 +47,8 @@ export function createCommands(
 ): Commands {
 	const { store, screen } = loaded;
 	const { boardKey } = config;
-	const runner = createRunner(pi, loaded, completion, config);
+	const supervisor = createSupervisor(pi, completion, (isOrdered) => session.orderCalls?.(isOrdered));
+	const runner = createRunner({ pi, store, completion, config }, screen, supervisor);
 
 	/** A host that cannot show the warning must not fail the change that is being saved. */
 	function warn(ctx: ExtensionContext, message: string): void {

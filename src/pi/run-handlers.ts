@@ -1,23 +1,20 @@
 import type {
 	AgentBeforeSettleEvent,
 	BoundaryResult,
-	ExtensionAPI,
 	ExtensionContext,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import type { Runner } from "../commands/request.ts";
-import type { Completion } from "../completion/state.ts";
-import { followTools } from "../completion/tool-events.ts";
 import { STOPPED_MESSAGE } from "../run/messages.ts";
 import type { Run } from "../run/run.ts";
 import { forgetTerms, startRun } from "../run/start.ts";
-import type { RunEnd } from "../run/state.ts";
-import type { Config } from "../settings/config.ts";
+import type { RunEnd, RunSession } from "../run/state.ts";
 import { translate } from "../settings/languages.ts";
 import { runMessage } from "../store/entries.ts";
 import { notify } from "../ui/notify.ts";
-import type { LoadedSession } from "./loaded-session.ts";
+import type { Screen } from "../ui/screen.ts";
 import { guardStale } from "./stale.ts";
+import type { Supervisor, Unsubscribe } from "./supervise.ts";
 
 const IDLE_POLL_MS = 50;
 const INTERRUPTED_EXIT_CODE = 130;
@@ -50,18 +47,17 @@ function treatInterruptAsTermination(): (() => void) | undefined {
  * long as the run, because Pi copies the session for every `turn_end` and `agent_before_settle` that has one.
  */
 function launchRun(
-	pi: ExtensionAPI,
-	{ store, screen }: LoadedSession,
-	completion: Completion,
+	{ pi, store }: RunSession,
+	screen: Screen,
 	run: Run,
 	startCtx: ExtensionContext,
+	supervisor: Supervisor,
 ): LaunchedRun {
 	const over = Promise.withResolvers<void>();
 	const isOn = (): boolean => store.run === run;
 	let hasAborted = false;
 
 	function removeHandlers(): void {
-		// In older versions of Pi, `pi.on` returns no function to unsubscribe with.
 		for (const unsubscribe of unsubscribers.splice(0)) unsubscribe?.();
 		over.resolve();
 	}
@@ -127,8 +123,8 @@ function launchRun(
 		pi.sendMessage(run.begin(), { triggerTurn: true });
 	}
 
-	const onToolEvent = followTools(pi, completion);
-	const unsubscribers: ((() => void) | undefined)[] = [
+	const unsubscribers: Unsubscribe[] = [
+		supervisor.end,
 		startCtx.hasUI ? undefined : treatInterruptAsTermination(),
 		store.subscribe((change) => isOn() && run.onChange(change)),
 		pi.on("turn_start", guardStale(beforeTurn)),
@@ -136,9 +132,6 @@ function launchRun(
 			// Pi's `bash` has no timeout by default, so one command that hangs would take the whole night.
 			if (isOn() && toolName === "bash") input.timeout = run.timeoutFor(input.timeout);
 		}),
-		pi.on("tool_execution_start", onToolEvent),
-		pi.on("tool_execution_end", onToolEvent),
-		pi.on("user_bash", completion.checks.forgetPasses),
 		pi.on("turn_end", guardStale(afterTurn)),
 		pi.on("agent_before_settle", guardStale(beforeSettle)),
 		pi.on("agent_settled", guardStale(onSettled)),
@@ -160,14 +153,15 @@ function launchRun(
 	return { end, over: over.promise };
 }
 
-export function createRunner(pi: ExtensionAPI, loaded: LoadedSession, completion: Completion, config: Config): Runner {
-	const { store, screen } = loaded;
+export function createRunner(session: RunSession, screen: Screen, supervisor: Supervisor): Runner {
+	const { store } = session;
 	let launched: LaunchedRun | undefined;
 	return {
 		async start(ctx, request) {
 			if (store.run) return notify(ctx, translate("run.already"));
-			const run = await startRun({ pi, store, completion, config }, ctx, request);
-			launched = run && launchRun(pi, loaded, completion, run, ctx);
+			const run = await startRun(session, ctx, request);
+			if (run) supervisor.begin();
+			launched = run && launchRun(session, screen, run, ctx, supervisor);
 			screen.draw(ctx);
 			// Without a UI, Pi exits as soon as its last command returns.
 			if (!ctx.hasUI) await launched?.over;

@@ -22,9 +22,14 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	/** The calls of other tools that are under way. */
 	const otherCalls = new Map<string, PromiseWithResolvers<void>>();
 
-	function register(mayEnd: boolean): void {
+	let mayEnd = false;
+	let isOrdered = false;
+
+	function register(): void {
 		pi.registerTool({
 			...declareTool(config, mayEnd),
+			// One such tool makes Pi run all the calls of a message one after another. The model sees no difference.
+			...(isOrdered && { executionMode: "sequential" }),
 			// If the load has failed, `execute` says so.
 			prepareArguments: (args) => modelModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
 			async execute(callId, args, signal, _onUpdate, ctx) {
@@ -62,6 +67,13 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 		});
 	}
 
+	function registerAgain(): void {
+		// Under --tools, registering turns on every tool named there, also those that another extension turned off.
+		const active = pi.getActiveTools();
+		register();
+		pi.setActiveTools(active);
+	}
+
 	/** Hosts expect the list in every result, also in those that Pi writes for an aborted or blocked call. */
 	async function addList({ message }: MessageEndEvent, ctx: ExtensionContext) {
 		if (message.role !== "toolResult" || message.toolName !== TOOL_NAME || !message.isError) return undefined;
@@ -70,17 +82,19 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 		return { message: { ...message, details: details as unknown as typeof message.details } };
 	}
 
-	register(false);
+	register();
+	session.orderCalls = (wanted) => {
+		if (wanted === isOrdered) return;
+		isOrdered = wanted;
+		registerAgain();
+	};
 	// Whether to offer `end` depends on the mode, which is known only at session_start. That is still before the first
 	// request.
 	pi.on(
 		"session_start",
 		guardStale((_event, ctx) => {
-			if (!mayEndIn(ctx, config)) return;
-			// Under --tools, registering turns on every tool named there, also those that another extension turned off.
-			const active = pi.getActiveTools();
-			register(true);
-			pi.setActiveTools(active);
+			mayEnd = mayEndIn(ctx, config);
+			if (mayEnd) registerAgain();
 		}),
 	);
 

@@ -7,6 +7,7 @@ export const todo = (args) => call("todo", args);
 
 export const finish = (id, more) => todo({ action: "update", id, status: "completed", ...more });
 export const bash = (command) => call("bash", { command });
+export const write = (path, content = path) => call("write", { path, content });
 /** A request that fails, and that Pi does not retry. */
 export const USAGE_LIMIT = { status: 400, fail: "usage limit" };
 

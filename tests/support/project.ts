@@ -50,6 +50,13 @@ export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settin
 		},
 		/** The titles of the commits after the first, oldest first. */
 		log: () => project.git("log", "--reverse", "--format=%s").split("\n").slice(1),
+		/** For each of those commits, its title and the files that it changes. */
+		history: () =>
+			project
+				.git("log", "--reverse", "--name-only", "--format=%x00%s")
+				.split("\0")
+				.slice(2)
+				.map((commit) => commit.match(/.+/g).join(" ")),
 		hook: (name, script) =>
 			writeFileSync(project.file(`.git/hooks/${name}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 }),
 		/** Runs a real `pi -p` process, with the model giving these replies. */
