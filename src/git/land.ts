@@ -1,0 +1,150 @@
+import { commitsKeptUnder, followOthers, keepFoldedTip, ownCommitsUpTo, readRefs } from "./base.ts";
+import { inputOf } from "./git.ts";
+import { hideAgain, ignoredAmong, onceIgnoredAs, rememberIgnored, safeStatus, setExcluded } from "./ignored.ts";
+import { joinMessages } from "./message.ts";
+import { filesWithNewMarkers, nestedRepositories, type Obstacle, obstacleInHistory } from "./obstacles.ts";
+import { differences, pathsOf, type Status } from "./status.ts";
+import { positionAt, updatePosition, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
+
+export interface LandingRequest {
+	/** The subjects of the tasks whose work it is. */
+	subjects: string[];
+	/** Used unless the model's own commits give one. */
+	message: string;
+	/** The status, if it has only just been read. */
+	status?: Status;
+	/** Runs `git commit`, hooks and all. Returns whether a hook refused. */
+	commit(message: string): Promise<{ isRefused: boolean }>;
+}
+
+export interface Landed {
+	/** Undefined if nothing differed from the base. */
+	hash?: string;
+	/** The tree that was to be committed. A hook may have changed it since. */
+	staged: string;
+	/** Not counting the linked file. */
+	filesChanged: number;
+	/** The commits that were made for the task and could not be folded. */
+	keptCommits: string[];
+}
+
+/** Makes the index the same as a commit, and touches no file. */
+export const resetIndex = (tree: WorkTree, commit: string): Promise<string> =>
+	tree.git(["reset", "--quiet", commit, "--", ":/"]);
+
+/** Lets git see the nested repositories again that these tasks left when they were set aside. */
+async function revealNested(tree: WorkTree, subjects: string[]): Promise<boolean> {
+	const { theirs = [], others = [] } = Object.groupBy(Object.entries(tree.record.nested), ([, subject]) =>
+		subjects.includes(subject) ? "theirs" : "others",
+	);
+	if (theirs.length === 0) return false;
+	await setExcluded(tree, Object.keys(Object.fromEntries(theirs)), false);
+	updateRecord(tree, { nested: Object.fromEntries(others) });
+	return true;
+}
+
+/** Stages every file, and unstages any ignored one that the model has added. Returns the tree, or what is in the way. */
+async function stageAll(tree: WorkTree, status: Status, base: string): Promise<string | Obstacle> {
+	const added = (await differences(tree, base)).filter(({ kind }) => kind === "A");
+	await hideAgain(tree, pathsOf(added));
+	const ignored = new Set(await ignoredAmong(tree, pathsOf(added)));
+	const nested = await nestedRepositories(
+		tree,
+		status,
+		added.filter(({ path }) => !ignored.has(path)),
+	);
+	if (nested.length > 0) return { kind: "nested", files: nested };
+	if (ignored.size > 0)
+		await tree.git(["update-index", "--force-remove", "-z", "--stdin"], { input: inputOf([...ignored]) });
+	for (const path of ignored)
+		if (!Object.hasOwn(tree.record.nested, `${path}/`)) tree.keptOut.add(onceIgnoredAs(tree, path) ?? path);
+	await tree.git(["add", "--all"]);
+	return tree.git(["write-tree"]);
+}
+
+/** The task in hand has ended, and the next begins on HEAD. */
+export async function beginTask(tree: WorkTree, { head, ignored }: Status): Promise<void> {
+	rememberIgnored(tree, ignored);
+	await keepFoldedTip(tree, undefined);
+	updateRecord(tree, {
+		position: positionAt(head.commit ?? tree.record.position.base, head.branch),
+		landing: undefined,
+	});
+}
+
+/**
+ * Makes one commit on the base of all that has been done since, the model's own commits included. Returns undefined if
+ * `git commit` made none. After a hook's refusal the work is then uncommitted on the base. After any other failure, and
+ * after an obstacle, the model's commits are as they were.
+ */
+export async function land(tree: WorkTree, request: LandingRequest): Promise<Landed | Obstacle | undefined> {
+	const hasRevealed = await revealNested(tree, request.subjects);
+	const status = (!hasRevealed && request.status) || (await safeStatus(tree));
+	followOthers(tree, await readRefs(tree));
+	const obstacle = await obstacleInHistory(tree, status);
+	if (obstacle) return obstacle;
+
+	const { base: taskStart, newCommits, branch, tip } = tree.record.position;
+	const { commit: oldHead = taskStart, branch: headBranch } = status.head;
+	const { commits, floor: base } = await ownCommitsUpTo(tree, oldHead, headBranch);
+	const staged = await stageAll(tree, status, base);
+	if (typeof staged !== "string") return staged;
+	const [marked, changed, baseTree] = await Promise.all([
+		filesWithNewMarkers(tree, taskStart, staged),
+		differences(tree, taskStart, staged),
+		tree.git(["rev-parse", `${base}^{tree}`]),
+	]);
+	if (marked.length > 0) {
+		await resetIndex(tree, oldHead);
+		return { kind: "markers", files: marked };
+	}
+
+	const message = joinMessages(commits) || request.message;
+	updateRecord(tree, { landing: { subjects: request.subjects, base, staged, title: message.split("\n")[0] } });
+	if (oldHead !== base) {
+		await keepFoldedTip(tree, oldHead);
+		await tree.git(["reset", "--quiet", "--soft", base]);
+	}
+	const attempt = staged === baseTree ? undefined : await request.commit(message);
+	const after = await safeStatus(tree);
+	// Not judged by the exit code, which an abort and some replacements of `bash` do not give.
+	const hash = after.head.commit === base ? undefined : after.head.commit;
+	if (attempt && !hash) {
+		const head = attempt.isRefused ? base : oldHead;
+		await tree.git(["reset", "--quiet", head]);
+		updatePosition(tree, { head: { commit: head, branch: headBranch }, tip: headBranch === branch ? head : tip });
+		updateRecord(tree, { landing: undefined });
+		return undefined;
+	}
+	await beginTask(tree, after);
+	const keptCommits = await commitsKeptUnder(tree, base, newCommits);
+	return { hash, staged, keptCommits, filesChanged: withoutPlan(tree, pathsOf(changed)).length };
+}
+
+/**
+ * Finds out how a landing ended during which Pi was killed. `hash` is its commit, if that was made. Undefined if there
+ * was no such landing, or if the history has moved on so that we cannot tell.
+ */
+export async function interruptedLanding(
+	tree: WorkTree,
+	head: string,
+): Promise<{ subjects: string[]; hash?: string } | undefined> {
+	const { landing, foldedTip } = tree.record;
+	if (!landing) return undefined;
+	const { subjects, base, staged, title } = landing;
+	if (head === base || head === foldedTip) return { subjects };
+	const since = await tree.gitList([
+		"log",
+		"-z",
+		"--first-parent",
+		"--no-show-signature",
+		"--format=%H %T %s",
+		"--ignore-missing",
+		head,
+		"--not",
+		base,
+		"--",
+	]);
+	const [, hash, itsTree, itsTitle] = /^(\w+) (\w+) (.*)/.exec(since.at(-1) ?? "") ?? [];
+	return itsTree === staged || itsTitle?.startsWith(title) ? { subjects, hash } : undefined;
+}

@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Repository } from "./git.ts";
+
+export interface Head {
+	/** Undefined on a branch that has no commit yet. */
+	commit?: string;
+	/** Undefined if HEAD is detached. */
+	branch?: string;
+}
+
+/** An ignored folder and a nested repository are each one path, which ends in a slash. */
+export interface Status {
+	head: Head;
+	hasUpstream: boolean;
+	/** All that differs from HEAD, the next two included. */
+	changed: string[];
+	untracked: string[];
+	unmerged: string[];
+	ignored: string[];
+}
+
+/** A path that differs between two trees, with what the second has there. */
+export interface Difference {
+	path: string;
+	/** `A`dded, `D`eleted, `M`odified, or of another `T`ype. */
+	kind: string;
+	mode: string;
+	hash: string;
+}
+
+/** How many words come before the path, for each kind of line of `git status --porcelain=v2`. */
+const WORDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1, "!": 1 };
+
+/** The file that git keeps while each of these is in progress. */
+const OPERATION_FILES = {
+	"rebase-merge": "rebase",
+	"rebase-apply": "rebase",
+	MERGE_HEAD: "merge",
+	CHERRY_PICK_HEAD: "cherry-pick",
+	REVERT_HEAD: "revert",
+	sequencer: "cherry-pick",
+};
+
+export async function readStatus({ gitList }: Repository): Promise<Status> {
+	const lines = await gitList([
+		...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"],
+		...["--no-renames", "--untracked-files=all", "--ignored=matching"],
+	]);
+	const byKind = Map.groupBy(lines, (line) => line[0]);
+	const pathsOf = (kind: string): string[] =>
+		byKind.get(kind)?.map((line) => line.split(" ").slice(WORDS_BEFORE_PATH[kind]).join(" ")) ?? [];
+	const header = (name: string): string | undefined =>
+		byKind
+			.get("#")
+			?.find((line) => line.startsWith(`# branch.${name} `))
+			?.split(" ")[2];
+	const [commit, branch, untracked, unmerged] = [header("oid"), header("head"), pathsOf("?"), pathsOf("u")];
+	return {
+		head: { commit: commit === "(initial)" ? undefined : commit, branch: branch === "(detached)" ? undefined : branch },
+		hasUpstream: header("upstream") !== undefined,
+		changed: [...new Set([...pathsOf("1"), ...unmerged, ...untracked])],
+		untracked,
+		unmerged,
+		ignored: pathsOf("!"),
+	};
+}
+
+/** Much quicker than `readStatus`, since it looks at no file. */
+export async function readHead({ git }: Repository): Promise<Head> {
+	const [commit, ref] = await Promise.all([
+		git(["rev-parse", "--quiet", "--verify", "HEAD"], { mayFindNothing: true }),
+		git(["symbolic-ref", "--quiet", "HEAD"], { mayFindNothing: true }),
+	]);
+	return { commit: commit || undefined, branch: ref.replace("refs/heads/", "") || undefined };
+}
+
+export const operationInProgress = ({ gitDir }: Repository): string | undefined =>
+	Object.entries(OPERATION_FILES).find(([file]) => existsSync(join(gitDir, file)))?.[1];
+
+/** What differs between two commits or trees. Without the second, the first is compared with the index. */
+export async function differences({ gitList }: Repository, from: string, to?: string): Promise<Difference[]> {
+	const fields = await gitList(to ? ["diff-tree", "-r", "-z", from, to] : ["diff-index", "--cached", "-z", from]);
+	return Array.from({ length: fields.length / 2 }, (_, index) => {
+		const [, mode, , hash, kind] = fields[2 * index].split(" ");
+		return { path: fields[2 * index + 1], kind, mode, hash };
+	});
+}
+
+export const pathsOf = (files: Difference[]): string[] => files.map(({ path }) => path);

@@ -1,0 +1,96 @@
+// `git/` is the git side of `--commit`, and knows nothing of Pi or the list. Start here: this file is what is known of
+// one work tree. A task's work is everything since its base (`base.ts`). It either lands as one commit (`land.ts`), or
+// is set aside in one stash (`set-aside.ts`).
+
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { GitError, type Repository } from "./git.ts";
+import type { Head } from "./status.ts";
+
+/** Where the task in hand stands in the history. */
+export interface Position {
+	/** The run's branch. Undefined if it began on a detached HEAD. */
+	branch?: string;
+	/** The commit that the task began on, or that someone other than the model has made the branch's newest since. */
+	base: string;
+	/** The branch's newest commit, and HEAD, as the model or the run last left them. */
+	tip: string;
+	head: Head;
+	/** The commits and branches that have appeared during the model's git commands for this task. */
+	newCommits: string[];
+	newBranches: string[];
+}
+
+/** What has to outlast a run, and a crash. It belongs to the work tree, so it is kept among git's files. */
+export interface TreeRecord {
+	/** The linked file of the last run. */
+	plan?: string;
+	position: Position;
+	/** Set while a commit is being made. */
+	landing?: { subjects: string[]; base: string; title: string; staged: string };
+	/** The model's commits that were folded for a commit which has not come about yet. */
+	foldedTip?: string;
+	/** The stashes that have yet to join `git stash list`. */
+	unlistedStashes: { name: string; title: string }[];
+	/** The nested repositories that tasks left behind when they were set aside, each with its task's subject. */
+	nested: Record<string, string>;
+}
+
+export interface WorkTree extends Repository {
+	/** The linked file, if it is in this work tree. */
+	plan(): string | undefined;
+	/** The name and address that commits are made under. */
+	author: string;
+	record: TreeRecord;
+	/** Every path that has been seen ignored, in this run or an earlier one. */
+	onceIgnored: Set<string>;
+	/** Those that this run has had to keep out of a commit or a stash. */
+	keptOut: Set<string>;
+}
+
+export const ownFile = ({ gitDir }: Repository, name: string): string => join(gitDir, "rpiv-todo", name);
+
+/** Writes one of git's files, or one of ours among them. A crash leaves the old text or the new. */
+export function writeGitFile(path: string, text: string): void {
+	try {
+		mkdirSync(dirname(path), { recursive: true });
+		writeFileSync(`${path}.new`, text);
+		renameSync(`${path}.new`, path);
+	} catch (error) {
+		throw new GitError((error as Error).message);
+	}
+}
+
+export function readOwnJson<T>(repository: Repository, name: string): T | undefined {
+	const path = ownFile(repository, name);
+	try {
+		return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+	} catch (error) {
+		throw new GitError(`${path}: ${(error as Error).message}`);
+	}
+}
+
+export const RECORD_FILE = "record.json";
+
+export function updateRecord(tree: WorkTree, changes: Partial<TreeRecord>): void {
+	tree.record = { ...tree.record, ...changes };
+	writeGitFile(ownFile(tree, RECORD_FILE), JSON.stringify(tree.record));
+}
+
+export const updatePosition = (tree: WorkTree, changes: Partial<Position>): void =>
+	updateRecord(tree, { position: { ...tree.record.position, ...changes } });
+
+/** The position of a task that begins on this commit. */
+export const positionAt = (commit: string, branch: string | undefined): Position => ({
+	branch,
+	base: commit,
+	tip: commit,
+	head: { commit, branch },
+	newCommits: [],
+	newBranches: [],
+});
+
+export const withoutPlan = (tree: WorkTree, paths: string[]): string[] => {
+	const plan = tree.plan();
+	return paths.filter((path) => path !== plan);
+};
