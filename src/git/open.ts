@@ -1,0 +1,58 @@
+import { sameJson } from "../json.ts";
+import type { Repository } from "./git.ts";
+import { readOnceIgnored, rememberIgnored, safeStatus } from "./ignored.ts";
+import { interruptedLanding } from "./land.ts";
+import { listStashes } from "./stashes.ts";
+import { readHead, type Status } from "./status.ts";
+import { positionAt, RECORD_FILE, readOwnJson, type TreeRecord, updateRecord, type WorkTree } from "./work-tree.ts";
+
+export interface OpenedTree {
+	tree: WorkTree;
+	status: Status;
+	/** HEAD is where the last run of this plan left it, so the task that was then in hand goes on from its base. */
+	isHeadAsLeft: boolean;
+	/** The tasks that were being committed when Pi was killed, and their commit if it came about. */
+	interrupted?: { subjects: string[]; hash?: string };
+}
+
+/**
+ * Reads what is known of a work tree, which must be locked. Throws a GitError unless it has a commit and can make more.
+ * The record is not saved until `beginWork`, so that a run which is refused changes nothing of it.
+ */
+export async function openWorkTree(repository: Repository, plan: () => string | undefined): Promise<OpenedTree> {
+	const { git } = repository;
+	const commit = await git(["log", "-1", "--no-show-signature", "--format=%H"]);
+	const [head, author] = await Promise.all([
+		readHead(repository),
+		git(["var", "GIT_AUTHOR_IDENT"]),
+		git(["var", "GIT_COMMITTER_IDENT"]),
+	]);
+	const last = readOwnJson<TreeRecord>(repository, RECORD_FILE);
+	const isSamePlan = last !== undefined && last.plan === plan();
+	const isHeadAsLeft = isSamePlan && sameJson(last.position.head, head);
+	const tree: WorkTree = {
+		...repository,
+		plan,
+		// Git adds the time after the address.
+		author: author.slice(0, author.lastIndexOf(">") + 1),
+		record: {
+			unlistedStashes: [],
+			nested: {},
+			...last,
+			position: isHeadAsLeft ? last.position : positionAt(commit, head.branch),
+		},
+		onceIgnored: readOnceIgnored(repository),
+		keptOut: new Set(),
+	};
+	const interrupted = isSamePlan ? await interruptedLanding(tree, commit) : undefined;
+	return { tree, status: await safeStatus(tree), isHeadAsLeft, interrupted };
+}
+
+export function beginWork({ tree, status }: OpenedTree): void {
+	rememberIgnored(tree, status.ignored);
+	updateRecord(tree, { plan: tree.plan(), landing: undefined });
+}
+
+export async function endWork(tree: WorkTree): Promise<void> {
+	await listStashes(tree);
+}

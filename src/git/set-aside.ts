@@ -1,0 +1,169 @@
+// `reset --hard`, `checkout`, `rebase --abort` and `git stash` would each delete an ignored file that the model has
+// force-added. So the stash is built by hand, and the files change only once it is safe under a ref.
+import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { commitsKeptUnder, followOthers, isAncestor, ownCommitsUpTo, readRefs } from "./base.ts";
+import { GitError, inputOf } from "./git.ts";
+import {
+	ignoredAmong,
+	onceIgnoredAs,
+	pathAndFolders,
+	rememberIgnored,
+	safeStatus,
+	setExcluded,
+	withoutSlash,
+} from "./ignored.ts";
+import { beginTask, resetIndex } from "./land.ts";
+import { type StashOwner, saveStash } from "./stashes.ts";
+import { type Difference, differences, type Head, operationInProgress, pathsOf } from "./status.ts";
+import { ownFile, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
+
+export interface SetAside {
+	/** Undefined if there was no work. */
+	stash?: string;
+	files: string[];
+	hasMovedHead: boolean;
+	/** The task's commits that stay on the branch, since they are not the model's own. */
+	keptCommits: string[];
+	/** What no stash can take: nested repositories, edits in submodules, and files that are still being written. */
+	left: string[];
+}
+
+const MAX_RESTORE_ATTEMPTS = 3;
+
+async function unstage(tree: WorkTree, base: string, paths: string[]): Promise<void> {
+	// An empty list would mean every path.
+	if (paths.length === 0) return;
+	const args = ["--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", base];
+	await tree.git(args, { input: inputOf(paths) });
+}
+
+/** Stages every file but the linked one, the ignored ones and nested repositories. Gives the tree, and those last two. */
+async function stageFiles(tree: WorkTree, base: string, { subject }: StashOwner) {
+	await resetIndex(tree, base);
+	const { ignored, untracked } = await safeStatus(tree);
+	rememberIgnored(tree, ignored);
+	const nested = untracked.filter((path) => path.endsWith("/"));
+	updateRecord(tree, {
+		nested: { ...tree.record.nested, ...Object.fromEntries(nested.map((path) => [path, subject])) },
+	});
+	await setExcluded(tree, nested, true);
+	await tree.git(["add", "--all"]);
+	await unstage(tree, base, [tree.plan() ?? []].flat());
+	return { files: await tree.git(["write-tree"]), ignored, nested };
+}
+
+/** Those of these paths that git ignores, or once did. */
+async function secretsAmong(tree: WorkTree, paths: string[]): Promise<Set<string>> {
+	return new Set([...paths.filter((path) => onceIgnoredAs(tree, path)), ...(await ignoredAmong(tree, paths))]);
+}
+
+/**
+ * The task's changes to files. The model may have left commits on the run's branch and gone on elsewhere, and what that
+ * other place held already is none of its work.
+ */
+async function workOf(tree: WorkTree, head: Head, base: string, files: string): Promise<Difference[]> {
+	const { tip, branch } = tree.record.position;
+	const underHead = await ownCommitsUpTo(tree, head.commit ?? base, branch);
+	const inFiles = await differences(tree, underHead.floor, files);
+	if (underHead.commits.some(({ hash }) => hash === tip)) return inFiles;
+	const onBranch = await differences(tree, (await ownCommitsUpTo(tree, tip, branch)).floor, tip);
+	const secrets = await secretsAmong(tree, pathsOf(onBranch.filter(({ kind }) => kind === "A")));
+	return [...onBranch.filter(({ path }) => path !== tree.plan() && !secrets.has(path)), ...inFiles];
+}
+
+async function treeWith(tree: WorkTree, base: string, changes: Difference[]): Promise<string> {
+	const indexFile = ownFile(tree, "index");
+	const input = inputOf(changes.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}`));
+	await tree.git(["read-tree", base], { indexFile });
+	await tree.git(["update-index", "-z", "--index-info"], { indexFile, input });
+	return tree.git(["write-tree"], { indexFile }).finally(() => rmSync(indexFile));
+}
+
+/** The model's newest commits, for the stash to keep reachable. One that would bring an ignored file along is left out. */
+async function tipsToKeep(tree: WorkTree, head: Head, base: string): Promise<string[]> {
+	const { position, foldedTip } = tree.record;
+	const tips: string[] = [];
+	for (const tip of position.newCommits.filter((hash) => [position.tip, head.commit, foldedTip].includes(hash))) {
+		const args = ["log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A", tip, "--not", base, "--"];
+		if (tip !== base && (await secretsAmong(tree, await tree.gitList(args))).size === 0) tips.push(tip);
+	}
+	return tips;
+}
+
+/** Git deletes whatever is ignored where it has to put a tracked file or folder back, so that is renamed first. */
+function moveOutOfTheWay(tree: WorkTree, protectedPaths: string[], returning: string[]): void {
+	const files = new Set(returning);
+	const filesAndFolders = new Set(returning.flatMap(pathAndFolders));
+	const suffix = `.kept-${Date.now()}`;
+	for (const path of protectedPaths) {
+		const isFileForFolder = !path.endsWith("/") && filesAndFolders.has(`${path}/`);
+		const clash = isFileForFolder
+			? path
+			: pathAndFolders(path)
+					.map(withoutSlash)
+					.find((each) => files.has(each));
+		if (!clash) continue;
+		const moved = clash + suffix + path.slice(clash.length);
+		mkdirSync(dirname(join(tree.root, moved)), { recursive: true });
+		renameSync(join(tree.root, path), join(tree.root, moved));
+		rememberIgnored(tree, [moved]);
+	}
+}
+
+/** Makes the staged files the base's again. One that has changed since it was staged, such as a log, stays as it is. */
+async function restoreFiles(tree: WorkTree, base: string, attempt = 1): Promise<void> {
+	await tree.git(["update-index", "-q", "--refresh"], { mayFindNothing: true });
+	await unstage(tree, base, await tree.gitList(["diff-files", "--name-only", "-z"]));
+	try {
+		await tree.git(["read-tree", "-m", "-u", "--no-recurse-submodules", await tree.git(["write-tree"]), base]);
+	} catch (error) {
+		if (!(error instanceof GitError) || attempt === MAX_RESTORE_ATTEMPTS) throw error;
+		await restoreFiles(tree, base, attempt + 1);
+	}
+}
+
+/** Puts HEAD and the run's branch on the base, with nothing in progress. It touches no file, and no other branch. */
+async function returnHead(tree: WorkTree, base: string): Promise<void> {
+	const { branch } = tree.record.position;
+	if (operationInProgress(tree) === "rebase") {
+		// `git am` keeps its state where one kind of rebase does.
+		await tree.git(["rebase", "--quit"]).catch(() => tree.git(["am", "--quit"]));
+	}
+	await tree.git(
+		branch ? ["symbolic-ref", "HEAD", `refs/heads/${branch}`] : ["update-ref", "--no-deref", "HEAD", base],
+	);
+	await tree.git(["reset", "--quiet", base]);
+	if (operationInProgress(tree)) await tree.git(["cherry-pick", "--quit"]);
+}
+
+/** Puts all the work since the base into one stash, and makes HEAD, the index and the files the base's. */
+export async function setAside(tree: WorkTree, owner: StashOwner): Promise<SetAside> {
+	const refs = await readRefs(tree);
+	followOthers(tree, refs);
+	const { head } = refs;
+	const { base: taskStart, tip, branch, newCommits } = tree.record.position;
+	const base = (await isAncestor(tree, taskStart, tip)) ? (await ownCommitsUpTo(tree, tip, branch)).floor : taskStart;
+
+	const { files, ignored, nested } = await stageFiles(tree, base, owner);
+	const work = await treeWith(tree, base, await workOf(tree, head, base, files));
+	const changed = pathsOf(await differences(tree, base, work));
+	const stash =
+		changed.length > 0
+			? await saveStash(tree, owner, { base, work, tips: await tipsToKeep(tree, head, base) })
+			: undefined;
+
+	const deleted = (await differences(tree, base, files)).filter(({ kind }) => kind === "D");
+	moveOutOfTheWay(tree, [...ignored, ...nested], pathsOf(deleted));
+	await restoreFiles(tree, base);
+	await returnHead(tree, base);
+	const after = await safeStatus(tree);
+	await beginTask(tree, after);
+	return {
+		stash,
+		files: changed,
+		hasMovedHead: head.commit !== base || head.branch !== branch,
+		keptCommits: await commitsKeptUnder(tree, base, newCommits),
+		left: [...nested, ...withoutPlan(tree, after.changed)],
+	};
+}
