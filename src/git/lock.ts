@@ -1,0 +1,50 @@
+// One `--commit` run for each work tree. Each run leaves a file named after its process, and then looks for the others'.
+// So two that start together cannot both miss each other, and the file of a killed run can simply be passed over.
+import { randomUUID } from "node:crypto";
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { uptime } from "node:os";
+import { dirname, join } from "node:path";
+import type { Repository } from "./git.ts";
+import { ownFile, writeGitFile } from "./work-tree.ts";
+
+const LOCK_NAME = /^lock-(\d+)-[\w-]+$/;
+
+/** This process's locks, each with a test of whether its session still lives. Sessions may not share modules. */
+function locksOfThisProcess(): Map<string, () => boolean> {
+	const globals = globalThis as Record<symbol, Map<string, () => boolean> | undefined>;
+	const key = Symbol.for("rpiv-todo-lean.locks");
+	globals[key] ??= new Map();
+	return globals[key];
+}
+
+function isHeld(path: string, processId: number): boolean {
+	if (processId === process.pid) return locksOfThisProcess().get(path)?.() ?? false;
+	try {
+		// After a restart of the machine, the id may be another program's.
+		return statSync(path).mtimeMs > Date.now() - uptime() * 1000 && process.kill(processId, 0);
+	} catch (error) {
+		return (error as NodeJS.ErrnoException).code === "EPERM";
+	}
+}
+
+/** Returns the function that unlocks the work tree, or else the id of the process that has locked it. */
+export function lockWorkTree(repository: Repository, isAlive: () => boolean): (() => void) | number {
+	const ownLock = ownFile(repository, `lock-${process.pid}-${randomUUID()}`);
+	function remove(path: string): void {
+		locksOfThisProcess().delete(path);
+		rmSync(path, { force: true });
+	}
+
+	writeGitFile(ownLock, "");
+	locksOfThisProcess().set(ownLock, isAlive);
+	for (const name of readdirSync(dirname(ownLock))) {
+		const [path, processId] = [join(dirname(ownLock), name), Number(LOCK_NAME.exec(name)?.[1])];
+		if (!processId || path === ownLock) continue;
+		if (isHeld(path, processId)) {
+			remove(ownLock);
+			return processId;
+		}
+		remove(path);
+	}
+	return () => remove(ownLock);
+}

@@ -1,0 +1,29 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { source } from "../support/source.ts";
+import { workTree } from "../support/work-tree.ts";
+
+const { openRepository } = await source("git/git.ts");
+const { lockWorkTree } = await source("git/lock.ts");
+
+const isAlive = () => true;
+
+test("a work tree has one lock until that is given up or its session is gone, and another worktree is free", async (t) => {
+	const { tree, cwd } = await workTree(t, "git worktree add -q ../second");
+	const unlock = lockWorkTree(tree, isAlive);
+	assert.equal(lockWorkTree(tree, isAlive), process.pid);
+	assert.equal(typeof lockWorkTree(await openRepository(join(cwd, "../second")), isAlive), "function");
+	unlock();
+	assert.equal(typeof lockWorkTree(tree, () => false), "function");
+	assert.equal(typeof lockWorkTree(tree, isAlive), "function");
+});
+
+test("another process's lock holds only while that process lives, and not after a restart of the machine", async (t) => {
+	const { tree, sh } = await workTree(t);
+	sh(`cd .git/rpiv-todo; touch lock-${spawnSync("true").pid}-a lock-${process.ppid}-b`);
+	assert.equal(lockWorkTree(tree, isAlive), process.ppid);
+	sh(`touch -t 200001010000 .git/rpiv-todo/lock-${process.ppid}-b`);
+	assert.equal(typeof lockWorkTree(tree, isAlive), "function");
+});
