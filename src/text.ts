@@ -22,3 +22,6 @@ export function nameFirst<T>(items: T[], max: number, nameOf: (item: T) => strin
 	const rest = items.length > max ? [`+${items.length - max}`] : [];
 	return [...items.slice(0, max).map((item) => nameOf(item)), ...rest].join(", ");
 }
+
+/** Text as one word of a POSIX shell's command. */
+export const shellQuote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;

@@ -11,6 +11,6 @@ test("a bad night finishes the ten tasks that can be finished, each in a commit 
 	assert.deepEqual([code, project.log()], [2, finishable]);
 	assert.deepEqual(project.read().match(/(?<=\[x\] ).*/g), finishable);
 	assert.ok(project.requests.length < 50, `${project.requests.length} requests`);
-	assert.equal(project.git("show", "stash^3:src/step-3.js"), "SYNTAX ERROR");
+	assert.equal(project.git("show", "stash:src/step-3.js"), "SYNTAX ERROR");
 	assert.match(stderr, /\n#3 Step 3: waiting \(.*git stash todo-3-\w+\)\n {2}│ src\/step-3.js:SYNTAX ERROR\n/);
 });

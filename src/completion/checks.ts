@@ -1,16 +1,31 @@
 import type { CallContext } from "../store/active-run.ts";
 import { type CommandResult, runInBash } from "./bash.ts";
+import type { Commits, Look } from "./commits.ts";
 
-/** Runs checks, and remembers which have passed on the files as they are now. */
+/** Under `--commit`, `look` is the files as the check left them. */
+export type CheckResult = CommandResult & { look?: Look };
+
+/**
+ * Runs checks, and remembers which have passed on which files. Under `--commit` a pass belongs to the files' content.
+ * Otherwise it holds until a tool that can write is called.
+ */
 export interface Checks {
-	run(command: string, callContext: CallContext): Promise<CommandResult>;
-	/** The checks that have passed since a tool that can write last ran. */
-	passed(): ReadonlySet<string>;
-	forgetPasses(): void;
+	run(command: string, callContext: CallContext): Promise<CheckResult>;
+	/** `look` is given under `--commit`. */
+	passedOn(look: Look | undefined): Set<string>;
+	/** Lets the passes on one content count for another. */
+	carryPasses(fromContentId: string, toContentId: string): void;
+	hasEverPassed(command: string): boolean;
+	/** For the start and the end of anything that can write. */
+	onWrite(): void;
+	/** A new run trusts no earlier pass. */
+	clear(): void;
 }
 
-export function createChecks(): Checks {
-	let passed = new Set<string>();
+export function createChecks(commits: () => Commits | undefined): Checks {
+	const passesByFiles = new Map<string | number, Set<string>>();
+	const everPassed = new Set<string>();
+	let writes = 0;
 	let bashLacksExitCode = false;
 
 	/**
@@ -29,19 +44,33 @@ export function createChecks(): Checks {
 		return { status: "failed", output: `${result.output}\nThe command was not seen to finish with success.` };
 	}
 
+	function passedOn(look: Look | undefined): Set<string> {
+		const files = look?.contentId ?? writes;
+		const passed = passesByFiles.get(files) ?? new Set();
+		passesByFiles.set(files, passed);
+		return passed;
+	}
+
 	return {
 		async run(command, callContext) {
-			// If another tool runs meanwhile, `forgetPasses` replaces the set. This pass then goes into the old set, and
-			// rightly does not count.
-			const passedAtStart = passed;
-			passedAtStart.delete(command);
+			const writesBefore = writes;
 			const result = await runToItsEnd(command, callContext);
-			if (result.status === "passed") passedAtStart.add(command);
-			return result;
+			const look = await commits()?.look();
+			if (result.status === "passed") everPassed.add(command);
+			// If another tool ran meanwhile, the check may not have seen its work.
+			if (result.status === "passed" && writes === writesBefore) passedOn(look).add(command);
+			else passedOn(look).delete(command);
+			return { ...result, look };
 		},
-		passed: () => passed,
-		forgetPasses() {
-			passed = new Set();
+		passedOn,
+		carryPasses: (from, to) => void passesByFiles.set(to, new Set(passesByFiles.get(from))),
+		hasEverPassed: (command) => everPassed.has(command),
+		onWrite() {
+			writes++;
+		},
+		clear() {
+			passesByFiles.clear();
+			everPassed.clear();
 		},
 	};
 }

@@ -1,88 +1,83 @@
-// Under `--commit`, makes one git commit for each call that completes tasks. `set-aside.ts` puts away the edits of a
-// task that has to wait.
+// `--commit` for one stretch of the model's work: it ties the work tree (`git/`) to the session's tasks.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { GitError, type Repository } from "../git/repository.ts";
-import { idsOf } from "../list/tasks.ts";
+import { followModel, followOthers, type Refs, readRefs } from "../git/base.ts";
+import { contentId } from "../git/content.ts";
+import { causeIn, GitError, waitForIndex } from "../git/git.ts";
+import { safeStatus } from "../git/ignored.ts";
+import { type Landed, land, remainsOf } from "../git/land.ts";
+import { endWork } from "../git/open.ts";
+import type { Status } from "../git/status.ts";
+import { type WorkTree, withoutPlan } from "../git/work-tree.ts";
+import { formatIds, idsOf } from "../list/tasks.ts";
 import type { CallContext } from "../store/active-run.ts";
-import { truncate } from "../text.ts";
+import { shellQuote } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { runInBash } from "./bash.ts";
+import { type CommandResult, runInBash } from "./bash.ts";
+import {
+	explainObstacle,
+	HOOK_ADVICE,
+	keptOutLine,
+	messageFor,
+	REMAINS_MESSAGE,
+	shortHash,
+	subjectLine,
+} from "./commit-text.ts";
 import type { Failure } from "./failures.ts";
-import { abandonedBy, stashAbandonedWork } from "./set-aside.ts";
+import { createSetAsides, type SetAsides } from "./set-aside.ts";
 import type { Completion } from "./state.ts";
 
-const TITLE_LENGTH = 200;
-const REMAINS_MESSAGE = "Commit what remained after the last task";
-const ADVICE = "You may also commit by yourself, for example with a message that the hook accepts";
-
-/** What became of a finished task's work. */
-export interface CommittedWork {
-	/** Undefined if there was nothing to commit. */
-	hash?: string;
-	/** Since the task began, in the model's own commits too, and not counting the linked file. */
-	filesChanged: number;
+/** The files at one moment. */
+export interface Look {
+	status: Status;
+	/** Equal for equal content, the linked file aside. */
+	contentId: string;
 }
 
+/** If git fails, none of these throws: it sets the completion's `halt`. */
 export interface Commits {
-	repository: Repository;
-	byTask: ReadonlyMap<number, CommittedWork>;
-	/** These two commit all changed files. They return a failure if a hook refused the commit. */
-	commitTasks(tasks: Task[], callContext: CallContext): Promise<Failure | undefined>;
-	commitRemains(callContext: CallContext): Promise<Failure | undefined>;
-	/** What is committed so far is no work of the task that comes next. */
-	beginTask(): Promise<void>;
-	/** Deals with the edits of the tasks that were abandoned since it was last called. Returns what to tell the model. */
-	setAsideIfDue(ctx: ExtensionContext, callContext?: CallContext): Promise<string[]>;
-	uncommittedFiles(): Promise<string[] | undefined>;
-	close(): void;
+	tree: WorkTree;
+	setAsides: SetAsides;
+	/** The run's first message says this of them. */
+	rules: string;
+	/** The branch that the run began on. */
+	firstBranch?: string;
+	landedByTask: ReadonlyMap<number, Landed>;
+	look(): Promise<Look | undefined>;
+	remains(look: Look): Promise<{ files: string[]; hasLooseEnds: boolean } | undefined>;
+	/** Makes the commit of these tasks or, with none, the closing commit. `look` is given if it has only just been taken. */
+	land(tasks: Task[], callContext: CallContext, look?: Look): Promise<Failure | undefined>;
+	/** Whether anything but the linked file differs from the base. */
+	hasWork(): Promise<boolean | undefined>;
+	hasClosingCommit(): boolean;
+	/** For the start of one of the model's git commands. Returns what to call at its end. */
+	onGitCommand(): Promise<() => Promise<void>>;
+	/** What the model has yet to be told. */
+	takeRemarks(): string[];
+	close(ctx: ExtensionContext): Promise<void>;
 }
 
-const shellQuote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
-
-function messageFor(tasks: Task[]): string {
-	const subjects = tasks.map(({ subject }) => sanitizeTerminalText(subject).trim());
-	const title = truncate(subjects.join("; "), TITLE_LENGTH);
-	return title === subjects[0] ? title : `${title}\n\n${subjects.map((subject) => `- ${subject}`).join("\n")}`;
+/** Goes through Pi's `bash`, since hooks run the repository's code. An abort is a result too, as a commit may exist. */
+function runGitCommit(message: string, callContext: CallContext): Promise<CommandResult> {
+	const command = `git commit --quiet --cleanup=whitespace --message ${shellQuote(message)}`;
+	return waitForIndex(
+		() => runInBash(command, callContext),
+		(result) => (isGitsOwnFailure(result) ? result.output : ""),
+	).catch((error: Error) => ({ status: "notRun", output: error.message }));
 }
 
-export function createCommits(completion: Completion, repository: Repository, firstHead: string): Commits {
-	const { store, checks } = completion;
-	const abandoned: number[] = [];
-	const byTask = new Map<number, CommittedWork>();
-	/** The commit that the current task began on. */
-	let taskStart = firstHead;
+/** Git exits with 1 whatever a hook that refuses exits with. */
+const isGitsOwnFailure = ({ exitCode, output }: CommandResult): boolean =>
+	exitCode === undefined ? /^fatal: /m.test(output) : exitCode > 1;
 
-	/** Goes through Pi's `bash`, since hooks run the repository's code. */
-	async function commitAll(message: string, ids: number[], callContext: CallContext): Promise<Failure | undefined> {
-		const [head, staged] = [await repository.hashOf("HEAD"), await repository.stageAll()];
-		if (staged === (await repository.hashOf("HEAD^{tree}"))) return undefined;
-		let command = `git commit --quiet --message ${shellQuote(message)}`;
-		// A hook may have refused our message before, and the model has then made a commit with one that it accepts.
-		if (head !== taskStart) command += " || git commit --quiet --reuse-message HEAD --reset-author";
-		const { status, output } = await runInBash(command, callContext);
-		// Not judged by the exit code, which some replacements of `bash` do not give.
-		const isCommitted = (await repository.hashOf("HEAD")) !== head;
-		const isAsStaged = staged === (await repository.hashOf("HEAD^{tree}"));
-		if (!isAsStaged || (await repository.uncommittedFiles()).length > 0) checks.forgetPasses();
-		if (isCommitted) return undefined;
-		await repository.unstageAll();
-		const failure = { command: "git commit", output, ids };
-		return status === "notRun" ? { ...failure, status } : { ...failure, status: "failed", advice: ADVICE };
-	}
-
-	async function commitTasks(tasks: Task[], callContext: CallContext): Promise<Failure | undefined> {
-		const failure = await commitAll(messageFor(tasks), idsOf(tasks), callContext);
-		if (failure) return failure;
-		const head = await repository.hashOf("HEAD");
-		const linkedFile = repository.pathOf(store.journal.list.link);
-		const files = (await repository.filesCommittedSince(taskStart)).filter((file) => file !== linkedFile);
-		const work = { hash: head === taskStart ? undefined : head.slice(0, 7), filesChanged: files.length };
-		for (const { id } of tasks) byTask.set(id, work);
-		taskStart = head;
-		return undefined;
-	}
+export function createCommits(completion: Completion, tree: WorkTree, rules: string, unlock: () => void): Commits {
+	const { base: firstBase, branch: firstBranch } = tree.record.position;
+	const landedByTask = new Map<number, Landed>();
+	const remarks: string[] = [];
+	const toldKeptOut = new Set<string>();
+	let runningGitCommands = 0;
+	let hasClosingCommit = false;
 
 	/** Git may fail for reasons that no task can mend, such as a stale lock file. The run then ends, and says why. */
 	function haltOnGitError(error: unknown): undefined {
@@ -90,35 +85,95 @@ export function createCommits(completion: Completion, repository: Repository, fi
 		completion.halt = { why: "gitFailed", cause: error.message };
 	}
 
-	const commits: Commits = {
-		repository,
-		byTask,
-		async commitTasks(tasks, callContext) {
-			const failure = await commitTasks(tasks, callContext).catch(haltOnGitError);
-			if (completion.halt?.why !== "gitFailed") return failure;
-			return {
-				status: "notRun",
-				command: "git commit",
-				output: sanitizeTerminalText(completion.halt.cause),
-				ids: idsOf(tasks),
+	async function look(): Promise<Look> {
+		const status = await safeStatus(tree);
+		return { status, contentId: await contentId(tree, firstBase, status.head.commit ?? firstBase, status.changed) };
+	}
+
+	async function hasWork(): Promise<boolean> {
+		return withoutPlan(tree, (await remainsOf(tree, await safeStatus(tree))).files).length > 0;
+	}
+
+	async function recordLanded(tasks: Task[], landed: Landed, before: Look | undefined): Promise<void> {
+		// Committing changes no content, unless a hook does. Then the files have another id than the one given here.
+		if (before) completion.checks.carryPasses(before.contentId, await contentId(tree, firstBase, landed.staged, []));
+		for (const { id } of tasks) landedByTask.set(id, landed);
+		if (!landed.hash) return;
+		hasClosingCommit ||= tasks.length === 0;
+		remarks.push(`${formatIds(idsOf(tasks)) || "What remained"} is in commit ${shortHash(landed.hash)}`);
+	}
+
+	async function landOrFail(
+		tasks: Task[],
+		callContext: CallContext,
+		before?: Look,
+	): Promise<CommandResult & { advice?: string }> {
+		let result: CommandResult = { status: "passed", output: "" };
+		const outcome = await land(tree, {
+			subjects: tasks.map(subjectLine),
+			message: tasks.length > 0 ? messageFor(tasks) : REMAINS_MESSAGE,
+			status: before?.status,
+			async commit(message) {
+				result = await runGitCommit(message, callContext);
+				return { isRefused: result.status !== "notRun" && !isGitsOwnFailure(result) };
+			},
+		});
+		if (outcome && "kind" in outcome) return { status: "failed", ...explainObstacle(outcome) };
+		if (outcome) {
+			await recordLanded(tasks, outcome, before);
+			return { status: "passed", output: "" };
+		}
+		callContext.signal?.throwIfAborted();
+		if (isGitsOwnFailure(result)) throw new GitError(causeIn(result.output));
+		return result.status === "notRun" ? result : { status: "failed", output: result.output, advice: HOOK_ADVICE };
+	}
+
+	async function readRefsFirst(): Promise<Refs> {
+		const refs = await readRefs(tree);
+		// While another of the model's commands runs, a new commit may be that one's.
+		if (runningGitCommands === 1) followOthers(tree, refs);
+		return refs;
+	}
+
+	const setAsides = createSetAsides(completion, tree, haltOnGitError);
+	return {
+		tree,
+		setAsides,
+		rules,
+		firstBranch,
+		landedByTask,
+		look: () => look().catch(haltOnGitError),
+		remains: ({ status }) => remainsOf(tree, status).catch(haltOnGitError),
+		async land(tasks, callContext, before) {
+			const result = await landOrFail(tasks, callContext, before).catch((error: Error): CommandResult => {
+				haltOnGitError(error);
+				return { status: "notRun", output: sanitizeTerminalText(error.message) };
+			});
+			return result.status === "passed" ? undefined : { ...result, command: "git commit", ids: idsOf(tasks) };
+		},
+		hasWork: () => hasWork().catch(haltOnGitError),
+		hasClosingCommit: () => hasClosingCommit,
+		async onGitCommand() {
+			runningGitCommands++;
+			const before = await readRefsFirst().catch(haltOnGitError);
+			return async () => {
+				if (before) await followModel(tree, before).catch(haltOnGitError);
+				runningGitCommands--;
 			};
 		},
-		commitRemains: (callContext) => commitAll(REMAINS_MESSAGE, [], callContext).catch(haltOnGitError),
-		async beginTask() {
-			taskStart = await repository.hashOf("HEAD");
+		takeRemarks() {
+			const keptOut = [...tree.keptOut.difference(toldKeptOut)];
+			for (const path of keptOut) toldKeptOut.add(path);
+			return [...remarks.splice(0), ...(keptOut.length > 0 ? [keptOutLine(keptOut)] : [])];
 		},
-		async setAsideIfDue(ctx, callContext) {
-			if (abandoned.length === 0) return [];
-			await callContext?.otherToolsEnded();
-			// If a script has left another tool running, this waits for the end of the turn.
-			if (callContext && completion.writingCallIds.size > 0) return [];
-			return (
-				(await stashAbandonedWork(completion, commits, abandoned.splice(0), ctx, callContext).catch(haltOnGitError)) ??
-				[]
-			);
+		async close(ctx) {
+			try {
+				await setAsides.ifDue(ctx);
+				await endWork(tree).catch(haltOnGitError);
+			} finally {
+				setAsides.stop();
+				unlock();
+			}
 		},
-		uncommittedFiles: () => repository.uncommittedFiles().catch(haltOnGitError),
-		close: store.subscribe((change) => abandoned.push(...abandonedBy(change, completion))),
 	};
-	return commits;
 }

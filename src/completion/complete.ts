@@ -2,18 +2,18 @@
 // here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { revertTasks } from "../list/operations.ts";
 import { refuse } from "../list/refusal.ts";
-import { formatIds } from "../list/tasks.ts";
+import { changedIds, formatIds, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import type { CallContext, Remarks } from "../store/active-run.ts";
 import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { park } from "../store/park.ts";
-import { type Saved, saveChange } from "../store/save-change.ts";
+import { type Saved, saveChange, withEditInFile } from "../store/save-change.ts";
 import { checksGuarding, groupByCheck } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
 import { quoteCommand } from "./bash.ts";
+import type { Commits, Look } from "./commits.ts";
 import type { Failure } from "./failures.ts";
 import { type Completion, recordResult } from "./state.ts";
 
@@ -25,6 +25,12 @@ export interface CompletingEdit extends Edit {
 	completed: Task[];
 	/** The commands that passed, each with the tasks that needed it. */
 	passedChecks?: Map<string, number[]>;
+}
+
+/** An edit that cannot be saved yet. Without a `dueCheck`, it only lacks its commit. */
+interface Pending {
+	edit: CompletingEdit;
+	dueCheck?: [command: string, ids: number[]];
 }
 
 /** Why an edit was not saved. `parked` are the tasks that have now failed too often, and wait. */
@@ -48,12 +54,27 @@ async function countFailure(
 	return { failure, parked };
 }
 
+const refuseEdit = (advice: string): never => refuse({ code: "unreadable", advice });
+
+/** A commit takes all the work in the tree, so none of it may belong to a task that has been given up. */
+async function refuseMixedWork(commits: Commits, edit: CompletingEdit, callContext: CallContext): Promise<void> {
+	const completed = formatIds(idsOf(edit.completed));
+	const setAside = await commits.setAsides.ifDue(callContext.ctx, callContext);
+	if (setAside.length > 0)
+		refuseEdit([`${completed} is not completed, since the work so far was another task's`, ...setAside].join("\n"));
+	const givenUp = commits.setAsides.givenUpBy(changedIds(edit.before, edit.list), edit.before, edit.list);
+	if (givenUp.length > 0 && (await commits.hasWork()))
+		refuseEdit(
+			`${completed} would be committed with the work on ${formatIds(idsOf(givenUp))}; give each a call of its own, right after its edits`,
+		);
+}
+
 /**
- * Saves an edit that may complete tasks, once their checks have passed, and commits their work. `callContext` is given
- * for the model's edit, and not for another extension's.
+ * Saves an edit that may complete tasks: check, tick, commit, save. `callContext` is given for the model's edit, and
+ * not for another extension's.
  *
- * A check can be slow, so it runs outside the store's queue, where it does not block the person. `makeEdit` is called
- * again after each, since the list may have changed.
+ * Checks and hooks can be slow, so they run outside the store's queue, where they do not block the person. `makeEdit`
+ * is called again after each, since the list may have changed.
  */
 export async function saveCompleting<T extends CompletingEdit>(
 	completion: Completion,
@@ -62,49 +83,55 @@ export async function saveCompleting<T extends CompletingEdit>(
 	makeEdit: (journal: Journal) => Promise<T>,
 	callContext?: CallContext,
 ): Promise<Saved<T> | RefusedCompletion> {
-	const { store, checks, failureCounts } = completion;
-	const passed = new Set<string>();
-	// Saving a task as completed resets its count of failures, so the counts are copied first.
-	const countsBefore = new Map(failureCounts);
+	const { store, checks } = completion;
+	const commits = callContext && completion.commits;
+	const passed = new Map<string, number[]>();
+	let look: Look | undefined;
 
-	async function editIfChecked(journal: Journal): Promise<T & { dueCheck?: [command: string, ids: number[]] }> {
-		callContext?.signal?.throwIfAborted();
+	async function checkedEdit(journal: Journal): Promise<T> {
 		const edit = await makeEdit(journal);
+		return { ...edit, passedChecks: passed, checked: [...new Set([...passed.values()].flat())] };
+	}
+
+	/** Leaves the list as it is if the edit still needs a check or its commit, and says so in `pending`. */
+	async function editIfReady(journal: Journal): Promise<T & { pending?: Pending }> {
+		callContext?.signal?.throwIfAborted();
+		const edit = await checkedEdit(journal);
 		const needed = groupByCheck(edit.completed, (task) => checksGuarding(task, journal.terms));
 		const dueCheck = [...needed].find(([command]) => !passed.has(command));
-		if (dueCheck) return { ...edit, list: journal.list, dueCheck };
-		return { ...edit, passedChecks: needed, checked: [...new Set([...needed.values()].flat())] };
+		const needsCommit = commits && edit.completed.length > 0;
+		return dueCheck || needsCommit ? { ...edit, list: journal.list, pending: { edit, dueCheck } } : edit;
 	}
 
-	let edit = await saveChange(store, ctx, by, editIfChecked);
-	while (edit.dueCheck) {
-		const [command, ids] = edit.dueCheck;
-		if (!callContext)
-			refuse({
-				code: "unreadable",
-				advice: `${formatIds(ids)} has a check, so only the model or the user can complete it`,
-			});
-		await callContext.otherToolsEnded();
-		const result = { ...(await checks.run(command, callContext)), command, ids };
-		recordResult(completion, result);
-		if (result.status !== "passed") return countFailure(completion, result, callContext);
-		passed.add(command);
-		edit = await saveChange(store, ctx, by, editIfChecked);
-	}
-
-	if (!completion.commits || !callContext || edit.completed.length === 0) return edit;
+	let attempt = await saveChange(store, ctx, by, editIfReady);
+	if (!attempt.pending) return attempt;
+	if (!callContext)
+		return refuseEdit(
+			`${formatIds(attempt.pending.dueCheck?.[1] ?? [])} has a check, so only the model or the user can complete it`,
+		);
 	await callContext.otherToolsEnded();
-	const failure = await completion.commits.commitTasks(edit.completed, callContext);
-	if (!failure) return edit;
-	recordResult(completion, failure);
-	await saveChange(store, ctx, "run", ({ list }) => ({
-		op: "reopen",
-		call: { action: "update" },
-		callId: callContext.callId,
-		list: revertTasks(list, edit.before, edit.list),
-	}));
-	for (const id of failure.ids) failureCounts.set(id, countsBefore.get(id) ?? 0);
-	return countFailure(completion, failure, callContext);
+	if (commits) await refuseMixedWork(commits, attempt.pending.edit, callContext);
+
+	while (attempt.pending?.dueCheck) {
+		const [command, ids] = attempt.pending.dueCheck;
+		const { look: afterCheck, ...result } = await checks.run(command, callContext);
+		recordResult(completion, { ...result, command, ids });
+		if (result.status !== "passed") return countFailure(completion, { ...result, command, ids }, callContext);
+		passed.set(command, ids);
+		look = afterCheck;
+		attempt = await saveChange(store, ctx, by, editIfReady);
+	}
+	if (!attempt.pending || !commits) return attempt;
+
+	// The tick has to be in the commit, but the list says "completed" only once that commit exists.
+	const { completed } = attempt;
+	const outcome = await withEditInFile(store, ctx, checkedEdit, async () => {
+		const failure = await commits.land(completed, callContext, look);
+		return failure ? { failure } : saveChange(store, ctx, by, checkedEdit);
+	});
+	if (!("failure" in outcome)) return outcome;
+	recordResult(completion, outcome.failure);
+	return countFailure(completion, outcome.failure, callContext);
 }
 
 /** Follows every call of the model, also one that was refused. It sets work aside, and closes a run, if that is due. */
@@ -113,9 +140,10 @@ export async function afterCall(
 	callContext: CallContext,
 	hasCompletedTasks: boolean,
 ): Promise<Remarks> {
-	const setAside = (await commits?.setAsideIfDue(callContext.ctx, callContext)) ?? [];
+	const landed = commits?.takeRemarks() ?? [];
+	const setAside = (await commits?.setAsides.ifDue(callContext.ctx, callContext)) ?? [];
 	const closing = (await store.run?.closeIfDue(callContext, hasCompletedTasks)) ?? { lines: [] };
-	const lines = [...setAside, ...closing.lines];
+	const lines = [...landed, ...setAside, ...closing.lines, ...(commits?.takeRemarks() ?? [])];
 	if (setAside.length > 0 || closing.hasClosingCheckFailed) callContext.tellIfScripted(lines.join("\n"));
 	return { ...closing, lines };
 }

@@ -1,119 +1,136 @@
-// `--commit`: when the task being worked on has to wait, its edits go into a stash, so that they cannot fail the tasks
-// after it.
-import { randomBytes } from "node:crypto";
+// Under `--commit`, when the task in hand ends without being completed, its work goes into a stash, so that it cannot
+// fail the tasks after it or end up in their commits.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { nameFiles } from "../git/repository.ts";
+import { type SetAside, setAside } from "../git/set-aside.ts";
+import { unstash } from "../git/stashes.ts";
+import type { WorkTree } from "../git/work-tree.ts";
 import { applyCall } from "../list/apply.ts";
 import type { Call, TaskFields } from "../list/call.ts";
 import { LIMITS } from "../list/limits.ts";
 import { isWaiting, reasonOf } from "../list/marks.ts";
-import { allTasks, currentTask, findTasks, formatIds, idsOf, isActive } from "../list/tasks.ts";
+import { currentTask, findTask, findTasks, formatIds, idsOf, isActive, isWorkable } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import { type CallContext, offeredList } from "../store/active-run.ts";
-import { type Change, madeToWait } from "../store/changes.ts";
 import { saveChange } from "../store/save-change.ts";
 import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
-import type { Commits } from "./commits.ts";
+import { setAsideLines, subjectLine } from "./commit-text.ts";
 import type { Completion } from "./state.ts";
 
 /** Leaves room for the stash's name within the limit on a reason. */
 const KEPT_REASON_LENGTH = LIMITS.reason - 100;
+const CHECKS_OWN_FILES = { id: 0, subject: "files that the check wrote" };
 
-/** The tasks that a change has made wait, if the tree's uncommitted edits are likely to be theirs. */
-export function abandonedBy(change: Change, { store, failures }: Completion): number[] {
-	const wasInHand = (task: Task): boolean =>
-		isActive(task) ||
-		failures.lastOf(task.id) !== undefined ||
-		currentTask(offeredList(change.before, store.run))?.id === task.id;
-	return idsOf(madeToWait(change).filter(wasInHand));
+export interface SetAsides {
+	/** Those of these tasks that an edit from `before` to `after` gives up while the tree's work is likely to be theirs. */
+	givenUpBy(ids: number[], before: List, after: List): Task[];
+	/** An optional task is being left open. */
+	onSkipped(task: Task): void;
+	/** Sets aside the work of the tasks that were given up since it was last called. Returns what to tell the model. */
+	ifDue(ctx: ExtensionContext, callContext?: CallContext): Promise<string[]>;
+	/** What has been set aside, for the report. */
+	done: (SetAside & { task: Task })[];
+	stop(): void;
 }
 
-async function updateTasks(
-	{ store }: Completion,
-	ctx: ExtensionContext,
-	tasks: TaskFields[],
-	callId?: string,
-): Promise<void> {
-	await saveChange(store, ctx, "run", async ({ list }) => {
-		// The person may have answered meanwhile.
-		const waiting = new Set(idsOf(allTasks(list).filter(isWaiting)));
-		const call: Call = { action: "update", tasks: tasks.filter(({ id = 0 }) => waiting.has(id)) };
-		return { op: "update", call, callId, list: (await applyCall(list, call)).list };
-	});
-}
-
-/**
- * Stashes the tree's edits, and names the stash in the tasks' labels. Returns what to tell the model, if there were
- * any.
- */
-async function stashEdits(
+export function createSetAsides(
 	completion: Completion,
-	{ repository }: Commits,
-	tasks: Task[],
-	ctx: ExtensionContext,
-	callId?: string,
-): Promise<string | undefined> {
-	const name = `todo-${tasks[0].id}-${randomBytes(3).toString("hex")}`;
-	const message = `${name}: ${truncate(sanitizeTerminalText(tasks[0].subject), 80)}`;
-	const files = await repository.stash(message, repository.pathOf(completion.store.journal.list.link));
-	if (files.length === 0) return undefined;
-	completion.checks.forgetPasses();
-	const labelled = tasks.map((task) => ({
-		id: task.id,
-		reason: [truncate(reasonOf(task) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${name}`]
-			.filter(Boolean)
-			.join("; "),
-	}));
-	await updateTasks(completion, ctx, labelled, callId);
-	return `The uncommitted edits went into git stash ${name} with ${formatIds(idsOf(tasks))}, so go on from the last commit. They were: ${nameFiles(files)}`;
-}
+	tree: WorkTree,
+	haltOnGitError: (error: unknown) => undefined,
+): SetAsides {
+	const { store, checks, failures } = completion;
+	const due = new Map<number, Task>();
+	const done: SetAsides["done"] = [];
 
-/** The `--check` whose failures made one of these tasks wait, if it also fails now that their edits are gone. */
-async function checkThatFailsAnyway(
-	completion: Completion,
-	tasks: Task[],
-	callContext: CallContext,
-): Promise<string | undefined> {
-	const command = tasks.map(({ id }) => completion.failures.runCheckThatParked(id)).find(Boolean);
-	if (!command) return undefined;
-	const { status } = await completion.checks.run(command, callContext);
-	return status === "failed" && !completion.store.run?.isOutOfTime() ? command : undefined;
-}
+	function givenUpBy(ids: number[], before: List, after: List, terms = store.journal.terms): Task[] {
+		const now = findTasks(after, ids);
+		function isGivenUp({ id }: Task): boolean {
+			const task = now.get(id);
+			// A step that the model made up and then dropped is only part of the work on an owed task.
+			return task && task.status !== "deleted" ? isWaiting(task) : terms?.owed.has(id) === true;
+		}
+		const wasInHand = (task: Task): boolean =>
+			isActive(task) ||
+			failures.lastOf(task.id) !== undefined ||
+			currentTask(offeredList(before, store.run))?.id === task.id;
+		return [...findTasks(before, ids).values()].filter(
+			(task) => isWorkable(task) && isGivenUp(task) && wasInHand(task),
+		);
+	}
 
-async function putEditsBack({ store }: Completion, { repository }: Commits): Promise<void> {
-	// What the check has just written could be in the way, and we discard nothing.
-	const inTheWay = await repository.stash(
-		"todo: files that the check wrote",
-		repository.pathOf(store.journal.list.link),
-	);
-	await repository.popStash(inTheWay.length > 0 ? 1 : 0);
-}
+	/** Updates those of these tasks that still wait: the person may have answered meanwhile. */
+	async function updateWaiting(
+		tasks: Task[],
+		fieldsFor: (task: Task) => TaskFields,
+		ctx: ExtensionContext,
+		callId?: string,
+	): Promise<void> {
+		await saveChange(store, ctx, "run", async ({ list }) => {
+			const waiting = [...findTasks(list, idsOf(tasks)).values()].filter(isWaiting);
+			const call: Call = { action: "update", tasks: waiting.map((task) => ({ id: task.id, ...fieldsFor(task) })) };
+			return { op: "update", call, callId, list: (await applyCall(list, call)).list };
+		});
+	}
 
-/** No other tool may be running. `callContext` is given during a call of the tool. Returns what to tell the model. */
-export async function stashAbandonedWork(
-	completion: Completion,
-	commits: Commits,
-	ids: number[],
-	ctx: ExtensionContext,
-	callContext?: CallContext,
-): Promise<string[]> {
-	const tasks = [...findTasks(completion.store.read(ctx).list, ids).values()].filter(isWaiting);
-	if (tasks.length === 0) return [];
-	const stashed = await stashEdits(completion, commits, tasks, ctx, callContext?.callId);
-	await commits.beginTask();
-	const command = callContext && (await checkThatFailsAnyway(completion, tasks, callContext));
-	if (!command) return stashed ? [stashed] : [];
+	/**
+	 * The `--check` whose failures made one of these tasks wait, if it also fails now that their work is gone. One that
+	 * has passed in this run is known to work, and may only be flaky.
+	 */
+	async function checkThatFailsAnyway(tasks: Task[], callContext: CallContext): Promise<string | undefined> {
+		const command = tasks.map(({ id }) => failures.runCheckThatParked(id)).find(Boolean);
+		if (!command || checks.hasEverPassed(command)) return undefined;
+		const { status } = await checks.run(command, callContext);
+		return status === "failed" && !store.run?.isOutOfTime() ? command : undefined;
+	}
 
-	if (stashed) await putEditsBack(completion, commits);
-	await updateTasks(
-		completion,
-		ctx,
-		tasks.map(({ id }) => ({ id, status: "pending" })),
-		callContext.callId,
-	);
-	completion.halt = { why: "checkFailsAnyway", command, tasks };
-	return [
-		`The check fails on the last commit too, so ${formatIds(idsOf(tasks))} stays open with its edits, and the run ends`,
-	];
+	async function putBack(tasks: Task[], stash: string | undefined, { ctx, callId }: CallContext): Promise<void> {
+		// What the check has just written could be in the way, and we discard nothing.
+		if (stash) await setAside(tree, CHECKS_OWN_FILES);
+		if (stash) await unstash(tree, stash);
+		done.pop();
+		await updateWaiting(tasks, () => ({ status: "pending" }), ctx, callId);
+	}
+
+	async function setAsideAll(tasks: Task[], ctx: ExtensionContext, callContext?: CallContext): Promise<string[]> {
+		const [task] = tasks;
+		const result = await setAside(tree, { id: task.id, subject: subjectLine(task) });
+		done.push({ ...result, task });
+		const withStash = (waiting: Task): TaskFields => ({
+			reason: [truncate(reasonOf(waiting) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${result.stash}`]
+				.filter(Boolean)
+				.join("; "),
+		});
+		if (result.stash) await updateWaiting(tasks, withStash, ctx, callContext?.callId);
+
+		const command = callContext && (await checkThatFailsAnyway(tasks, callContext));
+		if (!command) return setAsideLines(tasks, result);
+		await putBack(tasks, result.stash, callContext);
+		completion.halt = { why: "checkFailsAnyway", command, tasks };
+		return [
+			`The check fails on the last commit too, so ${formatIds(idsOf(tasks))} stays open with its edits. Only the user can mend that`,
+		];
+	}
+
+	return {
+		givenUpBy,
+		onSkipped: (task) => void due.set(task.id, task),
+		async ifDue(ctx, callContext) {
+			if (due.size === 0) return [];
+			await callContext?.otherToolsEnded();
+			// If a script has left another tool running, this waits for the end of the turn.
+			if (completion.writingCallIds.size > 0) return [];
+			const tasks = [...due.values()];
+			due.clear();
+			return (await setAsideAll(tasks, ctx, callContext).catch(haltOnGitError)) ?? [];
+		},
+		done,
+		stop: store.subscribe(({ ids, before, after, termsBefore }) => {
+			for (const id of ids.filter((each) => due.has(each))) {
+				const task = findTask(after, id);
+				// It was answered, undone or completed in time.
+				if (task && (isWorkable(task) || task.status === "completed")) due.delete(id);
+			}
+			for (const task of givenUpBy(ids, before, after, termsBefore)) due.set(task.id, task);
+		}),
+	};
 }

@@ -33,7 +33,14 @@ export function createCompletion(store: Store): Completion {
 			if (!task || !isWorkable(task)) failureCounts.delete(id);
 		}
 	});
-	return { store, checks: createChecks(), failures: createFailureLog(store), failureCounts, writingCallIds: new Set() };
+	const completion: Completion = {
+		store,
+		checks: createChecks(() => completion.commits),
+		failures: createFailureLog(store),
+		failureCounts,
+		writingCallIds: new Set(),
+	};
+	return completion;
 }
 
 /** Takes note of how a check or a commit went. */

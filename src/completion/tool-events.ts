@@ -1,26 +1,47 @@
 import type { ExtensionAPI, ToolExecutionEndEvent, ToolExecutionStartEvent } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../json.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import type { Completion } from "./state.ts";
 
 /** A codemode script can change files only through other tools, whose calls have events of their own. */
 const READ_ONLY_TOOLS = ["read", "grep", "find", "ls", "codemode", TOOL_NAME];
 
-/** Returns the handler for the start and the end of every tool call. It follows what may change files. */
-export function followTools(
-	pi: ExtensionAPI,
-	{ checks, writingCallIds }: Completion,
-): (event: ToolExecutionStartEvent | ToolExecutionEndEvent) => void {
+const NAMES_GIT = /(?<![\w.-])git(?![\w/-])/;
+
+interface ToolHandlers {
+	onStart(event: ToolExecutionStartEvent): Promise<void>;
+	onEnd(event: ToolExecutionEndEvent): Promise<void>;
+}
+
+/** Follows the model's calls that may change files, and those among them that run git. */
+export function followTools(pi: ExtensionAPI, completion: Completion): ToolHandlers {
+	const { checks, writingCallIds } = completion;
 	const todoCallIds = new Set<string | undefined>();
+	const afterGitCommand = new Map<string, (() => Promise<void>) | undefined>();
 	const canWrite = (name: string): boolean =>
 		!READ_ONLY_TOOLS.includes(name) &&
 		!pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint);
 
-	return ({ type, toolName, toolCallId, parentToolCallId }) => {
-		if (toolName === TOOL_NAME) todoCallIds.add(toolCallId);
-		// A call that `todo` makes is one of our checks.
-		if (todoCallIds.has(parentToolCallId) || !canWrite(toolName)) return;
-		checks.forgetPasses();
-		if (type === "tool_execution_start") writingCallIds.add(toolCallId);
-		else writingCallIds.delete(toolCallId);
+	return {
+		async onStart({ toolName, toolCallId, parentToolCallId, args }) {
+			if (toolName === TOOL_NAME) todoCallIds.add(toolCallId);
+			// A call that `todo` makes is one of our checks, or our commit.
+			if (todoCallIds.has(parentToolCallId) || !canWrite(toolName)) return;
+			checks.onWrite();
+			writingCallIds.add(toolCallId);
+			if (toolName === "bash" && isRecord(args) && NAMES_GIT.test(String(args.command)))
+				afterGitCommand.set(toolCallId, await completion.commits?.onGitCommand());
+		},
+		async onEnd({ toolCallId }) {
+			todoCallIds.delete(toolCallId);
+			if (!writingCallIds.has(toolCallId)) return;
+			checks.onWrite();
+			try {
+				await afterGitCommand.get(toolCallId)?.();
+			} finally {
+				afterGitCommand.delete(toolCallId);
+				writingCallIds.delete(toolCallId);
+			}
+		},
 	};
 }

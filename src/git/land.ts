@@ -53,9 +53,10 @@ async function stageAll(tree: WorkTree, status: Status, base: string): Promise<s
 		status,
 		added.filter(({ path }) => !ignored.has(path)),
 	);
+	const unwanted = [...ignored, ...nested];
+	if (unwanted.length > 0)
+		await tree.git(["update-index", "--force-remove", "-z", "--stdin"], { input: inputOf(unwanted) });
 	if (nested.length > 0) return { kind: "nested", files: nested };
-	if (ignored.size > 0)
-		await tree.git(["update-index", "--force-remove", "-z", "--stdin"], { input: inputOf([...ignored]) });
 	for (const path of ignored)
 		if (!Object.hasOwn(tree.record.nested, `${path}/`)) tree.keptOut.add(onceIgnoredAs(tree, path) ?? path);
 	await tree.git(["add", "--all"]);
@@ -147,4 +148,17 @@ export async function interruptedLanding(
 	]);
 	const [, hash, itsTree, itsTitle] = /^(\w+) (\w+) (.*)/.exec(since.at(-1) ?? "") ?? [];
 	return itsTree === staged || itsTitle?.startsWith(title) ? { subjects, hash } : undefined;
+}
+
+/**
+ * What has yet to land: the files that differ from the base, and whether the history needs mending too, because the
+ * model has made commits on top of it or has left something in the way.
+ */
+export async function remainsOf(tree: WorkTree, status: Status): Promise<{ files: string[]; hasLooseEnds: boolean }> {
+	followOthers(tree, await readRefs(tree));
+	if (await obstacleInHistory(tree, status)) return { files: status.changed, hasLooseEnds: true };
+	const { commit = tree.record.position.base, branch } = status.head;
+	const { floor } = await ownCommitsUpTo(tree, commit, branch);
+	const committed = floor === commit ? [] : pathsOf(await differences(tree, floor, commit));
+	return { files: [...new Set([...status.changed, ...committed])], hasLooseEnds: floor !== commit };
 }

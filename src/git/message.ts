@@ -1,3 +1,5 @@
+import type { Repository } from "./git.ts";
+
 export interface CommitMessage {
 	text: string;
 	/** The end of `text` that git reads as trailers, such as `Signed-off-by: …`. */
@@ -17,3 +19,7 @@ export function joinMessages(messages: CommitMessage[]): string {
 	const paragraphs = [...new Set(bodies)].filter(Boolean);
 	return paragraphs.length > 0 ? [...paragraphs, [...trailers].filter(Boolean).join("\n")].join("\n\n").trim() : "";
 }
+
+/** How the repository words its commits. */
+export const recentTitles = ({ gitList }: Repository, count: number): Promise<string[]> =>
+	gitList(["log", "-z", "--no-merges", "--no-show-signature", `--max-count=${count}`, "--format=%s"]);

@@ -4,7 +4,7 @@ import { applyCall } from "./apply.ts";
 import { bringIntoList } from "./archive.ts";
 import { phaseOf } from "./marks.ts";
 import type { Side } from "./order.ts";
-import { changedIds, dropTasks, findTasks, isOpen } from "./tasks.ts";
+import { dropTasks, isOpen } from "./tasks.ts";
 import type { List } from "./types.ts";
 import { fileIds } from "./views.ts";
 
@@ -43,12 +43,4 @@ export async function joinPhase(list: List, ids: number[], side: Side): Promise<
 	const strangers = list.tasks.filter((task) => moved.has(task.id) && !phases.includes(phaseOf(task)));
 	const tasks = strangers.map(({ id }) => ({ id, phase: phaseOf(beside) ?? "" }));
 	return (await applyCall(list, { action: "update", tasks })).list;
-}
-
-/** Takes back the changes that led from `before` to `after`, and keeps any that were made since to other tasks. */
-export function revertTasks(list: List, before: List, after: List): List {
-	const ids = changedIds(before, after);
-	const [reachable, earlier] = [bringIntoList(list, ids), findTasks(before, ids)];
-	const tasks = reachable.tasks.map((task) => earlier.get(task.id) ?? task);
-	return dropTasks({ ...reachable, tasks }, ({ id }) => ids.includes(id) && !earlier.has(id));
 }

@@ -62,12 +62,12 @@ export function createSupervisor(
 		begin() {
 			orderCalls(needsOrder(store.journal));
 			if (unsubscribers.length > 0) return;
-			const onToolEvent = followTools(pi, completion);
+			const { onStart, onEnd } = followTools(pi, completion);
 			unsubscribers.push(
 				store.subscribe(() => orderCalls(needsOrder(store.journal))),
-				pi.on("tool_execution_start", onToolEvent),
-				pi.on("tool_execution_end", onToolEvent),
-				pi.on("user_bash", checks.forgetPasses),
+				pi.on("tool_execution_start", onStart),
+				pi.on("tool_execution_end", onEnd),
+				pi.on("user_bash", checks.onWrite),
 				...skipAfterRefusal(pi, completion),
 			);
 		},

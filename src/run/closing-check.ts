@@ -8,10 +8,9 @@ import type { CallContext, Remarks } from "../store/active-run.ts";
 import { saveChange } from "../store/save-change.ts";
 import { closingFailureLines } from "./messages.ts";
 import type { RunState } from "./state.ts";
+import type { Verdict } from "./verdict.ts";
 
 const MAX_ATTEMPTS = 3;
-/** A commit's hook may change files, which then need their checks and their commit again. */
-const MAX_ROUNDS = 4;
 
 /**
  * The closing check runs all of a run's checks on the final files. Pi lets us run a command only during a tool call, so
@@ -22,10 +21,10 @@ export interface ClosingCheck {
 	closeIfDue(callContext: CallContext, hasCompletedTasks: boolean): Promise<Remarks>;
 	hasFailedTooOften(): boolean;
 	/**
-	 * Whether to ask the model for one more `todo` call. False once it has ignored such a request, or has been asked too
-	 * often.
+	 * Whether to ask the model for one more `todo` call. False once it has ignored such a request or has been asked too
+	 * often, and if files have changed after the closing commit.
 	 */
-	mayRequestCall(): boolean;
+	mayRequestCall(verdict: Verdict): boolean;
 	onCallRequested(): void;
 }
 
@@ -34,6 +33,9 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 	let failedAttempts = 0;
 	let requests = 0;
 	let isAwaitingCall = false;
+
+	const isPastMending = ({ uncommitted, hasLooseEnds }: Verdict): boolean =>
+		completion.commits?.hasClosingCommit() === true && (uncommitted.length > 0 || hasLooseEnds);
 
 	function reopen(ids: number[], { ctx, callId }: CallContext): Promise<unknown> {
 		return saveChange(store, ctx, "run", async ({ list }) => {
@@ -47,7 +49,7 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 	async function runAll(checks: Map<string, number[]>, callContext: CallContext): Promise<Failure[]> {
 		const failed: Failure[] = [];
 		for (const [command, ids] of checks) {
-			const result = await completion.checks.run(command, callContext);
+			const { look: _look, ...result } = await completion.checks.run(command, callContext);
 			if (result.status === "notRun") return [{ ...result, command, ids: [] }];
 			if (result.status === "failed") failed.push({ ...result, command, ids });
 		}
@@ -56,23 +58,43 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 		return failed;
 	}
 
+	/**
+	 * A check may change files, as a formatter does, so those that passed before it run once more. What that second round
+	 * changes, such as a log, needs no further check.
+	 */
+	async function passChecks(verdict: Verdict, callContext: CallContext): Promise<Failure[]> {
+		const failures = await runAll(verdict.dueChecks, callContext);
+		if (failures.length > 0 || verdict.dueChecks.size === 0) return failures;
+		const { dueChecks: again } = await state.verdict(callContext.ctx);
+		const laterFailures = await runAll(again, callContext);
+		if (laterFailures.length > 0 || again.size === 0 || !completion.commits) return laterFailures;
+		const passed = completion.checks.passedOn(await completion.commits.look());
+		for (const command of [...verdict.dueChecks.keys(), ...again.keys()]) passed.add(command);
+		return [];
+	}
+
+	/** There is one closing commit at most, so it waits until no optional task is left either. */
+	async function commitRemains(callContext: CallContext): Promise<Failure[]> {
+		const { commits } = completion;
+		if (!commits || commits.hasClosingCommit() || state.currentTask() || completion.halt) return [];
+		if ((await state.verdict(callContext.ctx)).isSuccess) return [];
+		const refusal = await commits.land([], callContext, await commits.look());
+		if (refusal) return [refusal];
+		// A hook may have changed what was committed.
+		const verdict = await state.verdict(callContext.ctx);
+		return verdict.uncommitted.length > 0 ? [] : runAll(verdict.dueChecks, callContext);
+	}
+
 	async function close(callContext: CallContext): Promise<Remarks> {
 		await callContext.otherToolsEnded();
-		const lines = new Set<string>();
-		for (let round = 0; round < MAX_ROUNDS && !completion.halt; round++) {
-			const { isWorkDone, isSuccess, dueChecks } = await state.verdict(callContext.ctx);
-			if (!isWorkDone || isSuccess) break;
-			const failures = await runAll(dueChecks, callContext);
-			const refusedCommit = failures.length === 0 && (await completion.commits?.commitRemains(callContext));
-			if (refusedCommit) failures.push(refusedCommit);
-			if (failures.length > 0) {
-				failedAttempts++;
-				for (const failure of failures) recordResult(completion, failure);
-				return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
-			}
-			if (dueChecks.size > 0) lines.add("The closing check passed");
-		}
-		return { lines: [...lines] };
+		const verdict = await state.verdict(callContext.ctx);
+		if (!verdict.isWorkDone || verdict.isSuccess || isPastMending(verdict)) return { lines: [] };
+		const failedChecks = await passChecks(verdict, callContext);
+		const failures = failedChecks.length > 0 ? failedChecks : await commitRemains(callContext);
+		if (failures.length === 0) return { lines: verdict.dueChecks.size > 0 ? ["The closing check passed"] : [] };
+		failedAttempts++;
+		for (const failure of failures) recordResult(completion, failure);
+		return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
 	}
 
 	return {
@@ -84,7 +106,7 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 			return mayClose ? close(callContext) : { lines: [] };
 		},
 		hasFailedTooOften: () => failedAttempts >= MAX_ATTEMPTS,
-		mayRequestCall: () => !isAwaitingCall && requests < MAX_ATTEMPTS,
+		mayRequestCall: (verdict) => !isAwaitingCall && requests < MAX_ATTEMPTS && !isPastMending(verdict),
 		onCallRequested() {
 			requests++;
 			isAwaitingCall = true;

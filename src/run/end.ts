@@ -11,12 +11,19 @@ const ERRORS: RunEnd[] = ["error", "notRun", "gitFailed", "checkFailsAnyway"];
 /** These never count as success: after a prompt or `off`, the model may go on changing files. */
 const UNPROVEN: RunEnd[] = [...ERRORS, "prompt", "off"];
 
+function whatClosingLacks({ completion }: RunState, { dueChecks, uncommitted, hasLooseEnds }: Verdict): RunEnd {
+	// Files that change after the closing commit also outdate the checks, but they are the cause.
+	if (dueChecks.size > 0 && !completion.commits?.hasClosingCommit()) return "unchecked";
+	if (uncommitted.length > 0) return "uncommitted";
+	return hasLooseEnds ? "looseEnds" : "unchecked";
+}
+
 /** Sets the exit code, saves what remains of the terms, and gives the person the report. */
 export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ctx: ExtensionContext): void {
 	const { store } = state;
 	// The file may have changed since the reason to end was found, so only this verdict can make it "done".
 	let why: RunEnd = cause === "done" ? "incomplete" : cause;
-	if (cause === "unchecked" && verdict.dueChecks.size === 0 && verdict.uncommitted.length > 0) why = "uncommitted";
+	if (cause === "unchecked") why = whatClosingLacks(state, verdict);
 	why = state.completion.halt?.why ?? why;
 	if (verdict.isSuccess && !UNPROVEN.includes(why)) why = "done";
 	// If an earlier command has set the exit code to 1, that is kept.

@@ -12,18 +12,13 @@ import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
 
-const COMMIT_RULES =
-	"Completing a task commits all changed files, so complete it before you edit for the next one. " +
-	"If its check cannot pass until later tasks are done, go on, and complete them in one call. " +
-	"If a task names a git stash, that holds earlier work on it.";
-
 /** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
-export function startMessage({ list, model, terms }: Journal, run: ActiveRun): RunMessage & Note {
+export function startMessage({ list, model, terms }: Journal, run: ActiveRun, commitRules?: string): RunMessage & Note {
 	const checks = terms?.options.checks.map(quoteCommand).join(" and ");
 	const request = [
 		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
 		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
-		...(terms?.options.commit ? [COMMIT_RULES] : []),
+		...(commitRules ? [commitRules] : []),
 		describePlan(list, run),
 	];
 	const lines = [
@@ -55,7 +50,7 @@ export function closingFailureLines(failures: Failure[]): string[] {
 }
 
 export const ignoredEditMessage = (ids: number[]): string =>
-	`The file's edit of ${formatIds(ids)} was not taken over: a check cannot be changed or removed there, and only todo completes a checked task.`;
+	`The file's edit of ${formatIds(ids)} was not taken over: a check cannot be changed or removed there, and only todo completes a task that is checked or committed.`;
 
 export const RETRY_MESSAGE = "The last request failed. Go on where you were.";
 

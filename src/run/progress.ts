@@ -41,7 +41,7 @@ export function followProgress(state: RunState): Progress {
 	async function printProgress(ids: number[], ctx: ExtensionContext): Promise<void> {
 		const spent = state.budget.spent(ctx);
 		const sinceLastLine = { ms: spent.ms - spentAtLastLine.ms, cost: spent.cost - spentAtLastLine.cost };
-		const lines = progressLines(ids, state, await state.verdict(ctx), sinceLastLine);
+		const lines = progressLines(ids, state, await state.verdictOnTasks(ctx), sinceLastLine);
 		if (lines.length > 0) spentAtLastLine = spent;
 		for (const line of lines) notify(ctx, line);
 	}

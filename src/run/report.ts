@@ -1,8 +1,8 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
 import { type ExtensionContext, truncateTail } from "@earendil-works/pi-coding-agent";
+import { nameFiles } from "../completion/commit-text.ts";
 import type { Failure } from "../completion/failures.ts";
 import type { Halt } from "../completion/state.ts";
-import { nameFiles } from "../git/repository.ts";
 import { isOptional, isWaiting } from "../list/marks.ts";
 import { findTask, formatIds, openBlockers, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
@@ -12,6 +12,7 @@ import { truncate } from "../text.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
+import { gitLines } from "./git-lines.ts";
 import { MAX_STOPS_WITHOUT_PROGRESS } from "./stalls.ts";
 import type { RunEnd, RunState } from "./state.ts";
 import type { ReportedOutcome } from "./task-lines.ts";
@@ -93,7 +94,7 @@ function outputLines(failure: Failure | undefined, count: number): string[] {
 function groupOf(judged: JudgedTask, state: RunState, verdict: Verdict): Group | undefined {
 	const outcome = reportedOutcomeOf(judged, state, verdict);
 	if (outcome !== "done" && outcome !== "checked") return outcome;
-	const work = state.completion.commits?.byTask.get(judged.task.id);
+	const work = state.completion.commits?.landedByTask.get(judged.task.id);
 	return work && (work.filesChanged > 0 ? "done" : "unchanged");
 }
 
@@ -173,13 +174,14 @@ function howToResume({ options }: Terms, { hasUI, sessionManager }: ExtensionCon
 export function reportOf(state: RunState, why: RunEnd, verdict: Verdict, ctx: ExtensionContext): string {
 	const { list, terms } = state.store.journal;
 	const tokens = state.trimmer.tokensTrimmed();
-	const isClosingFailed = why === "unchecked" || why === "uncommitted";
+	const isClosingFailed = ["unchecked", "uncommitted", "looseEnds"].includes(why);
 	const above = [
 		endingLine(state, why, verdict),
 		...outputLines(isClosingFailed ? state.completion.failures.lastOfClosing() : undefined, OUTPUT_LINES.each),
 		countsLine(state, verdict, state.budget.spent(ctx)),
 		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 		...fileEditLines(state.terms(), list),
+		...gitLines(state.completion.commits, list),
 	];
 	const below =
 		why === "done" || !terms

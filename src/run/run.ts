@@ -72,6 +72,7 @@ export function createRun(state: RunState): Run {
 	/** Aborts when the run ends, with its `RunEnd` as the reason. */
 	const ended = new AbortController();
 	let hasBegun = false;
+	let ending: Promise<void> | undefined;
 	/** The task that was current when this turn began. */
 	let taskOfTurn: Task | undefined;
 
@@ -84,7 +85,7 @@ export function createRun(state: RunState): Run {
 
 	/** Between turns no tool is running. */
 	async function stashBetweenTurns(ctx: ExtensionContext): Promise<SessionBoundaryDraft[]> {
-		const lines = await completion.commits?.setAsideIfDue(ctx);
+		const lines = await completion.commits?.setAsides.ifDue(ctx);
 		return lines?.map((line) => asEntry(runMessage(line))) ?? [];
 	}
 
@@ -149,6 +150,19 @@ export function createRun(state: RunState): Run {
 		return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
 	}
 
+	async function endOnce(ctx: ExtensionContext, cause: RunEnd): Promise<void> {
+		try {
+			await completion.commits?.close(ctx);
+			await progress.record(ctx);
+			const verdict = await state.verdict(ctx);
+			store.run = undefined;
+			ended.abort(cause);
+			concludeRun(state, cause, verdict, ctx);
+		} finally {
+			completion.commits = undefined;
+		}
+	}
+
 	const run: Run = {
 		isStarting: false,
 		heldIn: assignments.heldIn,
@@ -161,7 +175,7 @@ export function createRun(state: RunState): Run {
 			hasBegun = true;
 			if (!state.currentTask()) closingCheck.onCallRequested();
 			run.onPlanRestated();
-			return startMessage(store.journal, run);
+			return startMessage(store.journal, run, completion.commits?.rules);
 		},
 		onChange(change) {
 			assignments.onChange(change);
@@ -169,9 +183,10 @@ export function createRun(state: RunState): Run {
 		},
 		async reasonToEnd(ctx) {
 			if (state.currentTask()) return undefined;
-			const { tasks, isFileReadable, isWorkDone, isSuccess } = await state.verdict(ctx);
+			const verdict = await state.verdict(ctx);
+			const { tasks, isFileReadable, isWorkDone, isSuccess } = verdict;
 			if (isSuccess) return "done";
-			if (isWorkDone) return closingCheck.mayRequestCall() ? undefined : "unchecked";
+			if (isWorkDone) return closingCheck.mayRequestCall(verdict) ? undefined : "unchecked";
 			if (!isFileReadable) return "unreadable";
 			return tasks.some(({ outcome }) => outcome === "open" || outcome === "waiting") ? "stuck" : "incomplete";
 		},
@@ -204,22 +219,17 @@ export function createRun(state: RunState): Run {
 			if (!hasBegun || !stoppedOn) return continueOrEnd(ctx);
 			if (assignments.skipIfOptional(stoppedOn)) {
 				stalls.moveOn();
-				return continueOrEnd(ctx);
+				completion.commits?.setAsides.onSkipped(stoppedOn);
+				return withEntries(await stashBetweenTurns(ctx), await continueOrEnd(ctx));
 			}
 			const reaction = stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };
 			const shouldPark = reaction === "park" && !isOptional(stoppedOn);
 			return shouldPark ? parkAndMoveOn(stoppedOn, lastWords(store.journal), ctx) : continueOrEnd(ctx);
 		},
-		async end(ctx, cause) {
-			await progress.record(ctx);
-			const verdict = await state.verdict(ctx);
-			if (store.run !== run) return;
-			store.run = undefined;
-			ended.abort(cause);
-			concludeRun(state, cause, verdict, ctx);
-			completion.commits?.close();
-			completion.commits = undefined;
+		end(ctx, cause) {
+			ending ??= endOnce(ctx, cause);
+			return ending;
 		},
 	};
 	return run;

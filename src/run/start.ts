@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { createCommits } from "../completion/commits.ts";
-import { GitError, nameFiles, openRepository, type Repository } from "../git/repository.ts";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { nameFiles } from "../completion/commit-text.ts";
+import { prepareCommits } from "../completion/open-commits.ts";
 import { checksOf } from "../list/marks.ts";
 import type { Scope } from "../list/scope.ts";
 import { scopeTest } from "../list/scope.ts";
@@ -90,27 +89,6 @@ function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms
 	return parts.filter(Boolean).join(" ");
 }
 
-/** Refuses the run unless git can commit here. `uncommitted` leaves out the linked file. */
-async function openForCommits(
-	pi: ExtensionAPI,
-	{ cwd, sessionManager }: ExtensionContext,
-	{ link }: List,
-): Promise<{ repository: Repository; head: string; uncommitted: string[] }> {
-	try {
-		const repository = await openRepository(pi, cwd);
-		const sessionFile = sessionManager.getSessionFile();
-		// The tree could never be clean, and a stash would take the file away while Pi is writing it.
-		if (sessionFile && (await repository.wouldCommit(resolve(sessionFile))))
-			refuseCommand("run.sessionInTree", { path: sessionFile });
-		const linkedFile = repository.pathOf(link);
-		const uncommitted = (await repository.uncommittedFiles()).filter((file) => file !== linkedFile);
-		return { repository, head: await repository.hashOf("HEAD"), uncommitted };
-	} catch (error) {
-		if (!(error instanceof GitError)) throw error;
-		return refuseCommand("run.noRepository", { cause: error.message });
-	}
-}
-
 /**
  * Starts a run, or throws a UserError. Returns undefined if the run had nothing to work on, and so has ended already.
  */
@@ -132,28 +110,33 @@ export async function startRun(
 	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
-	const git = planned.options.commit ? await openForCommits(pi, ctx, list) : undefined;
-	// A resume may find the work of the task that was interrupted.
-	if (git?.uncommitted.length && (isOtherFile || !earlier?.options.commit))
-		refuseCommand("run.dirty", { files: nameFiles(git.uncommitted) });
-	if (store.run) refuseCommand("run.already");
+	const git = planned.options.commit ? await prepareCommits(completion, ctx, list.link) : undefined;
+	let resumedFiles: string[];
+	try {
+		// A resume may find the work of the task that was interrupted.
+		if (git?.uncommitted.length && (isOtherFile || !earlier?.options.commit))
+			refuseCommand("run.dirty", { files: nameFiles(git.uncommitted) });
+		if (store.run) refuseCommand("run.already");
+		await request.link?.save();
+		resumedFiles = (await git?.begin()) ?? [];
+	} catch (error) {
+		git?.cancel();
+		throw error;
+	}
 
-	await request.link?.save();
 	const terms = chooseTerms(request, earlier, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
 	const state = createRunState(session, terms.options, ctx);
 	completion.halt = undefined;
 	completion.failures.clear();
-	completion.checks.forgetPasses();
-	completion.writingCallIds.clear();
-	completion.commits = git && createCommits(completion, git.repository, git.head);
+	completion.checks.clear();
 	const run = createRun(state);
 	store.run = run;
 	const lack = await run.reasonToEnd(ctx);
 	if (lack) return void (await run.end(ctx, lack));
 	notify(ctx, startNotice(session, ctx, terms, request));
-	if (git?.uncommitted.length)
-		notify(ctx, translate("run.resumedDirty", { files: nameFiles(git.uncommitted) }), "warning");
+	if (resumedFiles.length > 0)
+		notify(ctx, translate("run.resumedDirty", { files: nameFiles(resumedFiles) }), "warning");
 	return run;
 }
 

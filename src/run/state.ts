@@ -10,7 +10,7 @@ import type { Budget } from "./budget.ts";
 import { createBudget } from "./budget.ts";
 import type { Trimmer } from "./trim.ts";
 import { createTrimmer } from "./trim.ts";
-import type { Verdict } from "./verdict.ts";
+import type { Evidence, Verdict } from "./verdict.ts";
 import { judge } from "./verdict.ts";
 
 /** Why a run has to stop although work is left. */
@@ -23,6 +23,7 @@ export type StopReason =
 	| "notRun"
 	| "unchecked"
 	| "uncommitted"
+	| "looseEnds"
 	| "gitFailed"
 	| "checkFailsAnyway";
 /** Why a run ended. Each has a message in `locales/`, under `run.`. */
@@ -60,10 +61,20 @@ export interface RunState extends RunSession {
 	currentTask(): Task | undefined;
 	/** Reads the linked file, and judges how things stand. */
 	verdict(ctx: ExtensionContext): Promise<Verdict>;
+	/** The same without a look at git, for when only the tasks' outcomes matter. */
+	verdictOnTasks(ctx: ExtensionContext): Promise<Verdict>;
 }
 
 export function createRunState(session: RunSession, options: RunOptions, startCtx: ExtensionContext): RunState {
 	const { pi, store, completion, config } = session;
+
+	async function evidenceOfTasks(ctx: ExtensionContext): Promise<Evidence> {
+		const { link } = (await store.refresh(ctx)).list;
+		const isFileReadable = !link || (await store.linkedFile()).isReadable();
+		const passedChecks = completion.checks.passedOn(undefined);
+		return { terms: state.terms(), list: store.journal.list, isFileReadable, passedChecks };
+	}
+
 	const state: RunState = {
 		...session,
 		options,
@@ -73,13 +84,23 @@ export function createRunState(session: RunSession, options: RunOptions, startCt
 		tried: new Set(),
 		terms: () => store.journal.terms ?? NO_TERMS,
 		currentTask: () => state.assignments.currentIn(store.journal.list),
+		async verdictOnTasks(ctx) {
+			return judge(await evidenceOfTasks(ctx));
+		},
 		async verdict(ctx) {
-			const { link } = (await store.refresh(ctx)).list;
-			const isFileReadable = !link || (await store.linkedFile()).isReadable();
-			const passedChecks = completion.checks.passed();
-			const uncommitted = await completion.commits?.uncommittedFiles();
-			const { list } = store.journal;
-			return judge({ terms: state.terms(), list, isFileReadable, passedChecks, uncommitted });
+			const evidence = await evidenceOfTasks(ctx);
+			const verdict = judge(evidence);
+			const { commits, checks } = completion;
+			// Looking at the tree is slow, and can change nothing while a task is open.
+			const look = verdict.isWorkDone ? await commits?.look() : undefined;
+			const remains = look && (await commits?.remains(look));
+			if (!remains) return verdict;
+			return judge({
+				...evidence,
+				passedChecks: checks.passedOn(look),
+				uncommitted: remains.files,
+				hasLooseEnds: remains.hasLooseEnds,
+			});
 		},
 	};
 	return state;

@@ -1,6 +1,7 @@
 // The text that says what became of one task, for a run's progress lines and its report.
 
-import type { CommittedWork } from "../completion/commits.ts";
+import { shortHash } from "../completion/commit-text.ts";
+import type { Landed } from "../git/land.ts";
 import { reasonOf } from "../list/marks.ts";
 import { findTask, isActive, isWorkable, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
@@ -40,17 +41,17 @@ function shortReason(reason: string): string {
 	).join("");
 }
 
-function workText({ hash, filesChanged }: CommittedWork): string {
+function workText({ hash, filesChanged }: Landed): string {
 	const files =
 		filesChanged > 0 ? translate("report.filesChanged", { count: filesChanged }) : translate("report.noFileChanged");
-	return hash ? `${hash}, ${files}` : files;
+	return hash ? `${shortHash(hash)}, ${files}` : files;
 }
 
 /** `#3 Parse: done, checked · 4f2a9c1, files changed: 2` */
 export function taskLine(judged: JudgedTask, state: RunState, verdict: Verdict): string {
 	const { task, outcome } = judged;
 	const reason = reasonOf(task);
-	const work = outcome === "done" && state.completion.commits?.byTask.get(task.id);
+	const work = outcome === "done" && state.completion.commits?.landedByTask.get(task.id);
 	return [
 		`${shortName(task)}: ${translate(`outcome.${reportedOutcomeOf(judged, state, verdict)}`)}`,
 		reason ? ` (${shortReason(reason)})` : "",

@@ -23,10 +23,12 @@ export interface Evidence {
 	/** Just after the linked file was read, so that the link's boxes are the file's. */
 	list: List;
 	isFileReadable: boolean;
-	/** The checks that have passed since the files could last have changed. */
+	/** The checks that have passed on the files as they are now. */
 	passedChecks: ReadonlySet<string>;
-	/** Under `--commit`, the files that differ from the last commit. */
+	/** Under `--commit`, the files that differ from the base. */
 	uncommitted?: string[];
+	/** Under `--commit`, the model has made commits since the base, or has left git where nothing can be committed. */
+	hasLooseEnds?: boolean;
 }
 
 export interface Verdict {
@@ -38,6 +40,7 @@ export interface Verdict {
 	/** What the closing check has yet to pass. Each command comes with the tasks whose own check it is. */
 	dueChecks: Map<string, number[]>;
 	uncommitted: string[];
+	hasLooseEnds: boolean;
 	isSuccess: boolean;
 }
 
@@ -53,7 +56,8 @@ function outcomeOf(task: Task, synced: SyncedTask | undefined): Outcome {
  */
 const outcomeOfLost = ({ status, hadBox }: LostTask): Outcome => (status === "completed" && !hadBox ? "done" : "gone");
 
-export function judge({ terms, list, isFileReadable, passedChecks, uncommitted = [] }: Evidence): Verdict {
+export function judge(evidence: Evidence): Verdict {
+	const { terms, list, isFileReadable, passedChecks, uncommitted = [], hasLooseEnds = false } = evidence;
 	const syncedTasks = new Map(list.link?.syncedTasks.map((synced) => [synced.id, synced]));
 	const isInScope = scopeTest(list, terms.options);
 	const isOpenAnywhere = (task: Task): boolean =>
@@ -79,6 +83,6 @@ export function judge({ terms, list, isFileReadable, passedChecks, uncommitted =
 		...ownChecks,
 	]);
 	for (const command of passedChecks) dueChecks.delete(command);
-	const isSuccess = isWorkDone && dueChecks.size === 0 && uncommitted.length === 0;
-	return { tasks, isFileReadable, isWorkDone, dueChecks, uncommitted, isSuccess };
+	const isSuccess = isWorkDone && dueChecks.size === 0 && uncommitted.length === 0 && !hasLooseEnds;
+	return { tasks, isFileReadable, isWorkDone, dueChecks, uncommitted, hasLooseEnds, isSuccess };
 }

@@ -52,8 +52,9 @@ export function afterResult(
 	model: ModelKnowledge,
 	{ toolCallId, toolName, isError, content }: ToolResult,
 ): ModelKnowledge {
-	// The reply to a call says what a run did during it, such as making a task wait or taking the call back.
+	// The reply to a call says what a run did during it, such as making a task wait.
 	const isInReply = ({ by, callId }: Change): boolean => by === "run" && callId === toolCallId;
+	// In sessions of format 4, a call whose commit was refused had been saved and was then reopened.
 	const wasTakenBack = model.unreportedChanges.some((change) => isInReply(change) && change.op === "reopen");
 	// A codemode script's calls have ids of the form `${toolCallId}/1`. If the script failed, its result does not show
 	// what those calls had saved.

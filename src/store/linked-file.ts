@@ -20,6 +20,8 @@ import type { FileSteps, LinkedFile, Store } from "./store.ts";
 /** File timestamps are coarse, so a second edit within this time of the first may leave them unchanged. */
 const CLOCK_TICK_MS = 50;
 
+const SYNC = { op: "sync", call: { action: "update" } } as const;
+
 export const linkedFileOf = ({ path }: Link, cwd: string): NamedFile => ({ source: path, path: resolve(cwd, path) });
 
 /**
@@ -47,6 +49,15 @@ function withPersonsEdit({ op, list }: Edit, { list: before, undoable }: Journal
 	return undoable.op === "answer" ? withAnswer(restored, undoable.before, undoable.after, true) : restored;
 }
 
+/** The list with a link that remembers these boxes in place of its own. An answer that has yet to be written stays. */
+function withBoxes(list: List, boxes: Map<number, SyncedTask> | undefined): List {
+	if (!list.link || !boxes) return list;
+	const syncedTasks = list.link.syncedTasks.map((old) =>
+		boxes.has(old.id) ? { ...old, ...boxes.get(old.id), answer: old.answer } : old,
+	);
+	return { ...list, link: { ...list.link, syncedTasks } };
+}
+
 export interface FileNotices {
 	/** Called once for each problem with the file. */
 	onProblem(problem: Error, file: NamedFile, ctx: ExtensionContext): void;
@@ -60,6 +71,9 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	/** The file's state and the newest entry, as of when the file and the list were last known to match. */
 	let lastInSync: { stamp?: string; text?: string; entryId?: string } = {};
 	const reported: Record<"reading" | "writing", string | undefined> = { reading: undefined, writing: undefined };
+
+	/** Set while the file is held. These are its boxes that say something else than the saved link remembers. */
+	let heldBoxes: Map<number, SyncedTask> | undefined;
 
 	function parse(text: string, file: NamedFile): Checklist {
 		if (parsed?.text !== text || parsed.path !== file.path)
@@ -108,7 +122,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const options = { lost: journal.terms?.lost, protection: checkProtection(journal, ctx) };
 			const { list, moved, ignored } = await pull(journal.list, link, checklist.items, options);
 			lastRead = list.link ?? link;
-			await save({ op: "sync", call: { action: "update" }, list, moved });
+			await save({ ...SYNC, list, moved });
 			lastInSync.entryId = lastEntryId();
 			if (ignored.length > 0) notices.onIgnoredEdit(ignored, ctx);
 			return checklist;
@@ -136,8 +150,9 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			return pulled;
 		}
 
-		return {
+		const steps: FileSteps = {
 			async pull(save) {
+				if (heldBoxes) return;
 				checklist = await attempt("reading", file, ctx, () => readAndSave(save));
 				lastRead = store.journal.list.link ?? link;
 			},
@@ -146,13 +161,31 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 					lastInSync = {};
 					return archiveAndLimit(edit.list);
 				}
-				const list = archiveAndLimit(withPersonsEdit(edit, store.journal, lastRead));
+				const list = archiveAndLimit(withBoxes(withPersonsEdit(edit, store.journal, lastRead), heldBoxes));
 				const pushed = checklist && push(list, lastRead, checklist);
 				if (checklist && !pushed) reported.writing = undefined;
 				// If the file cannot be written the list is saved all the same, and a later change catches up.
 				return (pushed && (await attempt("writing", file, ctx, () => write(list, pushed, archiveAndLimit)))) ?? list;
 			},
+			async pushAndHold(edit, archiveAndLimit) {
+				const written = (await steps.push(edit, archiveAndLimit)).link?.syncedTasks ?? [];
+				const saved = new Set(lastRead.syncedTasks);
+				heldBoxes = new Map(written.filter((synced) => !saved.has(synced)).map((synced) => [synced.id, synced]));
+				return () => release(ctx);
+			},
 		};
+		return steps;
+	}
+
+	/** Saves what the held file says, if no edit has done so. Where the list says otherwise, the file then follows it. */
+	async function release(ctx: ExtensionContext): Promise<void> {
+		try {
+			await saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list: { ...list } }));
+		} finally {
+			heldBoxes = undefined;
+			lastInSync = {};
+		}
+		await saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list }));
 	}
 
 	function isUpToDate(ctx: ExtensionContext): boolean {
@@ -178,7 +211,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		},
 		async follow(ctx) {
 			if (await store.enqueue(async () => isUpToDate(ctx))) return;
-			await saveChange(store, ctx, "file", ({ list }) => ({ op: "sync", call: { action: "update" }, list }));
+			await saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list }));
 		},
 		isReadable: () => reported.reading === undefined,
 	};

@@ -5,7 +5,7 @@ import { scopeTest } from "../list/scope.ts";
 import type { Task } from "../upstream/schema.ts";
 import { STATE_ENTRY } from "./entries.ts";
 import { type Journal, mayModelHaveEditedFile } from "./journal.ts";
-import { checksGuarding } from "./terms.ts";
+import { checksGuarding, optionsFor } from "./terms.ts";
 
 /**
  * Looks at every branch of the session, so that going back with `/tree` does not clear the ticks of work that was
@@ -20,12 +20,12 @@ function wasEverCompleted({ id, subject }: Task, { sessionManager }: ExtensionCo
 	});
 }
 
-/** The linked file is overruled only to protect a check, and only if the model may have made the edit. */
+/** The linked file is overruled only to protect a check or a commit, and only if the model may have made the edit. */
 export function checkProtection(journal: Journal, ctx: ExtensionContext): CheckProtection | undefined {
 	const { terms, list } = journal;
 	if (!terms || !mayModelHaveEditedFile(journal)) return undefined;
 	const isInScope = scopeTest(list, terms.options);
-	return {
-		mayTick: (task) => !isInScope(task.id) || checksGuarding(task, terms).length === 0 || wasEverCompleted(task, ctx),
-	};
+	const isGuarded = (task: Task): boolean =>
+		checksGuarding(task, terms).length > 0 || optionsFor(task, terms)?.commit === true;
+	return { mayTick: (task) => !isInScope(task.id) || !isGuarded(task) || wasEverCompleted(task, ctx) };
 }

@@ -66,10 +66,41 @@ function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, b
 
 export type Saved<T> = T & { isSaved: boolean };
 
+async function pushAndSave<T extends Edit>(
+	store: Store,
+	ctx: ExtensionContext,
+	edit: T,
+	by: Author,
+	file?: FileSteps,
+): Promise<Saved<T>> {
+	const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, by);
+	const list = file ? await file.push(edit, archiveAndLimit) : archiveAndLimit(edit.list);
+	const entry = entryFor(store.journal.list, { ...edit, list }, by);
+	if (entry) store.save(ctx, entry);
+	return { ...edit, list: entry ? list : store.journal.list, isSaved: entry !== undefined };
+}
+
+/** Waits for earlier changes, saves any edits of the linked file, and then runs `work` before any later change. */
+function inTurn<T>(
+	store: Store,
+	ctx: ExtensionContext,
+	work: (journal: Journal, file?: FileSteps) => Promise<T>,
+): Promise<T> {
+	async function pullAndWork(file?: FileSteps): Promise<T> {
+		await file?.pull((edit) => pushAndSave(store, ctx, edit, "file", file));
+		const journal = store.read(ctx);
+		// An edit sees the backlog as part of the list.
+		return work({ ...journal, list: withBacklog(journal.list) }, file);
+	}
+	return store.enqueue(async () => {
+		const { link } = store.read(ctx).list;
+		return link ? (await store.linkedFile()).open(link, ctx, pullAndWork) : pullAndWork();
+	});
+}
+
 /**
- * The only way to change a list, whoever changes it. It waits for earlier changes, applies any edits of the linked
- * file, runs `makeEdit`, writes the result to the file, and saves it in the session if it differs. It throws a Refusal
- * if the result is over a limit.
+ * The only way to change a list, whoever changes it. It runs `makeEdit` in its turn, writes the result to the linked
+ * file, and saves it in the session if it differs. It throws a Refusal if the result is over a limit.
  */
 export function saveChange<T extends Edit>(
 	store: Store,
@@ -77,25 +108,32 @@ export function saveChange<T extends Edit>(
 	by: Author,
 	makeEdit: (journal: Journal) => Promise<T> | T,
 ): Promise<Saved<T>> {
-	async function pushAndSave<E extends Edit>(edit: E, author: Author, file?: FileSteps): Promise<Saved<E>> {
-		const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, author);
-		const list = file ? await file.push(edit, archiveAndLimit) : archiveAndLimit(edit.list);
-		const entry = entryFor(store.journal.list, { ...edit, list }, author);
-		if (entry) store.save(ctx, entry);
-		return { ...edit, list: entry ? list : store.journal.list, isSaved: entry !== undefined };
-	}
-
-	async function editAndSave(file?: FileSteps): Promise<Saved<T>> {
-		await file?.pull((edit) => pushAndSave(edit, "file", file));
-		const journal = store.read(ctx);
-		// An edit sees the backlog as part of the list.
-		const list = withBacklog(journal.list);
-		const edit = await makeEdit({ ...journal, list });
-		return edit.list === list ? { ...edit, list: journal.list, isSaved: false } : pushAndSave(edit, by, file);
-	}
-
-	return store.enqueue(async () => {
-		const { link } = store.read(ctx).list;
-		return link ? (await store.linkedFile()).open(link, ctx, editAndSave) : editAndSave();
+	return inTurn(store, ctx, async (journal, file) => {
+		const edit = await makeEdit(journal);
+		if (edit.list === journal.list) return { ...edit, list: store.journal.list, isSaved: false };
+		return pushAndSave(store, ctx, edit, by, file);
 	});
+}
+
+/**
+ * Writes the model's edit to the linked file alone, and runs `work`, which may then save it. If it does not, the file
+ * is put right afterwards. Until then the file is left alone, since a hook may rewrite it or take back edits of it.
+ */
+export async function withEditInFile<T>(
+	store: Store,
+	ctx: ExtensionContext,
+	makeEdit: (journal: Journal) => Promise<Edit>,
+	work: () => Promise<T>,
+): Promise<T> {
+	const release = await inTurn(store, ctx, async (journal, file) => {
+		const edit = await makeEdit(journal);
+		const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, "model");
+		// Without a file there is only the refusal of an edit that is over a limit.
+		return file ? file.pushAndHold(edit, archiveAndLimit) : void archiveAndLimit(edit.list);
+	});
+	try {
+		return await work();
+	} finally {
+		await release?.();
+	}
 }

@@ -14,7 +14,7 @@ import { type Terms, termsEntry } from "./terms.ts";
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
 
-/** The two steps that a linked file adds to saving a change. */
+/** The steps that a linked file adds to saving a change. */
 export interface FileSteps {
 	/** Finds the file's edits, and hands them to `save` as a change of their own. */
 	pull(save: (edit: Edit) => Promise<unknown>): Promise<void>;
@@ -23,6 +23,8 @@ export interface FileSteps {
 	 * limits.
 	 */
 	push(edit: Edit, archiveAndLimit: (list: List) => List): Promise<List>;
+	/** Writes an edit that is not saved. The file is neither read nor written again until the result is called. */
+	pushAndHold(edit: Edit, archiveAndLimit: (list: List) => List): Promise<() => Promise<void>>;
 }
 
 export interface LinkedFile {

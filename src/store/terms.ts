@@ -88,10 +88,13 @@ export function readTerms(data: unknown, list: List): Terms | undefined {
 	return { options, owed: new Set(owed), lost, fileEdits, isRunning: running };
 }
 
+/** The options that apply to a task: in a run to every task, and after it to those that it still owes. */
+export const optionsFor = ({ id }: Task, terms: Terms | undefined): RunOptions | undefined =>
+	terms && (terms.isRunning || terms.owed.has(id)) ? terms.options : undefined;
+
 /** The commands that have to pass before a task is completed: its own, and the `--check` of the last run's terms. */
 export function checksGuarding(task: Task, terms: Terms | undefined): string[] {
-	const isUnderTerms = terms && (terms.isRunning || terms.owed.has(task.id));
-	return [...new Set([...checksOf(task), ...(isUnderTerms ? terms.options.checks : [])])];
+	return [...new Set([...checksOf(task), ...(optionsFor(task, terms)?.checks ?? [])])];
 }
 
 /** Each of these tasks' commands, with the ids of the tasks that need it. */

@@ -1,0 +1,117 @@
+import { resolve } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { GitError, openRepository, type Repository } from "../git/git.ts";
+import { remainsOf } from "../git/land.ts";
+import { lockWorkTree } from "../git/lock.ts";
+import { recentTitles } from "../git/message.ts";
+import { beginWork, type OpenedTree, openWorkTree } from "../git/open.ts";
+import { operationInProgress } from "../git/status.ts";
+import { withoutPlan } from "../git/work-tree.ts";
+import { applyCall } from "../list/apply.ts";
+import type { Call } from "../list/call.ts";
+import { reopenTasks } from "../list/operations.ts";
+import { allTasks, idsOf, isOpen } from "../list/tasks.ts";
+import type { Link } from "../list/types.ts";
+import { refuseCommand } from "../settings/user-error.ts";
+import { saveChange } from "../store/save-change.ts";
+import type { Store } from "../store/store.ts";
+import { commitRules, subjectLine } from "./commit-text.ts";
+import { createCommits } from "./commits.ts";
+import type { Completion } from "./state.ts";
+
+const RECENT_TITLES = 4;
+
+/** A work tree that is locked and can be committed to. Either `begin` or `cancel` has to follow. */
+export interface PendingCommits {
+	/** The files that differ from the last commit, the linked file aside. */
+	uncommitted: string[];
+	/** Sets the completion's `commits`. Returns the files that count as work on the next task. */
+	begin(): Promise<string[]>;
+	cancel(): void;
+}
+
+/** A session that is disposed of says nothing, but its contexts throw from then on. */
+function isAlive(ctx: ExtensionContext): boolean {
+	try {
+		return ctx.sessionManager !== undefined;
+	} catch {
+		return false;
+	}
+}
+
+/** The tree could never be clean, and a stash would take the file away while Pi is writing it. */
+async function refuseSessionInTree(repository: Repository, { sessionManager }: ExtensionContext): Promise<void> {
+	const file = sessionManager.getSessionFile();
+	const path = file && repository.pathOf(resolve(file));
+	if (path && !(await repository.gitSaysYes(["check-ignore", "--quiet", "--", path])))
+		refuseCommand("run.sessionInTree", { path: file });
+}
+
+/** Pi was killed during a commit. Its tasks are completed if that commit exists, and otherwise open. */
+async function mend(
+	store: Store,
+	ctx: ExtensionContext,
+	{ subjects, hash }: NonNullable<OpenedTree["interrupted"]>,
+): Promise<void> {
+	await saveChange(store, ctx, "run", async ({ list }) => {
+		const bySubject = Map.groupBy(allTasks(list), subjectLine);
+		// Of two tasks with the same subject, we cannot tell which it was.
+		const tasks = subjects
+			.map((subject) => bySubject.get(subject) ?? [])
+			.filter(({ length }) => length === 1)
+			.flat();
+		const ids = idsOf(tasks.filter((task) => (hash ? isOpen(task) : task.status === "completed")));
+		const call: Call = { action: "update", tasks: ids.map((id) => ({ id, status: hash ? "completed" : "pending" })) };
+		if (!hash) return { op: "reopen", call, list: await reopenTasks(list, ids) };
+		return { op: "done", call, list: (await applyCall(list, call)).list };
+	});
+}
+
+function refuseGitError(error: unknown): never {
+	if (error instanceof GitError) refuseCommand("run.noRepository", { cause: error.message });
+	throw error;
+}
+
+/** Throws a UserError unless git can commit here. `link` is the one that the run will have. */
+export async function prepareCommits(
+	completion: Completion,
+	ctx: ExtensionContext,
+	link: Link | undefined,
+): Promise<PendingCommits> {
+	const { store } = completion;
+	let currentLink = (): Link | undefined => link;
+	let unlock = (): void => {};
+
+	async function begin(opened: OpenedTree): Promise<string[]> {
+		const { tree, status, interrupted } = opened;
+		currentLink = () => store.journal.list.link;
+		if (interrupted) await mend(store, ctx, interrupted);
+		beginWork(opened);
+		const rules = commitRules(await recentTitles(tree, RECENT_TITLES));
+		const { files } = await remainsOf(tree, status);
+		completion.commits = createCommits(completion, tree, rules, unlock);
+		return withoutPlan(tree, files);
+	}
+
+	async function open(): Promise<PendingCommits> {
+		const repository = await openRepository(ctx.cwd);
+		await refuseSessionInTree(repository, ctx);
+		const lock = lockWorkTree(repository, () => isAlive(ctx));
+		if (typeof lock === "number") refuseCommand("run.locked", { id: lock });
+		unlock = lock;
+		const opened = await openWorkTree(repository, () => {
+			const path = currentLink()?.path;
+			return path && repository.pathOf(path);
+		});
+		// Setting a task aside would end it, and it is the person's.
+		const operation = !opened.isHeadAsLeft && operationInProgress(repository);
+		if (operation) refuseCommand("run.operation", { operation });
+		const uncommitted = withoutPlan(opened.tree, opened.status.changed);
+		return { uncommitted, begin: () => begin(opened).catch(refuseGitError), cancel: unlock };
+	}
+
+	return open().catch((error: unknown) => {
+		unlock();
+		return refuseGitError(error);
+	});
+}

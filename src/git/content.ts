@@ -1,0 +1,38 @@
+import { createHash } from "node:crypto";
+import { createReadStream, lstatSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { differences } from "./status.ts";
+import { type WorkTree, withoutPlan } from "./work-tree.ts";
+
+const EXECUTABLE = 0o100;
+
+async function fileId(path: string): Promise<string> {
+	try {
+		const stats = lstatSync(path);
+		if (stats.isSymbolicLink()) return `link to ${readlinkSync(path)}`;
+		if (!stats.isFile()) return "folder";
+		const hash = createHash("sha256");
+		for await (const chunk of createReadStream(path)) hash.update(chunk);
+		return `${stats.mode & EXECUTABLE} ${hash.digest("hex")}`;
+	} catch {
+		return "missing";
+	}
+}
+
+/**
+ * A string that stands for the files' content, the linked file aside. That content is a commit or tree, `committed`,
+ * with the `changed` files as they are on disk. Two ids can be compared if they have the same `reference` commit.
+ */
+export async function contentId(
+	tree: WorkTree,
+	reference: string,
+	committed: string,
+	changed: string[],
+): Promise<string> {
+	const plan = tree.plan();
+	const hash = createHash("sha256");
+	hash.update(JSON.stringify((await differences(tree, reference, committed)).filter(({ path }) => path !== plan)));
+	for (const path of withoutPlan(tree, changed).sort())
+		hash.update(`\0${path}\0${await fileId(join(tree.root, path))}`);
+	return hash.digest("hex");
+}

@@ -1,0 +1,32 @@
+import { nameFiles, shortHash } from "../completion/commit-text.ts";
+import type { Commits } from "../completion/commits.ts";
+import { reasonOf } from "../list/marks.ts";
+import { findTask, shortName } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { translate } from "../settings/languages.ts";
+import { nameFirst } from "../text.ts";
+import type { Task } from "../upstream/schema.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+
+const keptCommitsLines = (task: Task | undefined, hashes: string[]): string[] =>
+	task && hashes.length > 0
+		? [translate("report.keptCommits", { task: shortName(task), commits: nameFirst(hashes, 10, shortHash) })]
+		: [];
+
+/** The lines of a report about all that `--commit` did in the repository beside a task's commit or label. */
+export function gitLines(commits: Commits | undefined, list: List): string[] {
+	if (!commits) return [];
+	const { tree, firstBranch, landedByTask, setAsides } = commits;
+	const { branch } = tree.record.position;
+	const lines = [...landedByTask].flatMap(([id, { keptCommits }]) => keptCommitsLines(findTask(list, id), keptCommits));
+	for (const { task, stash, keptCommits, left } of setAsides.done) {
+		const isInLabel = stash && reasonOf(findTask(list, task.id) ?? task)?.includes(stash);
+		if (stash && !isInLabel) lines.push(translate("report.stash", { task: shortName(task), stash }));
+		lines.push(...keptCommitsLines(task, keptCommits));
+		if (left.length > 0) lines.push(translate("report.left", { task: shortName(task), files: nameFiles(left) }));
+	}
+	if (tree.keptOut.size > 0) lines.push(translate("report.keptOut", { files: nameFiles([...tree.keptOut]) }));
+	if (branch && branch !== firstBranch)
+		lines.push(translate("report.newBranch", { branch: sanitizeTerminalText(branch) }));
+	return lines;
+}
