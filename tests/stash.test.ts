@@ -75,3 +75,67 @@ test("a task's own check is expected to fail without its edits, so the run goes 
 	await project.send(RUN, bash("touch a"), finish(1), finish(1), finish(1), finish(2));
 	assert.deepEqual([stashedFiles(project), project.log()], [["a"], ["B"]]);
 });
+
+test("a check that has passed in this run is not tried on the base, so a flaky one does not end the night", async (t) => {
+	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
+	const run = "/todos run tasks.md --commit --check 'test ! -f ../stale'";
+	const { code } = await project.send(run, [finish(1), bash("touch b ../stale"), finish(2)], finish(2), finish(2), [
+		bash("rm ../stale"),
+		finish(3),
+	]);
+	assert.deepEqual([code, project.log(), stashedFiles(project)], [2, ["A", "C"], ["b"]]);
+});
+
+const WAYS_WITHOUT_A_LABEL = {
+	"is skipped as optional": ["- [ ]* A\n- [ ] B\n", [bash(BREAK), "No", "No"], 0],
+	"loses its box": ["- [ ] A\n- [ ] B\n", [bash(`${BREAK}; sed -i 1d tasks.md`)], 2],
+};
+for (const [how, [plan, replies, exitCode]] of Object.entries(WAYS_WITHOUT_A_LABEL)) {
+	test(`the work of a task that ${how} goes into a stash that the report names`, async (t) => {
+		const project = await inRepository(t, plan);
+		const { code, stderr } = await project.send(RUN, ...replies, [bash("touch b"), finish(2)]);
+		const [, name] = /\n#1 A: its work is in git stash (\S+)\n/.exec(stderr);
+		assert.deepEqual([code, project.history()], [exitCode, ["B b tasks.md"]]);
+		assert.equal(project.git("stash", "show", "--name-only", name), "broken\nnote.txt");
+	});
+}
+
+test("a dropped task's work is set aside if the run owes it, and stays if the model made the task up", async (t) => {
+	const project = await inRepository(t);
+	const drop = (id) => todo({ action: "delete", id });
+	const ownStep = [todo({ subject: "Step", status: "in_progress" }), bash("touch b"), drop(3)];
+	await project.pi(
+		["/todos import tasks.md", "/todos run --commit"],
+		[bash("touch a"), drop(1), ...ownStep, finish(2)],
+	);
+	assert.deepEqual([stashedFiles(project), project.history()], [["a"], ["B b"]]);
+});
+
+test("the model's stash and pop cannot bring a waiting task's work into the next", async (t) => {
+	const project = await inRepository(t);
+	const stashAndPop = bash("git stash -- note.txt; git stash pop; touch b");
+	const { stderr } = await project.send(RUN, [
+		bash("touch a; git add a; git commit -m Mine"),
+		wait(1),
+		stashAndPop,
+		finish(2),
+	]);
+	assert.deepEqual([project.history(), stashedFiles(project)], [["B b tasks.md"], ["a"]], stderr);
+});
+
+test("a task is not completed on work that may be that of a task which was given up", async (t) => {
+	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
+	const both = todo({ action: "update", tasks: [wait(1).args, finish(2).args].map(({ action, ...item }) => item) });
+	const afterPersonsWait = () => project.host.type("/todos wait 1 later").then(() => finish(2));
+	await project.send(RUN, [bash("touch a"), both], afterPersonsWait, [bash("touch b"), finish(2), finish(3)]);
+	const [first, second] = project.host.texts();
+	assert.match(first, /^Error: #2 would be committed with the work on #1/);
+	assert.match(second, /^Error: #2 is not completed.*\nThe work went into git stash todo-1-/);
+	assert.deepEqual([stashedFiles(project), project.history()], [["a"], ["B b tasks.md", "C tasks.md"]]);
+});
+
+test("the report names the commits of a waiting task that stay on the branch", async (t) => {
+	const project = await inRepository(t, "- [ ] A\n");
+	const { stderr } = await project.send(RUN, [bash("touch a; git add a; git commit -m Mine; git tag v1"), wait(1)]);
+	assert.match(stderr, new RegExp(`\n#1 A: these of its commits .*: ${project.git("rev-parse", "--short=7", "v1")}\n`));
+});
