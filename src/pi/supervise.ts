@@ -6,6 +6,7 @@ import { allTasks } from "../list/tasks.ts";
 import { asksToComplete } from "../model/repair/prepare.ts";
 import type { Journal } from "../store/journal.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
+import { guardStale } from "./stale.ts";
 
 const SKIPPED =
 	"Skipped, because a task was not completed earlier in this message, and later work would end up in its commit. " +
@@ -65,8 +66,8 @@ export function createSupervisor(
 			const { onStart, onEnd } = followTools(pi, completion);
 			unsubscribers.push(
 				store.subscribe(() => orderCalls(needsOrder(store.journal))),
-				pi.on("tool_execution_start", onStart),
-				pi.on("tool_execution_end", onEnd),
+				pi.on("tool_execution_start", guardStale(onStart)),
+				pi.on("tool_execution_end", guardStale(onEnd)),
 				pi.on("user_bash", checks.onWrite),
 				...skipAfterRefusal(pi, completion),
 			);

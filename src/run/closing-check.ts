@@ -5,7 +5,7 @@ import { isOptional } from "../list/marks.ts";
 import { reopenTasks } from "../list/operations.ts";
 import { findTasks } from "../list/tasks.ts";
 import type { CallContext, Remarks } from "../store/active-run.ts";
-import { saveChange } from "../store/save-change.ts";
+import { saveChange, undoRevert } from "../store/save-change.ts";
 import { closingFailureLines } from "./messages.ts";
 import type { RunState } from "./state.ts";
 import type { Verdict } from "./verdict.ts";
@@ -77,6 +77,7 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 	async function commitRemains(callContext: CallContext): Promise<Failure[]> {
 		const { commits } = completion;
 		if (!commits || commits.hasClosingCommit() || state.currentTask() || completion.halt) return [];
+		await undoRevert(store, callContext.ctx);
 		if ((await state.verdict(callContext.ctx)).isSuccess) return [];
 		const refusal = await commits.land([], callContext, await commits.look());
 		if (refusal) return [refusal];

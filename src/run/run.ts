@@ -16,6 +16,7 @@ import type { Change } from "../store/changes.ts";
 import { NOTE_ENTRY, type RunMessage, runMessage } from "../store/entries.ts";
 import { callsIn } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
+import { undoRevert } from "../store/save-change.ts";
 import { truncate } from "../text.ts";
 import { notify } from "../ui/notify.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
@@ -152,6 +153,7 @@ export function createRun(state: RunState): Run {
 
 	async function endOnce(ctx: ExtensionContext, cause: RunEnd): Promise<void> {
 		try {
+			await undoRevert(store, ctx);
 			await completion.commits?.close(ctx);
 			await progress.record(ctx);
 			const verdict = await state.verdict(ctx);
@@ -183,6 +185,7 @@ export function createRun(state: RunState): Run {
 		},
 		async reasonToEnd(ctx) {
 			if (state.currentTask()) return undefined;
+			await undoRevert(store, ctx);
 			const verdict = await state.verdict(ctx);
 			const { tasks, isFileReadable, isWorkDone, isSuccess } = verdict;
 			if (isSuccess) return "done";

@@ -8,6 +8,7 @@ export const STATE_ENTRY = "rpiv-todo-state";
 export const NOTE_ENTRY = "rpiv-todo-note";
 export const RUN_ENTRY = "rpiv-todo-run";
 export const TERMS_ENTRY = "rpiv-todo-run-state";
+export const REVERT_ENTRY = "rpiv-todo-reverted-file";
 export const REMINDER_START = "Todo reminder: ";
 
 /** A message from a run, which the model sees and the person does not. */
@@ -46,6 +47,15 @@ export interface StateEntry extends TaskDetails {
 	/** The tasks that it completed after their checks had passed. */
 	checked?: number[];
 	link?: LinkDifference;
+}
+
+/** The data of a `rpiv-todo-reverted-file` entry. One with no data says that the file has its text back. */
+export interface Revert {
+	path: string;
+	/** What the linked file said before the model's git command. */
+	text: string;
+	/** What it said afterwards. Undefined if the command deleted it. */
+	revertedTo?: string;
 }
 
 export interface NoteDetails {

@@ -5,7 +5,7 @@ import { emptyList, findTask, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
-import { STATE_ENTRY, TERMS_ENTRY } from "./entries.ts";
+import { REVERT_ENTRY, type Revert, STATE_ENTRY, TERMS_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
@@ -22,6 +22,8 @@ export interface Journal {
 	terms?: Terms;
 	/** The report of the last run, once that has ended. */
 	report?: string;
+	/** Set while the model's git has the linked file at an older text. */
+	revert?: Revert;
 	/** The tasks that were completed by passing their checks. */
 	checked: Set<number>;
 	/** Oldest first. */
@@ -108,6 +110,15 @@ function recordTerms(journal: Journal, data: unknown): void {
 	if (isRecord(data) && typeof data.report === "string") journal.report = data.report;
 }
 
+function readRevert(data: unknown): Revert | undefined {
+	if (!isRecord(data) || typeof data.path !== "string" || typeof data.text !== "string") return undefined;
+	return {
+		path: data.path,
+		text: data.text,
+		revertedTo: typeof data.revertedTo === "string" ? data.revertedTo : undefined,
+	};
+}
+
 export function recordPrompt(journal: Journal): void {
 	journal.plan = planAfterPrompt(journal.plan, journal.list);
 }
@@ -122,6 +133,7 @@ export function record(journal: Journal, entry: SessionEntry, known?: TaskState)
 	const custom = entry.type === "custom" ? entry : undefined;
 	if (custom?.customType === STATE_ENTRY) recordState(journal, entry, custom.data, known);
 	else if (custom?.customType === TERMS_ENTRY) recordTerms(journal, custom.data);
+	else if (custom?.customType === REVERT_ENTRY) journal.revert = readRevert(custom.data);
 	else if (message?.role === "toolResult") recordResult(journal, entry, message);
 	else if (message?.role === "assistant") journal.outdatedCalls = [];
 	else if (message?.role === "user") recordPrompt(journal);

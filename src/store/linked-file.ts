@@ -11,9 +11,10 @@ import type { Link, List, SyncedTask } from "../list/types.ts";
 import { UserError } from "../settings/user-error.ts";
 import type { Edit } from "./entries.ts";
 import type { NamedFile } from "./files.ts";
-import { checklistIn, readEditable, refuseFile, writeText } from "./files.ts";
+import { checklistIn, refuseFile } from "./files.ts";
 import type { Journal } from "./journal.ts";
 import { checkProtection } from "./protection.ts";
+import { followReverts } from "./reverts.ts";
 import { saveChange } from "./save-change.ts";
 import type { FileSteps, LinkedFile, Store } from "./store.ts";
 
@@ -67,6 +68,7 @@ export interface FileNotices {
 
 /** Keeps one session's list and its linked file in step. */
 export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
+	const reverts = followReverts(store);
 	let parsed: { path: string; text: string; checklist: Checklist } | undefined;
 	/** The file's state and the newest entry, as of when the file and the list were last known to match. */
 	let lastInSync: { stamp?: string; text?: string; entryId?: string } = {};
@@ -111,7 +113,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		let lastRead = link;
 
 		async function readAndSave(save: (edit: Edit) => Promise<unknown>): Promise<Checklist> {
-			const [stamp, text] = [stampOf(file), readEditable(file)];
+			const [stamp, text] = [stampOf(file), await reverts.read(file, ctx)];
 			checklist = parse(text, file);
 			const isUnchanged = lastInSync.text === text && lastInSync.entryId === lastEntryId();
 			lastInSync = { stamp, text, entryId: isUnchanged ? lastInSync.entryId : undefined };
@@ -144,7 +146,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 				synced.status === items[index].status ? synced : { ...synced, status: items[index].status },
 			);
 			const pulled = archiveAndLimit((await pull(list, { ...link, syncedTasks: asWritten }, items)).list);
-			writeText(file, text);
+			reverts.write(file, text, ctx);
 			checklist = written;
 			lastInSync = { text };
 			return pulled;
@@ -185,7 +187,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			heldBoxes = undefined;
 			lastInSync = {};
 		}
-		await saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list }));
+		await follow(ctx);
 	}
 
 	function isUpToDate(ctx: ExtensionContext): boolean {
@@ -196,6 +198,11 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 				lastInSync.stamp === stampOf(linkedFileOf(link, ctx.cwd)) &&
 				lastInSync.entryId === lastEntryId())
 		);
+	}
+
+	async function follow(ctx: ExtensionContext): Promise<void> {
+		if (await store.enqueue(async () => isUpToDate(ctx))) return;
+		await saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list }));
 	}
 
 	return {
@@ -209,9 +216,17 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			// The queue rejects a path that it cannot resolve, which `pull` then reports as a problem of the file.
 			return existsSync(path) ? withFileMutationQueue(path, inTurn) : inTurn();
 		},
-		async follow(ctx) {
-			if (await store.enqueue(async () => isUpToDate(ctx))) return;
-			await saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list }));
+		follow,
+		onGitCommand(isGitsDoing, ctx) {
+			reverts.mayWait = true;
+			reverts.gitCommands.add(isGitsDoing);
+			return () => follow(ctx).finally(() => reverts.gitCommands.delete(isGitsDoing));
+		},
+		async undoRevert(ctx) {
+			reverts.mayWait = reverts.gitCommands.size > 0;
+			if (!store.read(ctx).revert) return;
+			lastInSync = {};
+			await follow(ctx);
 		},
 		isReadable: () => reported.reading === undefined,
 	};

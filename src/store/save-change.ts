@@ -115,6 +115,11 @@ export function saveChange<T extends Edit>(
 	});
 }
 
+/** Gives the linked file its text back, if the model's git has reverted it. */
+export async function undoRevert(store: Store, ctx: ExtensionContext): Promise<void> {
+	if (store.read(ctx).list.link) await (await store.linkedFile()).undoRevert(ctx);
+}
+
 /**
  * Writes the model's edit to the linked file alone, and runs `work`, which may then save it. If it does not, the file
  * is put right afterwards. Until then the file is left alone, since a hook may rewrite it or take back edits of it.
@@ -125,6 +130,7 @@ export async function withEditInFile<T>(
 	makeEdit: (journal: Journal) => Promise<Edit>,
 	work: () => Promise<T>,
 ): Promise<T> {
+	await undoRevert(store, ctx);
 	const release = await inTurn(store, ctx, async (journal, file) => {
 		const edit = await makeEdit(journal);
 		const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, "model");

@@ -27,6 +27,9 @@ export interface FileSteps {
 	pushAndHold(edit: Edit, archiveAndLimit: (list: List) => List): Promise<() => Promise<void>>;
 }
 
+/** Whether one of the model's git commands gave the linked file this text, or deleted it if there is none. */
+export type IsGitsDoing = (text: string | undefined) => Promise<boolean>;
+
 export interface LinkedFile {
 	/** Runs `work` in Pi's queue for the file, so that its `edit` and `write` neither see nor cause half a change. */
 	open<T>(link: Link, ctx: ExtensionContext, work: (file: FileSteps) => Promise<T>): Promise<T>;
@@ -34,6 +37,10 @@ export interface LinkedFile {
 	follow(ctx: ExtensionContext): Promise<void>;
 	/** False if the last attempt to read it failed. */
 	isReadable(): boolean;
+	/** For the start of one of the model's git commands. Returns what to call at its end. */
+	onGitCommand(isGitsDoing: IsGitsDoing, ctx: ExtensionContext): () => Promise<void>;
+	/** Gives the file its text back, if the model's git has reverted it. */
+	undoRevert(ctx: ExtensionContext): Promise<void>;
 }
 
 export interface StoreOptions {
@@ -56,6 +63,8 @@ export interface Store extends StoreOptions {
 	save(ctx: ExtensionContext, entry: StateEntry): void;
 	/** Undefined ends the terms. A run that has ended gives its `report`. */
 	saveTerms(ctx: ExtensionContext, terms: Terms | undefined, report?: string): void;
+	/** Appends any other entry that the journal reads. */
+	saveEntry(ctx: ExtensionContext, type: string, data: object): void;
 	subscribe(subscriber: Subscriber): () => void;
 }
 
@@ -114,7 +123,10 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 			return journal;
 		},
 		saveTerms(ctx, terms, report) {
-			pi.appendEntry(TERMS_ENTRY, { ...termsEntry(terms, read(ctx).list), ...(report && { report }) });
+			store.saveEntry(ctx, TERMS_ENTRY, { ...termsEntry(terms, read(ctx).list), ...(report && { report }) });
+		},
+		saveEntry(ctx, type, data) {
+			pi.appendEntry(type, data);
 			read(ctx);
 		},
 		enqueue,
