@@ -1,6 +1,6 @@
 // `reset --hard`, `checkout`, `rebase --abort` and `git stash` would each delete an ignored file that the model has
 // force-added. So the stash is built by hand, and the files change only once it is safe under a ref.
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { commitsKeptUnder, followOthers, isAncestor, ownCommitsUpTo, readRefs } from "./base.ts";
 import { GitError, inputOf } from "./git.ts";
@@ -30,11 +30,12 @@ export interface SetAside {
 }
 
 const MAX_RESTORE_ATTEMPTS = 3;
+const PATHS_FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
 async function unstage(tree: WorkTree, base: string, paths: string[]): Promise<void> {
 	// An empty list would mean every path.
 	if (paths.length === 0) return;
-	const args = ["--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", base];
+	const args = ["--literal-pathspecs", "reset", "--quiet", ...PATHS_FROM_INPUT, base];
 	await tree.git(args, { input: inputOf(paths) });
 }
 
@@ -69,6 +70,12 @@ async function workOf(tree: WorkTree, head: Head, base: string, files: string): 
 	if (underHead.commits.some(({ hash }) => hash === tip)) return inFiles;
 	const onBranch = await differences(tree, (await ownCommitsUpTo(tree, tip, branch)).floor, tip);
 	const secrets = await secretsAmong(tree, pathsOf(onBranch.filter(({ kind }) => kind === "A")));
+	// Leaving the branch has taken those off the disk, and the commit that holds them is about to go.
+	const missing = [...secrets].filter((path) => !existsSync(join(tree.root, path)));
+	if (missing.length > 0)
+		await tree.git(["--literal-pathspecs", "restore", `--source=${tip}`, ...PATHS_FROM_INPUT], {
+			input: inputOf(missing),
+		});
 	return [...onBranch.filter(({ path }) => path !== tree.plan() && !secrets.has(path)), ...inFiles];
 }
 

@@ -13,7 +13,7 @@ const MESSES = {
 	"a file that it committed and then deleted": [`${commitOf("a")}; rm a`, []],
 	"a new branch": [`git switch -qc new; ${commitOf("a")}`, ["a"]],
 	"a detached HEAD": [`git switch -q --detach; ${OWN_COMMIT}`, ["a"]],
-	"commits on the run's branch, and edits on the person's": [`${commitOf("a")}; git switch -q other`, ["a"]],
+	"commits on the run's branch, and edits on the person's": [`${OWN_COMMIT}; git switch -q other`, ["a"]],
 	"a reset below the base": ["git reset -q --hard HEAD~", []],
 	"an amended base": ["touch a; git add a; git commit -q --amend -m Other", ["a"]],
 	"an orphan branch": ["git checkout -q --orphan new", []],
