@@ -20,3 +20,7 @@ for (const [what, texts] of Object.entries(MERGES)) {
 		assert.equal(mergeTexts(older, other, winner), merged);
 	});
 }
+
+test("a label stays on a line that a formatter or the person has changed too", () => {
+	assert.equal(mergeTexts("- [ ] Ship", "- [ ] Ship *(waiting: me)*", "* [ ] Sail"), "* [ ] Sail *(waiting: me)*");
+});
