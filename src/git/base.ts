@@ -34,7 +34,7 @@ export const tipsOf = ({ head, branches }: Refs): Set<string> =>
 	new Set([head.commit ?? [], ...branches.values()].flat());
 
 /** The newest commit of the run's branch. If that branch is gone, it is the one that was seen last. */
-function runTipIn({ head, branches }: Refs, { record: { position } }: WorkTree): string {
+export function runTipIn({ head, branches }: Refs, { record: { position } }: WorkTree): string {
 	if (position.branch) return branches.get(position.branch) ?? position.tip;
 	return head.branch ? position.tip : (head.commit ?? position.tip);
 }

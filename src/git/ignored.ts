@@ -2,9 +2,9 @@
 // `.gitignore`, or because a stash took that file away.
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { ownCommitsUpTo } from "./base.ts";
+import { ownCommitsUpTo, readRefs, runTipIn } from "./base.ts";
 import { inputOf, type Repository } from "./git.ts";
-import { readHead, readStatus, type Status } from "./status.ts";
+import { readStatus, type Status } from "./status.ts";
 import { ownFile, readOwnJson, type WorkTree, writeGitFile } from "./work-tree.ts";
 
 const IGNORED_FILE = "ignored.json";
@@ -74,8 +74,7 @@ export async function hideAgain(tree: WorkTree, newFiles: string[]): Promise<boo
 	const unruled = known.filter((_path, index) => !rules[index]);
 	if (unruled.length === 0) return false;
 	// The person may since have committed such a path on purpose, or a file in such a folder.
-	const { commit = tree.record.position.base, branch } = await readHead(tree);
-	const { floor } = await ownCommitsUpTo(tree, commit, branch);
+	const { floor } = await ownCommitsUpTo(tree, runTipIn(await readRefs(tree), tree), tree.record.position.branch);
 	const tracked = new Set(await tree.gitList(["ls-tree", "-r", "-t", "-z", "--name-only", floor]));
 	const entryOf = (path: string): string | undefined =>
 		pathAndFolders(path).find((each) => tree.onceIgnored.has(each) && !tracked.has(withoutSlash(each)));

@@ -14,6 +14,10 @@ const MESSES = {
 	"a new branch": [`git switch -qc new; ${commitOf("a")}`, ["a"]],
 	"a detached HEAD": [`git switch -q --detach; ${OWN_COMMIT}`, ["a"]],
 	"commits on the run's branch, and edits on the person's": [`${OWN_COMMIT}; git switch -q other`, ["a"]],
+	"a secret that it uncovered and committed before it left the branch": [
+		"echo x > .gitignore; git add -A; git commit -qm Uncover; git switch -q --detach",
+		[".gitignore"],
+	],
 	"a reset below the base": ["git reset -q --hard HEAD~", []],
 	"an amended base": ["touch a; git add a; git commit -q --amend -m Other", ["a"]],
 	"an orphan branch": ["git checkout -q --orphan new", []],
