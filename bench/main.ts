@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { EXTENSIONS, median, quantile } from "./contenders.ts";
+import { largeRepository } from "./large-repository.ts";
 import { badNight } from "./night.ts";
 import { firstCallTime, ownStartTime, startTime } from "./start-up.ts";
 import { planCost, requestCost, requestsSpent } from "./tokens.ts";
@@ -79,6 +80,7 @@ const MEASURES = {
 		Object.entries(JOBS).map(([name, job]) => [`Run of ${name}`, once(["lean"], () => trimmedCost(job))]),
 	),
 	"A bad night of twelve tasks": once(["lean"], badNight),
+	"A task under --commit, 30,000 files and as many ignored": once(["lean"], largeRepository),
 	"Start, empty session": timed(ALL, (contender) => startTime(contender), rounds),
 	"Start, nothing compiled yet": timed(ALL, (contender) => startTime(contender, { env: { JITI_FS_CACHE: "0" } }), few),
 	"Resume, 2,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 2000 }), rounds),
@@ -134,6 +136,8 @@ const UNITS = {
 	thirtyBytes: (value) => `thirty make ${number(value / 1000)} KB`,
 	afterOthersMs: (value) => `${number(value)} ms after read`,
 	afterReadsMs: (value) => `${number(value)} ms after get`,
+	taskTimes: ([byRun, byModel]) =>
+		`${number(byRun)} ms, ${(byRun / byModel).toFixed(1)} times the ${number(byModel)} ms of a model that commits by itself`,
 	outcome: String,
 	arrowMs: (value) => `arrow ${number(value)} ms`,
 	tickMs: (value) => `tick ${number(value)} ms`,
