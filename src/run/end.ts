@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { optionsToKeep } from "../store/kept-options.ts";
 import { notify } from "../ui/notify.ts";
 import { reportOf } from "./report.ts";
 import type { RunEnd, RunState } from "./state.ts";
@@ -32,6 +33,7 @@ export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ct
 
 	const report = reportOf(state, why, verdict, ctx);
 	const remaining = why === "done" ? undefined : store.journal.terms;
-	store.saveTerms(ctx, remaining && { ...remaining, isRunning: false }, report);
+	const kept = why === "done" ? optionsToKeep(state.options, store.journal.list) : undefined;
+	store.saveTerms(ctx, remaining && { ...remaining, isRunning: false }, { report, ...(kept && { kept }) });
 	notify(ctx, report, ["done", "off", "prompt"].includes(why) ? "info" : "warning");
 }

@@ -9,6 +9,7 @@ import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
+import { optionsInForce } from "../store/kept-options.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
 import { owesOpenTasks } from "../store/terms.ts";
@@ -33,12 +34,12 @@ export interface RunRequest {
 
 const BARE_RUN: RunRequest = { options: {} };
 
-/** The terms of a new run, which takes from the `earlier` ones whatever the request does not name. */
-function chooseTerms(request: RunRequest, earlier: Terms | undefined, list: List): Terms {
+/** The terms of a new run. What the request does not name comes from the `earlier` ones, or from the `kept` options. */
+function chooseTerms(request: RunRequest, earlier: Terms | undefined, kept: RunOptions | undefined, list: List): Terms {
 	// Naming a file or `--only` chooses the tasks afresh.
 	const resumed = request.link || request.scopeIn ? undefined : earlier;
 	const scope = { only: resumed?.options.only, heading: resumed?.options.heading, ...request.scopeIn?.(list) };
-	const options = { checks: [], ...earlier?.options, ...scope, ...request.options };
+	const options = { checks: [], ...kept, ...earlier?.options, ...scope, ...request.options };
 	const isInScope = scopeTest(list, options);
 	const { open = [], completed = [] } = Object.groupBy(
 		withWholeFile(list).tasks.filter(({ id }) => isInScope(id)),
@@ -106,7 +107,8 @@ export async function startRun(
 	// Linking another file begins a new plan. The last run's terms then lapse, unless that run left work open.
 	const haveLapsed = last && isOtherFile && !owesOpenTasks(last, before);
 	const earlier = haveLapsed ? undefined : last;
-	const planned = chooseTerms(request, earlier, list);
+	const kept = optionsInForce(store.journal.kept);
+	const planned = chooseTerms(request, earlier, kept, list);
 	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
@@ -124,7 +126,7 @@ export async function startRun(
 		throw error;
 	}
 
-	const terms = chooseTerms(request, earlier, store.read(ctx).list);
+	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
 	const state = createRunState(session, terms.options, ctx);
 	completion.halt = undefined;
@@ -142,7 +144,8 @@ export async function startRun(
 
 /** `/todos run off` with no run on. */
 export function forgetTerms(store: Store, ctx: ExtensionContext): void {
-	const { terms } = store.read(ctx);
-	if (terms) store.saveTerms(ctx, undefined);
-	notify(ctx, translate(terms ? "run.forgotten" : "run.notRunning"));
+	const { terms, kept } = store.read(ctx);
+	const hasOptions = terms !== undefined || optionsInForce(kept) !== undefined;
+	if (hasOptions) store.saveTerms(ctx, undefined);
+	notify(ctx, translate(hasOptions ? "run.forgotten" : "run.notRunning"));
 }

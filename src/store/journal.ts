@@ -7,9 +7,10 @@ import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
 import { REVERT_ENTRY, type Revert, STATE_ENTRY, TERMS_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
+import { type KeptOptions, keptAfter } from "./kept-options.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
-import { readTerms, type Terms } from "./terms.ts";
+import { isRunOptions, readTerms, type Terms } from "./terms.ts";
 
 /**
  * Everything that is derived from the entries of the session's current branch. Each entry is read only once, so a turn
@@ -20,6 +21,7 @@ export interface Journal {
 	plan: Plan;
 	/** The last run's terms, for as long as they are in force. */
 	terms?: Terms;
+	kept?: KeptOptions;
 	/** The report of the last run, once that has ended. */
 	report?: string;
 	/** Set while the model's git has the linked file at an older text. */
@@ -82,6 +84,7 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	journal.list = change.after;
 	journal.plan = planAfter(change);
 	journal.terms = termsAfter(change, mayModelHaveEditedFile(journal));
+	journal.kept &&= keptAfter(journal.kept, change);
 	recordChecked(journal.checked, change);
 	// Such an entry only records that the file and the list are in sync again, so it cannot be undone.
 	if (change.by === "file" && change.ids.length === 0) return undefined;
@@ -105,6 +108,7 @@ function recordResult(journal: Journal, entry: SessionEntry, { toolCallId, toolN
 
 function recordTerms(journal: Journal, data: unknown): void {
 	journal.terms = readTerms(data, journal.list);
+	journal.kept = isRecord(data) && isRunOptions(data.kept) ? { options: data.kept } : undefined;
 	// If Pi is killed during a run, an earlier run's report must not pass for this one's.
 	if (journal.terms?.isRunning) journal.report = undefined;
 	if (isRecord(data) && typeof data.report === "string") journal.report = data.report;

@@ -9,7 +9,7 @@ import type { Change } from "./changes.ts";
 import type { Edit } from "./entries.ts";
 import { STATE_ENTRY, type StateEntry, TERMS_ENTRY } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
-import { type Terms, termsEntry } from "./terms.ts";
+import { type RunEnding, type Terms, termsEntry } from "./terms.ts";
 
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
@@ -61,8 +61,8 @@ export interface Store extends StoreOptions {
 	/** `enqueue` and `save` are for `saveChange` alone. `save` appends the entry and tells the subscribers. */
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
 	save(ctx: ExtensionContext, entry: StateEntry): void;
-	/** Undefined ends the terms. A run that has ended gives its `report`. */
-	saveTerms(ctx: ExtensionContext, terms: Terms | undefined, report?: string): void;
+	/** Undefined ends the terms. */
+	saveTerms(ctx: ExtensionContext, terms: Terms | undefined, ending?: RunEnding): void;
 	/** Appends any other entry that the journal reads. */
 	saveEntry(ctx: ExtensionContext, type: string, data: object): void;
 	subscribe(subscriber: Subscriber): () => void;
@@ -122,8 +122,8 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 			if (journal.terms?.isRunning && !store.run) store.saveTerms(ctx, { ...journal.terms, isRunning: false });
 			return journal;
 		},
-		saveTerms(ctx, terms, report) {
-			store.saveEntry(ctx, TERMS_ENTRY, { ...termsEntry(terms, read(ctx).list), ...(report && { report }) });
+		saveTerms(ctx, terms, ending) {
+			store.saveEntry(ctx, TERMS_ENTRY, { ...termsEntry(terms, read(ctx).list), ...ending });
 		},
 		saveEntry(ctx, type, data) {
 			pi.appendEntry(type, data);

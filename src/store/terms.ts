@@ -56,6 +56,13 @@ interface TermsEntry {
 	running?: boolean;
 }
 
+/** What that entry also holds when a run ends. */
+export interface RunEnding {
+	report: string;
+	/** After a success, the options for the next run. */
+	kept?: RunOptions;
+}
+
 export function termsEntry(terms: Terms | undefined, list: List): TermsEntry {
 	if (!terms) return { options: { checks: [] }, open: [], lost: [] };
 	const tasks = [...findTasks(list, terms.owed).values()];
@@ -70,10 +77,12 @@ export function termsEntry(terms: Terms | undefined, list: List): TermsEntry {
 	};
 }
 
+export const isRunOptions = (data: unknown): data is RunOptions => isRecord(data) && Array.isArray(data.checks);
+
 const isTermsEntry = (data: unknown): data is TermsEntry =>
 	isRecord(data) &&
-	isRecord(data.options) &&
-	[data.options.checks, data.open, data.owed ?? [], data.fileEdits ?? []].every(Array.isArray) &&
+	isRunOptions(data.options) &&
+	[data.open, data.owed ?? [], data.fileEdits ?? []].every(Array.isArray) &&
 	Array.isArray(data.lost) &&
 	data.lost.every(isTask);
 
