@@ -25,3 +25,5 @@ export function nameFirst<T>(items: T[], max: number, nameOf: (item: T) => strin
 
 /** Text as one word of a POSIX shell's command. */
 export const shellQuote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
+
+export const shortHash = (hash: string): string => hash.slice(0, 7);

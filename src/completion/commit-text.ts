@@ -2,7 +2,7 @@
 import type { Obstacle } from "../git/obstacles.ts";
 import type { SetAside } from "../git/set-aside.ts";
 import { formatIds, idsOf } from "../list/tasks.ts";
-import { nameFirst, truncate } from "../text.ts";
+import { nameFirst, shortHash, truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
@@ -12,8 +12,6 @@ export const REMAINS_MESSAGE = "Commit what remained after the last task";
 
 export const HOOK_ADVICE =
 	"The work is uncommitted now. To choose the message, commit by yourself in the message that completes the task";
-
-export const shortHash = (hash: string): string => hash.slice(0, 7);
 
 /** The first few, for a message. */
 export const nameFiles = (files: string[]): string => sanitizeTerminalText(nameFirst(files, 10, String));

@@ -11,19 +11,11 @@ import type { Status } from "../git/status.ts";
 import { type WorkTree, withoutPlan } from "../git/work-tree.ts";
 import { formatIds, idsOf } from "../list/tasks.ts";
 import type { CallContext } from "../store/active-run.ts";
-import { shellQuote } from "../text.ts";
+import { shellQuote, shortHash } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { type CommandResult, runInBash } from "./bash.ts";
-import {
-	explainObstacle,
-	HOOK_ADVICE,
-	keptOutLine,
-	messageFor,
-	REMAINS_MESSAGE,
-	shortHash,
-	subjectLine,
-} from "./commit-text.ts";
+import { explainObstacle, HOOK_ADVICE, keptOutLine, messageFor, REMAINS_MESSAGE, subjectLine } from "./commit-text.ts";
 import type { Failure } from "./failures.ts";
 import { createSetAsides, type SetAsides } from "./set-aside.ts";
 import type { Completion } from "./state.ts";
@@ -43,7 +35,8 @@ export interface Commits {
 	rules: string;
 	/** The branch that the run began on. */
 	firstBranch?: string;
-	landedByTask: ReadonlyMap<number, Landed>;
+	/** For each task that has landed, its commits that could not be folded. */
+	keptCommits: ReadonlyMap<number, string[]>;
 	look(): Promise<Look | undefined>;
 	remains(look: Look): Promise<{ files: string[]; hasLooseEnds: boolean } | undefined>;
 	/** Makes the commit of these tasks or, with none, the closing commit. `look` is given if it has only just been taken. */
@@ -73,7 +66,7 @@ const isGitsOwnFailure = ({ exitCode, output }: CommandResult): boolean =>
 
 export function createCommits(completion: Completion, tree: WorkTree, rules: string, unlock: () => void): Commits {
 	const { base: firstBase, branch: firstBranch } = tree.record.position;
-	const landedByTask = new Map<number, Landed>();
+	const keptCommits = new Map<number, string[]>();
 	const remarks: string[] = [];
 	const toldKeptOut = new Set<string>();
 	let runningGitCommands = 0;
@@ -94,13 +87,15 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		return withoutPlan(tree, (await remainsOf(tree, await safeStatus(tree))).files).length > 0;
 	}
 
-	async function recordLanded(tasks: Task[], landed: Landed, before: Look | undefined): Promise<void> {
+	async function recordLanded(tasks: Task[], landed: Landed, { ctx }: CallContext, before?: Look): Promise<void> {
 		// Committing changes no content, unless a hook does. Then the files have another id than the one given here.
 		if (before) completion.checks.carryPasses(before.contentId, await contentId(tree, firstBase, landed.staged, []));
-		for (const { id } of tasks) landedByTask.set(id, landed);
-		if (!landed.hash) return;
+		const { hash, filesChanged } = landed;
+		for (const { id } of tasks) keptCommits.set(id, landed.keptCommits);
+		if (tasks.length > 0) completion.store.saveWork(ctx, { ids: idsOf(tasks), commit: { hash, filesChanged } });
+		if (!hash) return;
 		hasClosingCommit ||= tasks.length === 0;
-		remarks.push(`${formatIds(idsOf(tasks)) || "What remained"} is in commit ${shortHash(landed.hash)}`);
+		remarks.push(`${formatIds(idsOf(tasks)) || "What remained"} is in commit ${shortHash(hash)}`);
 	}
 
 	async function landOrFail(
@@ -120,7 +115,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		});
 		if (outcome && "kind" in outcome) return { status: "failed", ...explainObstacle(outcome) };
 		if (outcome) {
-			await recordLanded(tasks, outcome, before);
+			await recordLanded(tasks, outcome, callContext, before);
 			return { status: "passed", output: "" };
 		}
 		callContext.signal?.throwIfAborted();
@@ -141,7 +136,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		setAsides,
 		rules,
 		firstBranch,
-		landedByTask,
+		keptCommits,
 		look: () => look().catch(haltOnGitError),
 		remains: ({ status }) => remainsOf(tree, status).catch(haltOnGitError),
 		async land(tasks, callContext, before) {

@@ -115,7 +115,7 @@ export async function saveCompleting<T extends CompletingEdit>(
 	while (attempt.pending?.dueCheck) {
 		const [command, ids] = attempt.pending.dueCheck;
 		const { look: afterCheck, ...result } = await checks.run(command, callContext);
-		recordResult(completion, { ...result, command, ids });
+		recordResult(completion, { ...result, command, ids }, callContext);
 		if (result.status !== "passed") return countFailure(completion, { ...result, command, ids }, callContext);
 		passed.set(command, ids);
 		look = afterCheck;
@@ -130,7 +130,7 @@ export async function saveCompleting<T extends CompletingEdit>(
 		return failure ? { failure } : saveChange(store, ctx, by, checkedEdit);
 	});
 	if (!("failure" in outcome)) return outcome;
-	recordResult(completion, outcome.failure);
+	recordResult(completion, outcome.failure, callContext);
 	return countFailure(completion, outcome.failure, callContext);
 }
 

@@ -11,10 +11,11 @@ import { applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
 import { reopenTasks } from "../list/operations.ts";
 import { allTasks, idsOf, isOpen } from "../list/tasks.ts";
-import type { Link } from "../list/types.ts";
+import type { Link, List } from "../list/types.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
+import type { Task } from "../upstream/schema.ts";
 import { commitRules, subjectLine } from "./commit-text.ts";
 import { createCommits } from "./commits.ts";
 import type { Completion } from "./state.ts";
@@ -47,19 +48,21 @@ async function refuseSessionInTree(repository: Repository, { sessionManager }: E
 		refuseCommand("run.sessionInTree", { path: file });
 }
 
+/** Of two tasks with the same subject, we cannot tell which is meant. */
+function taskNamed(subject: string, list: List): Task | undefined {
+	const tasks = allTasks(list).filter((task) => subjectLine(task) === subject);
+	return tasks.length === 1 ? tasks[0] : undefined;
+}
+
 /** Pi was killed during a commit. Its tasks are completed if that commit exists, and otherwise open. */
 async function mend(
 	store: Store,
 	ctx: ExtensionContext,
 	{ subjects, hash }: NonNullable<OpenedTree["interrupted"]>,
 ): Promise<void> {
+	const tasks = subjects.flatMap((subject) => taskNamed(subject, store.journal.list) ?? []);
+	if (hash) store.saveWork(ctx, { ids: idsOf(tasks), commit: { hash } });
 	await saveChange(store, ctx, "run", async ({ list }) => {
-		const bySubject = Map.groupBy(allTasks(list), subjectLine);
-		// Of two tasks with the same subject, we cannot tell which it was.
-		const tasks = subjects
-			.map((subject) => bySubject.get(subject) ?? [])
-			.filter(({ length }) => length === 1)
-			.flat();
 		const ids = idsOf(tasks.filter((task) => (hash ? isOpen(task) : task.status === "completed")));
 		const call: Call = { action: "update", tasks: ids.map((id) => ({ id, status: hash ? "completed" : "pending" })) };
 		if (!hash) return { op: "reopen", call, list: await reopenTasks(list, ids) };

@@ -58,6 +58,11 @@ export function createSetAsides(
 		);
 	}
 
+	function saveStashes(tasks: Task[], change: (names: string[]) => string[], ctx: ExtensionContext): void {
+		for (const { id } of tasks)
+			store.saveWork(ctx, { ids: [id], stashes: change(store.journal.work.stashes.get(id) ?? []) });
+	}
+
 	/** Updates those of these tasks that still wait: the person may have answered meanwhile. */
 	async function updateWaiting(
 		tasks: Task[],
@@ -88,6 +93,7 @@ export function createSetAsides(
 		if (stash) await setAside(tree, CHECKS_OWN_FILES);
 		if (stash) await unstash(tree, stash);
 		done.pop();
+		saveStashes(tasks, (names) => names.filter((name) => name !== stash), ctx);
 		await updateWaiting(tasks, () => ({ status: "pending" }), ctx, callId);
 	}
 
@@ -95,16 +101,18 @@ export function createSetAsides(
 		const [task] = tasks;
 		const result = await setAside(tree, { id: task.id, subject: subjectLine(task) });
 		done.push({ ...result, task });
+		const { stash } = result;
+		if (stash) saveStashes(tasks, (names) => [...names, stash], ctx);
 		const withStash = (waiting: Task): TaskFields => ({
-			reason: [truncate(reasonOf(waiting) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${result.stash}`]
+			reason: [truncate(reasonOf(waiting) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${stash}`]
 				.filter(Boolean)
 				.join("; "),
 		});
-		if (result.stash) await updateWaiting(tasks, withStash, ctx, callContext?.callId);
+		if (stash) await updateWaiting(tasks, withStash, ctx, callContext?.callId);
 
 		const command = callContext && (await checkThatFailsAnyway(tasks, callContext));
 		if (!command) return setAsideLines(tasks, result);
-		await putBack(tasks, result.stash, callContext);
+		await putBack(tasks, stash, callContext);
 		completion.halt = { why: "checkFailsAnyway", command, tasks };
 		return [
 			`The check fails on the last commit too, so ${formatIds(idsOf(tasks))} stays open with its edits. Only the user can mend that`,

@@ -1,4 +1,5 @@
 import { findTask, isWorkable } from "../list/tasks.ts";
+import type { CallContext } from "../store/active-run.ts";
 import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 import { type Checks, createChecks } from "./checks.ts";
@@ -44,8 +45,9 @@ export function createCompletion(store: Store): Completion {
 }
 
 /** Takes note of how a check or a commit went. */
-export function recordResult(completion: Completion, result: Failure): void {
-	const { status, command, output } = result;
+export function recordResult(completion: Completion, result: Failure, { ctx }: CallContext): void {
+	const { status, command, output, ids } = result;
+	if (status === "failed" && ids.length > 0) completion.store.saveWork(ctx, { ids, failure: { command, output } });
 	completion.failures.onResult(result);
 	if (status === "notRun") completion.halt ??= { why: "notRun", command, cause: output };
 }

@@ -94,7 +94,7 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 		const failures = failedChecks.length > 0 ? failedChecks : await commitRemains(callContext);
 		if (failures.length === 0) return { lines: verdict.dueChecks.size > 0 ? ["The closing check passed"] : [] };
 		failedAttempts++;
-		for (const failure of failures) recordResult(completion, failure);
+		for (const failure of failures) recordResult(completion, failure, callContext);
 		return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
 	}
 

@@ -1,10 +1,10 @@
-import { nameFiles, shortHash } from "../completion/commit-text.ts";
+import { nameFiles } from "../completion/commit-text.ts";
 import type { Commits } from "../completion/commits.ts";
 import { reasonOf } from "../list/marks.ts";
 import { findTask, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
-import { nameFirst } from "../text.ts";
+import { nameFirst, shortHash } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
@@ -16,9 +16,9 @@ const keptCommitsLines = (task: Task | undefined, hashes: string[]): string[] =>
 /** The lines of a report about all that `--commit` did in the repository beside a task's commit or label. */
 export function gitLines(commits: Commits | undefined, list: List): string[] {
 	if (!commits) return [];
-	const { tree, firstBranch, landedByTask, setAsides } = commits;
+	const { tree, firstBranch, setAsides } = commits;
 	const { branch } = tree.record.position;
-	const lines = [...landedByTask].flatMap(([id, { keptCommits }]) => keptCommitsLines(findTask(list, id), keptCommits));
+	const lines = [...commits.keptCommits].flatMap(([id, hashes]) => keptCommitsLines(findTask(list, id), hashes));
 	for (const { task, stash, keptCommits, left } of setAsides.done) {
 		const isInLabel = stash && reasonOf(findTask(list, task.id) ?? task)?.includes(stash);
 		if (stash && !isInLabel) lines.push(translate("report.stash", { task: shortName(task), stash }));

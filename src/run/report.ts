@@ -94,8 +94,8 @@ function outputLines(failure: Failure | undefined, count: number): string[] {
 function groupOf(judged: JudgedTask, state: RunState, verdict: Verdict): Group | undefined {
 	const outcome = reportedOutcomeOf(judged, state, verdict);
 	if (outcome !== "done" && outcome !== "checked") return outcome;
-	const work = state.completion.commits?.landedByTask.get(judged.task.id);
-	return work && (work.filesChanged > 0 ? "done" : "unchanged");
+	const work = state.store.journal.work.commits.get(judged.task.id);
+	return work && (work.filesChanged === 0 ? "unchanged" : "done");
 }
 
 /** The blocks that fit in `room` lines, and a line for the others if there are any. */

@@ -1,11 +1,11 @@
 // The text that says what became of one task, for a run's progress lines and its report.
 
-import { shortHash } from "../completion/commit-text.ts";
-import type { Landed } from "../git/land.ts";
 import { reasonOf } from "../list/marks.ts";
 import { findTask, isActive, isWorkable, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { checksGuarding } from "../store/terms.ts";
+import type { TaskCommit } from "../store/work.ts";
+import { shortHash } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
@@ -41,17 +41,20 @@ function shortReason(reason: string): string {
 	).join("");
 }
 
-function workText({ hash, filesChanged }: Landed): string {
-	const files =
-		filesChanged > 0 ? translate("report.filesChanged", { count: filesChanged }) : translate("report.noFileChanged");
-	return hash ? `${shortHash(hash)}, ${files}` : files;
+function workText({ hash, filesChanged }: TaskCommit): string {
+	const parts = [
+		hash && shortHash(hash),
+		filesChanged && translate("report.filesChanged", { count: filesChanged }),
+		filesChanged === 0 && translate("report.noFileChanged"),
+	];
+	return parts.filter(Boolean).join(", ");
 }
 
 /** `#3 Parse: done, checked · 4f2a9c1, files changed: 2` */
 export function taskLine(judged: JudgedTask, state: RunState, verdict: Verdict): string {
 	const { task, outcome } = judged;
 	const reason = reasonOf(task);
-	const work = outcome === "done" && state.completion.commits?.landedByTask.get(task.id);
+	const work = outcome === "done" && state.store.journal.work.commits.get(task.id);
 	return [
 		`${shortName(task)}: ${translate(`outcome.${reportedOutcomeOf(judged, state, verdict)}`)}`,
 		reason ? ` (${shortReason(reason)})` : "",

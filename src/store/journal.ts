@@ -5,12 +5,13 @@ import { emptyList, findTask, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
-import { REVERT_ENTRY, type Revert, STATE_ENTRY, TERMS_ENTRY } from "./entries.ts";
+import { REVERT_ENTRY, type Revert, STATE_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
 import { type KeptOptions, keptAfter } from "./kept-options.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
 import { isRunOptions, readTerms, type Terms } from "./terms.ts";
+import { emptyWork, forgetReusedIds, recordWork, type Work } from "./work.ts";
 
 /**
  * Everything that is derived from the entries of the session's current branch. Each entry is read only once, so a turn
@@ -28,6 +29,7 @@ export interface Journal {
 	revert?: Revert;
 	/** The tasks that were completed by passing their checks. */
 	checked: Set<number>;
+	work: Work;
 	/** Oldest first. */
 	changes: Change[];
 	/** What an undo would take back. */
@@ -49,6 +51,7 @@ export const emptyJournal = (): Journal => ({
 	list: emptyList(),
 	plan: planFrom(1),
 	checked: new Set(),
+	work: emptyWork(),
 	changes: [],
 	model: emptyKnowledge(),
 	outdatedCalls: [],
@@ -86,6 +89,7 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	journal.terms = termsAfter(change, mayModelHaveEditedFile(journal));
 	journal.kept &&= keptAfter(journal.kept, change);
 	recordChecked(journal.checked, change);
+	forgetReusedIds(journal.work, change);
 	// Such an entry only records that the file and the list are in sync again, so it cannot be undone.
 	if (change.by === "file" && change.ids.length === 0) return undefined;
 	journal.undoable = change.undid ? change.undid.previous : change;
@@ -138,6 +142,7 @@ export function record(journal: Journal, entry: SessionEntry, known?: TaskState)
 	if (custom?.customType === STATE_ENTRY) recordState(journal, entry, custom.data, known);
 	else if (custom?.customType === TERMS_ENTRY) recordTerms(journal, custom.data);
 	else if (custom?.customType === REVERT_ENTRY) journal.revert = readRevert(custom.data);
+	else if (custom?.customType === WORK_ENTRY) recordWork(journal.work, custom.data);
 	else if (message?.role === "toolResult") recordResult(journal, entry, message);
 	else if (message?.role === "assistant") journal.outdatedCalls = [];
 	else if (message?.role === "user") recordPrompt(journal);

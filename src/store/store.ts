@@ -7,9 +7,10 @@ import type { Link, List } from "../list/types.ts";
 import type { ActiveRun } from "./active-run.ts";
 import type { Change } from "./changes.ts";
 import type { Edit } from "./entries.ts";
-import { STATE_ENTRY, type StateEntry, TERMS_ENTRY } from "./entries.ts";
+import { STATE_ENTRY, type StateEntry, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
 import { type RunEnding, type Terms, termsEntry } from "./terms.ts";
+import type { WorkEntry } from "./work.ts";
 
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
@@ -63,6 +64,7 @@ export interface Store extends StoreOptions {
 	save(ctx: ExtensionContext, entry: StateEntry): void;
 	/** Undefined ends the terms. */
 	saveTerms(ctx: ExtensionContext, terms: Terms | undefined, ending?: RunEnding): void;
+	saveWork(ctx: ExtensionContext, work: WorkEntry): void;
 	/** Appends any other entry that the journal reads. */
 	saveEntry(ctx: ExtensionContext, type: string, data: object): void;
 	subscribe(subscriber: Subscriber): () => void;
@@ -125,6 +127,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		saveTerms(ctx, terms, ending) {
 			store.saveEntry(ctx, TERMS_ENTRY, { ...termsEntry(terms, read(ctx).list), ...ending });
 		},
+		saveWork: (ctx, work) => store.saveEntry(ctx, WORK_ENTRY, work),
 		saveEntry(ctx, type, data) {
 			pi.appendEntry(type, data);
 			read(ctx);

@@ -7,7 +7,7 @@ import { type StringKey, translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
-import { checkedLines, taskDetails, taskRow } from "../task-text.ts";
+import { detailsWithWork, taskRow } from "../task-text.ts";
 import { isTaskRow, type Row } from "./sections.ts";
 
 const MAX_INDENTS = 6;
@@ -87,9 +87,7 @@ export function rowLines(rows: Row[], selected: Task | undefined, list: List, th
 /** A task's details, and its whole row if the list had to cut that. */
 export function detailLines(task: Task, journal: Journal, theme: Theme, width: number): string[] {
 	const row = taskRow(task, theme);
-	const details = [...checkedLines(task, journal), ...taskDetails(task, journal.list)].map((line) =>
-		theme.fg("muted", line),
-	);
+	const details = detailsWithWork(task, journal).map((line) => theme.fg("muted", line));
 	const lines = visibleWidth(row) + 2 > width ? [...details, row] : details;
 	return lines.flatMap((line) => wrapTextWithAnsi(line, Math.max(1, width - 2))).map((line) => `  ${line}`);
 }

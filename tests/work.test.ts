@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { bash, finish, USAGE_LIMIT, write } from "./support/model.ts";
+import { inProject, inRepository } from "./support/project.ts";
+
+const CHECK = "seq 20; test ! -e bad";
+const RUN = `/todos run tasks.md --check '${CHECK}' --commit`;
+
+/** A lands, and B fails three times and is set aside. */
+async function afterNight(t, options) {
+	const project = await inRepository(t, undefined, options);
+	await project.send(RUN, [write("a"), finish(1)], [write("bad"), finish(2)], finish(2), finish(2));
+	return { project, stash: /todo-2-g\w+/.exec(project.read())[0] };
+}
+
+test("show gives a task's commit, its stash, and its last failure as the model got it, after a restart", async (t) => {
+	const { project, stash } = await afterNight(t);
+	const hash = project.git("rev-parse", "--short=7", "HEAD");
+	assert.match((await project.send("/todos show 1")).stderr, new RegExp(`\n  Commit: ${hash}\n$`));
+
+	const { stderr } = await project.send("/todos show 2");
+	const [, output] = stderr.split(`\n  Set aside: git stash apply ${stash}\n  Last failure: \`${CHECK}\`\n`);
+	assert.match(output, /^ {2}│ 1\n.*│ 20\n/s);
+	assert.ok(project.host.texts().at(-1).includes(output.replaceAll("  │ ", "").trim()));
+});
+
+test("the board gives them too", async (t) => {
+	const titles = [];
+	async function select(title, options) {
+		titles.push(title);
+		return titles.length === 1 ? options.find((option) => option.includes("waiting")) : undefined;
+	}
+	const { project, stash } = await afterNight(t, { ui: { select } });
+	await project.send("/todos board");
+	assert.match(titles[1], new RegExp(`git stash apply ${stash}\n  Last failure: .*│ 20`, "s"));
+});
+
+test("a failure is not shown for a task that has been completed, nor for one that has taken over its id", async (t) => {
+	const { send } = await inProject(t);
+	await send(
+		"/todos run tasks.md --check 'test -e ok'",
+		finish(1),
+		finish(2),
+		bash("touch ok"),
+		finish(1),
+		USAGE_LIMIT,
+	);
+	assert.doesNotMatch((await send("/todos show 1")).stderr, /Last failure/);
+	for (const command of ["sync off", "clear", "undo"]) await send(`/todos ${command}`);
+	assert.match((await send("/todos show 2")).stderr, /Last failure/);
+	for (const command of ["clear", "add X", "add Y"]) await send(`/todos ${command}`);
+	assert.equal((await send("/todos show 2")).stderr, "#2 Y (pending)\n");
+});
