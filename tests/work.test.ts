@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { bash, finish, USAGE_LIMIT, write } from "./support/model.ts";
+import { bash, finish, textOf, USAGE_LIMIT, write } from "./support/model.ts";
 import { inProject, inRepository } from "./support/project.ts";
 
 const CHECK = "seq 20; test ! -e bad";
@@ -50,4 +50,30 @@ test("a failure is not shown for a task that has been completed, nor for one tha
 	assert.match((await send("/todos show 2")).stderr, /Last failure/);
 	for (const command of ["clear", "add X", "add Y"]) await send(`/todos ${command}`);
 	assert.equal((await send("/todos show 2")).stderr, "#2 Y (pending)\n");
+});
+
+test("a new session finds a stash whose label is gone, tells the model in its turn, and names it once its task is done", async (t) => {
+	const { project, stash } = await afterNight(t);
+	project.edit(/- \[ \] B.*/, "- [ ] New\n- [ ] B");
+	project.host = undefined;
+	const apply = (request) => [bash(/git stash apply \S+/.exec(textOf(request.messages.at(-1)))[0]), bash("mv bad b")];
+	const before = project.requests.length;
+	const { code, stderr } = await project.send(RUN, finish(2), (request) => [...apply(request), finish(3)]);
+	assert.doesNotMatch(JSON.stringify(project.requests[before].messages), /todo-2-/);
+	assert.deepEqual([code, project.history().at(-1)], [0, "B b tasks.md"]);
+	assert.ok(stderr.includes(`\nStashes whose task is now done: ${stash} (#3)\n`), stderr);
+	assert.ok(project.git("stash", "list").includes(stash));
+
+	project.git("stash", "drop");
+	assert.doesNotMatch((await project.send("/todos show 3")).stderr, /stash/);
+});
+
+test("the stash of a label in format 4 is given by a name that git takes", async (t) => {
+	const project = await inRepository(t, "- [ ] A *(waiting: why; edits are in git stash todo-7-799988)*\n");
+	project.sandbox.write("project/a", "a");
+	project.git("stash", "push", "--include-untracked", "--message", "todo-7-799988: Its former subject");
+	const { stderr } = await project.pi(["/todos sync tasks.md", "/todos show 1"]);
+	const [, name] = /git stash apply (\S+)/.exec(stderr);
+	project.git("stash", "apply", name);
+	assert.equal(project.git("status", "--short"), "?? a");
 });

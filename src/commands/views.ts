@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { refreshStashes } from "../completion/find-stashes.ts";
 import { isWaiting, stateOf } from "../list/marks.ts";
 import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
@@ -44,7 +45,8 @@ export async function list({ store, ctx }: CommandRequest): Promise<void> {
 	notify(ctx, offersSync ? `${text}\n${translate("notice.sync")}` : text);
 }
 
-export function show(request: CommandRequest): void {
+export async function show(request: CommandRequest): Promise<void> {
+	await refreshStashes(request.store, request.ctx);
 	const journal = request.store.read(request.ctx);
 	const tasks = someTasks(request, request.input, journal.list, true);
 	notify(request.ctx, tasks.map((task) => taskInFull(task, journal)).join("\n"));

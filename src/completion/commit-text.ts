@@ -32,8 +32,7 @@ export function commitRules(recentTitles: string[]): string {
 		"If its check cannot pass until later tasks are done, go on, and complete them in one call. " +
 		`The commit's title is the task's subject. Recent titles: ${titles.join(", ")}. ` +
 		"If this repository wants another form, git commit by yourself (--allow-empty if need be) in the message that " +
-		"completes the task, ahead of the todo call. " +
-		"If a task names a git stash, that holds earlier work on it."
+		"completes the task, ahead of the todo call."
 	);
 }
 

@@ -102,7 +102,7 @@ export function createSetAsides(
 		const result = await setAside(tree, { id: task.id, subject: subjectLine(task) });
 		done.push({ ...result, task });
 		const { stash } = result;
-		if (stash) saveStashes(tasks, (names) => [...names, stash], ctx);
+		if (stash) saveStashes(tasks, (names) => [...new Set([...names, stash])], ctx);
 		const withStash = (waiting: Task): TaskFields => ({
 			reason: [truncate(reasonOf(waiting) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${stash}`]
 				.filter(Boolean)

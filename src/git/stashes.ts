@@ -1,12 +1,28 @@
 // A stash joins `git stash list` only when the run ends. Until then the model's own `git stash; git stash pop` could
 // bring it into another task, so it is kept under a ref.
+import type { Repository } from "./git.ts";
 import { resetIndex } from "./land.ts";
-import { updateRecord, type WorkTree } from "./work-tree.ts";
+import { RECORD_FILE, readOwnJson, type TreeRecord, updateRecord, type WorkTree } from "./work-tree.ts";
 
 export interface StashOwner {
 	id: number;
 	subject: string;
 }
+
+/** A task's stash, as git has it. The id is from the session that made it. */
+export interface FoundStash extends StashOwner {
+	/** What `git stash apply` takes. */
+	name: string;
+	/** What its task's label calls it. */
+	label: string;
+	/** The linked file, if that is known. */
+	plan?: string;
+}
+
+/** In format 4 a name ended in six random digits, which git does not know, and the subject was cut short. */
+export const STASH_NAME = /\btodo-(\d+)-(g?)[\da-f]{6,}\b/g;
+const TITLE = new RegExp(`^[^:]*: (${STASH_NAME.source}): (.*)`);
+const PLAN_PREFIX = "Plan: ";
 
 interface StashContent {
 	base: string;
@@ -31,7 +47,12 @@ export async function saveStash(
 	const commitTree = (content: string, parents: string[], input: string): Promise<string> =>
 		tree.git(["commit-tree", content, ...parents.flatMap((parent) => ["-p", parent])], { input });
 	const index = await commitTree(`${base}^{tree}`, [base, ...tips], "index");
-	const commit = await commitTree(work, [base, index], `${place}: ${subject}`);
+	const plan = tree.plan();
+	const commit = await commitTree(
+		work,
+		[base, index],
+		`${place}: ${subject}${plan ? `\n\n${PLAN_PREFIX}${plan}` : ""}`,
+	);
 	const name = `todo-${id}-g${await tree.git(["rev-parse", "--short=8", commit])}`;
 	updateRecord(tree, {
 		unlistedStashes: [...tree.record.unlistedStashes, { name, title: `${place}: ${name}: ${subject}` }],
@@ -59,4 +80,20 @@ export async function unstash(tree: WorkTree, name: string): Promise<void> {
 	await tree.git(["stash", "apply", "--quiet", name]);
 	await resetIndex(tree, "HEAD");
 	await forgetUnlisted(tree, name);
+}
+
+function stashTitled(title: string, plan: string | undefined, hash?: string): FoundStash[] {
+	const [, label, id, hasHash, subject] = TITLE.exec(title) ?? [];
+	return label ? [{ name: hasHash ? label : `${label}-g${hash}`, label, id: Number(id), subject, plan }] : [];
+}
+
+/** The tasks' stashes, oldest first. They include those that have yet to join `git stash list`. */
+export async function readStashes(repository: Repository): Promise<FoundStash[]> {
+	const entries = await repository.gitList(["stash", "list", "-z", "--no-show-signature", "--format=%h%n%gs%n%b"]);
+	const listed = entries.reverse().flatMap((entry) => {
+		const [hash, title, body] = entry.split("\n");
+		return stashTitled(title, body.startsWith(PLAN_PREFIX) ? body.slice(PLAN_PREFIX.length) : undefined, hash);
+	});
+	const { unlistedStashes = [], plan } = readOwnJson<TreeRecord>(repository, RECORD_FILE) ?? {};
+	return [...listed, ...unlistedStashes.flatMap(({ title }) => stashTitled(title, plan))];
 }

@@ -27,11 +27,12 @@ export const noteOf = (lines: string[], told: Change[]): Note => ({
 });
 
 /** The open tasks, active ones first, and the description of the first. */
-export function describePlan(list: List, run: ActiveRun | undefined): string {
+export function describePlan(journal: Journal, run: ActiveRun | undefined): string {
+	const { list } = journal;
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
 	const offered = offeredList(list, run);
-	const taskDetailLines = run ? detailsForModel(currentTask(offered), list) : [];
+	const taskDetailLines = run ? detailsForModel(currentTask(offered), journal) : [];
 	const held = run?.heldIn(list) ?? new Set<number>();
 	const leaveAlone =
 		held.size > 0 ? [`Waiting for the user, so do not work on: ${formatIds([...held].sort((a, b) => a - b))}`] : [];
@@ -85,7 +86,7 @@ function dueNote(journal: Journal, run?: ActiveRun): Note | undefined {
 	const { list, model } = journal;
 	const parts = describeChanges(model.unreportedChanges, list, isNewLink(journal));
 	if (!list.link && isRelinked(journal)) parts.push("The todo list is no longer linked to a file.");
-	if (needsPlan(journal)) parts.push(describePlan(list, run));
+	if (needsPlan(journal)) parts.push(describePlan(journal, run));
 	return parts.length > 0 ? noteOf(parts, model.unreportedChanges) : undefined;
 }
 

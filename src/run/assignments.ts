@@ -40,7 +40,7 @@ export function createAssignments(store: Store, scope: () => Scope): Assignments
 		},
 		currentIn: (list) => currentTask(offeredList(list, assignments)),
 		takeTaskDetails(task) {
-			const lines = detailsForModel(task, store.journal.list);
+			const lines = detailsForModel(task, store.journal);
 			if (!task || detailsSent.get(task.id) === lines.join()) return [];
 			detailsSent.set(task.id, lines.join());
 			return lines;

@@ -1,9 +1,10 @@
 import { nameFiles } from "../completion/commit-text.ts";
 import type { Commits } from "../completion/commits.ts";
 import { reasonOf } from "../list/marks.ts";
-import { findTask, shortName } from "../list/tasks.ts";
+import { findTask, findTasks, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
+import type { Journal } from "../store/journal.ts";
 import { nameFirst, shortHash } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -12,6 +13,14 @@ const keptCommitsLines = (task: Task | undefined, hashes: string[]): string[] =>
 	task && hashes.length > 0
 		? [translate("report.keptCommits", { task: shortName(task), commits: nameFirst(hashes, 10, shortHash) })]
 		: [];
+
+/** It gives no command to drop them, since their places in `git stash list` go stale. */
+export function spentStashLines({ list, work }: Journal): string[] {
+	const done = [...findTasks(list, work.stashes.keys()).values()].filter(({ status }) => status === "completed");
+	const names = done.flatMap(({ id }) => work.stashes.get(id)?.map((name) => `${name} (#${id})`) ?? []);
+	const stashes = nameFirst(names, 10, sanitizeTerminalText);
+	return names.length > 0 ? [translate("report.spentStashes", { stashes })] : [];
+}
 
 /** The lines of a report about all that `--commit` did in the repository beside a task's commit or label. */
 export function gitLines(commits: Commits | undefined, list: List): string[] {

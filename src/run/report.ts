@@ -12,7 +12,7 @@ import { truncate } from "../text.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
-import { gitLines } from "./git-lines.ts";
+import { gitLines, spentStashLines } from "./git-lines.ts";
 import { MAX_STOPS_WITHOUT_PROGRESS } from "./stalls.ts";
 import type { RunEnd, RunState } from "./state.ts";
 import type { ReportedOutcome } from "./task-lines.ts";
@@ -182,6 +182,7 @@ export function reportOf(state: RunState, why: RunEnd, verdict: Verdict, ctx: Ex
 		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 		...fileEditLines(state.terms(), list),
 		...gitLines(state.completion.commits, list),
+		...spentStashLines(state.store.journal),
 	];
 	const below =
 		why === "done" || !terms

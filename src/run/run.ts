@@ -8,6 +8,7 @@ import type {
 	SessionBoundaryDraft,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
+import { refreshStashes } from "../completion/find-stashes.ts";
 import { isOptional } from "../list/marks.ts";
 import { takeDueNote } from "../model/notes.ts";
 import { translate } from "../settings/languages.ts";
@@ -155,6 +156,7 @@ export function createRun(state: RunState): Run {
 		try {
 			await undoRevert(store, ctx);
 			await completion.commits?.close(ctx);
+			await refreshStashes(store, ctx);
 			await progress.record(ctx);
 			const verdict = await state.verdict(ctx);
 			store.run = undefined;

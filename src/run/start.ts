@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { nameFiles } from "../completion/commit-text.ts";
+import { refreshStashes } from "../completion/find-stashes.ts";
 import { prepareCommits } from "../completion/open-commits.ts";
 import { checksOf } from "../list/marks.ts";
 import type { Scope } from "../list/scope.ts";
@@ -126,6 +127,7 @@ export async function startRun(
 		throw error;
 	}
 
+	await refreshStashes(store, ctx);
 	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
 	const state = createRunState(session, terms.options, ctx);

@@ -2,6 +2,7 @@
 // (`board.ts`), or a series of dialogs for any other host (`dialogs.ts`). Both offer the actions in `actions.ts`.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { refreshStashes } from "../../completion/find-stashes.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
 import { type MakeEdit, savePersonEdit } from "../edits.ts";
@@ -39,7 +40,8 @@ export async function openBoard(
 		return (store.run ? runner.stop(ctx) : runner.start(ctx)).then(() => undefined, refusal);
 	}
 
-	store.read(ctx);
+	await refreshStashes(store, ctx);
+	if (closing.aborted) return;
 	const host = { journal: () => store.journal, saveEdit };
 	if (ctx.mode !== "tui") return runDialogs(host, ctx, closing);
 
