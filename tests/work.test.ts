@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { bash, finish, textOf, USAGE_LIMIT, write } from "./support/model.ts";
 import { inProject, inRepository } from "./support/project.ts";
@@ -76,4 +77,42 @@ test("the stash of a label in format 4 is given by a name that git takes", async
 	const [, name] = /git stash apply (\S+)/.exec(stderr);
 	project.git("stash", "apply", name);
 	assert.equal(project.git("status", "--short"), "?? a");
+});
+
+const lastRunEntry = ({ host }) =>
+	JSON.parse(
+		readFileSync(host.session.sessionFile, "utf8")
+			.match(/^.*"rpiv-todo-run-state".*$/gm)
+			.at(-1),
+	).data;
+
+test("the run's last entry has its outcome, with each task's commit or stash", async (t) => {
+	const { project, stash } = await afterNight(t);
+	const reason = `\`${CHECK}\` failed 3 times; edits are in git stash ${stash}`;
+	assert.deepEqual(lastRunEntry(project).outcome, {
+		exitCode: 2,
+		reason: "stuck",
+		tasks: [
+			{ id: 1, subject: "A", state: "done", checked: true, commit: project.git("rev-parse", "HEAD"), filesChanged: 1 },
+			{ id: 2, subject: "B", state: "waiting", reason, stash },
+		],
+	});
+});
+
+test("the outcome has the exit code also where a UI keeps it off the process", async (t) => {
+	const project = await inProject(t, "- [ ] A\n", { ui: {} });
+	assert.equal((await project.send("/todos run tasks.md", USAGE_LIMIT)).code, 0);
+	const untried = [{ id: 1, subject: "A", state: "open", untried: true }];
+	assert.deepEqual(lastRunEntry(project).outcome, { exitCode: 1, reason: "error", tasks: untried });
+	await project.send("/todos run", finish(1));
+	const done = [{ id: 1, subject: "A", state: "done" }];
+	assert.deepEqual(lastRunEntry(project).outcome, { exitCode: 0, reason: "done", tasks: done });
+});
+
+test("the report lists finished tasks in the order of their commits, those of the interrupted run too", async (t) => {
+	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
+	await project.send(RUN, [write("c"), finish(3)], USAGE_LIMIT);
+	const { stderr } = await project.send("/todos run", [write("b"), finish(2), write("a"), finish(1)]);
+	const listed = [...stderr.matchAll(/^#\d (\w): done, checked · (\w+)/gm)].map(([, name, hash]) => `${hash} ${name}`);
+	assert.deepEqual(listed, project.git("log", "--reverse", "-3", "--format=%h %s").split("\n"));
 });

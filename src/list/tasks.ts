@@ -145,7 +145,8 @@ export function formatIds(ids: number[]): string {
 
 export const fullName = (task: Task): string => `#${task.id} ${sanitizeTerminalText(task.subject)}`;
 
-export const shortName = (task: Task): string => `#${task.id} ${truncate(sanitizeTerminalText(task.subject), 80)}`;
+export const shortName = (task: Pick<Task, "id" | "subject">): string =>
+	`#${task.id} ${truncate(sanitizeTerminalText(task.subject), 80)}`;
 
 export const isVisibleText = (text: string): boolean =>
 	/[^\s\p{Default_Ignorable_Code_Point}\u2800]/u.test(sanitizeTerminalText(text));

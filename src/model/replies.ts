@@ -38,12 +38,12 @@ export interface ReplyFacts extends Applied {
 	isByOthers(task: Task): boolean;
 }
 
-export function nameTasks(tasks: Task[], max: number, name = shortName): string {
+export function nameTasks(tasks: Task[], max: number, name: (task: Task) => string = shortName): string {
 	const rest = tasks.length > max ? [`+${tasks.length - max} more`] : [];
 	return [...tasks.slice(0, max).map(name), ...rest].join("; ");
 }
 
-const line = (label: string, tasks: Task[], name = shortName): string[] =>
+const line = (label: string, tasks: Task[], name: (task: Task) => string = shortName): string[] =>
 	tasks.length > 0 ? [`${label} ${nameTasks(tasks, 3, name)}`] : [];
 
 /** A task that the call named, after the call and before it. */

@@ -1,10 +1,10 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
 import { type ExtensionContext, truncateTail } from "@earendil-works/pi-coding-agent";
 import { nameFiles } from "../completion/commit-text.ts";
-import type { Failure } from "../completion/failures.ts";
+import type { Failure, FailureLog } from "../completion/failures.ts";
 import type { Halt } from "../completion/state.ts";
 import { isOptional, isWaiting } from "../list/marks.ts";
-import { findTask, formatIds, openBlockers, shortName } from "../list/tasks.ts";
+import { allTasks, byId, findTask, formatIds, openBlockers, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import type { Terms } from "../store/terms.ts";
@@ -13,11 +13,12 @@ import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
 import { gitLines, spentStashLines } from "./git-lines.ts";
+import type { RunOutcome, TaskOutcome } from "./outcome.ts";
 import { MAX_STOPS_WITHOUT_PROGRESS } from "./stalls.ts";
-import type { RunEnd, RunState } from "./state.ts";
+import type { RunState } from "./state.ts";
 import type { ReportedOutcome } from "./task-lines.ts";
 import { reportedOutcomeOf, spentText, taskLine } from "./task-lines.ts";
-import type { JudgedTask, Verdict } from "./verdict.ts";
+import type { Verdict } from "./verdict.ts";
 
 const SCREEN_LINES = 24;
 /** The lines of failed checks' output: for one check, and for all together. */
@@ -38,12 +39,12 @@ function haltValues(halt: Halt): Record<string, string> {
 
 function endingLine(
 	{ completion: { halt } }: RunState,
-	why: RunEnd,
-	{ tasks, dueChecks, uncommitted }: Verdict,
+	{ reason, tasks }: RunOutcome,
+	{ dueChecks, uncommitted }: Verdict,
 ): string {
-	const hasLeftOut = tasks.some(({ outcome }) => outcome === "leftOut");
-	return translate(why === "done" && hasLeftOut ? "run.requiredDone" : `run.${why}`, {
-		tasks: namesOf(tasks.flatMap(({ task, outcome }) => (outcome === "open" || outcome === "waiting" ? task : []))),
+	const hasLeftOut = tasks.some(({ state }) => state === "leftOut");
+	return translate(reason === "done" && hasLeftOut ? "run.requiredDone" : `run.${reason}`, {
+		tasks: namesOf(tasks.filter(({ state }) => state === "open" || state === "waiting")),
 		max: MAX_STOPS_WITHOUT_PROGRESS,
 		commands: commandsOf([...dueChecks.keys()]),
 		files: nameFiles(uncommitted),
@@ -51,10 +52,8 @@ function endingLine(
 	});
 }
 
-function countsLine(state: RunState, verdict: Verdict, spent: Spent): string {
-	const outcomes = verdict.tasks
-		.map((judged) => reportedOutcomeOf(judged, state, verdict))
-		.filter((outcome) => outcome !== "leftOut");
+function countsLine(tasks: TaskOutcome[], spent: Spent): string {
+	const outcomes = tasks.map(reportedOutcomeOf).filter((outcome) => outcome !== "leftOut");
 	const count = (...wanted: ReportedOutcome[]): number => outcomes.filter((outcome) => wanted.includes(outcome)).length;
 	const counts = translate("run.counts", {
 		total: outcomes.length,
@@ -91,12 +90,15 @@ function outputLines(failure: Failure | undefined, count: number): string[] {
 }
 
 /** Undefined for a finished task of which there is nothing to say. */
-function groupOf(judged: JudgedTask, state: RunState, verdict: Verdict): Group | undefined {
-	const outcome = reportedOutcomeOf(judged, state, verdict);
+function groupOf(task: TaskOutcome): Group | undefined {
+	const outcome = reportedOutcomeOf(task);
 	if (outcome !== "done" && outcome !== "checked") return outcome;
-	const work = state.store.journal.work.commits.get(judged.task.id);
-	return work && (work.filesChanged === 0 ? "unchanged" : "done");
+	if (task.filesChanged === 0) return "unchanged";
+	return task.commit ? "done" : undefined;
 }
+
+const failureOf = ({ id, state }: TaskOutcome, failures: FailureLog): Failure | undefined =>
+	state === "done" || state === "gone" ? undefined : failures.lastOf(id);
 
 /** The blocks that fit in `room` lines, and a line for the others if there are any. */
 function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: number) => string): string[] {
@@ -113,18 +115,18 @@ function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: numb
  * The lines about tasks, within `room` lines. Groups that are shown later matter more, so they get their share of the
  * room first.
  */
-function taskLines(state: RunState, verdict: Verdict, room: number): string[] {
-	const groups = Map.groupBy(verdict.tasks, (judged) => groupOf(judged, state, verdict));
-	const failureOf = ({ task, outcome }: JudgedTask): Failure | undefined =>
-		outcome === "done" || outcome === "gone" ? undefined : state.completion.failures.lastOf(task.id);
-	const outputShare = Math.floor(OUTPUT_LINES.all / verdict.tasks.filter(failureOf).length);
-	const blockersOf = openBlockers(state.store.journal.list);
+function taskLines({ store, completion: { failures } }: RunState, outcomes: TaskOutcome[], room: number): string[] {
+	const groups = Map.groupBy(outcomes, groupOf);
+	const outputShare = Math.floor(OUTPUT_LINES.all / outcomes.filter((task) => failureOf(task, failures)).length);
+	const listed = byId(allTasks(store.journal.list));
+	const blockersOf = openBlockers(store.journal.list);
 
-	function blockOf(judged: JudgedTask): string[] {
-		const blockers = judged.outcome === "gone" ? [] : blockersOf(judged.task);
+	function blockOf(outcome: TaskOutcome): string[] {
+		const task = outcome.state !== "gone" && listed.get(outcome.id);
+		const blockers = task ? blockersOf(task) : [];
 		// At least two lines, since the last one is only Pi's "Command exited with code 1".
-		const output = outputLines(failureOf(judged), Math.max(2, Math.min(OUTPUT_LINES.each, outputShare)));
-		return [taskLine(judged, state, verdict) + (blockers.length > 0 ? ` ⛓ ${formatIds(blockers)}` : ""), ...output];
+		const output = outputLines(failureOf(outcome, failures), Math.max(2, Math.min(OUTPUT_LINES.each, outputShare)));
+		return [taskLine(outcome) + (blockers.length > 0 ? ` ⛓ ${formatIds(blockers)}` : ""), ...output];
 	}
 
 	const lines: string[] = [];
@@ -132,7 +134,7 @@ function taskLines(state: RunState, verdict: Verdict, room: number): string[] {
 	for (const [groupsAbove, group] of [...present.entries()].reverse()) {
 		const tasks = groups.get(group) ?? [];
 		const summarizeFrom = (index: number): string => {
-			const ids = tasks.slice(index).map(({ task }) => task.id);
+			const ids = tasks.slice(index).map(({ id }) => id);
 			return `${truncate(formatIds(ids.sort((left, right) => left - right)), OUTPUT_WIDTH)}: ${translate(`outcome.${group}`)}`;
 		};
 		const share = group === "untried" ? 1 : Math.max(1, room - lines.length - groupsAbove);
@@ -149,8 +151,8 @@ function firstFailureLines({ completion: { commits, failures } }: RunState): str
 		: [];
 }
 
-function howToAnswer({ tasks }: Verdict, { link }: List): string[] {
-	const id = tasks.find(({ outcome }) => outcome === "waiting")?.task.id;
+function howToAnswer(tasks: TaskOutcome[], { link }: List): string[] {
+	const id = tasks.find(({ state }) => state === "waiting")?.id;
 	if (!id) return [];
 	return [
 		link
@@ -171,22 +173,23 @@ function howToResume({ options }: Terms, { hasUI, sessionManager }: ExtensionCon
 	return sentences.filter(Boolean).join(" ");
 }
 
-export function reportOf(state: RunState, why: RunEnd, verdict: Verdict, ctx: ExtensionContext): string {
+export function reportOf(state: RunState, outcome: RunOutcome, verdict: Verdict, ctx: ExtensionContext): string {
+	const { reason, tasks } = outcome;
 	const { list, terms } = state.store.journal;
 	const tokens = state.trimmer.tokensTrimmed();
-	const isClosingFailed = ["unchecked", "uncommitted", "looseEnds"].includes(why);
+	const isClosingFailed = ["unchecked", "uncommitted", "looseEnds"].includes(reason);
 	const above = [
-		endingLine(state, why, verdict),
+		endingLine(state, outcome, verdict),
 		...outputLines(isClosingFailed ? state.completion.failures.lastOfClosing() : undefined, OUTPUT_LINES.each),
-		countsLine(state, verdict, state.budget.spent(ctx)),
+		countsLine(tasks, state.budget.spent(ctx)),
 		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 		...fileEditLines(state.terms(), list),
 		...gitLines(state.completion.commits, list),
 		...spentStashLines(state.store.journal),
 	];
 	const below =
-		why === "done" || !terms
+		reason === "done" || !terms
 			? []
-			: [...firstFailureLines(state), ...howToAnswer(verdict, list), howToResume(terms, ctx)];
-	return [...above, ...taskLines(state, verdict, SCREEN_LINES - above.length - below.length), ...below].join("\n");
+			: [...firstFailureLines(state), ...howToAnswer(tasks, list), howToResume(terms, ctx)];
+	return [...above, ...taskLines(state, tasks, SCREEN_LINES - above.length - below.length), ...below].join("\n");
 }

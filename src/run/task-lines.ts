@@ -1,26 +1,22 @@
 // The text that says what became of one task, for a run's progress lines and its report.
 
-import { reasonOf } from "../list/marks.ts";
-import { findTask, isActive, isWorkable, shortName } from "../list/tasks.ts";
+import { findTask, isWorkable, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
-import { checksGuarding } from "../store/terms.ts";
-import type { TaskCommit } from "../store/work.ts";
 import { shortHash } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
+import { type TaskOutcome, taskOutcomes } from "./outcome.ts";
 import type { RunState } from "./state.ts";
-import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
+import type { Outcome, Verdict } from "./verdict.ts";
 
 const SHOWN_REASON_LENGTH = 300;
 
-/** An outcome for the person. `checked` is done with a passed check, and `untried` is open and never worked on. */
 export type ReportedOutcome = Outcome | "checked" | "untried";
 
-export function reportedOutcomeOf({ task, outcome }: JudgedTask, state: RunState, verdict: Verdict): ReportedOutcome {
-	const hasPassedClosingCheck = verdict.isSuccess && checksGuarding(task, state.terms()).length > 0;
-	if (outcome === "done" && (state.store.journal.checked.has(task.id) || hasPassedClosingCheck)) return "checked";
-	return outcome === "open" && !isActive(task) && !state.tried.has(task.id) ? "untried" : outcome;
+export function reportedOutcomeOf({ state, checked, untried }: TaskOutcome): ReportedOutcome {
+	if (checked) return "checked";
+	return untried ? "untried" : state;
 }
 
 export function durationText(ms: number): string {
@@ -41,9 +37,9 @@ function shortReason(reason: string): string {
 	).join("");
 }
 
-function workText({ hash, filesChanged }: TaskCommit): string {
+function workText({ commit, filesChanged }: TaskOutcome): string {
 	const parts = [
-		hash && shortHash(hash),
+		commit && shortHash(commit),
 		filesChanged && translate("report.filesChanged", { count: filesChanged }),
 		filesChanged === 0 && translate("report.noFileChanged"),
 	];
@@ -51,14 +47,12 @@ function workText({ hash, filesChanged }: TaskCommit): string {
 }
 
 /** `#3 Parse: done, checked · 4f2a9c1, files changed: 2` */
-export function taskLine(judged: JudgedTask, state: RunState, verdict: Verdict): string {
-	const { task, outcome } = judged;
-	const reason = reasonOf(task);
-	const work = outcome === "done" && state.store.journal.work.commits.get(task.id);
+export function taskLine(task: TaskOutcome): string {
+	const work = task.state === "done" && workText(task);
 	return [
-		`${shortName(task)}: ${translate(`outcome.${reportedOutcomeOf(judged, state, verdict)}`)}`,
-		reason ? ` (${shortReason(reason)})` : "",
-		work ? ` · ${workText(work)}` : "",
+		`${shortName(task)}: ${translate(`outcome.${reportedOutcomeOf(task)}`)}`,
+		task.reason ? ` (${shortReason(task.reason)})` : "",
+		work ? ` · ${work}` : "",
 	].join("");
 }
 
@@ -69,9 +63,9 @@ export function progressLines(ids: number[], state: RunState, verdict: Verdict, 
 	// After a clear, a lost task's id may be another task's.
 	const isMeant = (task: Task): boolean =>
 		ids.includes(task.id) && (findTask(state.store.journal.list, task.id) ?? task) === task;
-	const justEnded = ended.filter(({ task }) => isMeant(task));
-	return justEnded.map((judged, index) => {
+	const justEnded = taskOutcomes(state, { ...verdict, tasks: ended.filter(({ task }) => isMeant(task)) });
+	return justEnded.map((task, index) => {
 		const place = `[${ended.length - justEnded.length + index + 1}/${tasks.length}]`;
-		return `${place} ${taskLine(judged, state, verdict)} · ${spentText(index === 0 ? spent : { ms: 0, cost: 0 })}`;
+		return `${place} ${taskLine(task)} · ${spentText(index === 0 ? spent : { ms: 0, cost: 0 })}`;
 	});
 }

@@ -59,6 +59,8 @@ interface TermsEntry {
 /** What that entry also holds when a run ends. */
 export interface RunEnding {
 	report: string;
+	/** For hosts. `run/outcome.ts` has its form. */
+	outcome: object;
 	/** After a success, the options for the next run. */
 	kept?: RunOptions;
 }

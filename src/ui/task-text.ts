@@ -45,7 +45,7 @@ export const withWaitMark = (row: string, task: Task, theme: Theme): string =>
 export const taskRow = (task: Task, theme: Theme, blockedBy: number[] = []): string =>
 	withWaitMark(formatOverlayTaskLine({ ...withStateInSubject(task), blockedBy }, theme, true), task, theme);
 
-export const namesOf = (tasks: Task[], max = 5): string => nameFirst(tasks, max, shortName);
+export const namesOf = (tasks: Pick<Task, "id" | "subject">[], max = 5): string => nameFirst(tasks, max, shortName);
 
 /**
  * Commands for a person to read, each once. They are never shortened, since the person has to know exactly what will
