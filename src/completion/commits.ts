@@ -49,6 +49,8 @@ export interface Commits {
 	/** What the model has yet to be told. */
 	takeRemarks(): string[];
 	close(ctx: ExtensionContext): Promise<void>;
+	/** Set by `close`, if it leaves a task's work uncommitted. */
+	cutShort?: { task: Task; files: string[] };
 }
 
 /** Goes through Pi's `bash`, since hooks run the repository's code. An abort is a result too, as a commit may exist. */
@@ -131,7 +133,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 	}
 
 	const setAsides = createSetAsides(completion, tree, haltOnGitError);
-	return {
+	const commits: Commits = {
 		tree,
 		setAsides,
 		rules,
@@ -164,11 +166,14 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		async close(ctx) {
 			try {
 				await setAsides.ifDue(ctx);
-				await endWork(tree).catch(haltOnGitError);
+				const task = setAsides.taskInHand();
+				const files = await endWork(tree, task && { id: task.id, subject: subjectLine(task) }).catch(haltOnGitError);
+				if (task && files?.length) commits.cutShort = { task, files };
 			} finally {
 				setAsides.stop();
 				unlock();
 			}
 		},
 	};
+	return commits;
 }

@@ -2,6 +2,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { GitError, openRepository } from "../git/git.ts";
 import { type FoundStash, readStashes, STASH_NAME } from "../git/stashes.ts";
+import type { NamedTask } from "../git/work-tree.ts";
 import { sameJson } from "../json.ts";
 import { likeness, MIN_LIKENESS, wordingOf } from "../list/link/likeness.ts";
 import { reasonOf } from "../list/marks.ts";
@@ -14,9 +15,20 @@ import { subjectLine } from "./commit-text.ts";
 /** As much of a subject as the title of every release's stash has. */
 const startOf = (subject: string): string => truncate(subject, 80);
 
+/** Returns a function that finds the tasks with a subject or, if it was only reworded, the one with its id. */
+export function findNamedIn(tasks: Task[]): (named: NamedTask) => Task[] {
+	const bySubject = Map.groupBy(tasks, (task) => startOf(subjectLine(task)));
+	const tasksById = byId(tasks);
+	return ({ id, subject }) => {
+		const [namesakes, withId] = [bySubject.get(startOf(subject)), tasksById.get(id)];
+		if (namesakes) return withId && namesakes.includes(withId) ? [withId] : namesakes;
+		return withId && likeness(wordingOf(subject), wordingOf(withId.subject)) >= MIN_LIKENESS ? [withId] : [];
+	};
+}
+
 /**
  * The names of each task's stashes. A stash belongs to the tasks that name it or are `known` to have it. Failing that,
- * one of this `plan` belongs to the task with its subject, or to the one with its id if that was only reworded.
+ * one of this `plan` belongs to the task in its title.
  */
 export function stashesByTask(
 	stashes: FoundStash[],
@@ -29,16 +41,12 @@ export function stashesByTask(
 		return [...new Set(text.match(STASH_NAME))].map((label) => ({ label, task }));
 	});
 	const mentionsByLabel = Map.groupBy(mentions, ({ label }) => label);
-	const bySubject = Map.groupBy(tasks, (task) => startOf(subjectLine(task)));
-	const tasksById = byId(tasks);
+	const findNamed = findNamedIn(tasks);
 
 	function ownersOf(stash: FoundStash): Task[] {
 		const naming = mentionsByLabel.get(stash.label);
 		if (naming) return naming.map(({ task }) => task);
-		if (stash.plan && stash.plan !== plan) return [];
-		const [namesakes, withId] = [bySubject.get(startOf(stash.subject)), tasksById.get(stash.id)];
-		if (namesakes) return withId && namesakes.includes(withId) ? [withId] : namesakes;
-		return withId && likeness(wordingOf(stash.subject), wordingOf(withId.subject)) >= MIN_LIKENESS ? [withId] : [];
+		return stash.plan && stash.plan !== plan ? [] : findNamed(stash);
 	}
 
 	const found = new Map<number, string[]>();

@@ -18,6 +18,7 @@ import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 import { commitRules, subjectLine } from "./commit-text.ts";
 import { createCommits } from "./commits.ts";
+import type { LeftWork } from "./left-work.ts";
 import type { Completion } from "./state.ts";
 
 const RECENT_TITLES = 4;
@@ -26,8 +27,12 @@ const RECENT_TITLES = 4;
 export interface PendingCommits {
 	/** The files that differ from the last commit, the linked file aside. */
 	uncommitted: string[];
-	/** Sets the completion's `commits`. Returns the files that count as work on the next task. */
-	begin(): Promise<string[]>;
+	/** The branch and the files are as the last run of this plan left them. */
+	areFilesAsLeft: boolean;
+	/** HEAD has not moved since then. */
+	isHeadAsLeft: boolean;
+	/** Sets the completion's `commits`. */
+	begin(): Promise<LeftWork>;
 	cancel(): void;
 }
 
@@ -85,15 +90,15 @@ export async function prepareCommits(
 	let currentLink = (): Link | undefined => link;
 	let unlock = (): void => {};
 
-	async function begin(opened: OpenedTree): Promise<string[]> {
-		const { tree, status, interrupted } = opened;
+	async function begin(opened: OpenedTree): Promise<LeftWork> {
+		const { tree, status, interrupted, leftTask, areFilesAsLeft } = opened;
 		currentLink = () => store.journal.list.link;
 		if (interrupted) await mend(store, ctx, interrupted);
 		beginWork(opened);
 		const rules = commitRules(await recentTitles(tree, RECENT_TITLES));
 		const { files } = await remainsOf(tree, status);
 		completion.commits = createCommits(completion, tree, rules, unlock);
-		return withoutPlan(tree, files);
+		return { files: withoutPlan(tree, files), task: leftTask, isUntouched: areFilesAsLeft };
 	}
 
 	async function open(): Promise<PendingCommits> {
@@ -110,7 +115,14 @@ export async function prepareCommits(
 		const operation = !opened.isHeadAsLeft && operationInProgress(repository);
 		if (operation) refuseCommand("run.operation", { operation });
 		const uncommitted = withoutPlan(opened.tree, opened.status.changed);
-		return { uncommitted, begin: () => begin(opened).catch(refuseGitError), cancel: unlock };
+		const { areFilesAsLeft, isHeadAsLeft } = opened;
+		return {
+			uncommitted,
+			areFilesAsLeft,
+			isHeadAsLeft,
+			begin: () => begin(opened).catch(refuseGitError),
+			cancel: unlock,
+		};
 	}
 
 	return open().catch((error: unknown) => {

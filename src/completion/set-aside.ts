@@ -12,6 +12,7 @@ import { currentTask, findTask, findTasks, formatIds, idsOf, isActive, isWorkabl
 import type { List } from "../list/types.ts";
 import { type CallContext, offeredList } from "../store/active-run.ts";
 import { saveChange } from "../store/save-change.ts";
+import type { Terms } from "../store/terms.ts";
 import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { setAsideLines, subjectLine } from "./commit-text.ts";
@@ -24,8 +25,10 @@ const CHECKS_OWN_FILES = { id: 0, subject: "files that the check wrote" };
 export interface SetAsides {
 	/** Those of these tasks that an edit from `before` to `after` gives up while the tree's work is likely to be theirs. */
 	givenUpBy(ids: number[], before: List, after: List): Task[];
-	/** An optional task is being left open. */
+	/** The model will not go on with a task that stays open, such as an optional one. */
 	onSkipped(task: Task): void;
+	/** The task that the tree's work is taken to be for. */
+	taskInHand(): Task | undefined;
 	/** Sets aside the work of the tasks that were given up since it was last called. Returns what to tell the model. */
 	ifDue(ctx: ExtensionContext, callContext?: CallContext): Promise<string[]>;
 	/** What has been set aside, for the report. */
@@ -42,6 +45,11 @@ export function createSetAsides(
 	const due = new Map<number, Task>();
 	const done: SetAsides["done"] = [];
 
+	function currentIn(list: List, terms: Terms | undefined): Task | undefined {
+		const withoutRun = { offeredIn: () => (id: number) => terms?.owed.has(id) === true };
+		return currentTask(offeredList(list, store.run ?? withoutRun));
+	}
+
 	function givenUpBy(ids: number[], before: List, after: List, terms = store.journal.terms): Task[] {
 		const now = findTasks(after, ids);
 		function isGivenUp({ id }: Task): boolean {
@@ -50,9 +58,7 @@ export function createSetAsides(
 			return task && task.status !== "deleted" ? isWaiting(task) : terms?.owed.has(id) === true;
 		}
 		const wasInHand = (task: Task): boolean =>
-			isActive(task) ||
-			failures.lastOf(task.id) !== undefined ||
-			currentTask(offeredList(before, store.run))?.id === task.id;
+			isActive(task) || failures.lastOf(task.id) !== undefined || currentIn(before, terms)?.id === task.id;
 		return [...findTasks(before, ids).values()].filter(
 			(task) => isWorkable(task) && isGivenUp(task) && wasInHand(task),
 		);
@@ -122,6 +128,7 @@ export function createSetAsides(
 	return {
 		givenUpBy,
 		onSkipped: (task) => void due.set(task.id, task),
+		taskInHand: () => [...due.values()].at(0) ?? currentIn(store.journal.list, store.journal.terms),
 		async ifDue(ctx, callContext) {
 			if (due.size === 0) return [];
 			await callContext?.otherToolsEnded();

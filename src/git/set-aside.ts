@@ -14,9 +14,9 @@ import {
 	withoutSlash,
 } from "./ignored.ts";
 import { beginTask, resetIndex } from "./land.ts";
-import { type StashOwner, saveStash } from "./stashes.ts";
+import { saveStash } from "./stashes.ts";
 import { type Difference, differences, type Head, operationInProgress, pathsOf } from "./status.ts";
-import { ownFile, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
+import { type NamedTask, ownFile, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
 
 export interface SetAside {
 	/** Undefined if there was no work. */
@@ -40,7 +40,7 @@ async function unstage(tree: WorkTree, base: string, paths: string[]): Promise<v
 }
 
 /** Stages every file but the linked one, the ignored ones and nested repositories. Gives the tree, and those last two. */
-async function stageFiles(tree: WorkTree, base: string, { subject }: StashOwner) {
+async function stageFiles(tree: WorkTree, base: string, { subject }: NamedTask) {
 	await resetIndex(tree, base);
 	const { ignored, untracked } = await safeStatus(tree);
 	rememberIgnored(tree, ignored);
@@ -145,7 +145,7 @@ async function returnHead(tree: WorkTree, base: string): Promise<void> {
 }
 
 /** Puts all the work since the base into one stash, and makes HEAD, the index and the files the base's. */
-export async function setAside(tree: WorkTree, owner: StashOwner): Promise<SetAside> {
+export async function setAside(tree: WorkTree, owner: NamedTask): Promise<SetAside> {
 	const refs = await readRefs(tree);
 	followOthers(tree, refs);
 	const { head } = refs;

@@ -2,15 +2,10 @@
 // bring it into another task, so it is kept under a ref.
 import type { Repository } from "./git.ts";
 import { resetIndex } from "./land.ts";
-import { RECORD_FILE, readOwnJson, type TreeRecord, updateRecord, type WorkTree } from "./work-tree.ts";
+import { type NamedTask, RECORD_FILE, readOwnJson, type TreeRecord, updateRecord, type WorkTree } from "./work-tree.ts";
 
-export interface StashOwner {
-	id: number;
-	subject: string;
-}
-
-/** A task's stash, as git has it. The id is from the session that made it. */
-export interface FoundStash extends StashOwner {
+/** A task's stash, as git has it. */
+export interface FoundStash extends NamedTask {
 	/** What `git stash apply` takes. */
 	name: string;
 	/** What its task's label calls it. */
@@ -40,7 +35,7 @@ const refOf = (name: string): string => `refs/${name}`;
  */
 export async function saveStash(
 	tree: WorkTree,
-	{ id, subject }: StashOwner,
+	{ id, subject }: NamedTask,
 	{ base, work, tips }: StashContent,
 ): Promise<string> {
 	const place = `On ${tree.record.position.branch ?? "(no branch)"}`;

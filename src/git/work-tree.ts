@@ -21,11 +21,29 @@ export interface Position {
 	newBranches: string[];
 }
 
+/** A task as git's records know it. The id is from the session that wrote the record. */
+export interface NamedTask {
+	id: number;
+	subject: string;
+}
+
+/** How the model left the tree when it last stopped. */
+export interface LeftTree {
+	branch?: string;
+	/** The commit that `contentId` is relative to. */
+	reference: string;
+	contentId: string;
+	/** The task in hand. */
+	task?: NamedTask;
+}
+
 /** What has to outlast a run, and a crash. It belongs to the work tree, so it is kept among git's files. */
 export interface TreeRecord {
 	/** The linked file of the last run. */
 	plan?: string;
 	position: Position;
+	/** Undefined while the model works, and so after a crash. */
+	left?: LeftTree;
 	/** Set while a commit is being made. */
 	landing?: { subjects: string[]; base: string; title: string; staged: string };
 	/** The model's commits that were folded for a commit which has not come about yet. */

@@ -13,13 +13,13 @@ import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
 
 /** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
-export function startMessage(journal: Journal, run: ActiveRun, commitRules?: string): RunMessage & Note {
+export function startMessage(journal: Journal, run: ActiveRun, commitLines: string[]): RunMessage & Note {
 	const { list, model, terms } = journal;
 	const checks = terms?.options.checks.map(quoteCommand).join(" and ");
 	const request = [
 		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
 		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
-		...(commitRules ? [commitRules] : []),
+		...commitLines,
 		describePlan(journal, run),
 	];
 	const lines = [

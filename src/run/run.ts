@@ -179,7 +179,7 @@ export function createRun(state: RunState): Run {
 			hasBegun = true;
 			if (!state.currentTask()) closingCheck.onCallRequested();
 			run.onPlanRestated();
-			return startMessage(store.journal, run, completion.commits?.rules);
+			return startMessage(store.journal, run, state.commitLines);
 		},
 		onChange(change) {
 			assignments.onChange(change);

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { nameFiles } from "../completion/commit-text.ts";
 import { refreshStashes } from "../completion/find-stashes.ts";
+import { type LeftWork, takeUpLeftWork } from "../completion/left-work.ts";
 import { prepareCommits } from "../completion/open-commits.ts";
 import { checksOf } from "../list/marks.ts";
 import type { Scope } from "../list/scope.ts";
@@ -114,14 +115,15 @@ export async function startRun(
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
 	const git = planned.options.commit ? await prepareCommits(completion, ctx, list.link) : undefined;
-	let resumedFiles: string[];
+	let leftWork: LeftWork | undefined;
 	try {
-		// A resume may find the work of the task that was interrupted.
-		if (git?.uncommitted.length && (isOtherFile || !earlier?.options.commit))
+		// The work of a task that was cut short may be there. Another session has to find it just as it was left.
+		const isResume = !isOtherFile && earlier?.options.commit;
+		if (git?.uncommitted.length && !isResume && !(list.link && git.areFilesAsLeft))
 			refuseCommand("run.dirty", { files: nameFiles(git.uncommitted) });
 		if (store.run) refuseCommand("run.already");
 		await request.link?.save();
-		resumedFiles = (await git?.begin()) ?? [];
+		leftWork = await git?.begin();
 	} catch (error) {
 		git?.cancel();
 		throw error;
@@ -136,11 +138,12 @@ export async function startRun(
 	completion.checks.clear();
 	const run = createRun(state);
 	store.run = run;
+	const resumed = leftWork && (await takeUpLeftWork(completion, ctx, leftWork));
+	state.commitLines = completion.commits ? [completion.commits.rules, ...(resumed?.lines ?? [])] : [];
 	const lack = await run.reasonToEnd(ctx);
 	if (lack) return void (await run.end(ctx, lack));
 	notify(ctx, startNotice(session, ctx, terms, request));
-	if (resumedFiles.length > 0)
-		notify(ctx, translate("run.resumedDirty", { files: nameFiles(resumedFiles) }), "warning");
+	if (resumed?.files.length) notify(ctx, translate("run.resumedDirty", { files: nameFiles(resumed.files) }), "warning");
 	return run;
 }
 

@@ -57,6 +57,8 @@ export interface RunState extends RunSession {
 	trimmer: Trimmer;
 	/** The tasks that the model has worked on. */
 	tried: Set<number>;
+	/** What the first message says about `--commit`. */
+	commitLines: string[];
 	terms(): Terms;
 	currentTask(): Task | undefined;
 	/** Reads the linked file, and judges how things stand. */
@@ -82,6 +84,7 @@ export function createRunState(session: RunSession, options: RunOptions, startCt
 		budget: createBudget(options, startCtx),
 		trimmer: createTrimmer(pi, config.trimAfter, startCtx.cwd),
 		tried: new Set(),
+		commitLines: [],
 		terms: () => store.journal.terms ?? NO_TERMS,
 		currentTask: () => state.assignments.currentIn(store.journal.list),
 		async verdictOnTasks(ctx) {
