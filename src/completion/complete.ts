@@ -10,7 +10,7 @@ import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { park } from "../store/park.ts";
 import { type Saved, saveChange, withEditInFile } from "../store/save-change.ts";
-import { checksGuarding, groupByCheck } from "../store/terms.ts";
+import { checksGuarding, groupByCheck, isToBeCommitted } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
 import { quoteCommand } from "./bash.ts";
 import type { Commits, Look } from "./commits.ts";
@@ -99,7 +99,7 @@ export async function saveCompleting<T extends CompletingEdit>(
 		const edit = await checkedEdit(journal);
 		const needed = groupByCheck(edit.completed, (task) => checksGuarding(task, journal.terms));
 		const dueCheck = [...needed].find(([command]) => !passed.has(command));
-		const needsCommit = commits && edit.completed.length > 0;
+		const needsCommit = commits && edit.completed.some((task) => isToBeCommitted(task, journal.terms));
 		return dueCheck || needsCommit ? { ...edit, list: journal.list, pending: { edit, dueCheck } } : edit;
 	}
 

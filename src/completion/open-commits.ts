@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
+import { safeStatus } from "../git/ignored.ts";
 import { remainsOf } from "../git/land.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { recentTitles } from "../git/message.ts";
@@ -17,7 +18,7 @@ import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 import { commitRules, subjectLine } from "./commit-text.ts";
-import { createCommits } from "./commits.ts";
+import { type Commits, createCommits } from "./commits.ts";
 import type { LeftWork } from "./left-work.ts";
 import type { Completion } from "./state.ts";
 
@@ -80,13 +81,21 @@ function refuseGitError(error: unknown): never {
 	throw error;
 }
 
+/** The model is at work under the last run's terms, and may be in the middle of a commit. A new run takes that over. */
+async function alreadyOpen({ tree }: Commits): Promise<PendingCommits> {
+	const uncommitted = withoutPlan(tree, (await safeStatus(tree)).changed);
+	const begin = async (): Promise<LeftWork> => ({ files: uncommitted, isUntouched: false });
+	return { uncommitted, areFilesAsLeft: false, isHeadAsLeft: false, begin, cancel() {} };
+}
+
 /** Throws a UserError unless git can commit here. `link` is the one that the run will have. */
 export async function prepareCommits(
 	completion: Completion,
 	ctx: ExtensionContext,
 	link: Link | undefined,
 ): Promise<PendingCommits> {
-	const { store } = completion;
+	const { store, commits } = completion;
+	if (commits) return alreadyOpen(commits).catch(refuseGitError);
 	let currentLink = (): Link | undefined => link;
 	let unlock = (): void => {};
 
@@ -120,13 +129,15 @@ export async function prepareCommits(
 			uncommitted,
 			areFilesAsLeft,
 			isHeadAsLeft,
-			begin: () => begin(opened).catch(refuseGitError),
+			begin: () => begin(opened).catch(unlockAndRefuse),
 			cancel: unlock,
 		};
 	}
 
-	return open().catch((error: unknown) => {
+	function unlockAndRefuse(error: unknown): never {
 		unlock();
 		return refuseGitError(error);
-	});
+	}
+
+	return open().catch(unlockAndRefuse);
 }

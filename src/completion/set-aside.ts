@@ -12,7 +12,7 @@ import { currentTask, findTask, findTasks, formatIds, idsOf, isActive, isWorkabl
 import type { List } from "../list/types.ts";
 import { type CallContext, offeredList } from "../store/active-run.ts";
 import { saveChange } from "../store/save-change.ts";
-import type { Terms } from "../store/terms.ts";
+import { isToBeCommitted, type Terms } from "../store/terms.ts";
 import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { setAsideLines, subjectLine } from "./commit-text.ts";
@@ -60,7 +60,7 @@ export function createSetAsides(
 		const wasInHand = (task: Task): boolean =>
 			isActive(task) || failures.lastOf(task.id) !== undefined || currentIn(before, terms)?.id === task.id;
 		return [...findTasks(before, ids).values()].filter(
-			(task) => isWorkable(task) && isGivenUp(task) && wasInHand(task),
+			(task) => isToBeCommitted(task, terms) && isWorkable(task) && isGivenUp(task) && wasInHand(task),
 		);
 	}
 

@@ -26,6 +26,8 @@ export interface Commands {
 	complete(input: string): AutocompleteItem[] | null;
 	isAtFileName(input: string): boolean;
 	linkedFile: LinkedFile;
+	/** Applies the last run's terms to the work that the model is about to do. */
+	resumeTerms(ctx: ExtensionContext): Promise<void>;
 }
 
 /** The part of a session that commands need. Its fields may be replaced while the session lives. */
@@ -92,6 +94,7 @@ export function createCommands(
 				if (isInTurn) pi.sendMessage(runMessage(ignoredEditMessage(ids)), { triggerTurn: false });
 			},
 		}),
+		resumeTerms: supervisor.resume,
 		isAtFileName,
 		complete: (input) => completeArguments(input, store.journal.list),
 	};

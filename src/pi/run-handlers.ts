@@ -57,15 +57,16 @@ function launchRun(
 	const isOn = (): boolean => store.run === run;
 	let hasAborted = false;
 
-	function removeHandlers(): void {
+	async function removeHandlers(ctx: ExtensionContext): Promise<void> {
+		if (unsubscribers.length === 0) return;
 		for (const unsubscribe of unsubscribers.splice(0)) unsubscribe?.();
-		over.resolve();
+		await supervisor.end(ctx).finally(over.resolve);
 	}
 
 	async function end(ctx: ExtensionContext, why: RunEnd): Promise<void> {
 		if (!isOn()) return;
 		await run.end(ctx, why);
-		if (ctx.isIdle() || why === "aborted") removeHandlers();
+		if (ctx.isIdle() || why === "aborted") await removeHandlers(ctx);
 		screen.draw(ctx);
 	}
 
@@ -107,7 +108,7 @@ function launchRun(
 			if (hasAborted) pi.sendMessage(runMessage(STOPPED_MESSAGE), { triggerTurn: false });
 			hasAborted = false;
 		} finally {
-			removeHandlers();
+			await removeHandlers(ctx);
 		}
 	}
 
@@ -124,7 +125,6 @@ function launchRun(
 	}
 
 	const unsubscribers: Unsubscribe[] = [
-		supervisor.end,
 		startCtx.hasUI ? undefined : treatInterruptAsTermination(),
 		store.subscribe((change) => isOn() && run.onChange(change)),
 		pi.on("turn_start", guardStale(beforeTurn)),

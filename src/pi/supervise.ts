@@ -1,10 +1,13 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { BoundaryResult, ExtensionAPI, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import type { Completion } from "../completion/state.ts";
 import { followTools } from "../completion/tool-events.ts";
 import { checksOf } from "../list/marks.ts";
 import { allTasks } from "../list/tasks.ts";
 import { asksToComplete } from "../model/repair/prepare.ts";
+import { closeCommits, resumeCommits, setAsideBetweenTurns } from "../run/commits-after-run.ts";
 import type { Journal } from "../store/journal.ts";
+import { undoRevert } from "../store/save-change.ts";
+import { owesOpenTasks } from "../store/terms.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { guardStale } from "./stale.ts";
 
@@ -48,8 +51,10 @@ function skipAfterRefusal(pi: ExtensionAPI, completion: Completion): Unsubscribe
  */
 export interface Supervisor {
 	begin(): void;
-	/** Does nothing while a run is on. */
-	end(): void;
+	/** The model is about to work. If that is under the terms of a run that has ended, they apply again. */
+	resume(ctx: ExtensionContext): Promise<void>;
+	/** The model has stopped. Does nothing while a run is on. */
+	end(ctx: ExtensionContext): Promise<void>;
 }
 
 export function createSupervisor(
@@ -59,23 +64,60 @@ export function createSupervisor(
 ): Supervisor {
 	const { store, checks } = completion;
 	const unsubscribers: Unsubscribe[] = [];
-	return {
-		begin() {
-			orderCalls(needsOrder(store.journal));
-			if (unsubscribers.length > 0) return;
-			const { onStart, onEnd } = followTools(pi, completion);
-			unsubscribers.push(
-				store.subscribe(() => orderCalls(needsOrder(store.journal))),
-				pi.on("tool_execution_start", guardStale(onStart)),
-				pi.on("tool_execution_end", guardStale(onEnd)),
-				pi.on("user_bash", checks.onWrite),
-				...skipAfterRefusal(pi, completion),
-			);
-		},
-		end() {
-			if (store.run) return;
-			for (const unsubscribe of unsubscribers.splice(0)) unsubscribe?.();
-			orderCalls(false);
-		},
-	};
+	/** A prompt may come while the commits are still being closed. */
+	let ending: Promise<void> | undefined;
+
+	async function afterTurn(
+		{ outcome, entries }: TurnEndEvent,
+		ctx: ExtensionContext,
+	): Promise<BoundaryResult | undefined> {
+		const added = store.run || outcome !== "completed" ? [] : await setAsideBetweenTurns(completion, ctx);
+		return added.length > 0 ? { entries: [...entries, ...added] } : undefined;
+	}
+
+	function begin(): void {
+		orderCalls(needsOrder(store.journal));
+		if (unsubscribers.length > 0) return;
+		const { onStart, onEnd } = followTools(pi, completion);
+		unsubscribers.push(
+			store.subscribe(() => orderCalls(needsOrder(store.journal))),
+			pi.on("tool_execution_start", guardStale(onStart)),
+			pi.on("tool_execution_end", guardStale(onEnd)),
+			pi.on("user_bash", checks.onWrite),
+			pi.on("turn_end", guardStale(afterTurn)),
+			pi.on(
+				"agent_settled",
+				guardStale((_event, ctx) => end(ctx)),
+			),
+			pi.on(
+				"session_shutdown",
+				guardStale((_event, ctx) => end(ctx)),
+			),
+			...skipAfterRefusal(pi, completion),
+		);
+	}
+
+	async function resume(ctx: ExtensionContext): Promise<void> {
+		await ending;
+		const { terms, list } = await store.refresh(ctx);
+		if (store.run || !terms || !owesOpenTasks(terms, list)) return;
+		if (terms.options.commit && !terms.areCommitsOff && !completion.commits) await resumeCommits(pi, completion, ctx);
+		begin();
+	}
+
+	async function endOnce(ctx: ExtensionContext): Promise<void> {
+		for (const unsubscribe of unsubscribers.splice(0)) unsubscribe?.();
+		orderCalls(false);
+		await undoRevert(store, ctx).finally(() => closeCommits(completion, ctx));
+	}
+
+	async function end(ctx: ExtensionContext): Promise<void> {
+		if (store.run || unsubscribers.length === 0) return ending;
+		ending = endOnce(ctx).finally(() => {
+			ending = undefined;
+		});
+		return ending;
+	}
+
+	return { begin, resume, end };
 }

@@ -25,7 +25,7 @@ export function spentStashLines({ list, work }: Journal): string[] {
 /** The lines of a report about all that `--commit` did in the repository beside a task's commit or label. */
 export function gitLines(commits: Commits | undefined, list: List): string[] {
 	if (!commits) return [];
-	const { tree, firstBranch, setAsides, cutShort } = commits;
+	const { tree, firstBranch, setAsides } = commits;
 	const { branch } = tree.record.position;
 	const lines = [...commits.keptCommits].flatMap(([id, hashes]) => keptCommitsLines(findTask(list, id), hashes));
 	for (const { task, stash, keptCommits, left } of setAsides.done) {
@@ -34,10 +34,13 @@ export function gitLines(commits: Commits | undefined, list: List): string[] {
 		lines.push(...keptCommitsLines(task, keptCommits));
 		if (left.length > 0) lines.push(translate("report.left", { task: shortName(task), files: nameFiles(left) }));
 	}
-	if (cutShort)
-		lines.push(translate("report.cutShort", { task: shortName(cutShort.task), files: nameFiles(cutShort.files) }));
 	if (tree.keptOut.size > 0) lines.push(translate("report.keptOut", { files: nameFiles([...tree.keptOut]) }));
 	if (branch && branch !== firstBranch)
 		lines.push(translate("report.newBranch", { branch: sanitizeTerminalText(branch) }));
 	return lines;
+}
+
+export function cutShortLines(commits: Commits | undefined): string[] {
+	const { task, files = [] } = commits?.cutShort ?? {};
+	return task ? [translate("report.cutShort", { task: shortName(task), files: nameFiles(files) })] : [];
 }

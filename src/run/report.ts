@@ -12,7 +12,7 @@ import { truncate } from "../text.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
-import { gitLines, spentStashLines } from "./git-lines.ts";
+import { cutShortLines, gitLines, spentStashLines } from "./git-lines.ts";
 import type { RunOutcome, TaskOutcome } from "./outcome.ts";
 import { MAX_STOPS_WITHOUT_PROGRESS } from "./stalls.ts";
 import type { RunState } from "./state.ts";
@@ -50,6 +50,10 @@ function endingLine(
 		files: nameFiles(uncommitted),
 		...(halt && haltValues(halt)),
 	});
+}
+
+function promptLine({ options }: Terms): string {
+	return [options.commit && translate("report.commitsStay"), translate("report.howToHint")].filter(Boolean).join(" ");
 }
 
 function countsLine(tasks: TaskOutcome[], spent: Spent): string {
@@ -180,6 +184,7 @@ export function reportOf(state: RunState, outcome: RunOutcome, verdict: Verdict,
 	const isClosingFailed = ["unchecked", "uncommitted", "looseEnds"].includes(reason);
 	const above = [
 		endingLine(state, outcome, verdict),
+		...(reason === "prompt" ? [promptLine(state.terms())] : []),
 		...outputLines(isClosingFailed ? state.completion.failures.lastOfClosing() : undefined, OUTPUT_LINES.each),
 		countsLine(tasks, state.budget.spent(ctx)),
 		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
@@ -190,6 +195,11 @@ export function reportOf(state: RunState, outcome: RunOutcome, verdict: Verdict,
 	const below =
 		reason === "done" || !terms
 			? []
-			: [...firstFailureLines(state), ...howToAnswer(tasks, list), howToResume(terms, ctx)];
+			: [
+					...cutShortLines(state.completion.commits),
+					...firstFailureLines(state),
+					...howToAnswer(tasks, list),
+					howToResume(terms, ctx),
+				];
 	return [...above, ...taskLines(state, tasks, SCREEN_LINES - above.length - below.length), ...below].join("\n");
 }

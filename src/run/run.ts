@@ -23,6 +23,7 @@ import { notify } from "../ui/notify.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { createClosingCheck } from "./closing-check.ts";
+import { setAsideBetweenTurns } from "./commits-after-run.ts";
 import { concludeRun } from "./end.ts";
 import type { LoopFinding } from "./loops.ts";
 import {
@@ -85,12 +86,6 @@ export function createRun(state: RunState): Run {
 		return budget.exceeded(ctx);
 	}
 
-	/** Between turns no tool is running. */
-	async function stashBetweenTurns(ctx: ExtensionContext): Promise<SessionBoundaryDraft[]> {
-		const lines = await completion.commits?.setAsides.ifDue(ctx);
-		return lines?.map((line) => asEntry(runMessage(line))) ?? [];
-	}
-
 	/** Sends the model to the current task or, if there is none, to the closing check. */
 	function continueStep(): Step {
 		if (!hasBegun) return { entries: [asEntry(run.begin())] };
@@ -110,7 +105,7 @@ export function createRun(state: RunState): Run {
 
 	async function parkAndMoveOn({ id }: Task, reason: string, ctx: ExtensionContext): Promise<Step> {
 		await park(store, ctx, [id], reason);
-		const stashed = await stashBetweenTurns(ctx);
+		const stashed = await setAsideBetweenTurns(completion, ctx);
 		await progress.record(ctx);
 		stalls.moveOn();
 		return withEntries(stashed, await continueOrEnd(ctx));
@@ -153,9 +148,11 @@ export function createRun(state: RunState): Run {
 	}
 
 	async function endOnce(ctx: ExtensionContext, cause: RunEnd): Promise<void> {
+		// Then the commits stay open until the model stops (`pi/supervise.ts`).
+		const doesModelGoOn = (cause === "prompt" || cause === "off") && !ctx.isIdle();
 		try {
 			await undoRevert(store, ctx);
-			await completion.commits?.close(ctx);
+			if (!doesModelGoOn) await completion.commits?.close(ctx);
 			await refreshStashes(store, ctx);
 			await progress.record(ctx);
 			const verdict = await state.verdict(ctx);
@@ -163,7 +160,7 @@ export function createRun(state: RunState): Run {
 			ended.abort(cause);
 			concludeRun(state, cause, verdict, ctx);
 		} finally {
-			completion.commits = undefined;
+			if (!doesModelGoOn) completion.commits = undefined;
 		}
 	}
 
@@ -213,7 +210,7 @@ export function createRun(state: RunState): Run {
 		async afterTurn(turn, ctx) {
 			retries.onSuccess();
 			await store.refresh(ctx);
-			return withEntries(await stashBetweenTurns(ctx), await stepAfter(turn, ctx));
+			return withEntries(await setAsideBetweenTurns(completion, ctx), await stepAfter(turn, ctx));
 		},
 		async afterStop(outcome, ctx) {
 			if (outcome === "aborted") return { end: outcome };
@@ -225,7 +222,7 @@ export function createRun(state: RunState): Run {
 			if (assignments.skipIfOptional(stoppedOn)) {
 				stalls.moveOn();
 				completion.commits?.setAsides.onSkipped(stoppedOn);
-				return withEntries(await stashBetweenTurns(ctx), await continueOrEnd(ctx));
+				return withEntries(await setAsideBetweenTurns(completion, ctx), await continueOrEnd(ctx));
 			}
 			const reaction = stalls.afterStop(stoppedOn.id);
 			if (reaction === "limit") return { end: reaction };

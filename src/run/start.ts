@@ -20,6 +20,7 @@ import { notify } from "../ui/notify.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { hasPrice } from "./budget.ts";
+import { closeCommits } from "./commits-after-run.ts";
 import { createRun, type Run } from "./run.ts";
 import type { RunSession } from "./state.ts";
 import { createRunState } from "./state.ts";
@@ -89,7 +90,7 @@ function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms
 		config.trimAfter > 0 && ctx.model && !acceptsContextEdits(ctx.model) && translate("run.noTrimming"),
 		ctx.hasUI && translate("run.howToStop"),
 	];
-	return parts.filter(Boolean).join(" ");
+	return parts.filter(Boolean).join(" ") + (terms.options.commit ? `\n${translate("run.editsAreCommitted")}` : "");
 }
 
 /**
@@ -114,6 +115,8 @@ export async function startRun(
 	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
+	// `run off` may have forgotten the terms that the model is still committing under.
+	if (!planned.options.commit && !store.run) await closeCommits(completion, ctx);
 	const git = planned.options.commit ? await prepareCommits(completion, ctx, list.link) : undefined;
 	let leftWork: LeftWork | undefined;
 	try {

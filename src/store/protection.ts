@@ -5,7 +5,7 @@ import { scopeTest } from "../list/scope.ts";
 import type { Task } from "../upstream/schema.ts";
 import { STATE_ENTRY } from "./entries.ts";
 import { type Journal, mayModelHaveEditedFile } from "./journal.ts";
-import { checksGuarding, optionsFor } from "./terms.ts";
+import { checksGuarding, isToBeCommitted } from "./terms.ts";
 
 /**
  * Looks at every branch of the session, so that going back with `/tree` does not clear the ticks of work that was
@@ -25,7 +25,6 @@ export function checkProtection(journal: Journal, ctx: ExtensionContext): CheckP
 	const { terms, list } = journal;
 	if (!terms || !mayModelHaveEditedFile(journal)) return undefined;
 	const isInScope = scopeTest(list, terms.options);
-	const isGuarded = (task: Task): boolean =>
-		checksGuarding(task, terms).length > 0 || optionsFor(task, terms)?.commit === true;
+	const isGuarded = (task: Task): boolean => checksGuarding(task, terms).length > 0 || isToBeCommitted(task, terms);
 	return { mayTick: (task) => !isInScope(task.id) || !isGuarded(task) || wasEverCompleted(task, ctx) };
 }

@@ -42,6 +42,8 @@ export interface Terms {
 	fileEdits: FileEdit[];
 	/** The run has not saved its end: it is still on, or Pi was killed. */
 	isRunning: boolean;
+	/** A prompt has found that the person was at work in the tree. The next run turns the commits on again. */
+	areCommitsOff?: boolean;
 }
 
 /** The data of a `rpiv-todo-run-state` entry. Format 3 has only the first three fields. */
@@ -102,6 +104,9 @@ export function readTerms(data: unknown, list: List): Terms | undefined {
 /** The options that apply to a task: in a run to every task, and after it to those that it still owes. */
 export const optionsFor = ({ id }: Task, terms: Terms | undefined): RunOptions | undefined =>
 	terms && (terms.isRunning || terms.owed.has(id)) ? terms.options : undefined;
+
+export const isToBeCommitted = (task: Task, terms: Terms | undefined): boolean =>
+	optionsFor(task, terms)?.commit === true && !terms?.areCommitsOff;
 
 /** The commands that have to pass before a task is completed: its own, and the `--check` of the last run's terms. */
 export function checksGuarding(task: Task, terms: Terms | undefined): string[] {
