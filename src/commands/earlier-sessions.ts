@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { type ExtensionContext, parseSessionEntries, SessionManager } from "@earendil-works/pi-coding-agent";
 import { translate } from "../settings/languages.ts";
 import { STATE_ENTRY } from "../store/entries.ts";
-import { replay } from "../store/journal.ts";
+import { type Journal, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { notify } from "../ui/notify.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
@@ -11,25 +11,35 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 
 const MAX_BYTES = 100_000_000;
 
+/** Another session, and what its entries say. */
+export interface EarlierSession {
+	session: SessionManager;
+	journal: Journal;
+}
+
+interface SessionFile {
+	path: string;
+	size: number;
+	time: number;
+}
+
 /**
- * The session files in a folder, newest first. Pi's own listing parses every session, which takes seconds when there
- * are thousands.
+ * The files of this folder's other sessions, newest first. Pi's own listing parses every session, which takes seconds
+ * when there are thousands.
  */
-async function sessionFiles(folder: string): Promise<{ path: string; size: number }[]> {
+async function otherSessionFiles({ cwd, sessionManager }: ExtensionContext): Promise<SessionFile[]> {
+	const folder = sessionManager.getSessionDir() || SessionManager.create(cwd).getSessionDir();
 	const names = await readdir(folder).catch(() => []);
 	const paths = names.filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name));
 	const stats = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
 	return stats
 		.flatMap((file, index) => (file?.isFile() ? { path: paths[index], size: file.size, time: file.mtimeMs } : []))
+		.filter(({ path }) => path !== sessionManager.getSessionFile())
 		.sort((left, right) => right.time - left.time);
 }
 
-/**
- * The open tasks in a session file. Returns undefined if the session is another folder's or never had a list, and
- * throws if the file is damaged.
- */
-function leftoversIn(bytes: Buffer, cwd: string): Leftovers | undefined {
-	if (!bytes.includes(STATE_ENTRY) && !bytes.includes(`"toolName":"${TOOL_NAME}"`)) return undefined;
+/** Returns undefined if the session is another folder's, and throws if the file is damaged. */
+function sessionIn(bytes: Buffer, cwd: string): EarlierSession | undefined {
 	const [header, ...entries] = parseSessionEntries(bytes.toString());
 	if (header?.type !== "session") throw new Error(translate("error.damaged"));
 	if (header.cwd !== cwd) return undefined;
@@ -42,9 +52,26 @@ function leftoversIn(bytes: Buffer, cwd: string): Leftovers | undefined {
 			throw new Error(translate("error.damaged"));
 		seen.add(id);
 	}
-	const { list, changes, damage } = replay(session.getBranch());
-	if (damage) throw new Error(translate("error.damaged"));
-	return changes.length > 0 ? leftoversOf(session, list) : undefined;
+	const journal = replay(session.getBranch());
+	if (journal.damage) throw new Error(translate("error.damaged"));
+	return { session, journal };
+}
+
+/** Only a file that has one of the `markers` is parsed. One that cannot be read is passed over with a warning. */
+async function readSession(
+	{ path, size }: SessionFile,
+	markers: string[],
+	ctx: ExtensionContext,
+): Promise<EarlierSession | undefined> {
+	try {
+		if (size > MAX_BYTES) throw new Error(`> ${MAX_BYTES / 1_000_000} MB`);
+		const bytes = await readFile(path);
+		return markers.some((marker) => bytes.includes(marker)) ? sessionIn(bytes, ctx.cwd) : undefined;
+	} catch (error) {
+		const values = { source: basename(path), cause: (error as Error).message };
+		notify(ctx, sanitizeTerminalText(translate("notice.skippedSession", values)), "warning");
+		return undefined;
+	}
 }
 
 /**
@@ -52,18 +79,9 @@ function leftoversIn(bytes: Buffer, cwd: string): Leftovers | undefined {
  * tasks may have been finished since.
  */
 export async function latestLeftovers(ctx: ExtensionContext): Promise<Leftovers | undefined> {
-	const { cwd, sessionManager } = ctx;
-	const folder = sessionManager.getSessionDir() || SessionManager.create(cwd).getSessionDir();
-	for (const { path, size } of await sessionFiles(folder)) {
-		if (path === sessionManager.getSessionFile()) continue;
-		try {
-			if (size > MAX_BYTES) throw new Error(`> ${MAX_BYTES / 1_000_000} MB`);
-			const leftovers = leftoversIn(await readFile(path), cwd);
-			if (leftovers) return leftovers;
-		} catch (error) {
-			const values = { source: basename(path), cause: (error as Error).message };
-			notify(ctx, sanitizeTerminalText(translate("notice.skippedSession", values)), "warning");
-		}
+	for (const file of await otherSessionFiles(ctx)) {
+		const earlier = await readSession(file, [STATE_ENTRY, `"toolName":"${TOOL_NAME}"`], ctx);
+		if (earlier?.journal.changes.length) return leftoversOf(earlier.session, earlier.journal.list);
 	}
 	return undefined;
 }
