@@ -23,16 +23,17 @@ test("the report ends with what needs the person, a failed check's output, and h
 	const replies = [finish(1), wait(2), bash("touch broken"), finish(3), finish(3), finish(3), USAGE_LIMIT];
 	const { stderr } = await project.pi(`/todos run tasks.md --check '${check}'`, ...replies);
 	const lines = reportIn(stderr).split("\n");
+	const [, sessionId] = /From a shell: pi --session (\S+) -p "\/todos run"$/.exec(lines.at(-1));
 	assert.deepEqual(lines.slice(2, -1), [
 		"#4-#200: untried",
 		"#2 Task 2: waiting (which region?)",
 		`#3 Task 3: waiting (\`${check}\` failed 3 times)`,
 		...["97", "98", "99", "100", "Command exited with code 1"].map((line) => `  │ ${line}`),
 		`#3 Task 3 was the first to leave \`${check}\` failing. Its edits are still in the tree, and may have failed later tasks.`,
-		"To answer: /todos answer 2 TEXT, or delete the task's label in tasks.md.",
+		`/todos show 3 has more of the output. From a shell: pi --session ${sessionId} -p "/todos show 3"`,
+		`To answer: /todos answer 2 TEXT, or delete the task's label in tasks.md. From a shell: pi --session ${sessionId} -p "/todos answer 2 TEXT" "/todos run"`,
 	]);
 
-	const [, sessionId] = /From a shell: pi --session (\S+) -p "\/todos run"$/.exec(lines.at(-1));
 	await project.pi("A newer session");
 	assert.equal(reportIn((await project.pi(["--session", sessionId, "/todos report"])).stderr), reportIn(stderr));
 	assert.match(

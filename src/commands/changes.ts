@@ -11,6 +11,7 @@ import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { tasksWithFileId } from "./file-ids.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks, splitIds } from "./ids.ts";
+import { refuseIfListIsElsewhere } from "./last-run.ts";
 import { type CommandRequest, splitWord } from "./request.ts";
 
 /**
@@ -71,6 +72,11 @@ export const withText =
 			const task = oneTask(request, id, list);
 			return isVisibleText(text) ? edit(list, task, text) : request.refuseUsage();
 		});
+
+export async function answerCommand(request: CommandRequest): Promise<void> {
+	await refuseIfListIsElsewhere(request, "answer");
+	return withText(edits.answer)(request);
+}
 
 export const checkCommand = (request: CommandRequest): Promise<void> =>
 	saveFromCommand(request, ({ list }) => {

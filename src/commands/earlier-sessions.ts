@@ -2,7 +2,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { type ExtensionContext, parseSessionEntries, SessionManager } from "@earendil-works/pi-coding-agent";
 import { translate } from "../settings/languages.ts";
-import { STATE_ENTRY } from "../store/entries.ts";
+import { STATE_ENTRY, TERMS_ENTRY } from "../store/entries.ts";
 import { type Journal, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { notify } from "../ui/notify.ts";
@@ -84,4 +84,16 @@ export async function latestLeftovers(ctx: ExtensionContext): Promise<Leftovers 
 		if (earlier?.journal.changes.length) return leftoversOf(earlier.session, earlier.journal.list);
 	}
 	return undefined;
+}
+
+/** The session of this folder's last run. That need not be the newest, since a chat may have gone on in an older one. */
+export async function sessionOfLastRun(ctx: ExtensionContext): Promise<EarlierSession | undefined> {
+	let latest: EarlierSession | undefined;
+	for (const file of await otherSessionFiles(ctx)) {
+		const latestTime = latest?.journal.lastRunTime ?? 0;
+		if (file.time < latestTime) break;
+		const earlier = await readSession(file, [TERMS_ENTRY], ctx);
+		if ((earlier?.journal.lastRunTime ?? 0) > latestTime) latest = earlier;
+	}
+	return latest;
 }

@@ -2,6 +2,7 @@ import { parseArgs } from "node:util";
 import { refuseCommand } from "../settings/user-error.ts";
 import type { RunOptions } from "../store/terms.ts";
 import { normalize, truncate } from "../text.ts";
+import { refuseIfListIsElsewhere } from "./last-run.ts";
 import { chosenScope } from "./only.ts";
 import type { CommandRequest } from "./request.ts";
 import { prepareLink } from "./sync.ts";
@@ -62,11 +63,12 @@ function readArguments({ input, refuseUsage }: CommandRequest) {
 
 export async function run(request: CommandRequest): Promise<void> {
 	const { input, runner, store, ctx } = request;
-	if (!input) return runner.start(ctx);
 	if (normalize(input) === "off") return runner.stop(ctx);
-	if (store.run) refuseCommand("run.already");
+	if (input && store.run) refuseCommand("run.already");
 	const { file, only, options } = readArguments(request);
+	if (!file) await refuseIfListIsElsewhere(request, "run");
 	return runner.start(ctx, {
+		typed: input,
 		options,
 		link: file ? prepareLink(request, file) : undefined,
 		scopeIn: only === undefined ? undefined : (list) => chosenScope(only, list),

@@ -4,11 +4,12 @@
 import type { State } from "../list/marks.ts";
 import { translate } from "../settings/languages.ts";
 import { normalize } from "../text.ts";
-import { answer, note, rename, undo } from "../ui/edits.ts";
+import { note, rename, undo } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
 import { carryCommand } from "./carry.ts";
 import * as changes from "./changes.ts";
 import { copy, exportFile, importFile } from "./files.ts";
+import { report } from "./last-run.ts";
 import type { CommandRequest } from "./request.ts";
 import { run } from "./run.ts";
 import { sync } from "./sync.ts";
@@ -53,7 +54,7 @@ const TABLE = {
 	edit: { syntax: "ID TEXT", ...oneOf(LISTED), offersSubject: true, run: changes.withText(rename) },
 	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
 	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.waitCommand },
-	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.withText(answer) },
+	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.answerCommand },
 	check: { syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.checkCommand },
 	move: {
 		syntax: "IDS top|bottom|before ID|after ID",
@@ -75,7 +76,7 @@ const TABLE = {
 		takesFile: true,
 		run,
 	},
-	report: { run: views.report },
+	report: { run: report },
 	toggle: { run: views.toggle },
 	help: { run: ({ ctx, boardKey }): void => notify(ctx, usage(boardKey)) },
 } satisfies Record<string, Subcommand>;

@@ -4,14 +4,14 @@ import { refreshStashes } from "../completion/find-stashes.ts";
 import { isWaiting, stateOf } from "../list/marks.ts";
 import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
-import { refuseCommand } from "../settings/user-error.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { notify } from "../ui/notify.ts";
 import { taskInFull, WAITING_SIGN, withStateInSubject } from "../ui/task-text.ts";
 import { upstreamListText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
-import { formatStatusLabel, sanitizeLines } from "../upstream/text.ts";
+import { formatStatusLabel } from "../upstream/text.ts";
 import { someTasks } from "./changes.ts";
+import { refuseIfListIsElsewhere } from "./last-run.ts";
 import type { CommandRequest } from "./request.ts";
 
 const upstreamLines = async (tasks: Task[]): Promise<string[]> =>
@@ -46,14 +46,11 @@ export async function list({ store, ctx }: CommandRequest): Promise<void> {
 }
 
 export async function show(request: CommandRequest): Promise<void> {
+	await refuseIfListIsElsewhere(request, "show");
 	await refreshStashes(request.store, request.ctx);
 	const journal = request.store.read(request.ctx);
 	const tasks = someTasks(request, request.input, journal.list, true);
 	notify(request.ctx, tasks.map((task) => taskInFull(task, journal)).join("\n"));
-}
-
-export function report({ store, ctx }: CommandRequest): void {
-	notify(ctx, sanitizeLines(store.read(ctx).report ?? refuseCommand("error.noReport")));
 }
 
 export function board(request: CommandRequest): Promise<void> {

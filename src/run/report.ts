@@ -13,6 +13,7 @@ import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
 import { cutShortLines, gitLines, spentStashLines } from "./git-lines.ts";
+import { nextStepLines, shellAfterRun } from "./next-steps.ts";
 import type { RunOutcome, TaskOutcome } from "./outcome.ts";
 import { MAX_STOPS_WITHOUT_PROGRESS } from "./stalls.ts";
 import type { RunState } from "./state.ts";
@@ -155,26 +156,13 @@ function firstFailureLines({ completion: { commits, failures } }: RunState): str
 		: [];
 }
 
-function howToAnswer(tasks: TaskOutcome[], { link }: List): string[] {
-	const id = tasks.find(({ state }) => state === "waiting")?.id;
-	if (!id) return [];
+function closingLines(state: RunState, ctx: ExtensionContext): string[] {
+	const { journal } = state.store;
 	return [
-		link
-			? translate("report.howToAnswerInFile", { id, source: sanitizeTerminalText(link.path) })
-			: translate("report.howToAnswer", { id }),
+		...cutShortLines(state.completion.commits),
+		...firstFailureLines(state),
+		...nextStepLines(journal, shellAfterRun(ctx, journal.list.link, state.typed)),
 	];
-}
-
-function howToResume({ options }: Terms, { hasUI, sessionManager }: ExtensionContext): string {
-	const sentences = [
-		options.checks.length > 0 && translate("report.checksStay", { commands: commandsOf(options.checks) }),
-		translate("report.howToResume"),
-		// By its id, since `pi -c` takes whichever session is the newest.
-		!hasUI &&
-			sessionManager.getSessionFile() &&
-			translate("report.fromShell", { command: `pi --session ${sessionManager.getSessionId()} -p "/todos run"` }),
-	];
-	return sentences.filter(Boolean).join(" ");
 }
 
 export function reportOf(state: RunState, outcome: RunOutcome, verdict: Verdict, ctx: ExtensionContext): string {
@@ -192,14 +180,6 @@ export function reportOf(state: RunState, outcome: RunOutcome, verdict: Verdict,
 		...gitLines(state.completion.commits, list),
 		...spentStashLines(state.store.journal),
 	];
-	const below =
-		reason === "done" || !terms
-			? []
-			: [
-					...cutShortLines(state.completion.commits),
-					...firstFailureLines(state),
-					...howToAnswer(tasks, list),
-					howToResume(terms, ctx),
-				];
+	const below = reason === "done" || !terms ? [] : closingLines(state, ctx);
 	return [...above, ...taskLines(state, tasks, SCREEN_LINES - above.length - below.length), ...below].join("\n");
 }

@@ -28,6 +28,7 @@ import { acceptsContextEdits } from "./trim-safety.ts";
 
 /** What a person has asked for. An option that they did not name is absent. */
 export interface RunRequest {
+	typed: string;
 	options: Partial<RunOptions>;
 	/** The file that they named. It is linked only once nothing else refuses the run. */
 	link?: { applyTo(list: List): Promise<List>; save(): Promise<void> };
@@ -35,7 +36,7 @@ export interface RunRequest {
 	scopeIn?(list: List): Scope;
 }
 
-const BARE_RUN: RunRequest = { options: {} };
+const BARE_RUN: RunRequest = { typed: "", options: {} };
 
 /** The terms of a new run. What the request does not name comes from the `earlier` ones, or from the `kept` options. */
 function chooseTerms(request: RunRequest, earlier: Terms | undefined, kept: RunOptions | undefined, list: List): Terms {
@@ -135,7 +136,7 @@ export async function startRun(
 	await refreshStashes(store, ctx);
 	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
-	const state = createRunState(session, terms.options, ctx);
+	const state = createRunState(session, terms.options, request.typed, ctx);
 	completion.halt = undefined;
 	completion.failures.clear();
 	completion.checks.clear();

@@ -1,4 +1,4 @@
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
 import { emptyList, findTask, isSameList } from "../list/tasks.ts";
@@ -25,6 +25,8 @@ export interface Journal {
 	kept?: KeptOptions;
 	/** The report of the last run, once that has ended. */
 	report?: string;
+	/** When the last run ended, or else began, in ms. */
+	lastRunTime?: number;
 	/** Set while the model's git has the linked file at an older text. */
 	revert?: Revert;
 	/** The tasks that were completed by passing their checks. */
@@ -110,12 +112,13 @@ function recordResult(journal: Journal, entry: SessionEntry, { toolCallId, toolN
 	if (holdsList && !journal.outdatedCalls.includes(toolCallId)) recordList(journal, entry, details);
 }
 
-function recordTerms(journal: Journal, data: unknown): void {
+function recordTerms(journal: Journal, { data, timestamp }: CustomEntry): void {
 	journal.terms = readTerms(data, journal.list);
 	journal.kept = isRecord(data) && isRunOptions(data.kept) ? { options: data.kept } : undefined;
 	// If Pi is killed during a run, an earlier run's report must not pass for this one's.
 	if (journal.terms?.isRunning) journal.report = undefined;
 	if (isRecord(data) && typeof data.report === "string") journal.report = data.report;
+	if (isRecord(data) && (data.running || data.report)) journal.lastRunTime = Date.parse(timestamp);
 }
 
 function readRevert(data: unknown): Revert | undefined {
@@ -140,7 +143,7 @@ export function record(journal: Journal, entry: SessionEntry, known?: TaskState)
 	const message = entry.type === "message" ? entry.message : undefined;
 	const custom = entry.type === "custom" ? entry : undefined;
 	if (custom?.customType === STATE_ENTRY) recordState(journal, entry, custom.data, known);
-	else if (custom?.customType === TERMS_ENTRY) recordTerms(journal, custom.data);
+	else if (custom?.customType === TERMS_ENTRY) recordTerms(journal, custom);
 	else if (custom?.customType === REVERT_ENTRY) journal.revert = readRevert(custom.data);
 	else if (custom?.customType === WORK_ENTRY) recordWork(journal.work, custom.data);
 	else if (custom?.customType === COMMITS_OFF_ENTRY) journal.terms &&= { ...journal.terms, areCommitsOff: true };

@@ -16,7 +16,8 @@ export interface Leftovers {
 	backlog: Task[];
 }
 
-export function leftoversOf(session: ExtensionContext["sessionManager"], list: List): Leftovers {
+/** Its title or date, and its id. */
+export function sessionName(session: ExtensionContext["sessionManager"]): string {
 	const [prompt = ""] = session
 		.getBranch()
 		.flatMap((entry) => (entry.type === "message" && entry.message.role === "user" ? [entry.message.content] : []));
@@ -24,8 +25,12 @@ export function leftoversOf(session: ExtensionContext["sessionManager"], list: L
 	// Swedish dates read as 2026-01-31 18:05:00, in local time.
 	const date = new Date(session.getHeader()?.timestamp ?? 0).toLocaleString("sv").slice(0, 16);
 	const name = title.trim() ? `"${truncate(sanitizeTerminalText(title), 40)}"` : date;
+	return `${name} (${session.getSessionId()})`;
+}
+
+export function leftoversOf(session: ExtensionContext["sessionManager"], list: List): Leftovers {
 	return {
-		name: `${name} (${session.getSessionId()})`,
+		name: sessionName(session),
 		tasks: withBacklog(list).tasks.filter(isOpen),
 		link: list.link,
 		backlog: list.unlisted.filter(isOpen),

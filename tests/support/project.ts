@@ -1,6 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { node } from "./rpc.ts";
 import { createSandbox, PI_CLI, ROOT } from "./sandbox.ts";
 import { onDisk, reopen } from "./sdk.ts";
@@ -65,7 +66,15 @@ export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settin
 			const ended = await node(sandbox, PI_CLI, "-e", ROOT, "-p", ...[args].flat()).catch((failure) => failure);
 			return { stdout: ended.stdout, stderr: ended.stderr, code: ended.signal ?? ended.code ?? 0 };
 		},
-		/** The same in an SDK session, which is quicker. Each call opens the session of the one before it anew, as `pi -c` does. */
+		/** Runs a shell command, as a person pastes it. */
+		async paste(command, ...replies) {
+			sandbox.model.script(...replies);
+			const pi = `pi() { ${JSON.stringify(process.execPath)} ${JSON.stringify(PI_CLI)} -e ${JSON.stringify(ROOT)} "$@" </dev/null; }`;
+			const options = { cwd: sandbox.cwd, env: { ...process.env, ...sandbox.env } };
+			const ended = await promisify(execFile)("sh", ["-c", `${pi}\n${command}`], options).catch((failure) => failure);
+			return { stderr: ended.stderr, code: ended.code ?? 0 };
+		},
+		/** Like `pi`, in an SDK session, which is quicker. Each call opens the session of the one before it anew, as `pi -c` does. */
 		async send(prompt, ...replies) {
 			sandbox.model.script(...replies);
 			project.host = await (project.host ? reopen(sandbox, project.host, options) : onDisk(sandbox, options));
