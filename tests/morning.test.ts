@@ -95,3 +95,18 @@ test("a run that made no request has no saved session, so its commands start it 
 	assert.equal(pasted.code, 0, pasted.stderr);
 	assert.match(pasted.stderr, /1 of 1 done, 1 checked/);
 });
+
+test("a task that the model created and that waits gets a box and its label, and its other tasks get none", async (t) => {
+	const project = await inProject(t, "# Plan\n\n- [ ] A\n  - [ ] A1\n\nNotes.\n");
+	const own = todo({ tasks: ["Step", { subject: "Get a key", status: "waiting", reason: "Which account?" }] });
+	const first = await project.send("/todos run tasks.md", [own, finish(2), finish(1), finish(3)]);
+	const text = "# Plan\n\n- [x] A\n  - [x] A1\n- [ ] Get a key *(waiting: Which account?)*\n\nNotes.\n";
+	assert.deepEqual([first.code, project.read()], [2, text]);
+	await project.send("/todos run");
+	assert.equal(project.read(), text);
+
+	await project.send("/todos answer 4 ours");
+	project.host = undefined;
+	assert.equal((await project.send("/todos run tasks.md", finish(3))).code, 0);
+	assert.match(JSON.stringify(project.requests.at(-1).messages), /Which account\?.*Answer: ours/);
+});

@@ -37,6 +37,7 @@ import {
 	startMessage,
 } from "./messages.ts";
 import { followProgress } from "./progress.ts";
+import { writeQuestionsToFile } from "./questions.ts";
 import { createRetries } from "./retries.ts";
 import type { RunEnd, RunState, StopReason } from "./state.ts";
 import { durationText } from "./task-lines.ts";
@@ -153,6 +154,7 @@ export function createRun(state: RunState): Run {
 		try {
 			await undoRevert(store, ctx);
 			if (!doesModelGoOn) await completion.commits?.close(ctx);
+			await writeQuestionsToFile(store, ctx);
 			await refreshStashes(store, ctx);
 			await progress.record(ctx);
 			const verdict = await state.verdict(ctx);

@@ -1,4 +1,4 @@
-// Updates the link when a person adds a task, answers one or undoes a change, so that `push.ts` then writes that to the
+// Updates the link when a task is to get a box, or a person answers one or undoes a change, so that `push.ts` then writes that to the
 // file.
 import type { Task } from "../../upstream/schema.ts";
 import { contentOfTask } from "../markdown/format.ts";
@@ -30,6 +30,12 @@ export function withAddedTasks(list: List, link: Link, firstNewId: number): List
 	const syncedTasks = added.map((task) => unwritten(task, depth + depthOf(task)));
 	return { ...list, link: { ...link, syncedTasks: link.syncedTasks.toSpliced(place, 0, ...syncedTasks) } };
 }
+
+/** Marks tasks of the list as belonging at the file's end. */
+export const withBoxesAtEnd = (list: List, link: Link, tasks: Task[]): List => ({
+	...list,
+	link: { ...link, syncedTasks: [...link.syncedTasks, ...tasks.map((task) => unwritten(task, 0))] },
+});
 
 /**
  * Adjusts the link after an undo. The undo restores an earlier list, but the file is still as it is now, so the present
