@@ -27,3 +27,8 @@ export function nameFirst<T>(items: T[], max: number, nameOf: (item: T) => strin
 export const shellQuote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
 
 export const shortHash = (hash: string): string => hash.slice(0, 7);
+
+export function durationText(ms: number): string {
+	const seconds = Math.round(ms / 1000);
+	return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}

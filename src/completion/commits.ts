@@ -89,13 +89,19 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		return withoutPlan(tree, (await remainsOf(tree, await safeStatus(tree))).files).length > 0;
 	}
 
-	async function recordLanded(tasks: Task[], landed: Landed, { ctx }: CallContext, before?: Look): Promise<void> {
+	async function recordLanded(
+		tasks: Task[],
+		landed: Landed,
+		{ ctx, sideEffects }: CallContext,
+		before?: Look,
+	): Promise<void> {
 		// Committing changes no content, unless a hook does. Then the files have another id than the one given here.
 		if (before) completion.checks.carryPasses(before.contentId, await contentId(tree, firstBase, landed.staged, []));
 		const { hash, filesChanged } = landed;
 		for (const { id } of tasks) keptCommits.set(id, landed.keptCommits);
 		if (tasks.length > 0) completion.store.saveWork(ctx, { ids: idsOf(tasks), commit: { hash, filesChanged } });
 		if (!hash) return;
+		sideEffects.commits = [...(sideEffects.commits ?? []), hash];
 		hasClosingCommit ||= tasks.length === 0;
 		remarks.push(`${formatIds(idsOf(tasks)) || "What remained"} is in commit ${shortHash(hash)}`);
 	}

@@ -15,7 +15,7 @@ import type { Task } from "../upstream/schema.ts";
 import { quoteCommand } from "./bash.ts";
 import type { Commits, Look } from "./commits.ts";
 import type { Failure } from "./failures.ts";
-import { type Completion, recordResult } from "./state.ts";
+import { type Completion, recordResult, showCheckOnCard } from "./state.ts";
 
 export const MAX_FAILURES = 3;
 
@@ -115,6 +115,7 @@ export async function saveCompleting<T extends CompletingEdit>(
 	while (attempt.pending?.dueCheck) {
 		const [command, ids] = attempt.pending.dueCheck;
 		const { look: afterCheck, ...result } = await checks.run(command, callContext);
+		showCheckOnCard(callContext, command, result);
 		recordResult(completion, { ...result, command, ids }, callContext);
 		if (result.status !== "passed") return countFailure(completion, { ...result, command, ids }, callContext);
 		passed.set(command, ids);

@@ -20,6 +20,7 @@ import type { Completion } from "./state.ts";
 
 /** Leaves room for the stash's name within the limit on a reason. */
 const KEPT_REASON_LENGTH = LIMITS.reason - 100;
+const FILES_ON_CARD = 20;
 const CHECKS_OWN_FILES = { id: 0, subject: "files that the check wrote" };
 
 export interface SetAsides {
@@ -107,7 +108,7 @@ export function createSetAsides(
 		const [task] = tasks;
 		const result = await setAside(tree, { id: task.id, subject: subjectLine(task) });
 		done.push({ ...result, task });
-		const { stash } = result;
+		const { stash, files } = result;
 		if (stash) saveStashes(tasks, (names) => [...new Set([...names, stash])], ctx);
 		const withStash = (waiting: Task): TaskFields => ({
 			reason: [truncate(reasonOf(waiting) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${stash}`]
@@ -117,6 +118,8 @@ export function createSetAsides(
 		if (stash) await updateWaiting(tasks, withStash, ctx, callContext?.callId);
 
 		const command = callContext && (await checkThatFailsAnyway(tasks, callContext));
+		if (!command && stash && callContext)
+			callContext.sideEffects.setAside = { stash, files: files.slice(0, FILES_ON_CARD), count: files.length };
 		if (!command) return setAsideLines(tasks, result);
 		await putBack(tasks, stash, callContext);
 		completion.halt = { why: "checkFailsAnyway", command, tasks };

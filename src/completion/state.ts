@@ -2,6 +2,7 @@ import { findTask, isWorkable } from "../list/tasks.ts";
 import type { CallContext } from "../store/active-run.ts";
 import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
+import type { CommandResult } from "./bash.ts";
 import { type Checks, createChecks } from "./checks.ts";
 import type { Commits } from "./commits.ts";
 import { createFailureLog, type Failure, type FailureLog } from "./failures.ts";
@@ -42,6 +43,12 @@ export function createCompletion(store: Store): Completion {
 		writingCallIds: new Set(),
 	};
 	return completion;
+}
+
+/** If a command runs twice in one call, its last result counts. */
+export function showCheckOnCard({ sideEffects }: CallContext, command: string, { status }: CommandResult): void {
+	const others = sideEffects.checks?.filter((check) => check.command !== command) ?? [];
+	sideEffects.checks = [...others, { command, passed: status === "passed" }];
 }
 
 /** Takes note of how a check or a commit went. */

@@ -115,9 +115,11 @@ async function execute(completion: Completion, request: ToolRequest, ctx: Extens
 	const remarks = request.callContext
 		? await afterCall(completion, request.callContext, hasCompletedTasks)
 		: { lines: [] };
-	return "error" in applied
-		? errorResult(completion.store, applied, remarks)
-		: successResult(completion.store, applied, remarks, request, ctx);
+	const result =
+		"error" in applied
+			? errorResult(completion.store, applied, remarks)
+			: await successResult(completion.store, applied, remarks, request, ctx);
+	return { ...result, details: { ...result.details, ...request.callContext?.sideEffects } };
 }
 
 const lastDirectCall = new WeakMap<Store, Promise<unknown>>();

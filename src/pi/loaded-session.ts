@@ -9,7 +9,7 @@ import { notify } from "../ui/notify.ts";
 import { createScreen, type Screen } from "../ui/screen.ts";
 import { guardStale } from "./stale.ts";
 
-export { renderCard } from "../ui/cards.ts";
+export { renderCard, runningCard } from "../ui/cards.ts";
 export { applyLocale };
 
 export const detectLocale = (): void => applyLocale(detectLocaleFromConfigAndEnv());

@@ -6,6 +6,7 @@ import { declareTool } from "../model/declaration.ts";
 import type { Config } from "../settings/config.ts";
 import type { CallContext } from "../store/active-run.ts";
 import { runMessage } from "../store/entries.ts";
+import type { RunningCommand } from "../ui/cards.ts";
 import { resultText, TOOL_NAME } from "../upstream/schema.ts";
 import { modelModule, sessionModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
@@ -21,6 +22,9 @@ const mayEndIn = ({ mode, hasUI }: ExtensionContext, { endOnAnswer }: Config): b
 export function registerTool(pi: ExtensionAPI, session: Session, config: Config): void {
 	/** The calls of other tools that are under way. */
 	const otherCalls = new Map<string, PromiseWithResolvers<void>>();
+
+	/** The check or commit that each of our calls is running. */
+	const runningCommands = new Map<string | undefined, RunningCommand>();
 
 	let mayEnd = false;
 	let isOrdered = false;
@@ -41,6 +45,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 					callId,
 					signal,
 					timeoutSeconds: config.checkSeconds,
+					sideEffects: {},
 					async otherToolsEnded() {
 						// Not for codemode: its parent call is still running, so waiting would deadlock.
 						if (!isScripted()) await Promise.all([...otherCalls.values()].map(({ promise }) => promise));
@@ -53,9 +58,14 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 			},
 			renderShell: "self",
 			// Shows a plain title while the call runs. Once the result is there, its card replaces the title.
-			renderCall(_args, theme, { state, outputPad }) {
-				const title = new Text(theme.fg("toolTitle", theme.bold(TOOL_NAME)), outputPad ?? 0, 0);
-				return { render: (width) => (isRecord(state) && state.isAnswered ? [] : title.render(width)), invalidate() {} };
+			renderCall(_args, theme, context) {
+				const title = new Text(theme.fg("toolTitle", theme.bold(TOOL_NAME)), context.outputPad ?? 0, 0);
+				function render(width: number): readonly string[] {
+					if (isRecord(context.state) && context.state.isAnswered) return [];
+					const running = runningCommands.get(context.toolCallId);
+					return ((running && sessionModule.loaded?.runningCard(running, theme, context)) ?? title).render(width);
+				}
+				return { render, invalidate() {} };
 			},
 			renderResult(result, options, theme, context) {
 				if (isRecord(context.state)) context.state.isAnswered = sessionModule.loaded !== undefined;
@@ -101,7 +111,9 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// `prepareArguments` is synchronous, so its module is loaded here, in an event that Pi awaits first.
 	pi.on(
 		"tool_execution_start",
-		guardStale(async ({ toolName, toolCallId }) => {
+		guardStale(async ({ toolName, toolCallId, parentToolCallId, args }) => {
+			if (parentToolCallId && isRecord(args) && typeof args.command === "string")
+				runningCommands.set(parentToolCallId, { command: args.command, startedAt: Date.now() });
 			if (toolName === TOOL_NAME) await modelModule.load();
 			else otherCalls.set(toolCallId, Promise.withResolvers());
 		}),
@@ -111,7 +123,8 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// failure of a change that was saved.
 	pi.on(
 		"tool_execution_end",
-		session.withErrorReporting(({ toolCallId }) => {
+		session.withErrorReporting(({ toolCallId, parentToolCallId }) => {
+			runningCommands.delete(parentToolCallId);
 			otherCalls.get(toolCallId)?.resolve();
 			otherCalls.delete(toolCallId);
 		}),

@@ -1,5 +1,5 @@
 import type { Failure } from "../completion/failures.ts";
-import { recordResult } from "../completion/state.ts";
+import { recordResult, showCheckOnCard } from "../completion/state.ts";
 import type { Call } from "../list/call.ts";
 import { isOptional } from "../list/marks.ts";
 import { reopenTasks } from "../list/operations.ts";
@@ -50,6 +50,7 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 		const failed: Failure[] = [];
 		for (const [command, ids] of checks) {
 			const { look: _look, ...result } = await completion.checks.run(command, callContext);
+			showCheckOnCard(callContext, command, result);
 			if (result.status === "notRun") return [{ ...result, command, ids: [] }];
 			if (result.status === "failed") failed.push({ ...result, command, ids });
 		}

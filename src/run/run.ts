@@ -18,7 +18,7 @@ import { NOTE_ENTRY, type RunMessage, runMessage } from "../store/entries.ts";
 import { callsIn } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
 import { undoRevert } from "../store/save-change.ts";
-import { truncate } from "../text.ts";
+import { durationText, truncate } from "../text.ts";
 import { notify } from "../ui/notify.ts";
 import { type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -40,7 +40,6 @@ import { followProgress } from "./progress.ts";
 import { writeQuestionsToFile } from "./questions.ts";
 import { createRetries } from "./retries.ts";
 import type { RunEnd, RunState, StopReason } from "./state.ts";
-import { durationText } from "./task-lines.ts";
 import { acceptsContextEdits } from "./trim-safety.ts";
 
 /** What happens next: the run ends, or goes on with these entries added to the session. */

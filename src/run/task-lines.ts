@@ -2,7 +2,7 @@
 
 import { findTask, isWorkable, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
-import { shortHash } from "../text.ts";
+import { durationText, shortHash } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
@@ -17,11 +17,6 @@ export type ReportedOutcome = Outcome | "checked" | "untried";
 export function reportedOutcomeOf({ state, checked, untried }: TaskOutcome): ReportedOutcome {
 	if (checked) return "checked";
 	return untried ? "untried" : state;
-}
-
-export function durationText(ms: number): string {
-	const seconds = Math.round(ms / 1000);
-	return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
 
 export const spentText = ({ ms, cost }: Spent): string => `${durationText(ms)}, $${cost.toFixed(cost < 1 ? 3 : 2)}`;

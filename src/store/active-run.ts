@@ -3,12 +3,21 @@ import type { List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import type { Task } from "../upstream/schema.ts";
 
+/** What a call did beside changing the list. It is saved in the result's details, for the call's card and for hosts. */
+export interface SideEffects {
+	checks?: { command: string; passed: boolean }[];
+	commits?: string[];
+	setAside?: { stash: string; files: string[]; count: number };
+}
+
 /** What one call of the tool lends for as long as it lasts. Only then can a command be run through Pi's `bash`. */
 export interface CallContext {
 	ctx: ExtensionToolContext;
 	callId: string;
 	signal?: AbortSignal;
 	timeoutSeconds: number;
+	/** Filled in as the call goes on. */
+	sideEffects: SideEffects;
 	/**
 	 * Resolves when the other tool calls of the model's message have ended. They may be doing the very work that is to be
 	 * checked.

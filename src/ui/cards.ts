@@ -6,9 +6,10 @@ import { byId, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { readSnapshot } from "../store/snapshot.ts";
+import { durationText, shortHash } from "../text.ts";
 import { resultText, type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
-import { taskDetails, taskRow } from "./task-text.ts";
+import { commandsOf, taskDetails, taskRow } from "./task-text.ts";
 
 type RenderResult = NonNullable<ToolDefinition["renderResult"]>;
 
@@ -18,7 +19,17 @@ interface Card {
 	tasks?: Task[];
 }
 
+/** A check or a commit that a call is running. */
+export interface RunningCommand {
+	command: string;
+	startedAt: number;
+	/** Set while a repaint is due. */
+	timer?: NodeJS.Timeout;
+}
+
 const MAX_NAMED = 3;
+
+const titleIn = (theme: Theme): string => theme.fg("toolTitle", theme.bold(TOOL_NAME));
 
 const counted = (count: number): string => translate(count === 1 ? "card.task" : "card.tasks", { count });
 
@@ -72,6 +83,52 @@ function errorCard({ taskId, error }: Record<string, unknown>, firstLine: string
 	return { line: theme.fg("error", `✗ ${task ? `${shortName(task)}: ` : ""}${cause}`) };
 }
 
+const recordsIn = (value: unknown): Record<string, unknown>[] => [value].flat().filter(isRecord);
+
+/** The lines under a card's first: its checks and commits, and what it set aside. */
+function sideEffectLines({ checks, commits, setAside, error }: Record<string, unknown>, theme: Theme): string[] {
+	const text = (value: unknown): string => sanitizeTerminalText(String(value));
+	const landed = [
+		...(Array.isArray(commits) ? commits : []).map((hash) =>
+			theme.fg("muted", translate("task.commit", { value: shortHash(text(hash)) })),
+		),
+		// An error's first line names the check that failed.
+		...recordsIn(checks)
+			.filter(({ passed }) => passed || !error)
+			.map(({ command, passed }) =>
+				theme.fg(
+					passed ? "success" : "error",
+					translate(passed ? "card.passed" : "card.failed", { command: commandsOf([text(command)]) }),
+				),
+			),
+	];
+	const stashed = recordsIn(setAside).map(({ stash, files, count }) =>
+		theme.fg(
+			"warning",
+			translate("card.setAside", {
+				stash: text(stash),
+				count: text(count),
+				files: [files].flat().map(text).join(", "),
+			}),
+		),
+	);
+	return [...(landed.length > 0 ? [landed.join(" · ")] : []), ...stashed].map((line) => `  ${line}`);
+}
+
+/** The time comes first, since a long command is cut off. */
+export function runningCard(
+	running: RunningCommand,
+	theme: Theme,
+	{ outputPad = 0, invalidate }: Parameters<RenderResult>[3],
+): Component {
+	running.timer ??= setTimeout(() => {
+		running.timer = undefined;
+		invalidate();
+	}, 1000).unref();
+	const values = { time: durationText(Date.now() - running.startedAt), command: commandsOf([running.command]) };
+	return unwrapped([`${titleIn(theme)} ${theme.fg("muted", translate("card.running", values))}`], outputPad);
+}
+
 export const renderCard: RenderResult = (result, { expanded }, theme, { isError, outputPad = 0 }): Component => {
 	const details = isRecord(result.details) ? result.details : {};
 	const snapshot = readSnapshot(details);
@@ -79,23 +136,23 @@ export const renderCard: RenderResult = (result, { expanded }, theme, { isError,
 	const reply = sanitizeLines(resultText({ content: result.content.slice(0, 1) }));
 	// Upstream saved its errors as successes.
 	const card = (isError || details.error ? errorCard : successCard)(details, reply.split("\n")[0], list, theme);
-	const line = `${theme.fg("toolTitle", theme.bold(TOOL_NAME))} ${card.line}`;
-	if (!expanded) return oneLine(line, outputPad);
+	const lines = [`${titleIn(theme)} ${card.line}`, ...sideEffectLines(details, theme)];
+	if (!expanded) return unwrapped(lines, outputPad);
 	const inFull = (task: Task): string[] => [
 		taskRow(task, theme, task.blockedBy),
 		...taskDetails(task, list).map((text) => theme.fg("muted", `  ${text}`)),
 	];
 	const body = card.tasks?.flatMap(inFull) ?? reply.split("\n").map((text) => theme.fg("muted", text));
-	return new Text([line, ...body.map((text) => `  ${text}`)].join("\n"), outputPad, 0);
+	return new Text([...lines, ...body.map((text) => `  ${text}`)].join("\n"), outputPad, 0);
 };
 
-/** A one-line component. Pi repaints every card in the transcript for each frame, so the truncated line is cached. */
-function oneLine(line: string, padding: number): Component {
+/** Lines that are cut to the width. Pi repaints every card in the transcript for each frame, so they are cached. */
+function unwrapped(lines: string[], padding: number): Component {
 	let painted = { width: -1, lines: [""] };
 	return {
 		render(width) {
 			if (painted.width !== width)
-				painted = { width, lines: [truncateToWidth(" ".repeat(padding) + line, width, "…")] };
+				painted = { width, lines: lines.map((line) => truncateToWidth(" ".repeat(padding) + line, width, "…")) };
 			return painted.lines;
 		},
 		invalidate() {},
