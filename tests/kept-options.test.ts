@@ -37,7 +37,7 @@ for (const [name, [commands, isKept]] of Object.entries(BETWEEN)) {
 		const project = await afterPhaseOne(t);
 		for (const command of commands) assert.equal((await project.send(`/todos ${command}`)).code, 0);
 		const { stderr } = await project.send("/todos run");
-		assert.match(stderr, /^Running the list/);
+		assert.match(stderr, /^Running the list/m);
 		assert.equal(KEPT.test(stderr), isKept);
 	});
 }

@@ -28,13 +28,10 @@ test("after a hint in mid-run the commits go on with all their rules, and the no
 	]);
 	assert.deepEqual(project.history(), ["A a tasks.md", "feat: c c tasks.md"]);
 	assert.equal(project.git("stash", "show", "--name-only"), "b");
-	const [started, report, ...others] = project.host.notices.slice(1).map(({ message }) => message);
-	assert.match(started, /\nEdits that you make in this tree meanwhile will be committed too\.$/);
+	const [warning, _started, report, ...others] = project.host.notices.slice(1).map(({ message }) => message);
+	assert.equal(warning, "Edits that you make in this tree meanwhile will be committed too.");
 	assert.match(report, /sent a prompt\.\nChecks and commits go on\. \/todos note ID TEXT gives a hint without ending/);
-	assert.deepEqual(
-		others.filter((message) => !message.startsWith("Running")),
-		[],
-	);
+	assert.deepEqual(others, []);
 });
 
 test("a prompt in the reopened session commits each task, and so does the next", async (t) => {

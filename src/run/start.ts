@@ -91,7 +91,7 @@ function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms
 		config.trimAfter > 0 && ctx.model && !acceptsContextEdits(ctx.model) && translate("run.noTrimming"),
 		ctx.hasUI && translate("run.howToStop"),
 	];
-	return parts.filter(Boolean).join(" ") + (terms.options.commit ? `\n${translate("run.editsAreCommitted")}` : "");
+	return parts.filter(Boolean).join(" ");
 }
 
 /**
@@ -146,6 +146,7 @@ export async function startRun(
 	state.commitLines = completion.commits ? [completion.commits.rules, ...(resumed?.lines ?? [])] : [];
 	const lack = await run.reasonToEnd(ctx);
 	if (lack) return void (await run.end(ctx, lack));
+	if (terms.options.commit) notify(ctx, translate("run.editsAreCommitted"), "warning");
 	notify(ctx, startNotice(session, ctx, terms, request));
 	if (resumed?.files.length) notify(ctx, translate("run.resumedDirty", { files: nameFiles(resumed.files) }), "warning");
 	return run;
