@@ -52,7 +52,8 @@ test("a new run keeps the options that it does not name, and says so", async (t)
 
 test("a bare resume never goes beyond --only, even when those tasks are done", async (t) => {
 	const { send, read } = await inProject(t);
-	assert.equal((await send("/todos run tasks.md --only 1", finish(1), USAGE_LIMIT)).code, 1);
+	assert.equal((await send("/todos run tasks.md --only 1", USAGE_LIMIT)).code, 1);
+	await send("continue", finish(1));
 	assert.deepEqual([(await send("/todos run", finish(2))).code, read()], [0, "- [x] A\n- [ ] B\n"]);
 });
 
@@ -81,8 +82,9 @@ test("the terms outlast a new plan while an owed task is open, and a clear that 
 
 test("a box that is added after the last owed task is no new plan, and comes under the check", async (t) => {
 	const { send, edit } = await inProject(t, "- [ ] A\n");
-	await send("/todos run tasks.md --check true", finish(1), USAGE_LIMIT);
-	await send("continue");
+	await send("/todos run tasks.md --check true", USAGE_LIMIT);
+	await send("continue", finish(1));
+	await send("thanks");
 	edit(/$/, "- [ ] B\n");
 	assert.match((await send("/todos run", finish(2))).stderr, /2 of 2 done, 2 checked/);
 });

@@ -15,6 +15,7 @@ import { openBoard } from "../ui/board/open.ts";
 import { explain } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
+import { dismissFailedReply } from "./failed-reply.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { createRunner } from "./run-handlers.ts";
 import { createSupervisor } from "./supervise.ts";
@@ -64,6 +65,8 @@ export function createCommands(
 	return {
 		async run(input, ctx) {
 			const { lifetime, leftovers } = session;
+			// An earlier process's failure says nothing of this command.
+			dismissFailedReply(pi, ctx, performance.timeOrigin);
 			await store.refresh(ctx);
 			const isAccepted = await runCommand(input, ctx, {
 				store,

@@ -13,6 +13,7 @@ import { translate } from "../settings/languages.ts";
 import { runMessage } from "../store/entries.ts";
 import { notify } from "../ui/notify.ts";
 import type { Screen } from "../ui/screen.ts";
+import { dismissFailedReply } from "./failed-reply.ts";
 import { guardStale } from "./stale.ts";
 import type { Supervisor, Unsubscribe } from "./supervise.ts";
 
@@ -106,6 +107,7 @@ function launchRun(
 			await end(ctx, "aborted");
 			// Print mode takes an aborted last message for an error, and would replace our exit code.
 			if (hasAborted) pi.sendMessage(runMessage(STOPPED_MESSAGE), { triggerTurn: false });
+			else if (run.hasSucceeded()) dismissFailedReply(pi, ctx);
 			hasAborted = false;
 		} finally {
 			await removeHandlers(ctx);

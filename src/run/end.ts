@@ -1,13 +1,13 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { optionsToKeep } from "../store/kept-options.ts";
 import { notify } from "../ui/notify.ts";
-import { outcomeOfRun } from "./outcome.ts";
+import { outcomeOfRun, type RunOutcome } from "./outcome.ts";
 import { reportOf } from "./report.ts";
 import type { RunEnd, RunState } from "./state.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** Sets the exit code, saves what remains of the terms, and gives the person the report. */
-export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ctx: ExtensionContext): void {
+export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ctx: ExtensionContext): RunOutcome {
 	const { store } = state;
 	const outcome = outcomeOfRun(state, cause, verdict);
 	const { exitCode, reason } = outcome;
@@ -19,4 +19,5 @@ export function concludeRun(state: RunState, cause: RunEnd, verdict: Verdict, ct
 	const kept = reason === "done" ? optionsToKeep(state.options, store.journal.list) : undefined;
 	store.saveTerms(ctx, remaining && { ...remaining, isRunning: false }, { report, outcome, ...(kept && { kept }) });
 	notify(ctx, report, ["done", "off", "prompt"].includes(reason) ? "info" : "warning");
+	return outcome;
 }

@@ -29,10 +29,11 @@ export interface RunOutcome {
 }
 
 const EXIT = { success: 0, error: 1, unfinished: 2 };
+const HALTS: RunEnd[] = ["notRun", "gitFailed", "checkFailsAnyway"];
 /** The endings for which no task is to blame. */
-const ERRORS: RunEnd[] = ["error", "notRun", "gitFailed", "checkFailsAnyway"];
+const ERRORS: RunEnd[] = ["error", ...HALTS];
 /** These never count as success: after a prompt or `off`, the model may go on changing files. */
-const UNPROVEN: RunEnd[] = [...ERRORS, "prompt", "off"];
+const UNPROVEN: RunEnd[] = [...HALTS, "prompt", "off"];
 
 /** Those with a commit come first, in the order of their commits. */
 export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {

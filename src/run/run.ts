@@ -48,6 +48,7 @@ export type Step = { end: RunEnd } | { entries: SessionBoundaryDraft[] };
 /** One run of the list. `pi/run-handlers.ts` tells it of each turn, and it decides what happens next. */
 export interface Run extends ActiveRun {
 	hasBegun(): boolean;
+	hasSucceeded(): boolean;
 	/** Returns the first message to the model. */
 	begin(): RunMessage;
 	onChange(change: Change): void;
@@ -75,6 +76,7 @@ export function createRun(state: RunState): Run {
 	/** Aborts when the run ends, with its `RunEnd` as the reason. */
 	const ended = new AbortController();
 	let hasBegun = false;
+	let hasSucceeded = false;
 	let ending: Promise<void> | undefined;
 	/** The task that was current when this turn began. */
 	let taskOfTurn: Task | undefined;
@@ -118,7 +120,9 @@ export function createRun(state: RunState): Run {
 	}
 
 	/** The pause itself is in `beforeTurn`, since only there can it be aborted. */
-	function retryOrEnd(ctx: ExtensionContext): Step {
+	async function retryOrEnd(ctx: ExtensionContext): Promise<Step> {
+		// The model's last words are not worth a wait.
+		if ((await run.reasonToEnd(ctx)) === "done") return { end: "done" };
 		const ms = retries.planPause();
 		if (ms === undefined) return { end: "error" };
 		const why = limitReached(ctx);
@@ -159,7 +163,7 @@ export function createRun(state: RunState): Run {
 			const verdict = await state.verdict(ctx);
 			store.run = undefined;
 			ended.abort(cause);
-			concludeRun(state, cause, verdict, ctx);
+			hasSucceeded = concludeRun(state, cause, verdict, ctx).reason === "done";
 		} finally {
 			if (!doesModelGoOn) completion.commits = undefined;
 		}
@@ -173,6 +177,7 @@ export function createRun(state: RunState): Run {
 		onPlanRestated: assignments.onPlanRestated,
 		closeIfDue: closingCheck.closeIfDue,
 		hasBegun: () => hasBegun,
+		hasSucceeded: () => hasSucceeded,
 		begin() {
 			hasBegun = true;
 			if (!state.currentTask()) closingCheck.onCallRequested();
