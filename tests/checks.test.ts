@@ -117,6 +117,8 @@ const remoteShell = textOnlyBash((command) => spawnSync("bash", ["-c", command],
 const WITHOUT_EXIT_CODE = {
 	"a command that is still running has not passed": [stillRunning, "true", "pending"],
 	"a command that fails has not passed": [remoteShell, "echo fine; false", "pending"],
+	"a command that set -e stops has not passed": [remoteShell, "set -e; false; echo fine", "pending"],
+	"a pipeline that pipefail fails has not passed": [remoteShell, "set -eo pipefail; false | cat; true", "pending"],
 	"a command that succeeds has passed": [remoteShell, "seq 500; printf done; exit 0 # a comment", "completed"],
 };
 for (const [name, [extension, command, status]] of Object.entries(WITHOUT_EXIT_CODE)) {

@@ -38,8 +38,9 @@ export function createChecks(commits: () => Commits | undefined): Checks {
 			if (result.status !== "passed" || result.exitCode !== undefined) return result;
 			bashLacksExitCode = true;
 		}
-		// The quotes split the marker, so that a reply which repeats the command does not contain it.
-		const result = await runInBash(`(\n${command}\n) && echo "todo-check"-passed`, callContext);
+		// The quotes split the marker, so that a reply which repeats the command does not contain it. The status is tested
+		// apart, since ahead of `&&` a shell ignores `set -e`.
+		const result = await runInBash(`(\n${command}\n); test $? = 0 && echo "todo-check"-passed`, callContext);
 		if (result.status !== "passed" || result.output.includes("todo-check-passed")) return result;
 		return { status: "failed", output: `${result.output}\nThe command was not seen to finish with success.` };
 	}
