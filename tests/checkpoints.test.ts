@@ -49,3 +49,20 @@ test("a wait that the person sets in mid-run holds until they answer, and the mo
 	);
 	assert.match(host.notices.at(-1).message, /all tasks are done/);
 });
+
+test("in a run the model can neither clear nor drop a checkpoint, or a task nested in one", async (t) => {
+	const { sandbox, path } = await inProject(t, PLAN);
+	const host = await openSession(sandbox);
+	await host.type(`/todos import ${path}`);
+	const drops = [todo({ action: "delete", id: 3 }), todo({ tasks: [{ id: 2, status: "deleted" }] })];
+	sandbox.model.script([...drops, finish(1)], todo({ action: "clear" }));
+	await host.type("/todos run");
+	await host.session.waitForIdle();
+	const [nested, checkpoint, , cleared] = host.texts();
+	assert.deepEqual([REFUSED.test(nested), /#2 waits for the user/.test(checkpoint)], [true, true]);
+	assert.equal(cleared, "Cleared 1 tasks\nKept what waits for the user: #2-#3");
+	assert.deepEqual(
+		host.tasks().map(({ subject, status }) => `${subject} ${status}`),
+		["Deploy pending", "Push to production pending"],
+	);
+});

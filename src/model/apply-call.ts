@@ -11,6 +11,7 @@ import {
 	dropTasks,
 	findTask,
 	findTasks,
+	formatIds,
 	idsOf,
 	isActive,
 	isOpen,
@@ -66,18 +67,21 @@ export function interpretCall(args: unknown, callId: string | undefined, journal
 }
 
 /**
- * A `clear` keeps a linked file's tasks. The model's `clear` also keeps what others have just written. Returns
- * undefined if there is nothing to keep.
+ * A `clear` keeps a linked file's tasks. The model's `clear` also keeps what others have just written, and the tasks
+ * that a run has `held` for the person. Returns undefined if there is nothing to keep.
  */
 function clearWithExceptions(
 	journal: Journal,
 	isModel: boolean,
+	held: ReadonlySet<number>,
 ): Pick<AppliedToolCall, "list" | "remarks"> | undefined {
 	const { list } = journal;
 	const spared = isModel ? keptByClear(journal) : undefined;
-	if (!spared && !list.link) return undefined;
-	const kept = new Set([...fileIds(list), ...idsOf(spared?.tasks ?? [])]);
+	if (!spared && !list.link && held.size === 0) return undefined;
+	const kept = new Set([...fileIds(list), ...held, ...idsOf(spared?.tasks ?? [])]);
 	const remarks = spared ? [`Kept what ${spared.authors} just added or changed: ${nameTasks(spared.tasks, 8)}`] : [];
+	const heldOutsideFile = [...held.difference(fileIds(list))].sort((left, right) => left - right);
+	if (heldOutsideFile.length > 0) remarks.push(`Kept what waits for the user: ${formatIds(heldOutsideFile)}`);
 	if (list.link)
 		remarks.push(`Kept the tasks of ${sanitizeTerminalText(list.link.path)}; new tasks start at #${list.nextId}`);
 	return { list: dropTasks(list, ({ id }) => !kept.has(id)), remarks };
@@ -124,7 +128,7 @@ export async function applyToolCall(
 	if (next && held.has(next)) skippedNext ??= heldMessage(next);
 	const { call, remarks } = protectFileTasks(skippedNext ? withoutNext : asked, before);
 	const done = { op: call.action, call, callId, before, skippedNext, remarks };
-	const partlyCleared = call.action === "clear" && clearWithExceptions(journal, isModel);
+	const partlyCleared = call.action === "clear" && clearWithExceptions(journal, isModel, held);
 	if (partlyCleared) return { ...done, ...partlyCleared, ids: [], completed: [] };
 	const applied = await applyCall(before, call);
 	refuseEndingWaits(applied, before, held);
