@@ -1,7 +1,8 @@
 import type { CompletingEdit } from "../completion/complete.ts";
 import { type Applied, applyCall } from "../list/apply.ts";
-import type { Call } from "../list/call.ts";
+import { type Call, itemsOf } from "../list/call.ts";
 import { isOptional, reasonOf, stateOf } from "../list/marks.ts";
+import { reopenTasks } from "../list/operations.ts";
 import { withNested } from "../list/scope.ts";
 import {
 	allTasks,
@@ -114,6 +115,13 @@ function refuseEarlyParents(completed: Task[], list: List): void {
 	);
 }
 
+/** Upstream lets nobody change a completed task. In a run, the model may make one wait that it completed there. */
+async function withTicksTakenBack(call: Call, list: List, run: ActiveRun): Promise<List> {
+	const items = call.action === "update" ? itemsOf(call) : [];
+	const ids = items.flatMap(({ id, status }) => (id && status === "waiting" && run.wasCompletedByModel(id) ? id : []));
+	return ids.length > 0 ? reopenTasks(list, ids) : list;
+}
+
 export async function applyToolCall(
 	asked: Call,
 	callId: string | undefined,
@@ -130,7 +138,7 @@ export async function applyToolCall(
 	const done = { op: call.action, call, callId, before, skippedNext, remarks };
 	const partlyCleared = call.action === "clear" && clearWithExceptions(journal, isModel, held);
 	if (partlyCleared) return { ...done, ...partlyCleared, ids: [], completed: [] };
-	const applied = await applyCall(before, call);
+	const applied = await applyCall(isModel && run ? await withTicksTakenBack(call, before, run) : before, call);
 	refuseEndingWaits(applied, before, held);
 	const completed = completedBy(applied.ids, before, applied.list);
 	if (isModel && call.action === "update") refuseEarlyParents(completed, applied.list);

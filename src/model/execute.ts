@@ -51,7 +51,12 @@ function errorResult(store: Store, { action, taskId, error: cause }: Rejection, 
 
 function rejectionFor(store: Store, refusal: Refusal, call: Call | undefined, args: unknown): Rejection {
 	const sent = argumentsSent(args);
-	const error = explainRefusal(refusal, store.journal, call ? batchOf(call) !== undefined : holdsBatch(sent));
+	const error = explainRefusal(
+		refusal,
+		store.journal,
+		call ? batchOf(call) !== undefined : holdsBatch(sent),
+		store.run,
+	);
 	return { action: call?.action ?? actionSent(args), error, taskId: taskAtFault(refusal, call, sent) };
 }
 

@@ -32,7 +32,7 @@ function whatIsOpen({ list }: Journal): string {
 }
 
 /** The cause of a refusal, with what the model needs to correct its call. */
-function explainReason(reason: RefusalReason, journal: Journal): string {
+function explainReason(reason: RefusalReason, journal: Journal, run: ActiveRun | undefined): string {
 	switch (reason.code) {
 		case "rule":
 			return reason.message;
@@ -44,7 +44,8 @@ function explainReason(reason: RefusalReason, journal: Journal): string {
 			const { id, from, to } = reason;
 			const advice = explainClosed(journal, id);
 			if (from === to) return `#${id} is already deleted${advice ? `\n${advice}` : ""}`;
-			return `illegal transition ${from} → ${to}\n${advice ?? "Create a new task instead"}`;
+			const takeBack = run?.wasCompletedByModel(id) ? ", or make it wait with a reason to take back the tick" : "";
+			return `illegal transition ${from} → ${to}\n${advice ?? `Create a new task instead${takeBack}`}`;
 		}
 		case "limit":
 			return (
@@ -70,9 +71,9 @@ function ordinal(place: number): string {
 	return place + (isTeen ? "th" : (["th", "st", "nd", "rd"][place % 10] ?? "th"));
 }
 
-export function explainRefusal({ reason, item }: Refusal, journal: Journal, isBatch: boolean): string {
+export function explainRefusal({ reason, item }: Refusal, journal: Journal, isBatch: boolean, run?: ActiveRun): string {
 	const place = item ? `${ordinal(item)} item: ` : "";
-	return sanitizeLines(place + explainReason(reason, journal) + (isBatch || item ? "\nNothing was changed" : ""));
+	return sanitizeLines(place + explainReason(reason, journal, run) + (isBatch || item ? "\nNothing was changed" : ""));
 }
 
 /**

@@ -10,7 +10,8 @@ import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 
 /** Decides which tasks a run gives to the model, and remembers what the model has been told of them. */
-export interface Assignments extends Pick<ActiveRun, "heldIn" | "offeredIn" | "takeTaskDetails" | "onPlanRestated"> {
+export interface Assignments
+	extends Pick<ActiveRun, "heldIn" | "offeredIn" | "wasCompletedByModel" | "takeTaskDetails" | "onPlanRestated"> {
 	/** The task that the model is working on, or should go on with. */
 	currentIn(list: List): Task | undefined;
 	onChange(change: Change): void;
@@ -23,6 +24,7 @@ export interface Assignments extends Pick<ActiveRun, "heldIn" | "offeredIn" | "t
 export function createAssignments(store: Store, scope: () => Scope): Assignments {
 	/** The tasks that were waiting when the run began, or that the person has made wait since. */
 	const personsWaits = new Set(idsOf(allTasks(store.journal.list).filter(isWaiting)));
+	const completedByModel = new Set<number>();
 	const optional = { sentBack: new Set<number>(), skipped: new Set<number>() };
 	/** What the model has been told of each task beside its subject. */
 	const detailsSent = new Map<number, string>();
@@ -38,6 +40,7 @@ export function createAssignments(store: Store, scope: () => Scope): Assignments
 			const underWait = assignments.heldIn(list).difference(personsWaits);
 			return (id) => isInScope(id) && !underWait.has(id) && !optional.skipped.has(id);
 		},
+		wasCompletedByModel: (id) => completedByModel.has(id),
 		currentIn: (list) => currentTask(offeredList(list, assignments)),
 		takeTaskDetails(task) {
 			const lines = detailsForModel(task, store.journal);
@@ -53,6 +56,8 @@ export function createAssignments(store: Store, scope: () => Scope): Assignments
 			const [was, is] = [findTasks(before, ids), findTasks(after, ids)];
 			for (const id of ids) {
 				const [old, task] = [was.get(id), is.get(id)];
+				if (task?.status !== "completed") completedByModel.delete(id);
+				else if (by === "model" && old?.status !== "completed") completedByModel.add(id);
 				const isNewWait = !old || !isWaiting(old) || op === "wait";
 				if (!task || !isWaiting(task)) personsWaits.delete(id);
 				else if (isNewWait && (by === "user" || by === "file")) personsWaits.add(id);

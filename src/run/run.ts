@@ -173,6 +173,7 @@ export function createRun(state: RunState): Run {
 		isStarting: false,
 		heldIn: assignments.heldIn,
 		offeredIn: assignments.offeredIn,
+		wasCompletedByModel: assignments.wasCompletedByModel,
 		takeTaskDetails: assignments.takeTaskDetails,
 		onPlanRestated: assignments.onPlanRestated,
 		closeIfDue: closingCheck.closeIfDue,

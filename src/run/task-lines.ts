@@ -43,7 +43,7 @@ function workText({ commit, filesChanged }: TaskOutcome): string {
 
 /** `#3 Parse: done, checked · 4f2a9c1, files changed: 2` */
 export function taskLine(task: TaskOutcome): string {
-	const work = task.state === "done" && workText(task);
+	const work = (task.state === "done" || task.commit) && workText(task);
 	return [
 		`${shortName(task)}: ${translate(`outcome.${reportedOutcomeOf(task)}`)}`,
 		task.reason ? ` (${shortReason(task.reason)})` : "",

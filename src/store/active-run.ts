@@ -39,6 +39,8 @@ export interface ActiveRun {
 	offeredIn(list: List): (id: number) => boolean;
 	/** The tasks whose wait only the person may end, and those nested in them. */
 	heldIn(list: List): ReadonlySet<number>;
+	/** The model completed this task during the run, and it has stayed so. */
+	wasCompletedByModel(id: number): boolean;
 	/** Runs the closing check, if only that stands in the way of success. */
 	closeIfDue(callContext: CallContext, hasCompletedTasks: boolean): Promise<Remarks>;
 	/** `--minutes` has passed, which cuts any command short. */
