@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createEventBus } from "@earendil-works/pi-coding-agent";
-import { call, finish, notesIn, todo } from "./support/model.ts";
+import { call, finish, notesIn, todo, USAGE_LIMIT } from "./support/model.ts";
 import { inProject } from "./support/project.ts";
 import { createSandbox, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
@@ -181,4 +181,25 @@ test("import names the checks that it finds, and export writes real ones alone a
 	const other = await openSession(sandbox);
 	await other.type("/todos import out.md");
 	assert.deepEqual(other.tasks(), host.tasks());
+});
+
+test("a new check gets three tries, whether it is the task's own or a run's", async (t) => {
+	const { host } = await checked(t, "false");
+	await host.run(finish(1), finish(1));
+	await host.type("/todos check 1 exit 2");
+	await host.run(finish(1), finish(1), finish(1));
+	const parksAt = (texts) => texts.findIndex((text) => text.includes("After 3 failures"));
+	assert.equal(parksAt(host.texts()), 4);
+
+	const sandbox = await createSandbox(t);
+	const running = await openSession(sandbox, { list: ["A"] });
+	for (const [check, last] of [
+		["false", USAGE_LIMIT],
+		["'exit 2'", finish(1)],
+	]) {
+		sandbox.model.script(finish(1), finish(1), last);
+		await running.type(`/todos run --check ${check}`);
+		await running.session.waitForIdle();
+	}
+	assert.equal(parksAt(running.texts()), 4);
 });

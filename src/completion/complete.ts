@@ -2,8 +2,9 @@
 // here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { sameJson } from "../json.ts";
 import { refuse } from "../list/refusal.ts";
-import { changedIds, formatIds, idsOf } from "../list/tasks.ts";
+import { changedIds, findTasks, formatIds, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import type { CallContext, Remarks } from "../store/active-run.ts";
 import type { Edit } from "../store/entries.ts";
@@ -47,8 +48,12 @@ async function countFailure(
 ): Promise<RefusedCompletion> {
 	// A command that could not be run, or had no time left, is not the task's fault.
 	const blamed = failure.status === "notRun" || store.run?.isOutOfTime() ? [] : failure.ids;
-	for (const id of blamed) failureCounts.set(id, (failureCounts.get(id) ?? 0) + 1);
-	const parked = blamed.filter((id) => (failureCounts.get(id) ?? 0) >= MAX_FAILURES);
+	for (const [id, task] of findTasks(store.journal.list, blamed)) {
+		const [checks, earlier] = [checksGuarding(task, store.journal.terms), failureCounts.get(id)];
+		// A new check gets all its tries.
+		failureCounts.set(id, { checks, count: earlier && sameJson(earlier.checks, checks) ? earlier.count + 1 : 1 });
+	}
+	const parked = blamed.filter((id) => (failureCounts.get(id)?.count ?? 0) >= MAX_FAILURES);
 	if (parked.length > 0)
 		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MAX_FAILURES} times`, callId);
 	return { failure, parked };

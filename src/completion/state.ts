@@ -18,8 +18,8 @@ export interface Completion {
 	store: Store;
 	checks: Checks;
 	failures: FailureLog;
-	/** How often each open task has been refused. */
-	failureCounts: Map<number, number>;
+	/** How often each open task has been refused, and which checks it had then. */
+	failureCounts: Map<number, { count: number; checks: string[] }>;
 	/** The calls of tools that can write, and are running now. It is kept only while the model works under terms. */
 	writingCallIds: Set<string>;
 	/** Set under `--commit`. */
@@ -28,7 +28,7 @@ export interface Completion {
 }
 
 export function createCompletion(store: Store): Completion {
-	const failureCounts = new Map<number, number>();
+	const failureCounts: Completion["failureCounts"] = new Map();
 	store.subscribe(({ after }) => {
 		for (const id of failureCounts.keys()) {
 			const task = findTask(after, id);
