@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { call, finish, notesIn, textOf, todo, work } from "./support/model.ts";
+import { inProject } from "./support/project.ts";
 import { node, startRpc } from "./support/rpc.ts";
 import { createSandbox, PI_CLI, ROOT, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
@@ -286,3 +287,21 @@ test("an abort cancels a run that is still queued behind a compaction", async (t
 	assert.equal((await host.type("/todos run off")).level, "info");
 	assert.equal(sandbox.model.requests.length, 2);
 });
+
+for (const command of ["/todos run", "/todos run tasks.md --check true"]) {
+	test(`of two ${command} that are sent at once, only one starts`, async (t) => {
+		const { sandbox } = await inProject(t);
+		const host = await openSession(sandbox);
+		await host.type("/todos sync tasks.md");
+		const sent = Promise.withResolvers();
+		sandbox.model.script(() => sent.promise.then(() => [finish(1), finish(2)]));
+		await Promise.all([host.session.prompt(command), host.session.prompt(command)]);
+		sent.resolve();
+		await host.session.waitForIdle();
+		const notices = host.notices.flatMap(
+			({ message }) => /^(Running the list|The list is already|Run ended)/.exec(message)?.[0] ?? [],
+		);
+		assert.deepEqual(notices, ["Running the list", "The list is already", "Run ended"]);
+		assert.equal(sandbox.model.requests.length, 2);
+	});
+}

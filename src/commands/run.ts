@@ -62,9 +62,8 @@ function readArguments({ input, refuseUsage }: CommandRequest) {
 }
 
 export async function run(request: CommandRequest): Promise<void> {
-	const { input, runner, store, ctx } = request;
+	const { input, runner, ctx } = request;
 	if (normalize(input) === "off") return runner.stop(ctx);
-	if (input && store.run) refuseCommand("run.already");
 	const { file, only, options } = readArguments(request);
 	if (!file) await refuseIfListIsElsewhere(request, "run");
 	return runner.start(ctx, {

@@ -7,9 +7,10 @@ import type {
 import type { Runner } from "../commands/request.ts";
 import { STOPPED_MESSAGE } from "../run/messages.ts";
 import type { Run } from "../run/run.ts";
-import { forgetTerms, startRun } from "../run/start.ts";
+import { forgetTerms, type RunRequest, startRun } from "../run/start.ts";
 import type { RunEnd, RunSession } from "../run/state.ts";
 import { translate } from "../settings/languages.ts";
+import { refuseCommand } from "../settings/user-error.ts";
 import { runMessage } from "../store/entries.ts";
 import { notify } from "../ui/notify.ts";
 import type { Screen } from "../ui/screen.ts";
@@ -158,16 +159,30 @@ function launchRun(
 export function createRunner(session: RunSession, screen: Screen, supervisor: Supervisor): Runner {
 	const { store } = session;
 	let launched: LaunchedRun | undefined;
+	/** A start takes a while, so a second command waits for it, and then finds the run on. */
+	let lastStart: Promise<unknown> = Promise.resolve();
+
+	async function startUnlessOn(ctx: ExtensionContext, request?: RunRequest): Promise<LaunchedRun | undefined> {
+		if (store.run && request?.typed) refuseCommand("run.already");
+		if (store.run) return void notify(ctx, translate("run.already"));
+		const run = await startRun(session, ctx, request);
+		if (run) supervisor.begin();
+		launched = run && launchRun(session, screen, run, ctx, supervisor);
+		screen.draw(ctx);
+		return launched;
+	}
+
 	return {
 		async start(ctx, request) {
-			if (store.run) return notify(ctx, translate("run.already"));
-			const run = await startRun(session, ctx, request);
-			if (run) supervisor.begin();
-			launched = run && launchRun(session, screen, run, ctx, supervisor);
-			screen.draw(ctx);
+			const starting = lastStart.then(() => startUnlessOn(ctx, request));
+			lastStart = starting.catch(() => {});
+			const started = await starting;
 			// Without a UI, Pi exits as soon as its last command returns.
-			if (!ctx.hasUI) await launched?.over;
+			if (!ctx.hasUI) await started?.over;
 		},
-		stop: async (ctx) => (store.run ? launched?.end(ctx, "off") : forgetTerms(store, ctx)),
+		async stop(ctx) {
+			await lastStart;
+			return store.run ? launched?.end(ctx, "off") : forgetTerms(store, ctx);
+		},
 	};
 }

@@ -117,7 +117,7 @@ export async function startRun(
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
 	// `run off` may have forgotten the terms that the model is still committing under.
-	if (!planned.options.commit && !store.run) await closeCommits(completion, ctx);
+	if (!planned.options.commit) await closeCommits(completion, ctx);
 	const git = planned.options.commit ? await prepareCommits(completion, ctx, list.link) : undefined;
 	let leftWork: LeftWork | undefined;
 	try {
@@ -125,7 +125,6 @@ export async function startRun(
 		const isResume = !isOtherFile && earlier?.options.commit;
 		if (git?.uncommitted.length && !isResume && !(list.link && git.areFilesAsLeft))
 			refuseCommand("run.dirty", { files: nameFiles(git.uncommitted) });
-		if (store.run) refuseCommand("run.already");
 		await request.link?.save();
 		leftWork = await git?.begin();
 	} catch (error) {
