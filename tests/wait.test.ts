@@ -21,6 +21,27 @@ test("a limit that outlasts --wait ends the run with 1", async (t) => {
 	assert.deepEqual([code, /Trying again.*Run ended: the model's request failed/s.test(stderr)], [1, true]);
 });
 
+test("--wait does not wait after a refusal of the key", async (t) => {
+	const { send, requests } = await inProject(t);
+	const { code, stderr } = await send("/todos run tasks.md --wait 0.05", { status: 401, fail: "Wrong key" });
+	assert.deepEqual([code, stderr.includes("Trying again"), requests.length], [1, false, 1]);
+});
+
+const IS_KEY_REFUSED = {
+	'401 {"type":"error","error":{"type":"authentication_error","message":"invalid x-api-key"}}': true,
+	"OpenAI API error (401): Incorrect API key provided": true,
+	'{"error":{"code":400,"details":[{"reason":"API_KEY_INVALID"}]}}': true,
+	"No API key for provider: anthropic": true,
+	"400 You have reached your usage limit": false,
+	"403 The quota of this API key is used up": false,
+	"429 Try again in 401 seconds (401)": false,
+	"4010 tokens are over the limit": false,
+};
+test("only a refusal of the key is taken for one", async () => {
+	const { isKeyRefused } = await source("run/retries.ts");
+	for (const [error, expected] of Object.entries(IS_KEY_REFUSED)) assert.equal(isKeyRefused(error), expected, error);
+});
+
 test("each pause is longer than the last, and the last try is at the deadline", async (t) => {
 	const retries = (await source("run/retries.ts")).createRetries(12);
 	t.mock.timers.enable({ apis: ["Date"] });

@@ -3,6 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** Each pause is longer than the last by this much, or by a tenth of a short `--wait`. */
 const PAUSE_STEP_MS = 60_000;
 
+/** Pi gives only the error's text. It starts with the status, or has it in brackets. Google refuses a key with a 400. */
+const KEY_REFUSED =
+	/^401\b|^\D*\(401\)|"(?:code|status)": ?401\b|authentication_error|invalid_api_key|API_KEY_INVALID|^No API key/;
+
+/** No wait mends that. Any other error may be a usage limit, whatever its status. */
+export const isKeyRefused = (error: string): boolean => KEY_REFUSED.test(error);
+
 /** `--wait`: tries a request again that Pi has given up on, as it does at a usage limit. */
 export interface Retries {
 	onSuccess(): void;

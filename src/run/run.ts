@@ -38,7 +38,7 @@ import {
 } from "./messages.ts";
 import { followProgress } from "./progress.ts";
 import { writeQuestionsToFile } from "./questions.ts";
-import { createRetries } from "./retries.ts";
+import { createRetries, isKeyRefused } from "./retries.ts";
 import type { RunEnd, RunState, StopReason } from "./state.ts";
 import { acceptsContextEdits } from "./trim-safety.ts";
 
@@ -123,11 +123,12 @@ export function createRun(state: RunState): Run {
 	async function retryOrEnd(ctx: ExtensionContext): Promise<Step> {
 		// The model's last words are not worth a wait.
 		if ((await run.reasonToEnd(ctx)) === "done") return { end: "done" };
-		const ms = retries.planPause();
+		const error = store.read(ctx).model.reply?.errorMessage ?? "";
+		const ms = isKeyRefused(error) ? undefined : retries.planPause();
 		if (ms === undefined) return { end: "error" };
 		const why = limitReached(ctx);
 		if (why) return { end: why };
-		const cause = truncate(sanitizeTerminalText(store.read(ctx).model.reply?.errorMessage ?? ""), 200);
+		const cause = truncate(sanitizeTerminalText(error), 200);
 		notify(ctx, translate("run.pausing", { cause, time: durationText(ms) }), "warning");
 		return { entries: [asEntry(hasBegun ? runMessage(RETRY_MESSAGE) : run.begin())] };
 	}
