@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { startAnthropic } from "./support/anthropic.ts";
 import { call, finish } from "./support/model.ts";
 import { inProject } from "./support/project.ts";
+import { openSession } from "./support/sdk.ts";
 import { source } from "./support/source.ts";
 
 /** Runs two tasks, each with a large result, through Pi's own adapter for Anthropic. */
@@ -36,6 +37,27 @@ test("the server of these tests does reject a trim, as is seen under the name of
 	assert.deepEqual([code, isTrimmed], [1, true]);
 });
 
+test("nothing is trimmed for a virtual model, though the model that it last chose would accept that", async (t) => {
+	const virtual = (pi) =>
+		pi.registerVirtualModel({
+			provider: "any",
+			id: "best",
+			name: "Best",
+			route: (_request, ctx) => ({
+				model: ctx.modelRegistry.getAll().find(({ id }) => id === "scripted"),
+				thinkingLevel: "off",
+			}),
+		});
+	const { sandbox, requests } = await inProject(t, undefined, { config: { trimAfter: 1 } });
+	sandbox.write("project/big.txt", "words of a file\n".repeat(250));
+	const host = await openSession(sandbox, { factories: [virtual], list: ["A", "B"] });
+	await host.session.setModel(sandbox.modelRuntime.getModel("any", "best"));
+	sandbox.model.script(call("read", { path: "big.txt" }), finish(1), finish(2));
+	assert.match((await host.type("/todos run")).message, /Nothing will be trimmed/);
+	await host.session.waitForIdle();
+	assert.deepEqual([requests.length, JSON.stringify(requests.at(-1)).includes("trimmed")], [4, false]);
+});
+
 const MODELS = [
 	["anthropic-messages", "claude-sonnet-4-20250514", true],
 	["anthropic-messages", "anthropic/claude-opus-4.6", true],
@@ -47,6 +69,15 @@ const MODELS = [
 	["openai-responses", "gpt-6", true],
 	["bedrock-converse-stream", "us.anthropic.claude-opus-5", true],
 	["bedrock-converse-stream", "us-gov.anthropic.claude-opus-5", false],
+	["bedrock-converse-stream", "us.anthropic.claude-opus-6", false],
+	["bedrock-converse-stream", "us.anthropic.claude-sonnet-4-7", false],
+	["bedrock-converse-stream", "arn:aws:bedrock:us-east-1:1:application-inference-profile/a1b2", false],
+	["bedrock-converse-stream", "amazon.nova-pro-v1:0", true],
+	["openai-completions", "openrouter/auto", false],
+	["openai-completions", "openrouter/pareto-code", false],
+	["openai-completions", "auto", false],
+	["openai-completions", "typesafe/jev-router", false],
+	["openai-completions", "accounts/fireworks/routers/kimi-latest", true],
 ];
 
 for (const [api, id, isTrimmed] of MODELS) {

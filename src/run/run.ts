@@ -144,9 +144,8 @@ export function createRun(state: RunState): Run {
 		const limit = turn.toolResults.length > 0 && limitReached(ctx);
 		if (limit) return { end: completion.halt?.why ?? (await run.reasonToEnd(ctx)) ?? limit };
 		if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
-		// The model can change during a run, and a virtual one is routed anew for each request.
-		const model = (reply && ctx.modelRegistry.find(reply.provider, reply.model)) ?? ctx.model;
-		if (!model || !acceptsContextEdits(model)) return { entries: [] };
+		// The model can change during a run.
+		if (!ctx.model || !acceptsContextEdits(ctx.model)) return { entries: [] };
 		// A trim loses the prompt cache, and after the last task there are no more requests for it to pay off in.
 		if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !state.currentTask())) return { entries: [] };
 		return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
