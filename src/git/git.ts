@@ -13,6 +13,9 @@ export class GitError extends Error {}
 /** How long another program, such as an editor, may hold the index. */
 const INDEX_WAIT = { totalMs: 5000, stepMs: 200 };
 
+/** The file system monitor is a hook too, though a setting of its own names it. */
+const WITHOUT_HOOKS = ["-c", `core.hooksPath=${devNull}`, "-c", "core.fsmonitor="];
+
 interface GitOptions {
 	input?: string;
 	/** An index to use in place of the repository's. */
@@ -53,7 +56,7 @@ export async function waitForIndex<T>(attempt: () => Promise<T>, errorOf: (resul
 export const causeIn = (output: string): string => /^(?:fatal|error): .*/m.exec(output)?.[0] ?? output.trim();
 
 async function spawnGit(cwd: string, args: string[], { input, indexFile }: GitOptions) {
-	const child = spawn("git", ["-c", `core.hooksPath=${devNull}`, ...args], {
+	const child = spawn("git", [...WITHOUT_HOOKS, ...args], {
 		cwd,
 		env: { ...process.env, ...(indexFile && { GIT_INDEX_FILE: indexFile }) },
 		// In a process group of its own, so that Ctrl+C cannot stop it halfway.

@@ -162,3 +162,19 @@ for (const [when, script] of Object.entries({ before: "true", after: "git commit
 		assert.equal((await repo.open()).interrupted, undefined);
 	});
 }
+
+test("no git command of ours but the commit runs a hook", async (t) => {
+	const repo = await workTree(t);
+	for (const name of ["post-index-change", "reference-transaction", "post-checkout", "fsmonitor"])
+		repo.sh(hook(name, `echo ${name} >> ../hooks.log`));
+	repo.sh("git config core.fsmonitor .git/hooks/fsmonitor");
+	const withoutHooks = "git -c core.hooksPath=/dev/null -c core.fsmonitor=";
+	await repo.model(`touch a; ${withoutHooks} add a; ${withoutHooks} commit -qm a`);
+	const commit = async () => ({ isRefused: Boolean(repo.sh(`${withoutHooks} commit -qm A`)) });
+	assert.ok((await repo.land("A", { commit })).hash);
+	repo.sh("touch b");
+	assert.ok((await repo.setAside("B")).stash);
+	await repo.end();
+	assert.equal(repo.sh("cat ../hooks.log 2>/dev/null || echo none"), "none");
+	assert.match(repo.sh("touch c; git add c; cat ../hooks.log"), /fsmonitor.*post-index-change/s);
+});
