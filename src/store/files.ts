@@ -39,8 +39,8 @@ export function readEditable(file: NamedFile, maxBytes?: number): string {
 	return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : refuseFile("error.encoding", file);
 }
 
-export function checklistIn(text: string, file: NamedFile): Checklist {
-	const checklist = parseChecklist(text, file.path.split(sep).includes(".kiro"));
+export function checklistIn(text: string, file: NamedFile, linkedSubjects?: string[]): Checklist {
+	const checklist = parseChecklist(text, file.path.split(sep).includes(".kiro"), linkedSubjects);
 	const isInConflict = checklist.lines.some(({ kind, text }) => kind !== "code" && /^<{7}( |$)/.test(text));
 	return isInConflict ? refuseFile("error.conflict", file) : checklist;
 }

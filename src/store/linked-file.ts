@@ -77,9 +77,17 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	/** Set while the file is held. These are its boxes that say something else than the saved link remembers. */
 	let heldBoxes: Map<number, SyncedTask> | undefined;
 
-	function parse(text: string, file: NamedFile): Checklist {
+	function parse(text: string, file: NamedFile, syncedTasks: SyncedTask[]): Checklist {
 		if (parsed?.text !== text || parsed.path !== file.path)
-			parsed = { path: file.path, text, checklist: checklistIn(text, file) };
+			parsed = {
+				path: file.path,
+				text,
+				checklist: checklistIn(
+					text,
+					file,
+					syncedTasks.map(({ subject }) => subject),
+				),
+			};
 		return parsed.checklist;
 	}
 
@@ -114,7 +122,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 
 		async function readAndSave(save: (edit: Edit) => Promise<unknown>): Promise<Checklist> {
 			const [stamp, text] = [stampOf(file), await reverts.read(file, ctx)];
-			checklist = parse(text, file);
+			checklist = parse(text, file, link.syncedTasks);
 			const isUnchanged = lastInSync.text === text && lastInSync.entryId === lastEntryId();
 			lastInSync = { stamp, text, entryId: isUnchanged ? lastInSync.entryId : undefined };
 			if (isUnchanged) return checklist;
@@ -135,7 +143,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			{ text, syncedTasks }: Pushed,
 			archiveAndLimit: (list: List) => List,
 		): Promise<List> {
-			const written = parse(text, file);
+			const written = parse(text, file, syncedTasks);
 			const { items } = written;
 			const isAsMeant = (synced: SyncedTask, index: number): boolean =>
 				synced.subject === items[index].subject && isSameStateInFile(synced, items[index]);

@@ -5,14 +5,28 @@ import { source } from "../support/source.ts";
 const { parseChecklist } = await source("list/markdown/parse.ts");
 
 const LEGENDS = {
-	"straight above the work": ["- [ ] To do\n- [x] Done\n- [ ] Weed", ["Weed"]],
+	"straight above the work": ["- [ ] To do\n- [x] Done\n- [ ] Weed", ["To do", "Done", "Weed"]],
 	"with signs and explanations": [
 		"- [ ] = Not started\n- [/] **In progress** - one at most\n- [x] Done (tested)\n\n- [ ] Weed",
 		["Weed"],
 	],
 	"with a mark of the author's own": ["- [ ] open\n- [?] ask Legal\n- [x] done\n\n- [!] Weed", ["Weed"]],
 	"at the end, under its name": ["- [ ] Weed\n\n## Legend\n- [ ] pending\n- [x] completed", ["Weed"]],
-	"in Chinese": ["- [ ] 未开始\n- [x] 已完成\n\n- [ ] 除草", ["除草"]],
+	"in Chinese": ["- [ ] 未开始\n- [x] 已完成\n\n- [ ] 除草", ["未开始", "已完成", "除草"]],
+	"in Chinese, under its name": ["图例：\n- [ ] 未开始\n- [x] 已完成\n\n- [ ] 除草", ["除草"]],
+	"under a line that introduces it": ["**Task statuses:**\n- [ ] To do\n- [x] Done\n\n# Work\n- [ ] Weed", ["Weed"]],
+	"that is really tasks named like states": [
+		"## Ticket filters\n- [x] Done\n- [ ] Blocked\n- [ ] Skipped\n\n## Afterwards\n- [ ] Release",
+		["Done", "Blocked", "Skipped", "Release"],
+	],
+	"that is really tasks under a heading about status": [
+		"- [ ] Go\n\n## Status filters\n- [x] Done\n- [ ] Blocked",
+		["Go", "Done", "Blocked"],
+	],
+	"that is really nested tasks": [
+		"- [ ] Open\n  - [x] Done\n  - [/] Blocked\n- [ ] Go",
+		["Open", "Done", "Blocked", "Go"],
+	],
 	"that is really tasks with different marks": [
 		"- [x] Plan\n- [~] Review\n- [ ] Test\n- [ ] Ship",
 		["Plan", "Review", "Test", "Ship"],

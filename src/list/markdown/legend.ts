@@ -14,7 +14,10 @@ const JOINING_WORDS = "not|yet|to be|being|currently|work|task|item|is|or|and";
 const STATE_NAME = new RegExp(`^(?:(?:${STATE_WORDS.join("|")}|${JOINING_WORDS})(?:[ ,/.]+|$))+$`);
 /** An explanation may follow the state's name, in brackets or after a dash. */
 const NAME_IN_TEXT = /^[^\p{L}]*(.*?)(?: ?\(.*| [-–—] .*)?$/u;
-const INTRODUCTION = /\b(?:legend|key|status(?:es)?|marks|markers)\b|图例/i;
+const LEGEND_WORD = "key|status(?:es)?|marks|markers";
+/** A line such as "Status filters" may stand above a legend, but it takes more than that line to make one. */
+const MAY_INTRODUCE = new RegExp(String.raw`\b(?:legend|${LEGEND_WORD})\b|图例`, "i");
+const INTRODUCES = new RegExp(String.raw`\blegend\b|图例|^\W*(?:(?:task|checkbox|${LEGEND_WORD})\b\W*)+$`, "i");
 const LONGEST_TEXT = 100;
 const MAX_WORDS_FOR_OWN_MARK = 4;
 
@@ -23,9 +26,11 @@ function namesState({ parts }: Line): boolean {
 	return !!name && STATE_NAME.test(name);
 }
 
+const hasOwnMark = ({ parts }: Line): boolean => markOf(parts) !== "" && !tickIn(parts);
+
 /** An author who invents a mark, such as `[?]`, may also name its state in words that we do not know. */
-const explainsOwnMark = ({ parts }: Line): boolean =>
-	markOf(parts) !== "" && !tickIn(parts) && parts.title.split(" ").length <= MAX_WORDS_FOR_OWN_MARK;
+const explainsOwnMark = (line: Line): boolean =>
+	hasOwnMark(line) && line.parts.title.split(" ").length <= MAX_WORDS_FOR_OWN_MARK;
 
 /**
  * The indexes of a legend that begins at line `start`: two or more boxes that each have a different mark and name a
@@ -44,19 +49,45 @@ function legendAt(lines: Line[], start: number): number[] {
 	return legend.filter((index) => namesState(lines[index])).length > 1 ? legend : [];
 }
 
-/** The indexes of the boxes that only explain the file's marks: ahead of all work, or under a word such as "Legend". */
-export function findLegend(lines: Line[]): number[] {
+/** The lines that are indented under a box or a bullet. */
+function nestedLines(written: Line[]): Set<Line> {
+	const nested = new Set<Line>();
+	let outermost: Line | undefined;
+	for (const line of written) {
+		const isInItem = outermost && ["box", "bullet"].includes(outermost.kind) && line.indent > outermost.indent;
+		if (isInItem) nested.add(line);
+		else outermost = line;
+	}
+	return nested;
+}
+
+/** A legend does not take a box that is needed for one of the `linkedSubjects`. */
+function sparingLinkedTasks(legends: number[][], lines: Line[], linkedSubjects: string[]): number[][] {
+	if (legends.length === 0) return legends;
+	const inLegend = new Set(legends.flat());
+	const otherBoxes = lines.filter(({ kind }, index) => kind === "box" && !inLegend.has(index));
+	const boxes = Map.groupBy(otherBoxes, ({ parts }) => subjectOf(parts));
+	const tasks = Map.groupBy(linkedSubjects, (subject) => subject);
+	const isNeeded = (subject: string): boolean => (tasks.get(subject)?.length ?? 0) > (boxes.get(subject)?.length ?? 0);
+	return legends.filter((legend) => !legend.some((index) => isNeeded(subjectOf(lines[index].parts))));
+}
+
+/**
+ * The indexes of the boxes that only explain the file's marks. In doubt they are tasks, since an extra task is seen and
+ * a lost one is not.
+ */
+export function findLegend(lines: Line[], linkedSubjects: string[]): number[] {
 	const written = [...lines.keys()].filter((index) => lines[index].kind !== "blank");
 	const boxes = written.filter((index) => lines[index].kind === "box");
-	const introduced = written.filter((index, place) => {
+	const nested = nestedLines(written.map((index) => lines[index]));
+	const legends = written.flatMap((start, place) => {
 		const above = lines[written[place - 1]];
-		return (
-			lines[index].kind === "box" &&
-			above?.kind !== "box" &&
-			lines[written[place + 1]]?.kind === "box" &&
-			INTRODUCTION.test(above?.text ?? "")
-		);
+		if (lines[start].kind !== "box" || above?.kind === "box") return [];
+		const legend = start === boxes[0] || MAY_INTRODUCE.test(above.text) ? legendAt(lines, start) : [];
+		const isIntroduced = above !== undefined && above.text.length <= LONGEST_TEXT && INTRODUCES.test(above.text);
+		const isEvident = isIntroduced || legend.some((index) => hasOwnMark(lines[index]));
+		return legend.length > 0 && isEvident && !legend.some((index) => nested.has(lines[index])) ? [legend] : [];
 	});
-	const legend = [...new Set([...boxes.slice(0, 1), ...introduced])].flatMap((start) => legendAt(lines, start));
+	const legend = sparingLinkedTasks(legends, lines, linkedSubjects).flat();
 	return legend.length < boxes.length ? legend : [];
 }

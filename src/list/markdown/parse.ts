@@ -134,10 +134,11 @@ function withoutCopies(items: ChecklistItem[]): ChecklistItem[] {
 		});
 }
 
-export function parseChecklist(text: string, isKiro = false): Checklist {
+/** `linkedSubjects` are those of the tasks that the file had when it was last read, if it is linked. */
+export function parseChecklist(text: string, isKiro = false, linkedSubjects: string[] = []): Checklist {
 	const byteOrderMark = text.startsWith("\ufeff") ? "\ufeff" : "";
 	const lines = scanLines(text.slice(byteOrderMark.length));
-	const legend = findLegend(lines);
+	const legend = findLegend(lines, linkedSubjects);
 	for (const index of legend) lines[index].kind = "hidden";
 	const { places, leftOut, hasPlainBullets } = outline(lines);
 	const phaseAt = phaseNamer(places);

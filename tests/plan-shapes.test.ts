@@ -1,0 +1,21 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { finish } from "./support/model.ts";
+import { inProject } from "./support/project.ts";
+
+const finishAll = (count) => Array.from({ length: count }, (_, index) => finish(index + 1));
+
+test("a box that is a task of the linked file stays one, though ticks and marks make it look like a legend", async (t) => {
+	const project = await inProject(t, "## Statuses\n- [ ] Done\n- [ ] Blocked\n\n## Afterwards\n- [ ] Release\n");
+	await project.send("/todos run tasks.md --only 1", finish(1));
+	project.edit("[ ] Blocked", "[/] Blocked");
+	const { code, stderr } = await project.send("/todos run", finishAll(3).slice(1));
+	assert.deepEqual([code, project.read().match(/\[x\]/g).length], [0, 3], stderr);
+});
+
+test("a legend stays one beside a task that has one of its names", async (t) => {
+	const legend = "## Legend\n- [ ] Open\n- [x] Done\n\n## Work\n";
+	const project = await inProject(t, `${legend}- [ ] Open\n`);
+	const { code } = await project.send("/todos run tasks.md", finish(1));
+	assert.deepEqual([code, project.read()], [0, `${legend}- [x] Open\n`]);
+});
