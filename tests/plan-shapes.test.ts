@@ -19,3 +19,10 @@ test("a legend stays one beside a task that has one of its names", async (t) => 
 	const { code } = await project.send("/todos run tasks.md", finish(1));
 	assert.deepEqual([code, project.read()], [0, `${legend}- [x] Open\n`]);
 });
+
+test("a note that begins with the tasks' tag is no task, and a letter that is no tag is a mark", async (t) => {
+	const notes = "\n## Notes\n- [P] marks work that can run side by side\n- [Room] says where it is done\n";
+	const project = await inProject(t, `- [ ] T001 [P] Lay the floor\n- [R] T002 Paint\n${notes}`);
+	const { code } = await project.send("/todos run tasks.md", finishAll(2));
+	assert.deepEqual([code, project.read()], [0, `- [x] T001 [P] Lay the floor\n- [x] T002 Paint\n${notes}`]);
+});

@@ -1,5 +1,5 @@
 import { refuseOverLimit } from "../enforce-limits.ts";
-import { BULLET, splitLine, type TaskLine } from "./task-line.ts";
+import { BULLET, markOf, splitLine, type TaskLine } from "./task-line.ts";
 
 export const BLOCK_START = "<!-- rpiv-todo:start -->";
 export const BLOCK_END = "<!-- rpiv-todo:end -->";
@@ -20,6 +20,7 @@ export interface Line {
 }
 
 const FENCE = new RegExp(String.raw`^[\s>]*(?:${BULLET}\s+)?(\x60{3,}(?=[^\x60]*$)|~{3,})`, "u");
+const TAG = /\[[A-WYZ]\]/g;
 const RULE = /^ {0,3}([-*_])(?:\s*\1){2,}\s*$/;
 const UNDERLINE = /^ {0,3}(=+|-{2,})\s*$/;
 
@@ -39,6 +40,17 @@ function toLine(text: string, ending = ""): Line {
 	if (RULE.test(text)) return { ...line, kind: "rule" };
 	if (parts.box) return { ...line, kind: "box" };
 	return { ...line, kind: /[^\s>#]\s+$/.test(parts.lead) ? "bullet" : "text" };
+}
+
+/** Spec-kit tags tasks with `[P]`, and explains that in a note which begins `- [P]`. Such a letter is no mark. */
+function unboxTags(lines: Line[]): void {
+	const boxed = lines.filter(({ kind, parts }) => parts.box && (kind === "box" || kind === "heading"));
+	const tags = new Set(boxed.flatMap(({ parts }) => parts.title.match(TAG) ?? []));
+	for (const line of boxed.filter(({ parts }) => tags.has(`[${markOf(parts)}]`))) {
+		const { box, gap, title } = line.parts;
+		line.parts = { ...line.parts, box: "", gap: "", title: box + gap + title };
+		if (line.kind === "box") line.kind = "bullet";
+	}
 }
 
 /** If a fence or a comment opens at this line: its kind, and how to tell its last line. */
@@ -97,5 +109,6 @@ export function scanLines(text: string): Line[] {
 			lines[++start].kind = "hidden";
 		}
 	}
+	unboxTags(lines);
 	return lines;
 }
