@@ -26,3 +26,14 @@ test("a note that begins with the tasks' tag is no task, and a letter that is no
 	const { code } = await project.send("/todos run tasks.md", finishAll(2));
 	assert.deepEqual([code, project.read()], [0, `- [x] T001 [P] Lay the floor\n- [x] T002 Paint\n${notes}`]);
 });
+
+test("headings that are numbered with a hyphen are tasks", async (t) => {
+	const project = await inProject(t, "### Task-001: Hang the door\nUse three hinges.\n\n### Task-002: Fit the lock\n");
+	const { code } = await project.send("/todos run tasks.md", finishAll(2));
+	assert.equal(code, 0);
+	assert.equal(
+		project.read(),
+		"### [x] Task-001: Hang the door\nUse three hinges.\n\n### [x] Task-002: Fit the lock\n",
+	);
+	assert.match((await project.send("/todos show Task-001")).stderr, /^#1 .*Use three hinges/s);
+});

@@ -3,8 +3,8 @@ import { normalize } from "../../text.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
 import { subjectOf } from "./task-line.ts";
 
-export const NUMBERED_AS_TASK = /^(?:task|step|任务|步骤)\s*#?\d/iu;
-const STEP_NUMBER = /^(?:task|step|phase|任务|步骤)\s*#?\d+(?:\.\d+)*[a-z]?\b/u;
+export const NUMBERED_AS_TASK = /^(?:task|step|任务|步骤)[\s_-]*#?\d/iu;
+const STEP_NUMBER = /^(?:task|step|phase|任务|步骤)[\s_-]*#?\d+(?:\.\d+)*[a-z]?\b/u;
 const NUMBERING = new RegExp(String.raw`(?:${STEP_NUMBER.source}|^\d+(?:\.\d+)*(?=[.):\s]))[\s.):–—-]*`, "u");
 
 /** Every heading, and whether it has a box in its section. */
@@ -28,7 +28,7 @@ const titleOf = ({ parts }: Line): string => normalize(subjectOf(parts)).replace
 const SAME_STEP_KEYS: ((words: string) => string | undefined)[] = [
 	(words) => words,
 	(words) => words.replace(NUMBERING, ""),
-	(words) => STEP_NUMBER.exec(words)?.[0].replace(/[\s#]/g, ""),
+	(words) => STEP_NUMBER.exec(words)?.[0].replace(/[\s#_-]/g, ""),
 ];
 
 /**
