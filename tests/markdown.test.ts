@@ -55,7 +55,6 @@ test("a file that cannot be imported names the cause and changes nothing", async
 		large: [`- [ ] A\n${" ".repeat(1024 * 1024)}`, /more than 1 MB/],
 		latin: [Buffer.from("- [ ] Café", "latin1"), /not UTF-8/],
 		many: [subjects(1001, "- [ ] T").join("\n"), /1,000 tasks/],
-		long: [`- [ ] A\n- [ ] ${"x".repeat(2001)}`, /2,000 characters/],
 		deep: [`${"> ".repeat(5000)}- [ ] A`, /at most 100 columns/],
 	};
 	for (const [name, [content, cause]] of Object.entries(files)) {

@@ -37,3 +37,22 @@ test("headings that are numbered with a hyphen are tasks", async (t) => {
 	);
 	assert.match((await project.send("/todos show Task-001")).stderr, /^#1 .*Use three hinges/s);
 });
+
+const PARAGRAPH = "Sand the boards, and then oil them twice. ".repeat(60).trim();
+
+test("an item over the subject's limit is named by its beginning, is described in full, and its line stays", async (t) => {
+	const text = `- [ ] Sweep up\n- [ ] ${PARAGRAPH}\n`;
+	const project = await inProject(t, text);
+	const { code } = await project.send("/todos run tasks.md", finishAll(2));
+	const { subject, description } = project.host.tasks()[1];
+	assert.deepEqual([code, subject, description], [0, `${PARAGRAPH.slice(0, 199)}…`, PARAGRAPH]);
+	assert.equal(project.read(), text.replaceAll("[ ]", "[x]"));
+
+	await project.send("/todos edit 2 Oil the floor");
+	assert.equal(project.read(), `- [x] Sweep up\n- [x] Oil the floor\n  ${PARAGRAPH}\n`);
+});
+
+test("a heading over that limit does not refuse the file either", async (t) => {
+	const project = await inProject(t, `## ${PARAGRAPH}\n- [ ] Sweep up\n`);
+	assert.equal((await project.send("/todos run tasks.md", finish(1))).code, 0);
+});

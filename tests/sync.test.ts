@@ -129,7 +129,7 @@ const TROUBLES = {
 	empty: [(path) => writeFileSync(path, ""), /Found no tasks/],
 	"only bullets": [(path) => writeFileSync(path, "- A\n- B\n"), /Found no tasks/],
 	"not UTF-8": [(path) => writeFileSync(path, Buffer.from("- [ ] Café", "latin1")), /not UTF-8/],
-	"past a limit": [(path) => writeFileSync(path, `- [ ] A\n- [ ] B\n- [ ] ${"x".repeat(2001)}`), /2,000 characters/],
+	"past a limit": [(path) => writeFileSync(path, `- [ ] A\n- [ ] B\n  ${"x".repeat(17_000)}`), /16 KB/],
 	"read-only": [(path) => chmodSync(path, 0o444), /Cannot write TODO.md, which is unchanged: read-only/],
 };
 for (const [name, [spoil, cause]] of Object.entries(TROUBLES)) {

@@ -85,6 +85,10 @@ export function openEditor({ byteOrderMark, lines, items, isKiro }: Checklist): 
 		}
 	}
 
+	function insert(side: "above" | "below", index: number, texts: string[]): void {
+		inserted[side].set(index, [...(inserted[side].get(index) ?? []), ...texts]);
+	}
+
 	/** Makes a line show a state, with the smallest change that reads back as that state. */
 	function withState(line: TaskLine, state: StateAndReason, style: LabelStyle, formerBox?: string): TaskLine {
 		const withBox = (box: string): TaskLine => ({ ...line, box, gap: box ? line.gap || (line.box ? "" : " ") : "" });
@@ -102,13 +106,17 @@ export function openEditor({ byteOrderMark, lines, items, isKiro }: Checklist): 
 			return lines[item.place.line].parts.box;
 		},
 		reword(item, subject) {
+			const { parts } = lines[item.place.line];
+			// The old subject was only the beginning of this line, whose text must not be lost.
+			if (subjectOf(parts) !== item.subject)
+				insert("below", item.place.line, indented([bareTitle(parts.title)], marginUnder(parts)));
 			edit(item, (line, style) => withSubject(line, subject, style));
 			const heading = item.place.section?.line;
 			// Its title is what ties a section to its box.
 			if (heading !== undefined && !lines[heading].parts.box)
 				changed.set(heading, { ...lines[heading].parts, title: titleFor(subject) });
 		},
-		insert: (side, index, texts) => inserted[side].set(index, [...(inserted[side].get(index) ?? []), ...texts]),
+		insert,
 		remove(first, last) {
 			for (let index = first; index <= last; index++) removed.add(index);
 		},

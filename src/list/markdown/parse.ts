@@ -2,7 +2,7 @@
 // the tasks among them (`outline.ts`), and reads each task's line (`task-line.ts`). `editor.ts` changes an existing
 // checklist, and `format.ts` writes a new one.
 
-import { truncateBytes } from "../../text.ts";
+import { truncate, truncateBytes } from "../../text.ts";
 import type { TaskFields } from "../call.ts";
 import { HEADING_SEPARATOR } from "../headings.ts";
 import { LIMITS } from "../limits.ts";
@@ -39,6 +39,7 @@ export interface Checklist {
 	isKiro: boolean;
 }
 
+const BEGINNING_LENGTH = 200;
 const BULLETED = new RegExp(String.raw`^[ \t]*${BULLET}[ \t]`, "mu");
 const CHECK_START = /^[*_]{0,2}check[*_]{0,2}\s?[:：][*_]{0,2}\s*/i;
 const CHECK = new RegExp(`${CHECK_START.source}(?:\`([^\`]+)\`|\`\` (.+) \`\`)\\.?$`, "i");
@@ -78,10 +79,15 @@ function textOf(indexes: number[], lines: Line[]): string {
 	return texts.join("\n");
 }
 
+/** A line that is too long to name a task or a phase is named by its beginning. */
+const withinLimit = (name: string): string => (name.length > LIMITS.subject ? truncate(name, BEGINNING_LENGTH) : name);
+
 function descriptionOf({ line, body, loose, section }: ItemPosition, lines: Line[]): string {
-	const description = [textOf(body, lines), textOf(section?.body ?? [], lines)].filter(Boolean).join("\n\n");
+	const subject = subjectOf(lines[line].parts);
+	const paragraph = withinLimit(subject) !== subject && subject;
+	const description = [paragraph, textOf(body, lines), textOf(section?.body ?? [], lines)].filter(Boolean).join("\n\n");
 	// Prose that merely follows a task is cut to the limit, so that a long essay does not make us refuse the file.
-	const isProse = section || loose !== undefined || lines[line].kind !== "box" || body[0] !== line + 1;
+	const isProse = paragraph || section || loose !== undefined || lines[line].kind !== "box" || body[0] !== line + 1;
 	return isProse ? truncateBytes(description, LIMITS.description, "… (cut; the file has the rest)") : description;
 }
 
@@ -89,7 +95,7 @@ function descriptionOf({ line, body, loose, section }: ItemPosition, lines: Line
  * Returns a function that gives a task's phase: its nearest heading. If that heading occurs under several others, the
  * one above it is included, as in `Server › Checks`.
  */
-function phaseNamer(places: ItemPosition[]): (place: ItemPosition) => string | undefined {
+function phaseNamer(places: ItemPosition[]): (place: ItemPosition) => string {
 	const parents = new Map<string | undefined, Set<string | undefined>>();
 	for (const { headings } of places.filter(({ isExported }) => !isExported)) {
 		parents.set(headings.at(-1), (parents.get(headings.at(-1)) ?? new Set<string | undefined>()).add(headings.at(-2)));
@@ -147,10 +153,15 @@ export function parseChecklist(text: string, isKiro = false, linkedSubjects: str
 		const checks = bodyLinesOf(place).flatMap((index) => checkIn(lines[index]) || []);
 		const description = descriptionOf(place, lines);
 		return {
-			subject: subjectOf(parts),
+			subject: withinLimit(subjectOf(parts)),
 			...stateOfLine(parts, isKiro),
 			...(description && { description }),
-			...pickMarks({ phase: phaseAt(place), depth: countAncestors(place), checks, optional: isStarred(place, lines) }),
+			...pickMarks({
+				phase: withinLimit(phaseAt(place)),
+				depth: countAncestors(place),
+				checks,
+				optional: isStarred(place, lines),
+			}),
 			place,
 		};
 	});
