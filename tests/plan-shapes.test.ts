@@ -56,3 +56,10 @@ test("a heading over that limit does not refuse the file either", async (t) => {
 	const project = await inProject(t, `## ${PARAGRAPH}\n- [ ] Sweep up\n`);
 	assert.equal((await project.send("/todos run tasks.md", finish(1))).code, 0);
 });
+
+test("plain bullets cannot be linked, and the refusal gives the command that takes them", async (t) => {
+	const { send } = await inProject(t, "- Buy nails\n- Borrow a ladder\n");
+	const { code, stderr } = await send("/todos run tasks.md");
+	assert.deepEqual([code, stderr.startsWith("tasks.md has no boxes to tick")], [1, true]);
+	assert.match((await send(/\/todos import .*/.exec(stderr)[0])).stderr, /^Added 2 /);
+});

@@ -41,7 +41,8 @@ export function linkConfirmation(list: List, path: string, checklist: Checklist)
 
 export function readLinkable(file: NamedFile): Checklist {
 	const checklist = checklistIn(readEditable(file), file);
-	return hasBoxes(checklist) ? checklist : refuseFile("error.noTasksIn", file);
+	if (hasBoxes(checklist)) return checklist;
+	return refuseFile(checklist.items.length > 0 ? "error.noBoxes" : "error.noTasksIn", file);
 }
 
 /** A file that has been read and found usable, but is not linked yet. */
