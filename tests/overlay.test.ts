@@ -76,3 +76,10 @@ test("a paint of the terminal's overlay reads no file, open or collapsed, and st
 		["Task 1", "Task 2"],
 	);
 });
+
+test("a bare /todos sends a host the lines again if there are any, and no other command does", async (t) => {
+	const pi = await startRpc(await createSandbox(t));
+	for (const command of ["", " add A", " show 1", "", " clear", ""]) await pi.type(`/todos${command}`);
+	const lines = ["● Todos (0/1)", "└─ ○ A"];
+	assert.deepEqual(pi.frames(), [lines, lines, undefined]);
+});

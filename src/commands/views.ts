@@ -37,7 +37,8 @@ async function linesWithWaitingSection(tasks: Task[]): Promise<string[]> {
 	];
 }
 
-export async function list({ store, ctx }: CommandRequest): Promise<void> {
+export async function list({ store, ctx, screen }: CommandRequest): Promise<void> {
+	screen.resend();
 	const { tasks } = withWholeFile(store.read(ctx).list);
 	const hasWaitingSection = ctx.mode === "tui" && tasks.some(isWaiting);
 	const text = (await (hasWaitingSection ? linesWithWaitingSection(tasks) : upstreamLines(tasks))).join("\n");

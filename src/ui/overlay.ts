@@ -15,6 +15,7 @@ export interface Overlay {
 	draw(ctx: ExtensionContext, plan: Task[], maxLines: number | undefined, isRunning?: boolean): void;
 	/** False if there is nothing to collapse. */
 	toggle(): boolean;
+	resend(): void;
 	dispose(): void;
 }
 
@@ -111,6 +112,7 @@ export function createOverlay(collapseKey: string | undefined, guardStale: Paint
 			bound?.surface.flush();
 			return true;
 		},
+		resend: () => bound?.surface.flush(true),
 		dispose() {
 			const surface = bound?.surface;
 			bound = undefined;

@@ -20,6 +20,8 @@ export interface Screen {
 	draw(ctx: ExtensionContext): void;
 	/** False if there is nothing to collapse. */
 	toggle(): boolean;
+	/** Sends a host the overlay's lines again, as one that has reconnected needs. */
+	resend(): void;
 	/** Takes the overlay away while `work` runs. */
 	withoutOverlay(ctx: ExtensionContext, work: () => Promise<void>): Promise<void>;
 	dispose(): void;
@@ -67,6 +69,7 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 	return {
 		draw,
 		toggle: overlay.toggle,
+		resend: overlay.resend,
 		async withoutOverlay(ctx, work) {
 			isHidden = true;
 			try {

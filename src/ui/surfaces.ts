@@ -13,8 +13,8 @@ export type WidgetFactory = (tui: TUI, theme: Theme) => Component;
 export interface Surface {
 	readonly theme: Theme;
 	setWidget(key: string, factory: WidgetFactory | undefined, options?: ExtensionWidgetOptions): void;
-	/** Brings the host up to date. */
-	flush(): void;
+	/** Brings the host up to date. With `resends`, it gets any lines again, also if they have not changed. */
+	flush(resends?: boolean): void;
 }
 
 export function terminalSurface(ctx: ExtensionContext): Surface {
@@ -43,11 +43,11 @@ export function lineSurface(ctx: ExtensionContext): Surface {
 		setWidget(key, factory, options) {
 			widget = { key, component: factory?.(NO_TERMINAL, PLAIN_THEME), options };
 		},
-		flush() {
+		flush(resends) {
 			if (!widget) return;
 			const rendered = widget.component?.render(Number.MAX_SAFE_INTEGER) ?? [];
 			const lines = rendered.filter(Boolean).map((line) => stripVTControlCharacters(line));
-			if (sameJson(lines, sent)) return;
+			if (sameJson(lines, sent) && !(resends && lines.length > 0)) return;
 			ctx.ui.setWidget(widget.key, lines.length > 0 ? lines : undefined, widget.options);
 			sent = lines;
 		},
