@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { planCost } from "../bench/tokens.ts";
-import { call, textOf, work } from "./support/model.ts";
+import { call, textOf, todo, work } from "./support/model.ts";
 import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
 import { subjects } from "./support/tasks.ts";
@@ -109,4 +109,20 @@ test("a 20-step plan takes 21 calls, at most 0.7 of upstream's tokens and no lar
 	assert.deepEqual([lean.calls, upstream.calls], [21, 60]);
 	assert.ok(lean.tokens <= 0.7 * upstream.tokens, `${lean.tokens} against ${upstream.tokens}`);
 	assert.ok(lean.bytes <= upstream.bytes, `${lean.bytes} against ${upstream.bytes}`);
+});
+
+test("the reply that leaves a second task in progress says to keep one, once for each plan", async (t) => {
+	const sandbox = await createSandbox(t);
+	let host = await onDisk(sandbox);
+	const start = (id) => todo({ id, status: "in_progress" });
+	await host.run(todo({ tasks: ["A", "B", "C", "D"] }), [start(1), start(2), start(3)]);
+	host = await reopen(sandbox, host);
+	await host.run(start(4), todo({ tasks: [1, 2, 3, 4].map((id) => ({ id, status: "completed" })) }));
+	await host.run(todo({ tasks: ["E", "F"] }), [start(5), start(6)], todo({ action: "clear" }));
+	await host.run(todo({ tasks: ["G", "H"].map((subject) => ({ subject, status: "in_progress" })) }));
+	const advised = host.texts().filter((text) => text.endsWith("\nKeep one task in progress at a time"));
+	assert.deepEqual(
+		advised.map((text) => text.split(" (")[0].split("\n")[0]),
+		["Updated #2", "Updated #6", "Created #1-#2"],
+	);
 });

@@ -40,6 +40,7 @@ import { readPrepared } from "./repair/prepare.ts";
 import { repair } from "./repair/repair.ts";
 import { refuseCall } from "./repair/values.ts";
 import { changeReply, nameTasks } from "./replies.ts";
+import { secondTaskAdvice } from "./second-task.ts";
 
 export interface AppliedToolCall extends CompletingEdit, Applied {
 	/** Why `next` was not started. */
@@ -181,5 +182,5 @@ export async function replyTo(
 		skippedTasks: call.next ? skippedTasks(journal, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
-	return { text };
+	return { text: [text, ...secondTaskAdvice(journal, done.callId)].join("\n") };
 }
