@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { finish } from "./support/model.ts";
+import { finish, todo, USAGE_LIMIT } from "./support/model.ts";
 import { inProject } from "./support/project.ts";
 
 const finishAll = (count) => Array.from({ length: count }, (_, index) => finish(index + 1));
@@ -62,4 +62,11 @@ test("plain bullets cannot be linked, and the refusal gives the command that tak
 	const { code, stderr } = await send("/todos run tasks.md");
 	assert.deepEqual([code, stderr.startsWith("tasks.md has no boxes to tick")], [1, true]);
 	assert.match((await send(/\/todos import .*/.exec(stderr)[0])).stderr, /^Added 2 /);
+});
+
+test("a heading that every task has is left out of their details", async (t) => {
+	const { send, requests } = await inProject(t, "## Plan\n- [ ] A\n- [ ] B\n");
+	await send("/todos run tasks.md", [todo({ subject: "A step of the model's own" }), finish(1)], USAGE_LIMIT);
+	assert.equal(requests.length, 2);
+	assert.doesNotMatch(JSON.stringify(requests.at(-1).messages), /Details of|heading:/);
 });
