@@ -24,7 +24,7 @@ export function dropFinished(list: List): List {
 }
 
 /**
- * Returns to an earlier list. `nextId` does not go back, so that an id that the model may have seen is never reused.
+ * Goes back to an earlier list. `nextId` does not go back, so that an id that the model may have seen is never reused.
  */
 export const restore = (list: List, earlier: List): List => ({
 	...earlier,

@@ -17,7 +17,7 @@ export interface Assignments
 	onChange(change: Change): void;
 	/** The model is being sent back to this task. */
 	onSentBack(task: Task): void;
-	/** Returns up on a task that is optional, if the model has been sent back to it already. True if it did. */
+	/** Gives up on a task that is optional, if the model has been sent back to it already. True if it did. */
 	skipIfOptional(task: Task): boolean;
 }
 

@@ -35,7 +35,7 @@ export function withStateInSubject(task: Task): Task {
 }
 
 /**
- * Returns a waiting task its own sign, since its reason may be cut off. Hosts parse upstream's signs, so their rows are
+ * Gives a waiting task its own sign, since its reason may be cut off. Hosts parse upstream's signs, so their rows are
  * left alone.
  */
 export const withWaitMark = (row: string, task: Task, theme: Theme): string =>
