@@ -15,6 +15,26 @@ test("all nine languages have the same keys and placeholders", () => {
 	for (const file of files) assert.deepEqual(slotsByKey(file), slotsByKey("en.json"), file);
 });
 
+test("in each language every ending of a run begins with the same words", () => {
+	const keys = Object.entries(read("en.json")).flatMap(([key, text]) => (text.startsWith("Run ended:") ? key : []));
+	for (const file of readdirSync(join(ROOT, "locales"))) {
+		const openings = new Set(keys.map((key) => read(file)[key].split(/[:：]/)[0]));
+		assert.equal(openings.size, 1, `${file}: ${[...openings]}`);
+	}
+});
+
+const SECOND_WORDS = {
+	"locales/zh.json": /运行|方框|列表/,
+	"README_zh-CN.md": /运行|方框|列表|检出目录|脚本化/,
+	"locales/pt.json": /arquivo/,
+	"locales/ru.json": /сесси/,
+	"locales/uk.json": /сесі/,
+};
+test("no translation has a second word for a run, a box, the list, a file or a session", () => {
+	for (const [file, words] of Object.entries(SECOND_WORDS))
+		assert.equal(readFileSync(join(ROOT, file), "utf8").match(words)?.[0], undefined, file);
+});
+
 const CHOICES = {
 	LANG: { env: { LANG: "zh_CN.UTF-8" } },
 	"rpiv-i18n's --locale flag": {
