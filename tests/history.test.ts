@@ -135,3 +135,23 @@ test("a session in format 4 opens whole, with its optional task, its report and 
 	);
 	assert.deepEqual(log(), ["Deploy", "Print tables"]);
 });
+
+test("a session in format 5 opens whole, with its commit, its failure, its report and its commits turned off", async (t) => {
+	const label = "*(waiting: `test ! -e bad` failed 3 times; edits are in git stash todo-2-ga35474e7)*";
+	const text = `## Phase 1\n- [x] Parse\n## Phase 2\n- [ ] Serve ${label}\n- [ ] Print\n- [ ] Announce\n`;
+	const { sandbox, log } = await inRepository(t, text);
+	const file = sandbox.write("saved.jsonl", readFileSync(join(import.meta.dirname, "fixtures/session-format-5.jsonl")));
+	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
+	assert.match((await host.type("/todos show 1")).message, /\n {2}Commit: 43a27db\n/);
+	assert.match((await host.type("/todos show 2")).message, /Last failure: `test ! -e bad`\n.*exited with code 1$/s);
+	assert.match(
+		(await host.type("/todos report")).message,
+		/\n#3 Print: cut short, with these files uncommitted: print\n/,
+	);
+	await host.run(finish(3));
+	assert.deepEqual([host.notices.length, log()], [3, []]);
+	sandbox.model.script(finish(4));
+	assert.match((await host.type("/todos run")).message, /Kept from the last run: --check `test ! -e bad` --commit/);
+	await host.session.waitForIdle();
+	assert.deepEqual(log(), ["Announce"]);
+});
