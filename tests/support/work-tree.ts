@@ -43,13 +43,13 @@ export async function workTree(t, setUp = "") {
 		sh,
 		read: (path) => readFileSync(join(cwd, path), "utf8"),
 		/** Begins a run, as each new process does. */
-		async open() {
-			const opened = await openWorkTree(await openRepository(cwd), () => "plan.md");
+		async open(plan = "plan.md") {
+			const opened = await openWorkTree(await openRepository(cwd), () => plan);
 			beginWork(opened);
 			repo.tree = opened.tree;
 			return opened;
 		},
-		end: () => endWork(repo.tree),
+		end: (task) => endWork(repo.tree, task),
 		/** Runs a script as one of the model's git commands. */
 		async model(script) {
 			const before = await readRefs(repo.tree);
