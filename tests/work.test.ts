@@ -112,7 +112,7 @@ test("the outcome has the exit code also where a UI keeps it off the process", a
 test("the report lists finished tasks in the order of their commits, those of the interrupted run too", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
 	await project.send(RUN, [write("c"), finish(3)], USAGE_LIMIT);
-	const { stderr } = await project.send("/todos run", [write("b"), finish(2), write("a"), finish(1)]);
+	const { stderr } = await project.send("/todos run", [finish(2), write("a"), finish(1)]);
 	const listed = [...stderr.matchAll(/^#\d (\w): done, checked · (\w+)/gm)].map(([, name, hash]) => `${hash} ${name}`);
 	assert.deepEqual(listed, project.git("log", "--reverse", "-3", "--format=%h %s").split("\n"));
 });

@@ -121,7 +121,6 @@ function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: numb
  * room first.
  */
 function taskLines({ store, completion: { failures } }: RunState, outcomes: TaskOutcome[], room: number): string[] {
-	const groups = Map.groupBy(outcomes, groupOf);
 	const outputShare = Math.floor(OUTPUT_LINES.all / outcomes.filter((task) => failureOf(task, failures)).length);
 	const listed = byId(allTasks(store.journal.list));
 	const blockersOf = openBlockers(store.journal.list);
@@ -134,6 +133,12 @@ function taskLines({ store, completion: { failures } }: RunState, outcomes: Task
 		return [taskLine(outcome) + (blockers.length > 0 ? ` ⛓ ${formatIds(blockers)}` : ""), ...output];
 	}
 
+	// Finished tasks are in the order of their commits. Only if room is short are those that changed nothing set apart.
+	const shown = outcomes.filter((task) => groupOf(task) && !task.untried);
+	const isRoomShort = shown.flatMap(blockOf).length >= room;
+	const groups = Map.groupBy(outcomes, (task) =>
+		groupOf(task) === "unchanged" && !isRoomShort ? "done" : groupOf(task),
+	);
 	const lines: string[] = [];
 	const present = GROUPS.filter((group) => groups.has(group));
 	for (const [groupsAbove, group] of [...present.entries()].reverse()) {
