@@ -21,10 +21,11 @@ export interface OwnCommits {
 
 const FOLDED_REF = "refs/worktree/todo-folded";
 
-export async function readRefs(repository: Repository): Promise<Refs> {
+/** `knownHead` is given if it has only just been read. */
+export async function readRefs(repository: Repository, knownHead?: Head): Promise<Refs> {
 	const time = Math.floor(Date.now() / 1000);
 	const [head, lines] = await Promise.all([
-		readHead(repository),
+		knownHead ?? readHead(repository),
 		repository.git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads"]),
 	]);
 	return { head, time, branches: new Map([...lines.matchAll(/(.+) (.+)/g)].map(([, name, hash]) => [name, hash])) };

@@ -81,7 +81,7 @@ export async function beginTask(tree: WorkTree, { head, ignored }: Status): Prom
 export async function land(tree: WorkTree, request: LandingRequest): Promise<Landed | Obstacle | undefined> {
 	const hasRevealed = await revealNested(tree, request.subjects);
 	const status = (!hasRevealed && request.status) || (await safeStatus(tree));
-	followOthers(tree, await readRefs(tree));
+	followOthers(tree, await readRefs(tree, status.head));
 	const obstacle = await obstacleInHistory(tree, status);
 	if (obstacle) return obstacle;
 
@@ -90,10 +90,9 @@ export async function land(tree: WorkTree, request: LandingRequest): Promise<Lan
 	const { commits, floor: base } = await ownCommitsUpTo(tree, oldHead, headBranch);
 	const staged = await stageAll(tree, status, base);
 	if (typeof staged !== "string") return staged;
-	const [marked, changed, baseTree] = await Promise.all([
+	const [marked, changed] = await Promise.all([
 		filesWithNewMarkers(tree, taskStart, staged),
 		differences(tree, taskStart, staged),
-		tree.git(["rev-parse", `${base}^{tree}`]),
 	]);
 	if (marked.length > 0) {
 		await resetIndex(tree, oldHead);
@@ -106,7 +105,8 @@ export async function land(tree: WorkTree, request: LandingRequest): Promise<Lan
 		await keepFoldedTip(tree, oldHead);
 		await tree.git(["reset", "--quiet", "--soft", base]);
 	}
-	const attempt = staged === baseTree ? undefined : await request.commit(message);
+	const toCommit = base === taskStart ? changed : await differences(tree, base, staged);
+	const attempt = toCommit.length > 0 ? await request.commit(message) : undefined;
 	const after = await safeStatus(tree);
 	// Not judged by the exit code, which an abort and some replacements of `bash` do not give.
 	const hash = after.head.commit === base ? undefined : after.head.commit;

@@ -42,6 +42,13 @@ const OPERATION_FILES = {
 	sequencer: "cherry-pick",
 };
 
+/** It does not split the line, since there is one for each ignored file. */
+function afterWords(line: string, count: number): string {
+	let start = 0;
+	for (let word = 0; word < count; word++) start = line.indexOf(" ", start) + 1;
+	return line.slice(start);
+}
+
 export async function readStatus({ gitList }: Repository): Promise<Status> {
 	const lines = await gitList([
 		...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"],
@@ -49,7 +56,7 @@ export async function readStatus({ gitList }: Repository): Promise<Status> {
 	]);
 	const byKind = Map.groupBy(lines, (line) => line[0]);
 	const pathsOf = (kind: string): string[] =>
-		byKind.get(kind)?.map((line) => line.split(" ").slice(WORDS_BEFORE_PATH[kind]).join(" ")) ?? [];
+		byKind.get(kind)?.map((line) => afterWords(line, WORDS_BEFORE_PATH[kind])) ?? [];
 	const header = (name: string): string | undefined =>
 		byKind
 			.get("#")
