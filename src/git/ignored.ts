@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ownCommitsUpTo, readRefs, runTipIn } from "./base.ts";
 import { inputOf, type Repository } from "./git.ts";
-import { readStatus, type Status } from "./status.ts";
+import { readStatus, readStatusWithIgnored, type Status, type StatusWithIgnored } from "./status.ts";
 import { ownFile, readOwnJson, type WorkTree, writeGitFile } from "./work-tree.ts";
 
 const IGNORED_FILE = "ignored.json";
@@ -89,7 +89,12 @@ export async function hideAgain(tree: WorkTree, newFiles: string[]): Promise<boo
 }
 
 /** The status, once git ignores again all that it ignored before. */
-export async function safeStatus(tree: WorkTree): Promise<Status> {
-	const status = await readStatus(tree);
-	return (await hideAgain(tree, status.untracked)) ? readStatus(tree) : status;
+async function readSafely<T extends Status>(tree: WorkTree, read: (tree: WorkTree) => Promise<T>): Promise<T> {
+	const status = await read(tree);
+	return (await hideAgain(tree, status.untracked)) ? read(tree) : status;
 }
+
+export const safeStatus = (tree: WorkTree): Promise<Status> => readSafely(tree, readStatus);
+
+export const safeStatusWithIgnored = (tree: WorkTree): Promise<StatusWithIgnored> =>
+	readSafely(tree, readStatusWithIgnored);

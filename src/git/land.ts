@@ -1,9 +1,17 @@
 import { commitsKeptUnder, followOthers, keepFoldedTip, ownCommitsUpTo, readRefs } from "./base.ts";
 import { inputOf } from "./git.ts";
-import { hideAgain, ignoredAmong, onceIgnoredAs, rememberIgnored, safeStatus, setExcluded } from "./ignored.ts";
+import {
+	hideAgain,
+	ignoredAmong,
+	onceIgnoredAs,
+	rememberIgnored,
+	safeStatus,
+	safeStatusWithIgnored,
+	setExcluded,
+} from "./ignored.ts";
 import { joinMessages } from "./message.ts";
 import { filesWithNewMarkers, nestedRepositories, type Obstacle, obstacleInHistory } from "./obstacles.ts";
-import { differences, pathsOf, type Status } from "./status.ts";
+import { differences, pathsOf, type Status, type StatusWithIgnored } from "./status.ts";
 import { positionAt, updatePosition, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
 
 export interface LandingRequest {
@@ -64,7 +72,7 @@ async function stageAll(tree: WorkTree, status: Status, base: string): Promise<s
 }
 
 /** The task in hand has ended, and the next begins on HEAD. */
-export async function beginTask(tree: WorkTree, { head, ignored }: Status): Promise<void> {
+export async function beginTask(tree: WorkTree, { head, ignored }: StatusWithIgnored): Promise<void> {
 	rememberIgnored(tree, ignored);
 	await keepFoldedTip(tree, undefined);
 	updateRecord(tree, {
@@ -107,7 +115,7 @@ export async function land(tree: WorkTree, request: LandingRequest): Promise<Lan
 	}
 	const toCommit = base === taskStart ? changed : await differences(tree, base, staged);
 	const attempt = toCommit.length > 0 ? await request.commit(message) : undefined;
-	const after = await safeStatus(tree);
+	const after = await safeStatusWithIgnored(tree);
 	// Not judged by the exit code, which an abort and some replacements of `bash` do not give.
 	const hash = after.head.commit === base ? undefined : after.head.commit;
 	if (attempt && !hash) {

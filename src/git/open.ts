@@ -1,10 +1,10 @@
 import { sameJson } from "../json.ts";
 import { contentId } from "./content.ts";
 import type { Repository } from "./git.ts";
-import { readOnceIgnored, rememberIgnored, safeStatus } from "./ignored.ts";
+import { readOnceIgnored, rememberIgnored, safeStatus, safeStatusWithIgnored } from "./ignored.ts";
 import { interruptedLanding } from "./land.ts";
 import { listStashes } from "./stashes.ts";
-import { readHead, type Status } from "./status.ts";
+import { readHead, type Status, type StatusWithIgnored } from "./status.ts";
 import {
 	type LeftTree,
 	type NamedTask,
@@ -19,7 +19,7 @@ import {
 
 export interface OpenedTree {
 	tree: WorkTree;
-	status: Status;
+	status: StatusWithIgnored;
 	/** HEAD is where the last run of this plan left it, so the task that was then in hand goes on from its base. */
 	isHeadAsLeft: boolean;
 	/** The task that was then in hand. */
@@ -67,7 +67,7 @@ export async function openWorkTree(repository: Repository, plan: () => string | 
 		keptOut: new Set(),
 	};
 	const interrupted = isSamePlan ? await interruptedLanding(tree, commit) : undefined;
-	const status = await safeStatus(tree);
+	const status = await safeStatusWithIgnored(tree);
 	const left = isSamePlan ? last.left : undefined;
 	const areFilesAsLeft = left !== undefined && (await matchesLeft(tree, left, status));
 	return { tree, status, isHeadAsLeft, leftTask: left?.task, areFilesAsLeft, interrupted };

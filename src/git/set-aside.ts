@@ -9,7 +9,7 @@ import {
 	onceIgnoredAs,
 	pathAndFolders,
 	rememberIgnored,
-	safeStatus,
+	safeStatusWithIgnored,
 	setExcluded,
 	withoutSlash,
 } from "./ignored.ts";
@@ -42,7 +42,7 @@ async function unstage(tree: WorkTree, base: string, paths: string[]): Promise<v
 /** Stages every file but the linked one, the ignored ones and nested repositories. Gives the tree, and those last two. */
 async function stageFiles(tree: WorkTree, base: string, { subject }: NamedTask) {
 	await resetIndex(tree, base);
-	const { ignored, untracked } = await safeStatus(tree);
+	const { ignored, untracked } = await safeStatusWithIgnored(tree);
 	rememberIgnored(tree, ignored);
 	const nested = untracked.filter((path) => path.endsWith("/"));
 	updateRecord(tree, {
@@ -164,7 +164,7 @@ export async function setAside(tree: WorkTree, owner: NamedTask): Promise<SetAsi
 	moveOutOfTheWay(tree, [...ignored, ...nested], pathsOf(deleted));
 	await restoreFiles(tree, base);
 	await returnHead(tree, base);
-	const after = await safeStatus(tree);
+	const after = await safeStatusWithIgnored(tree);
 	await beginTask(tree, after);
 	return {
 		stash,

@@ -9,7 +9,7 @@ export interface Head {
 	branch?: string;
 }
 
-/** An ignored folder and a nested repository are each one path, which ends in a slash. */
+/** A nested repository is one path, which ends in a slash. */
 export interface Status {
 	head: Head;
 	hasUpstream: boolean;
@@ -17,6 +17,10 @@ export interface Status {
 	changed: string[];
 	untracked: string[];
 	unmerged: string[];
+}
+
+export interface StatusWithIgnored extends Status {
+	/** An ignored folder is one path, which ends in a slash. */
 	ignored: string[];
 }
 
@@ -49,10 +53,10 @@ function afterWords(line: string, count: number): string {
 	return line.slice(start);
 }
 
-export async function readStatus({ gitList }: Repository): Promise<Status> {
+async function runStatus({ gitList }: Repository, listIgnored: "matching" | "no"): Promise<StatusWithIgnored> {
 	const lines = await gitList([
 		...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"],
-		...["--no-renames", "--untracked-files=all", "--ignored=matching"],
+		...["--no-renames", "--untracked-files=all", `--ignored=${listIgnored}`],
 	]);
 	const byKind = Map.groupBy(lines, (line) => line[0]);
 	const pathsOf = (kind: string): string[] =>
@@ -72,6 +76,12 @@ export async function readStatus({ gitList }: Repository): Promise<Status> {
 		ignored: pathsOf("!"),
 	};
 }
+
+export const readStatus = (repository: Repository): Promise<Status> => runStatus(repository, "no");
+
+/** Slower where many files are ignored, so it is only for a base or a set-aside. */
+export const readStatusWithIgnored = (repository: Repository): Promise<StatusWithIgnored> =>
+	runStatus(repository, "matching");
 
 /** Much quicker than `readStatus`, since it looks at no file. */
 export async function readHead({ git }: Repository): Promise<Head> {
