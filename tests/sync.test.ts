@@ -255,3 +255,13 @@ test("a clear that leaves the file's tasks leaves their ids valid", async (t) =>
 	);
 	assert.equal(read(), "- [x] A\n- [x] B\n");
 });
+
+test("a leading @ is part of the name if that file or folder exists", async (t) => {
+	const { sandbox, said } = await linked(t, "- [ ] A\n");
+	for (const name of ["@team/plan.md", "team/plan.md", "@own.md", "plain.md"])
+		sandbox.write(`project/${name}`, "- [ ] A\n");
+	assert.match(await said("sync @team/plan.md"), /^Linked to @team\/plan.md/);
+	assert.match(await said("sync @own.md"), /^Linked to @own.md/);
+	assert.match(await said("sync @plain.md"), /^Linked to plain.md/);
+	assert.match(await said("export @team/new.md"), /^Wrote the list to @team\/new.md/);
+});

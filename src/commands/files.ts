@@ -19,9 +19,12 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 import { addChecklist } from "./changes.ts";
 import type { CommandRequest } from "./request.ts";
 
-/** The file that a command's argument names. It may begin with `@`, which is how Pi's editor completes file names. */
+/** The file that a command's argument names. Before 1.11, Pi's editor completes a file name with `@` ahead of it. */
 export function namedFile(input: string, cwd: string): NamedFile {
-	const source = input.replace(/^@/, "").replace(/^["'“‘](.*)["'”’]$/s, "$1") || "TODO.md";
+	const unquoted = (text: string): string => text.replace(/^["'“‘](.*)["'”’]$/s, "$1");
+	const [firstPart] = input.split(/[\\/]/);
+	const isAtInName = input.startsWith("@") && existsSync(resolve(cwd, firstPart));
+	const source = unquoted(isAtInName ? input : input.replace(/^@/, "")) || "TODO.md";
 	return { source, path: resolve(cwd, source.replace(/^~(?=[\\/])/, homedir)) };
 }
 

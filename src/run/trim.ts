@@ -61,7 +61,7 @@ export function createTrimmer(pi: ExtensionAPI, trimAfter: number, cwd: string):
 
 	function sourceOf({ name, arguments: args }: ToolCall): Pick<Output, "source" | "part"> {
 		const { path, command, timeout: _timeout, ...rest } = args;
-		const file = typeof path === "string" ? resolve(cwd, path.replace(/^@/, "")) : undefined;
+		const file = typeof path === "string" ? resolve(cwd, path) : undefined;
 		const source = JSON.stringify([name, file, command, file || command ? undefined : rest]);
 		return { source, part: source + JSON.stringify(rest, Object.keys(rest).sort()) };
 	}
