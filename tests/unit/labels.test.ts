@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import * as fc from "fast-check";
+import { runs } from "../support/arbitraries.ts";
 import { source } from "../support/source.ts";
 
 const { openEditor } = await source("list/markdown/editor.ts");
+const { labelIn } = await source("list/markdown/label.ts");
 const { parseChecklist } = await source("list/markdown/parse.ts");
 
 const READINGS = {
@@ -67,4 +70,34 @@ for (const [name, [text, labelled]] of Object.entries(WRITINGS)) {
 test("a label that a formatter has wrapped is named", () => {
 	const text = "- [ ] A _(waiting: ask\n  the owner)_\n- [ ] B\n  _(waiting)_\n- [ ] C _(waiting)_\n  of `_(dropped)_`";
 	assert.deepEqual(parseChecklist(text).unreadLabels, [1, 4]);
+});
+
+const PIECES = [
+	...["a", "Fix it", " ", "`", "``", "\\", "*", "**", "_", "~~", "(", ")", ")*", "[", "]", ":", "&amp;", "#", "写"],
+	...["*(waiting", "_(dropped: ", "<!--", "-->", " ^id", " 📅 2027-02-01", "https://x.y/_a", "[l](u)", "\u00a0"],
+];
+const words = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 6 }).map((pieces) => pieces.join(""));
+
+test("any subject takes any label, and gets its line back without it", async () => {
+	const lead = fc.constantFrom("- [ ] ", "1. [ ]* ", "### [ ] ", "- [ ] Z _(waiting)_\n- [ ] ");
+	const state = fc.record({
+		status: fc.constantFrom("waiting", "deleted"),
+		reason: fc.option(words.map((text) => text.trim()).filter(Boolean), { nil: undefined }),
+	});
+	function withLastTask(text, wanted) {
+		const checklist = parseChecklist(text);
+		const editor = openEditor(checklist);
+		editor.setState(checklist.items.at(-1), wanted);
+		return editor.text();
+	}
+	const property = fc.property(lead, words, state, (start, title, wanted) => {
+		const text = start + title;
+		const item = parseChecklist(text).items.at(-1);
+		fc.pre(item?.status === "pending" && !labelIn(title));
+		const labelled = withLastTask(text, wanted);
+		const { subject, status, reason } = parseChecklist(labelled).items.at(-1);
+		assert.deepEqual({ subject, status, reason }, { subject: item.subject, ...wanted });
+		assert.equal(withLastTask(labelled, { status: "pending" }), text);
+	});
+	await fc.assert(property, runs(3000));
 });

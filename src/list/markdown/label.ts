@@ -66,11 +66,14 @@ export function bareTitle(title: string): string {
 	return ((isDropped ? ahead.replace(/^~~(.*)~~$/, "$1") : ahead) + behind.join("")).trimStart();
 }
 
-/** Puts a label where the line keeps its meaning. A dropped task is also struck through, unless it wraps. */
+/** Puts a label where the line keeps its meaning. A dropped task is also struck through, unless its label goes first. */
 export function withLabel(bare: string, label: Label | undefined, { isWrapped }: LabelStyle): string {
 	if (!label) return bare;
 	const end = [...bare.matchAll(FIRST_FIELD_OR_CODE)].find(([, field]) => field)?.index;
-	if (end === undefined && isWrapped) return `${label.text} ${bare}`;
+	const withLabelFirst = `${label.text} ${bare}`;
+	if (end === undefined && isWrapped) return withLabelFirst;
 	const words = bare.slice(0, end);
-	return `${label.status === "deleted" ? `~~${words}~~` : words} ${label.text}${bare.slice(words.length)}`;
+	const title = `${label.status === "deleted" ? `~~${words}~~` : words} ${label.text}${bare.slice(words.length)}`;
+	// A stray backtick or a last backslash in the subject would swallow a label that follows it.
+	return labelIn(title)?.text === label.text && bareTitle(title) === bare ? title : withLabelFirst;
 }
