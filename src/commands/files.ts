@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { copyToClipboard, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
+import { copyToClipboard } from "@earendil-works/pi-coding-agent";
 import { exportInto, type History } from "../list/markdown/export.ts";
 import { formatChecklist } from "../list/markdown/format.ts";
 import { allTasks, byId } from "../list/tasks.ts";
@@ -10,9 +10,13 @@ import { decodeText } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
+import { fileKey, withFileTurn } from "../store/file-turn.ts";
 import type { NamedFile } from "../store/files.ts";
-import { checklistIn, readBytes, readEditable, refuseFile, writeText } from "../store/files.ts";
+import { checklistIn, readBytes, readEditable, refuseFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
+import { linkedFileOf } from "../store/linked-file.ts";
+import { inTurn } from "../store/save-change.ts";
+import { replaceText } from "../store/write-file.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -28,9 +32,9 @@ export function namedFile(input: string, cwd: string): NamedFile {
 	return { source, path: resolve(cwd, source.replace(/^~(?=[\\/])/, homedir)) };
 }
 
-export function importFile(request: CommandRequest): Promise<void> {
+export async function importFile(request: CommandRequest): Promise<void> {
 	const file = namedFile(request.input, request.ctx.cwd);
-	const text = decodeText(readBytes(file));
+	const text = decodeText(await withFileTurn(file, () => readBytes(file)));
 	if (text.includes("\ufffd") || text.includes("\0")) refuseFile("error.encoding", file);
 	return addChecklist(request, "import", checklistIn(text, file), file.source);
 }
@@ -54,14 +58,18 @@ export async function exportFile(request: CommandRequest): Promise<void> {
 	const { store, ctx, input } = request;
 	const file = namedFile(input, ctx.cwd);
 	const count = tasksToWrite(request).length;
-	await withFileMutationQueue(file.path, async () => {
+	async function write(): Promise<void> {
 		const journal = store.read(ctx);
-		const text = existsSync(file.path) ? readEditable(file, Infinity) : "";
+		const text = existsSync(file.path) ? readEditable(file, Infinity) : undefined;
 		const exported =
-			exportInto(checklistIn(text, file), withBacklog(journal.list), historyOf(journal)) ??
+			exportInto(checklistIn(text ?? "", file), withBacklog(journal.list), historyOf(journal)) ??
 			refuseFile("error.markers", file);
-		if (exported !== text) writeText(file, exported);
-	});
+		if (exported !== text) replaceText(file, text, exported);
+	}
+	const { link } = store.read(ctx).list;
+	// The linked file's edits are followed in the same turn, or the export would take another session's ticks back.
+	const isLinked = link && fileKey(linkedFileOf(link, ctx.cwd)) === fileKey(file);
+	await (isLinked ? inTurn(store, ctx, write) : withFileTurn(file, write));
 	notify(ctx, sanitizeTerminalText(translate("did.export", { count, source: file.source })));
 }
 

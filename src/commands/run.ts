@@ -69,7 +69,7 @@ export async function run(request: CommandRequest): Promise<void> {
 	return runner.start(ctx, {
 		typed: input,
 		options,
-		link: file ? prepareLink(request, file) : undefined,
+		link: file ? await prepareLink(request, file) : undefined,
 		scopeIn: only === undefined ? undefined : (list) => chosenScope(only, list),
 	});
 }

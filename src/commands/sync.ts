@@ -7,6 +7,7 @@ import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
+import { withFileTurn } from "../store/file-turn.ts";
 import type { NamedFile } from "../store/files.ts";
 import { checklistIn, readEditable, refuseFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
@@ -52,10 +53,10 @@ export interface PendingLink {
 	save(): Promise<void>;
 }
 
-export function prepareLink({ store, ctx }: CommandRequest, name: string): PendingLink {
+export async function prepareLink({ store, ctx }: CommandRequest, name: string): Promise<PendingLink> {
 	const file = namedFile(name, ctx.cwd);
 	const path = linkPath(file, ctx.cwd);
-	const checklist = readLinkable(file);
+	const checklist = await withFileTurn(file, () => readLinkable(file));
 
 	async function applyTo(list: List): Promise<List> {
 		if (list.link?.path === path) return withIgnoredChecks(list, list.link);
@@ -79,8 +80,8 @@ export function prepareLink({ store, ctx }: CommandRequest, name: string): Pendi
 	};
 }
 
-export function sync(request: CommandRequest): Promise<void> {
-	if (normalize(request.input) !== "off") return prepareLink(request, request.input).save();
+export async function sync(request: CommandRequest): Promise<void> {
+	if (normalize(request.input) !== "off") return (await prepareLink(request, request.input)).save();
 	return saveFromCommand(request, () => {
 		const { list } = request.store.journal;
 		const source = sanitizeTerminalText(list.link?.path ?? refuseCommand("error.notLinked"));

@@ -7,6 +7,8 @@ export type RefusalReason =
 	/** A completed or deleted task cannot go to that state. */
 	| { code: "closed"; id: number; from: State; to: State }
 	| { code: "limit"; limit: LimitName }
+	/** Others have kept a checklist file to themselves, or kept changing it, for as long as we wait. */
+	| { code: "fileBusy"; source: string }
 	| { code: "blankSubject" }
 	| { code: "badPlace"; id: number }
 	| { code: "nextIsChanged" }

@@ -52,6 +52,8 @@ function explainReason(reason: RefusalReason, journal: Journal, run: ActiveRun |
 				LIMIT_ADVICE[reason.limit] ??
 				`${reason.limit} is limited to ${LIMITS[reason.limit]} characters; put detail in description`
 			);
+		case "fileBusy":
+			return `another program is busy with ${reason.source}, so nothing was changed; send the call again`;
 		case "blankSubject":
 			return "subject cannot be blank; send visible text";
 		case "badPlace":

@@ -1,6 +1,6 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { type ExtensionContext, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { withAddedTasks, withAnswer, withUndoneTasks } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
 import { type Pushed, push } from "../list/link/push.ts";
@@ -10,6 +10,7 @@ import { Refusal } from "../list/refusal.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
 import { UserError } from "../settings/user-error.ts";
 import type { Edit } from "./entries.ts";
+import { withFileTurn } from "./file-turn.ts";
 import type { NamedFile } from "./files.ts";
 import { checklistIn, refuseFile } from "./files.ts";
 import type { Journal } from "./journal.ts";
@@ -72,7 +73,8 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	let parsed: { path: string; text: string; checklist: Checklist } | undefined;
 	/** The file's state and the newest entry, as of when the file and the list were last known to match. */
 	let lastInSync: { stamp?: string; text?: string; entryId?: string } = {};
-	const reported: Record<"reading" | "writing", string | undefined> = { reading: undefined, writing: undefined };
+	/** The problem that the person was last told of, until it has passed. */
+	const reported: { waiting?: string; reading?: string; writing?: string } = {};
 
 	/** Set while the file is held. These are its boxes that say something else than the saved link remembers. */
 	let heldBoxes: Map<number, SyncedTask> | undefined;
@@ -210,20 +212,19 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 
 	async function follow(ctx: ExtensionContext): Promise<void> {
 		if (await store.enqueue(async () => isUpToDate(ctx))) return;
-		await saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list }));
+		const { link } = store.journal.list;
+		const saveEdits = () => saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list }));
+		if (link) await attempt("waiting", linkedFileOf(link, ctx.cwd), ctx, saveEdits);
 	}
 
 	return {
-		async open(link, ctx, work) {
-			const { path } = linkedFileOf(link, ctx.cwd);
-			async function inTurn() {
-				const result = await work(stepsFor(link, ctx));
+		open: (link, ctx, work) =>
+			withFileTurn(linkedFileOf(link, ctx.cwd), async () => {
+				// An attempt that had to begin again may have saved the file's edits.
+				const result = await work(stepsFor(store.journal.list.link ?? link, ctx));
 				lastInSync.entryId = lastEntryId();
 				return result;
-			}
-			// The queue rejects a path that it cannot resolve, which `pull` then reports as a problem of the file.
-			return existsSync(path) ? withFileMutationQueue(path, inTurn) : inTurn();
-		},
+			}),
 		follow,
 		onGitCommand(isGitsDoing, ctx) {
 			reverts.mayWait = true;
@@ -236,6 +237,6 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			lastInSync = {};
 			await follow(ctx);
 		},
-		isReadable: () => reported.reading === undefined,
+		isReadable: () => reported.reading === undefined && reported.waiting === undefined,
 	};
 }

@@ -6,8 +6,9 @@ import { dirname } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { mergeTexts } from "../list/link/merge-text.ts";
 import { REVERT_ENTRY, type Revert } from "./entries.ts";
-import { type NamedFile, readEditable, writeText } from "./files.ts";
+import { type NamedFile, readEditable } from "./files.ts";
 import type { IsGitsDoing, Store } from "./store.ts";
+import { replaceText } from "./write-file.ts";
 
 export interface Reverts {
 	/** The text that the file has, or would have if git had left it alone. */
@@ -21,6 +22,9 @@ export interface Reverts {
 
 export function followReverts(store: Store): Reverts {
 	let last: { source: string; text: string } | undefined;
+
+	/** What the file held when it was last read or written. */
+	let onDisk: string | undefined;
 
 	function revertOf({ source }: NamedFile): Revert | undefined {
 		const { revert } = store.journal;
@@ -36,28 +40,29 @@ export function followReverts(store: Store): Reverts {
 	function writeBack(file: NamedFile, text: string): void {
 		// `git clean -d` takes the plan's folder too.
 		if (revertOf(file)) mkdirSync(dirname(file.path), { recursive: true });
-		writeText(file, text);
+		replaceText(file, onDisk, text);
+		onDisk = text;
 	}
 
-	async function isGitsDoing(onDisk: string | undefined): Promise<boolean> {
+	async function isGitsDoing(): Promise<boolean> {
 		const answers = await Promise.all([...reverts.gitCommands].map((ask) => ask(onDisk)));
 		return answers.includes(true);
 	}
 
 	/** Saved in the session, so that a crash does not lose what the file said. */
-	async function noteAnyRevert(file: NamedFile, onDisk: string | undefined, ctx: ExtensionContext): Promise<void> {
+	async function noteAnyRevert(file: NamedFile, ctx: ExtensionContext): Promise<void> {
 		const earlier = revertOf(file);
 		const text = earlier?.text ?? (last?.source === file.source ? last.text : undefined);
 		if (text === undefined || onDisk === text || (earlier && onDisk === earlier.revertedTo)) return;
-		if (await isGitsDoing(onDisk)) store.saveEntry(ctx, REVERT_ENTRY, { path: file.source, text, revertedTo: onDisk });
+		if (await isGitsDoing()) store.saveEntry(ctx, REVERT_ENTRY, { path: file.source, text, revertedTo: onDisk });
 	}
 
 	const reverts: Reverts = {
 		gitCommands: new Set(),
 		mayWait: false,
 		async read(file, ctx) {
-			const onDisk = existsSync(file.path) ? readEditable(file) : undefined;
-			await noteAnyRevert(file, onDisk, ctx);
+			onDisk = existsSync(file.path) ? readEditable(file) : undefined;
+			await noteAnyRevert(file, ctx);
 			const revert = revertOf(file);
 			const isAsReverted = revert !== undefined && onDisk === revert.revertedTo;
 			if (isAsReverted && reverts.mayWait) return revert.text;

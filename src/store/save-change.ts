@@ -81,7 +81,7 @@ async function pushAndSave<T extends Edit>(
 }
 
 /** Waits for earlier changes, saves any edits of the linked file, and then runs `work` before any later change. */
-function inTurn<T>(
+export function inTurn<T>(
 	store: Store,
 	ctx: ExtensionContext,
 	work: (journal: Journal, file?: FileSteps) => Promise<T>,

@@ -32,7 +32,7 @@ export interface FileSteps {
 export type IsGitsDoing = (text: string | undefined) => Promise<boolean>;
 
 export interface LinkedFile {
-	/** Runs `work` in Pi's queue for the file, so that its `edit` and `write` neither see nor cause half a change. */
+	/** Runs `work` in the file's turn, and again if an editor has changed the file meanwhile. */
 	open<T>(link: Link, ctx: ExtensionContext, work: (file: FileSteps) => Promise<T>): Promise<T>;
 	/** Saves the file's edits, if it has any. */
 	follow(ctx: ExtensionContext): Promise<void>;

@@ -6,6 +6,7 @@ import { sanitizeTerminalText } from "../upstream/text.ts";
 
 function translateReason(reason: RefusalReason): string {
 	if (reason.code === "blankSubject") return translate("error.blank");
+	if (reason.code === "fileBusy") return translate("error.fileBusy", reason);
 	if (reason.code === "badPlace") return translate("error.badPlace", reason);
 	if (reason.code === "closed") {
 		return translate(reason.from === "completed" ? "error.completed" : "error.deleted", reason);
