@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { appendFileSync, mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -90,4 +90,41 @@ test("a wait that runs out refuses the call, which names the file and changes no
 	}, "ok");
 	assert.match(host.texts()[0], /^Error: another program is busy with TODO.md, so nothing was changed/);
 	assert.deepEqual([read(), states()], ["- [ ] A\n", ["#1 A: pending"]]);
+});
+
+/** Preloaded into Pi, it stores half of the first write to the checklist, and then kills the process. */
+const POWER_CUT = `
+const fs = require("node:fs");
+const { writeSync } = fs;
+fs.writeSync = (descriptor, bytes, offset, length, position) => {
+	if (position === undefined || !bytes.includes?.("waiting")) return writeSync(descriptor, bytes, offset, length, position);
+	writeSync(descriptor, bytes, offset, length >> 1, position);
+	process.kill(process.pid, "SIGKILL");
+};
+require("node:module").syncBuiltinESMExports();`;
+
+test("a write that is cut off leaves the old text in a copy, which each later session names", async (t) => {
+	const text = boxes(subjects(5));
+	const { sandbox, pi, read, path } = await inProject(t, text);
+	const copies = () => readdirSync(join(sandbox.agentDir, "rpiv-todo-lean"));
+	sandbox.env.NODE_OPTIONS = `--require ${sandbox.write("power-cut.cjs", POWER_CUT)}`;
+	assert.equal((await pi(["/todos sync tasks.md", "/todos wait 1 why"])).code, "SIGKILL");
+	delete sandbox.env.NODE_OPTIONS;
+	rmSync(lockOf(path), { recursive: true });
+	assert.doesNotMatch(read(), /Task 3/);
+
+	const { stderr } = await pi(["/todos sync tasks.md", "/todos add Later"]);
+	const named = [...stderr.matchAll(/Its text from before is in (\S+)\. /g)].map(([, copy]) =>
+		readFileSync(copy, "utf8"),
+	);
+	assert.deepEqual([named, copies().length], [[text], 1]);
+});
+
+test("a tick needs no copy, and any other write is refused without one", async (t) => {
+	const { sandbox, host, said, read } = await linked(t, "- [ ] A\n- [ ] B\n");
+	sandbox.write("agent/rpiv-todo-lean", "not a folder");
+	await said("done 1");
+	await said("wait 2");
+	assert.equal(read(), "- [x] A\n- [ ] B\n");
+	assert.match(host.notices.find(({ level }) => level === "warning").message, /^Cannot write TODO.md.*rpiv-todo-lean/);
 });

@@ -10,13 +10,14 @@ import { decodeText } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
-import { fileKey, withFileTurn } from "../store/file-turn.ts";
+import { fileKey } from "../store/file-turn.ts";
 import type { NamedFile } from "../store/files.ts";
 import { checklistIn, readBytes, readEditable, refuseFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
 import { linkedFileOf } from "../store/linked-file.ts";
 import { inTurn } from "../store/save-change.ts";
 import { replaceText } from "../store/write-file.ts";
+import { withNamedFile } from "../ui/leftover-copies.ts";
 import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -34,7 +35,7 @@ export function namedFile(input: string, cwd: string): NamedFile {
 
 export async function importFile(request: CommandRequest): Promise<void> {
 	const file = namedFile(request.input, request.ctx.cwd);
-	const text = decodeText(await withFileTurn(file, () => readBytes(file)));
+	const text = decodeText(await withNamedFile(file, request.ctx, () => readBytes(file)));
 	if (text.includes("\ufffd") || text.includes("\0")) refuseFile("error.encoding", file);
 	return addChecklist(request, "import", checklistIn(text, file), file.source);
 }
@@ -69,7 +70,7 @@ export async function exportFile(request: CommandRequest): Promise<void> {
 	const { link } = store.read(ctx).list;
 	// The linked file's edits are followed in the same turn, or the export would take another session's ticks back.
 	const isLinked = link && fileKey(linkedFileOf(link, ctx.cwd)) === fileKey(file);
-	await (isLinked ? inTurn(store, ctx, write) : withFileTurn(file, write));
+	await (isLinked ? inTurn(store, ctx, write) : withNamedFile(file, ctx, write));
 	notify(ctx, sanitizeTerminalText(translate("did.export", { count, source: file.source })));
 }
 

@@ -7,7 +7,6 @@ import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import { withFileTurn } from "../store/file-turn.ts";
 import type { NamedFile } from "../store/files.ts";
 import { checklistIn, readEditable, refuseFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
@@ -15,6 +14,7 @@ import { hasBoxes } from "../store/linked-file.ts";
 import { normalize } from "../text.ts";
 import type { PersonEdit } from "../ui/edits.ts";
 import { checklistRemarks, savePersonEdit } from "../ui/edits.ts";
+import { withNamedFile } from "../ui/leftover-copies.ts";
 import { notify } from "../ui/notify.ts";
 import { countByState } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -56,7 +56,7 @@ export interface PendingLink {
 export async function prepareLink({ store, ctx }: CommandRequest, name: string): Promise<PendingLink> {
 	const file = namedFile(name, ctx.cwd);
 	const path = linkPath(file, ctx.cwd);
-	const checklist = await withFileTurn(file, () => readLinkable(file));
+	const checklist = await withNamedFile(file, ctx, () => readLinkable(file));
 
 	async function applyTo(list: List): Promise<List> {
 		if (list.link?.path === path) return withIgnoredChecks(list, list.link);

@@ -13,6 +13,7 @@ import { keepLinkedFile } from "../store/linked-file.ts";
 import type { LinkedFile } from "../store/store.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { explain } from "../ui/errors.ts";
+import { reportLeftoverCopies } from "../ui/leftover-copies.ts";
 import { notify } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { dismissFailedReply } from "./failed-reply.ts";
@@ -86,6 +87,7 @@ export function createCommands(
 			await openBoard(ctx, { store, screen, runner, closing: session.lifetime.signal });
 		},
 		linkedFile: keepLinkedFile(store, {
+			onTurn: reportLeftoverCopies,
 			onProblem(problem, { source }, ctx) {
 				warn(ctx, translate("notice.outOfStep", { cause: explain(problem), source: sanitizeTerminalText(source) }));
 			},

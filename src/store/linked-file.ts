@@ -61,6 +61,8 @@ function withBoxes(list: List, boxes: Map<number, SyncedTask> | undefined): List
 }
 
 export interface FileNotices {
+	/** Called as each turn on the file begins. */
+	onTurn(file: NamedFile, ctx: ExtensionContext): void;
 	/** Called once for each problem with the file. */
 	onProblem(problem: Error, file: NamedFile, ctx: ExtensionContext): void;
 	/** An edit of the file would have got round these tasks' checks. */
@@ -218,13 +220,16 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	}
 
 	return {
-		open: (link, ctx, work) =>
-			withFileTurn(linkedFileOf(link, ctx.cwd), async () => {
+		open(link, ctx, work) {
+			const file = linkedFileOf(link, ctx.cwd);
+			return withFileTurn(file, async () => {
+				notices.onTurn(file, ctx);
 				// An attempt that had to begin again may have saved the file's edits.
 				const result = await work(stepsFor(store.journal.list.link ?? link, ctx));
 				lastInSync.entryId = lastEntryId();
 				return result;
-			}),
+			});
+		},
 		follow,
 		onGitCommand(isGitsDoing, ctx) {
 			reverts.mayWait = true;

@@ -11,12 +11,13 @@ import {
 } from "node:fs";
 import { FileChanged } from "./file-turn.ts";
 import { type NamedFile, refuseFile } from "./files.ts";
+import { saveCopy } from "./safety-copies.ts";
 
 /**
  * Writes the bytes from `start` to `end`, each at its own position. On a nearly full disk one write stores only some of
  * its bytes without an error, and only the next one throws.
  */
-function writeRange(descriptor: number, bytes: Buffer, start: number, end = bytes.length): void {
+function writeRange(descriptor: number, bytes: Buffer, start: number, end: number): void {
 	let position = start;
 	while (position < end) position += writeSync(descriptor, bytes, position, end - position, position);
 }
@@ -29,18 +30,42 @@ function changedRange(old: Buffer, bytes: Buffer): [start: number, end: number] 
 	return [start, end];
 }
 
-/** The file is never emptied first, so it keeps its disk space, and the old bytes can be put back. */
-function overwrite(descriptor: number, old: Buffer, bytes: Buffer, [start, end]: [number, number]): void {
-	if (!readFileSync(descriptor).equals(old)) throw new FileChanged();
+function withDescriptor(file: NamedFile, use: (descriptor: number) => void): void {
+	const descriptor = openSync(file.path, "r+");
 	try {
-		writeRange(descriptor, bytes, start, end);
-		// Ahead of the slow sync, during which an editor may append a line.
-		if (bytes.length < old.length) ftruncateSync(descriptor, bytes.length);
-		fsyncSync(descriptor);
-	} catch (error) {
-		ftruncateSync(descriptor, old.length);
-		writeRange(descriptor, old, start);
-		throw error;
+		use(descriptor);
+	} finally {
+		closeSync(descriptor);
+	}
+}
+
+/** Makes the file `bytes`, which differ from it only from `start` to `end`. It is never emptied, so it keeps its space. */
+function putOnDisk(descriptor: number, bytes: Buffer, start: number, end: number, isShorter: boolean): void {
+	writeRange(descriptor, bytes, start, end);
+	// Only if need be, since that would cut off a line which an editor has just appended.
+	if (isShorter) ftruncateSync(descriptor, bytes.length);
+	fsyncSync(descriptor);
+}
+
+function overwrite(file: NamedFile, old: Buffer, bytes: Buffer): void {
+	const [start, end] = changedRange(old, bytes);
+	const canBeTorn = old.length > 0 && (bytes.length !== old.length || end - start > 1);
+	const copy = canBeTorn && saveCopy(file, old);
+	let isWhole = true;
+	try {
+		withDescriptor(file, (descriptor) => {
+			if (!readFileSync(descriptor).equals(old)) throw new FileChanged();
+			try {
+				putOnDisk(descriptor, bytes, start, end, bytes.length < old.length);
+			} catch (error) {
+				isWhole = false;
+				putOnDisk(descriptor, old, start, old.length, true);
+				isWhole = true;
+				throw error;
+			}
+		});
+	} finally {
+		if (copy && isWhole) rmSync(copy);
 	}
 }
 
@@ -50,20 +75,16 @@ function overwrite(descriptor: number, old: Buffer, bytes: Buffer, [start, end]:
  * failure the file is as it was.
  */
 export function replaceText(file: NamedFile, oldText: string | undefined, text: string): void {
-	const [old, bytes] = [Buffer.from(oldText ?? ""), Buffer.from(text)];
-	const range = changedRange(old, bytes);
 	let isCreated = false;
 	try {
 		if (existsSync(file.path) !== (oldText !== undefined)) throw new FileChanged();
-		// Tested here because the system would let root write a read-only file.
-		if (oldText !== undefined && (statSync(file.path).mode & 0o222) === 0) throw new Error("read-only");
-		const descriptor = openSync(file.path, oldText === undefined ? "w+" : "r+");
-		isCreated = oldText === undefined;
-		try {
-			overwrite(descriptor, old, bytes, range);
-		} finally {
-			closeSync(descriptor);
+		if (oldText === undefined) {
+			closeSync(openSync(file.path, "a"));
+			isCreated = true;
 		}
+		// Tested here because the system would let root write a read-only file.
+		if ((statSync(file.path).mode & 0o222) === 0) throw new Error("read-only");
+		overwrite(file, Buffer.from(oldText ?? ""), Buffer.from(text));
 	} catch (error) {
 		if (error instanceof FileChanged) throw error;
 		if (isCreated) rmSync(file.path, { force: true });
