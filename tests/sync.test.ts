@@ -265,3 +265,14 @@ test("a leading @ is part of the name if that file or folder exists", async (t) 
 	assert.match(await said("sync @plain.md"), /^Linked to plain.md/);
 	assert.match(await said("export @team/new.md"), /^Wrote the list to @team\/new.md/);
 });
+
+test("a line that cannot be written is named once, and holds up no other", async (t) => {
+	// A task with the tag [A] would turn the mark of the first box into a note about that tag.
+	const { host, said, read } = await linked(t, "- [A] One\n- [ ] Two\n- [ ] Three `\n");
+	for (const input of ["add Tag [A]", "done 2", "add Last", "wait 3 `why`"]) await said(input);
+	assert.equal(read(), "- [A] One\n- [x] Two\n- [ ] *(waiting: `why`)* Three `\n- [ ] Last\n");
+	const warnings = host.notices.filter(({ level }) => level === "warning");
+	assert.match(warnings.map(({ message }) => message).join("\n"), /^Cannot write #4 to TODO.md[^\n]*$/);
+	await said("edit 4 Tag");
+	assert.match(read(), /Three `\n- \[ \] Tag\n- \[ \] Last\n$/);
+});

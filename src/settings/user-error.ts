@@ -5,11 +5,8 @@ import { type StringKey, translate } from "./languages.ts";
  * language.
  */
 export class UserError extends Error {
-	readonly key: StringKey;
-
 	constructor(key: StringKey, values?: Record<string, string | number>) {
 		super(translate(key, values));
-		this.key = key;
 	}
 }
 

@@ -3,10 +3,10 @@ import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { withAddedTasks, withAnswer, withUndoneTasks } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
-import { type Pushed, push } from "../list/link/push.ts";
-import { isSameStateInFile } from "../list/markdown/editor.ts";
+import { pushWhatReadsBack } from "../list/link/read-back.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
+import { formatIds } from "../list/tasks.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
 import { UserError } from "../settings/user-error.ts";
 import type { Edit } from "./entries.ts";
@@ -76,7 +76,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 	/** The file's state and the newest entry, as of when the file and the list were last known to match. */
 	let lastInSync: { stamp?: string; text?: string; entryId?: string } = {};
 	/** The problem that the person was last told of, until it has passed. */
-	const reported: { waiting?: string; reading?: string; writing?: string } = {};
+	const reported: { waiting?: string; reading?: string; writing?: string; lines?: string } = {};
 
 	/** Set while the file is held. These are its boxes that say something else than the saved link remembers. */
 	let heldBoxes: Map<number, SyncedTask> | undefined;
@@ -108,7 +108,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			return result;
 		} catch (error) {
 			if (!(error instanceof UserError || error instanceof Refusal)) throw error;
-			const problem = error instanceof UserError ? `${error.key} ${file.path}` : error.message;
+			const problem = `${error.message} ${file.path}`;
 			if (reported[kind] !== problem) notices.onProblem(error, file, ctx);
 			reported[kind] = problem;
 			lastInSync = {};
@@ -142,24 +142,18 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			return checklist;
 		}
 
-		async function write(
-			list: List,
-			{ text, syncedTasks }: Pushed,
-			archiveAndLimit: (list: List) => List,
-		): Promise<List> {
-			const written = parse(text, file, syncedTasks);
-			const { items } = written;
-			const isAsMeant = (synced: SyncedTask, index: number): boolean =>
-				synced.subject === items[index].subject && isSameStateInFile(synced, items[index]);
-			if (items.length !== syncedTasks.length || !syncedTasks.every(isAsMeant))
-				refuseFile("error.unwritable", file, "it would not read back the same");
+		async function write(list: List, current: Checklist, archiveAndLimit: (list: List) => List): Promise<List> {
+			const parseNew = (text: string, syncedTasks: SyncedTask[]): Checklist => parse(text, file, syncedTasks);
+			const { written, unwritableIds } = pushWhatReadsBack(list, lastRead, current, parseNew);
+			await attempt("lines", file, ctx, async () => {
+				if (unwritableIds.length > 0) refuseFile("error.unwritableLines", file, formatIds(unwritableIds));
+			});
+			if (!written) return list;
+			const { text, syncedTasks } = written;
 			// Reading it back gives new tasks their phase and their parent.
-			const asWritten = syncedTasks.map((synced, index) =>
-				synced.status === items[index].status ? synced : { ...synced, status: items[index].status },
-			);
-			const pulled = archiveAndLimit((await pull(list, { ...link, syncedTasks: asWritten }, items)).list);
+			const pulled = archiveAndLimit((await pull(list, { ...link, syncedTasks }, written.checklist.items)).list);
 			reverts.write(file, text, ctx);
-			checklist = written;
+			checklist = written.checklist;
 			lastInSync = { text };
 			return pulled;
 		}
@@ -176,10 +170,9 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 					return archiveAndLimit(edit.list);
 				}
 				const list = archiveAndLimit(withBoxes(withPersonsEdit(edit, store.journal, lastRead), heldBoxes));
-				const pushed = checklist && push(list, lastRead, checklist);
-				if (checklist && !pushed) reported.writing = undefined;
+				const current = checklist;
 				// If the file cannot be written the list is saved all the same, and a later change catches up.
-				return (pushed && (await attempt("writing", file, ctx, () => write(list, pushed, archiveAndLimit)))) ?? list;
+				return (current && (await attempt("writing", file, ctx, () => write(list, current, archiveAndLimit)))) ?? list;
 			},
 			async pushAndHold(edit, archiveAndLimit) {
 				const written = (await steps.push(edit, archiveAndLimit)).link?.syncedTasks ?? [];

@@ -11,21 +11,22 @@ const USUAL_BOXES = ["[ ]", "[x]"];
 export interface Pushed {
 	text: string;
 	syncedTasks: SyncedTask[];
+	/** The tasks whose lines it adds or changes. */
+	writtenIds: number[];
 }
 
 /**
  * Works out the file's new text from what has changed in the list. `read` is the link as it was when the file was last
  * read, so its written tasks correspond one to one with the checklist's items. A task that is no longer in the list's
- * link has its lines removed. Returns undefined if there is nothing to write.
+ * link has its lines removed. The tasks in `skipped` are left for later. Returns undefined if there is nothing to write.
  */
-export function push(list: List, read: Link, checklist: Checklist): Pushed | undefined {
+export function push(list: List, read: Link, checklist: Checklist, skipped = new Set<number>()): Pushed | undefined {
 	const { lines, items } = checklist;
 	const editor = openEditor(checklist);
 	const tasks = byId(allTasks(list));
 	const unclaimed = new Map(
 		read.syncedTasks.filter(({ isUnwritten }) => !isUnwritten).map(({ id }, index) => [id, items[index]]),
 	);
-	let isChanged = false;
 	let above: ChecklistItem | undefined;
 	let added: TaskContent[] = [];
 
@@ -35,7 +36,6 @@ export function push(list: List, read: Link, checklist: Checklist): Pushed | und
 	}
 
 	function writeAnswer({ place }: ChecklistItem, { text, isUndone }: NonNullable<SyncedTask["answer"]>): void {
-		isChanged = true;
 		const texts = indented(descriptionLines(text), marginUnder(lines[place.line].parts));
 		const end = ownEnd(place);
 		const first = end - texts.length + 1;
@@ -43,35 +43,37 @@ export function push(list: List, read: Link, checklist: Checklist): Pushed | und
 		else if (texts.every((line, index) => lines[first + index]?.text === line)) editor.remove(first, end);
 	}
 
-	function write(wanted: SyncedTask): SyncedTask {
-		const { answer, ...rest } = wanted;
-		const synced = answer ? rest : wanted;
+	function write(due: SyncedTask): SyncedTask {
+		const { answer, ...rest } = due;
+		const synced = answer ? rest : due;
 		const [task, item] = [tasks.get(synced.id), unclaimed.get(synced.id)];
 		const content = task ? contentOfTask(task) : synced;
+		if (!item && skipped.has(due.id)) return due;
 		if (!item) {
-			isChanged = true;
 			added.push({ ...content, depth: synced.depth });
 			return { id: synced.id, ...content };
 		}
 		writeAdded(item);
 		above = item;
 		unclaimed.delete(synced.id);
+		if (skipped.has(due.id)) return due;
 		if (answer) writeAnswer(item, answer);
 		const { subject, status, reason } = content;
 		if (subject === synced.subject && isSameStateInFile(content, synced)) return synced;
-		isChanged = true;
 		if (subject !== synced.subject) editor.reword(item, subject);
 		if (isSameStateInFile(content, synced)) return { ...synced, subject };
 		const oldBox = editor.setState({ ...item, subject }, content, synced.formerBox);
 		return { ...synced, subject, status, reason, formerBox: USUAL_BOXES.includes(oldBox) ? synced.formerBox : oldBox };
 	}
 
-	const syncedTasks = (list.link?.syncedTasks ?? []).map(write);
+	const wanted = list.link?.syncedTasks ?? [];
+	const syncedTasks = wanted.map(write);
+	const writtenIds = syncedTasks.flatMap((synced, index) => (synced === wanted[index] ? [] : synced.id));
 	writeAdded();
 	for (const { place } of unclaimed.values()) {
 		const end = ownEnd(place);
 		const leavesGap = lines[place.line - 1]?.kind === "blank" && (lines[end + 1]?.kind ?? "blank") === "blank";
 		editor.remove(leavesGap ? place.line - 1 : place.line, end);
 	}
-	return isChanged || unclaimed.size > 0 ? { text: editor.text(), syncedTasks } : undefined;
+	return writtenIds.length + unclaimed.size > 0 ? { text: editor.text(), syncedTasks, writtenIds } : undefined;
 }
