@@ -63,12 +63,15 @@ test("carry brings the link, with the file's later edits and the session's notes
 	const { sandbox, host, said, read, edit } = await linked(t, "- [x] Sand\n- [ ] Paint\n- [ ] Sweep\n");
 	await said("note 2 two coats");
 	await host.run("ok");
-	edit("Paint\n- [ ] Sweep", "Paint blue\n- [x] Sweep");
+	edit(/Paint(.*)\[ \] Sweep/s, "Paint blue$1[x] Sweep");
 	const next = await onDisk(sandbox);
-	assert.match((await next.type("/todos carry")).message, / · Linked to TODO.md. Tasks: 3 \(2 completed, 1 pending\)$/);
+	assert.match(
+		(await next.type("/todos carry")).message,
+		/ · Linked to TODO.md. Tasks: 3 \(2 completed, 1 pending\) · .* #2 Sweep \(completed\)$/,
+	);
 	assert.equal((await next.type("/todos show 1")).message, "#1 Paint blue (pending)\n  two coats");
 	await next.type("/todos done 1");
-	assert.equal(read(), "- [x] Sand\n- [x] Paint blue\n- [x] Sweep\n");
+	assert.equal(read(), "- [x] Sand\n- [x] Paint blue\n  two coats\n- [x] Sweep\n");
 });
 
 test("carry says so if the link cannot come along", async (t) => {
@@ -165,7 +168,7 @@ test("commands take the file's own ids, where they cannot be mistaken for ours",
 	const { said, read } = await linked(t, steps.map((step) => `- [ ] ${step}\n`).join(""));
 	assert.equal(await said("done T020"), "Completed #2 T020 Pay");
 	assert.match(read(), /\[x\] \*\*T020/);
-	assert.equal(await said("start auth-7-AUTH-8"), "Started #4 AUTH-7: Log in, #5 AUTH-8: Log out");
+	assert.match(await said("start auth-7-AUTH-8"), /^Started #4 AUTH-7: Log in, #5 AUTH-8: Log out · /);
 	assert.equal(await said("wait T019, 2.1 no card"), "Waiting: #1 T019 Cover, #3 2.1 Add (no card)");
 	assert.match(await said("wait T019 AUTH-7 is first"), /^Is AUTH-7 a task or part of the reason\?/);
 	await said("note 2.1 T019 needs this");

@@ -19,7 +19,7 @@ test("each change alters only its own line, and undo restores every byte", async
 		"done 2": ["[~]", "[X]"],
 		"reopen 1": ["[X]", "[ ]"],
 		"start 3": ["", ""],
-		"note 3 mine": ["", ""],
+		"note 3 mine": ["why\r\n", "why\r\n\t  mine\r\n"],
 		"wait 2 ask `me`": ["**A**", "**A** *(waiting: ask `me`)*"],
 		"rm 4": ["[ ]* C", "[X]* ~~C~~ *(dropped)*"],
 		"edit 3 Lint app/**/*.ts": ["] B", "] Lint app/**/*.ts"],

@@ -39,8 +39,15 @@ export interface SyncedTask extends TaskContent {
 	isUnwritten?: true;
 	/** The file changed or removed a check while the model was at work, and the task has kept its own. */
 	hasIgnoredChecks?: true;
-	/** Lines that have yet to be written under the box, or to be taken out again. */
-	answer?: { text: string; isUndone: boolean };
+	/** The person's notes and answers that have yet to be written under the box, or to be taken out again. */
+	dueNotes?: DueNote[];
+	/** The person has changed the task's checks, and the box's check lines have yet to follow. */
+	areChecksDue?: true;
+}
+
+export interface DueNote {
+	text: string;
+	isUndone: boolean;
 }
 
 export interface Link {

@@ -1,5 +1,5 @@
 import { isRecord, sameJson } from "../json.ts";
-import type { Link, SyncedTask } from "../list/types.ts";
+import type { DueNote, Link, SyncedTask } from "../list/types.ts";
 
 /** What a change did to the link. `null` ends it. */
 export type LinkDifference = {
@@ -28,12 +28,19 @@ const isSyncedTask = (synced: unknown): synced is SyncedTask =>
 	typeof synced.subject === "string" &&
 	typeof synced.status === "string";
 
+/** Up to format 5, a box had at most one note due, as its `answer`. */
+const fromAnyFormat = ({ answer, ...synced }: SyncedTask & { answer?: DueNote }): SyncedTask =>
+	answer ? { ...synced, dueNotes: [answer] } : synced;
+
 export function linkAfter(link: Link | undefined, difference: unknown): Link | undefined {
 	if (difference === undefined) return link;
 	if (!isRecord(difference) || typeof difference.path !== "string" || !Array.isArray(difference.boxes))
 		return undefined;
 	const known = new Map(
-		[...(link?.syncedTasks ?? []), ...difference.boxes.filter(isSyncedTask)].map((synced) => [synced.id, synced]),
+		[...(link?.syncedTasks ?? []), ...difference.boxes.filter(isSyncedTask).map(fromAnyFormat)].map((synced) => [
+			synced.id,
+			synced,
+		]),
 	);
 	const order = Array.isArray(difference.order) ? difference.order : (orderOf(link) ?? []);
 	return { path: difference.path, syncedTasks: order.flatMap((id) => known.get(id) ?? []) };

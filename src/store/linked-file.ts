@@ -1,15 +1,17 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { withAddedTasks, withAnswer, withUndoneTasks } from "../list/link/membership.ts";
+import { withAddedTasks, withDueChecks, withDueNote, withUndoneTasks } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
 import { pushWhatReadsBack } from "../list/link/read-back.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
 import { formatIds } from "../list/tasks.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
+import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
-import type { Edit } from "./entries.ts";
+import { sanitizeTerminalText } from "../upstream/text.ts";
+import type { Edit, Operation } from "./entries.ts";
 import { withFileTurn } from "./file-turn.ts";
 import type { NamedFile } from "./files.ts";
 import { checklistIn, refuseFile } from "./files.ts";
@@ -42,22 +44,38 @@ function stampOf({ path }: NamedFile): string | undefined {
 export const hasBoxes = ({ lines, items }: Checklist): boolean =>
 	items.some(({ place }) => lines[place.line].kind !== "bullet");
 
-/** The edit's list, with its link updated if the person added a task, answered one or undid a change. */
-function withPersonsEdit({ op, list }: Edit, { list: before, undoable }: Journal, link: Link): List {
+const addsNote = (op: Operation): boolean => op === "note" || op === "answer";
+
+/** The edit's list, with its link updated if the person added a task, wrote under one or undid a change. */
+function withPersonsEdit({ op, call, list }: Edit, { list: before, undoable }: Journal, link: Link): List {
 	if (op === "add") return withAddedTasks(list, link, before.nextId);
-	if (op === "answer") return withAnswer(list, before, list, false);
+	if (op === "check") return call.id ? withDueChecks(list, call.id) : list;
+	if (addsNote(op)) return withDueNote(list, before, list, false);
 	if (op !== "undo" || !undoable) return list;
 	const restored = withUndoneTasks(list, before, link, undoable.by === "file");
-	return undoable.op === "answer" ? withAnswer(restored, undoable.before, undoable.after, true) : restored;
+	if (addsNote(undoable.op)) return withDueNote(restored, undoable.before, undoable.after, true);
+	return undoable.op === "check" ? undoable.ids.reduce(withDueChecks, restored) : restored;
 }
 
-/** The list with a link that remembers these boxes in place of its own. An answer that has yet to be written stays. */
+/** The list with a link that remembers these boxes in place of its own. What has yet to be written under them stays. */
 function withBoxes(list: List, boxes: Map<number, SyncedTask> | undefined): List {
 	if (!list.link || !boxes) return list;
 	const syncedTasks = list.link.syncedTasks.map((old) =>
-		boxes.has(old.id) ? { ...old, ...boxes.get(old.id), answer: old.answer } : old,
+		boxes.has(old.id) ? { ...old, ...boxes.get(old.id), dueNotes: old.dueNotes, areChecksDue: old.areChecksDue } : old,
 	);
 	return { ...list, link: { ...list.link, syncedTasks } };
+}
+
+/** These either have a confirmation that names the file, or are no change of a task. */
+const ABOUT_THE_LINK: Operation[] = ["sync", "carry", "undo", "clear done"];
+
+/** A person's confirmation, with where their change is kept. A file may be committed, and a session left behind. */
+function withWhereabouts({ op, call, said }: Edit, isWritten: boolean, { source }: NamedFile): string | undefined {
+	const isRelinking = op === "check" && !call.id;
+	if (!said || isRelinking || ABOUT_THE_LINK.includes(op)) return said;
+	const values = { source: sanitizeTerminalText(source) };
+	if (!isWritten) return `${said} · ${translate("did.inSessionOnly", values)}`;
+	return op === "check" || op === "note" ? `${said} · ${translate("did.inFile", values)}` : said;
 }
 
 export interface FileNotices {
@@ -167,15 +185,18 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			async push(edit, archiveAndLimit) {
 				if (edit.list.link?.path !== link.path) {
 					lastInSync = {};
-					return archiveAndLimit(edit.list);
+					return { ...edit, list: archiveAndLimit(edit.list) };
 				}
 				const list = archiveAndLimit(withBoxes(withPersonsEdit(edit, store.journal, lastRead), heldBoxes));
 				const current = checklist;
+				const pushed = current && (await attempt("writing", file, ctx, () => write(list, current, archiveAndLimit)));
 				// If the file cannot be written the list is saved all the same, and a later change catches up.
-				return (current && (await attempt("writing", file, ctx, () => write(list, current, archiveAndLimit)))) ?? list;
+				if (!pushed) return { ...edit, list };
+				const said = reported.lines ? edit.said : withWhereabouts(edit, checklist !== current, file);
+				return { ...edit, list: pushed, said };
 			},
 			async pushAndHold(edit, archiveAndLimit) {
-				const written = (await steps.push(edit, archiveAndLimit)).link?.syncedTasks ?? [];
+				const written = (await steps.push(edit, archiveAndLimit)).list.link?.syncedTasks ?? [];
 				const saved = new Set(lastRead.syncedTasks);
 				heldBoxes = new Map(written.filter((synced) => !saved.has(synced)).map((synced) => [synced.id, synced]));
 				return () => release(ctx);

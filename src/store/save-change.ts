@@ -74,10 +74,10 @@ async function pushAndSave<T extends Edit>(
 	file?: FileSteps,
 ): Promise<Saved<T>> {
 	const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, by);
-	const list = file ? await file.push(edit, archiveAndLimit) : archiveAndLimit(edit.list);
-	const entry = entryFor(store.journal.list, { ...edit, list }, by);
+	const pushed = file ? await file.push(edit, archiveAndLimit) : { ...edit, list: archiveAndLimit(edit.list) };
+	const entry = entryFor(store.journal.list, pushed, by);
 	if (entry) store.save(ctx, entry);
-	return { ...edit, list: entry ? list : store.journal.list, isSaved: entry !== undefined };
+	return { ...edit, list: entry ? pushed.list : store.journal.list, isSaved: entry !== undefined };
 }
 
 /** Waits for earlier changes, saves any edits of the linked file, and then runs `work` before any later change. */

@@ -20,10 +20,10 @@ export interface FileSteps {
 	/** Finds the file's edits, and hands them to `save` as a change of their own. */
 	pull(save: (edit: Edit) => Promise<unknown>): Promise<void>;
 	/**
-	 * Writes an edit to the file, and gives the list to save. `archiveAndLimit` archives what is due and enforces the
+	 * Writes an edit to the file, and gives the edit to save. `archiveAndLimit` archives what is due and enforces the
 	 * limits.
 	 */
-	push(edit: Edit, archiveAndLimit: (list: List) => List): Promise<List>;
+	push(edit: Edit, archiveAndLimit: (list: List) => List): Promise<Edit>;
 	/** Writes an edit that is not saved. The file is neither read nor written again until the result is called. */
 	pushAndHold(edit: Edit, archiveAndLimit: (list: List) => List): Promise<() => Promise<void>>;
 }

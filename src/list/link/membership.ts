@@ -1,5 +1,5 @@
-// Updates the link when a task is to get a box, or a person answers one or undoes a change, so that `push.ts` then writes that to the
-// file.
+// Updates the link when a task is to get a box, or a person writes under one or undoes a change, so that `push.ts` then
+// writes that to the file.
 import type { Task } from "../../upstream/schema.ts";
 import { contentOfTask } from "../markdown/format.ts";
 import { depthOf } from "../marks.ts";
@@ -64,17 +64,23 @@ export function withUndoneTasks(restored: List, present: List, link: Link, keeps
 	return { ...restored, unlisted: [...restored.unlisted, ...dropped], link: { ...link, syncedTasks } };
 }
 
+function withBox(list: List, id: number | undefined, change: (synced: SyncedTask) => SyncedTask): List {
+	if (!list.link) return list;
+	const syncedTasks = list.link.syncedTasks.map((synced) => (synced.id === id ? change(synced) : synced));
+	return { ...list, link: { ...list.link, syncedTasks } };
+}
+
 /**
- * Marks an answer to be written under its task's box, or removed again. It goes into the file because the next run may
- * be in another session.
+ * Marks what a note or an answer has added to a description, to be written under the box or removed again. It goes into
+ * the file because the next run may be in another session.
  */
-export function withAnswer(list: List, before: List, after: List, isUndone: boolean): List {
+export function withDueNote(list: List, before: List, after: List, isUndone: boolean): List {
 	const [id] = changedIds(before, after);
 	const [old = "", now = ""] = [before, after].map((each) => findTask(each, id)?.description);
-	const answer = { text: now.slice(old.length).trim(), isUndone };
-	const link = list.link && {
-		...list.link,
-		syncedTasks: list.link.syncedTasks.map((synced) => (synced.id === id ? { ...synced, answer } : synced)),
-	};
-	return { ...list, link };
+	const note = { text: now.slice(old.length).trim(), isUndone };
+	return withBox(list, id, (synced) => ({ ...synced, dueNotes: [...(synced.dueNotes ?? []), note] }));
 }
+
+/** Marks a task's checks to be written under its box, in place of those that are there. */
+export const withDueChecks = (list: List, id: number | undefined): List =>
+	withBox(list, id, (synced) => ({ ...synced, areChecksDue: true }));

@@ -194,7 +194,13 @@ export async function pull(
 		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(id);
 		if (!task) tasks.set(id, await created(id, fields));
 		else tasks.set(id, Object.keys(fields).length > 0 ? await updated(task, fields) : task);
-		const synced: SyncedTask = { id, ...content, formerBox: old?.formerBox, answer: old?.answer };
+		const synced: SyncedTask = {
+			id,
+			...content,
+			formerBox: old?.formerBox,
+			dueNotes: old?.dueNotes,
+			areChecksDue: old?.areChecksDue,
+		};
 		if (item.place.headings.length > 1) synced.headings = item.place.headings;
 		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) synced.hasIgnoredChecks = true;
 		syncedTasks.push(old && sameJson(old, synced) ? old : synced);

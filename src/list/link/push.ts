@@ -1,9 +1,10 @@
-import { isSameStateInFile, marginUnder, openEditor } from "../markdown/editor.ts";
-import { contentOfTask, descriptionLines, indented } from "../markdown/format.ts";
+import { isSameStateInFile, openEditor } from "../markdown/editor.ts";
+import { contentOfTask } from "../markdown/format.ts";
 import type { Checklist, ChecklistItem } from "../markdown/parse.ts";
 import { allTasks, byId } from "../tasks.ts";
 import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
 import { insertTasks, ownEnd } from "./insert.ts";
+import { writeChecks, writeNotes } from "./under-box.ts";
 
 const USUAL_BOXES = ["[ ]", "[x]"];
 
@@ -35,17 +36,9 @@ export function push(list: List, read: Link, checklist: Checklist, skipped = new
 		added = [];
 	}
 
-	function writeAnswer({ place }: ChecklistItem, { text, isUndone }: NonNullable<SyncedTask["answer"]>): void {
-		const texts = indented(descriptionLines(text), marginUnder(lines[place.line].parts));
-		const end = ownEnd(place);
-		const first = end - texts.length + 1;
-		if (!isUndone) editor.insert("below", end, texts);
-		else if (texts.every((line, index) => lines[first + index]?.text === line)) editor.remove(first, end);
-	}
-
 	function write(due: SyncedTask): SyncedTask {
-		const { answer, ...rest } = due;
-		const synced = answer ? rest : due;
+		const { dueNotes, areChecksDue, ...rest } = due;
+		let synced: SyncedTask = dueNotes || areChecksDue ? rest : due;
 		const [task, item] = [tasks.get(synced.id), unclaimed.get(synced.id)];
 		const content = task ? contentOfTask(task) : synced;
 		if (!item && skipped.has(due.id)) return due;
@@ -57,7 +50,11 @@ export function push(list: List, read: Link, checklist: Checklist, skipped = new
 		above = item;
 		unclaimed.delete(synced.id);
 		if (skipped.has(due.id)) return due;
-		if (answer) writeAnswer(item, answer);
+		if (dueNotes) writeNotes(editor, checklist, item, dueNotes);
+		if (areChecksDue) {
+			writeChecks(editor, checklist, item, content.checks ?? []);
+			synced = { ...synced, checks: content.checks, hasIgnoredChecks: undefined };
+		}
 		const { subject, status, reason } = content;
 		if (subject === synced.subject && isSameStateInFile(content, synced)) return synced;
 		if (subject !== synced.subject) editor.reword(item, subject);

@@ -1,4 +1,5 @@
 // New text is written only if reading it again gives the tasks that were meant.
+import { sameJson } from "../../json.ts";
 import { isSameStateInFile } from "../markdown/editor.ts";
 import type { Checklist } from "../markdown/parse.ts";
 import type { Link, List, SyncedTask } from "../types.ts";
@@ -16,7 +17,9 @@ function readBack(pushed: Pushed, parse: Parse): ReadBack | undefined {
 	const checklist = parse(pushed.text, inFile);
 	const { items } = checklist;
 	const isAsMeant = (synced: SyncedTask, index: number): boolean =>
-		synced.subject === items[index].subject && isSameStateInFile(synced, items[index]);
+		synced.subject === items[index].subject &&
+		isSameStateInFile(synced, items[index]) &&
+		sameJson(synced.checks, items[index].checks);
 	if (items.length !== inFile.length || !inFile.every(isAsMeant)) return undefined;
 	// The file does not tell pending from in progress, so the link remembers whichever of the two it shows.
 	const statuses = new Map(inFile.map((synced, index) => [synced, items[index].status]));

@@ -45,13 +45,18 @@ export function descriptionLines(description: string): string[] {
 	return isPrintable && readBack.description === description ? lines : escapedLines(description);
 }
 
+const codeSpan = (command: string): string => (command.includes("`") ? `\`\` ${command} \`\`` : `\`${command}\``);
+
+export const checkLine = (command: string): string => `check: ${codeSpan(command)}`;
+
+export const withCheckCommand = (line: string, command: string): string =>
+	line.slice(0, line.indexOf("`")) + codeSpan(command) + line.slice(line.lastIndexOf("`") + 1);
+
 /** The lines that go under a box: the description, then the checks. */
-export function bodyLines({ description, checks = [] }: TaskContent): string[] {
-	const checkLines = checks.map((command) =>
-		command.includes("`") ? `check: \`\` ${command} \`\`` : `check: \`${command}\``,
-	);
-	return [...(description ? descriptionLines(description) : []), ...checkLines];
-}
+export const bodyLines = ({ description, checks = [] }: TaskContent): string[] => [
+	...(description ? descriptionLines(description) : []),
+	...checks.map(checkLine),
+];
 
 export const indented = (lines: string[], margin: string): string[] => lines.map((line) => line && margin + line);
 

@@ -46,7 +46,7 @@ const CHECK = new RegExp(`${CHECK_START.source}(?:\`([^\`]+)\`|\`\` (.+) \`\`)\\
 
 const proseOf = ({ kind, parts }: Line): string => (kind === "text" || kind === "bullet" ? parts.title : "");
 
-function checkIn(line: Line): string | undefined {
+export function checkIn(line: Line): string | undefined {
 	const [, plain, withBackticks] = CHECK.exec(proseOf(line)) ?? [];
 	return (plain ?? withBackticks)?.trim();
 }
@@ -63,7 +63,7 @@ export function looksLikePastedList(text: string): boolean {
 	return BULLETED.test(first) || (first.startsWith("#") && BULLETED.test(text)) || [first, ...rest].some(hasBox);
 }
 
-const bodyLinesOf = ({ body, section }: ItemPosition): number[] => (section ? [...body, ...section.body] : body);
+export const bodyLinesOf = ({ body, section }: ItemPosition): number[] => (section ? [...body, ...section.body] : body);
 
 /** The text of these lines, without any checks among them. Code is kept exactly as written. */
 function textOf(indexes: number[], lines: Line[]): string {
