@@ -117,7 +117,7 @@ function editByHand(lines, [kind, from, to, newBox]) {
 		for (const index of places) lines[index] = lines[index].replace(/\*(\(.*\))\*/, "_$1_").replace("* [", "- [");
 }
 
-/** Puts a box that resembles no other in the place of one. It must be a new task. */
+/** Puts a box that resembles no other in the place of one. It must be a new task, or the one that it once was. */
 async function replaceBox(host, file, place) {
 	const lines = file.lines();
 	const places = [...lines.keys()].filter((index) => BOX.test(lines[index]));
@@ -125,9 +125,13 @@ async function replaceBox(host, file, place) {
 	const subject = ["Zebra", "Quux"].find((word) => !lines.join().includes(word));
 	if (!subject) return;
 	const { nextId } = host.entries().at(-1);
+	const earlierIds = host
+		.entries()
+		.flatMap(({ tasks }) => tasks.filter((task) => task.subject === subject).map(({ id }) => id));
 	file.write(lines.with(at, lines[at].replace(/\[.*/, `[ ] ${subject}`)));
 	await host.type("/todos toggle");
-	assert.equal(tasksOf(host).find((task) => task.subject === subject).id, nextId);
+	const { id } = tasksOf(host).find((task) => task.subject === subject);
+	assert.ok(id === nextId || earlierIds.includes(id), `#${id} was another task`);
 }
 
 /** Adds two parents with a namesake under each, and then swaps them. Each must keep its child. */

@@ -276,3 +276,32 @@ test("a line that cannot be written is named once, and holds up no other", async
 	await said("edit 4 Tag");
 	assert.match(read(), /Three `\n- \[ \] Tag\n- \[ \] Last\n$/);
 });
+
+test("a box that is cut, and later pasted under another heading, gets its task back whole", async (t) => {
+	const { sandbox, host, path, said } = await linked(t, "## Now\n- [ ] A\n- [ ] B\n- [ ] C\n## Later\n- [ ] D\n");
+	await host.run([
+		todo({ id: 2, status: "in_progress", description: "Found the cause", owner: "me", addBlockedBy: [1] }),
+		todo({ id: 3, addBlockedBy: [2] }),
+	]);
+	const [, cut, blocked] = host.tasks();
+	writeFileSync(path, "## Now\n- [ ] A\n- [ ] C\n## Later\n- [ ] D\n");
+	await said("list");
+	assert.equal(host.tasks().length, 3);
+	writeFileSync(path, "## Now\n- [ ] A\n- [ ] C\n## Later\n- [ ] D\n- [ ] B\n");
+	const resumed = await reopen(sandbox, host);
+	await resumed.type("/todos");
+	const metadata = { "rpiv-todo-lean": { phase: "Later" } };
+	assert.deepEqual([resumed.tasks()[3], resumed.tasks()[1]], [{ ...cut, metadata }, blocked]);
+});
+
+test("after a switch to another branch's plan and back, every task is itself again", async (t) => {
+	const text = "- [ ] Parent\n  - [x] Child\n- [ ] Other\n";
+	const { host, path, said } = await linked(t, text);
+	await said("start 3");
+	const before = host.tasks();
+	for (const each of ["- [ ] Unrelated work\n", text]) {
+		writeFileSync(path, each);
+		await said("list");
+	}
+	assert.deepEqual(host.tasks(), before);
+});

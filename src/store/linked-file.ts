@@ -4,6 +4,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { withAddedTasks, withDueChecks, withDueNote, withUndoneTasks } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
 import { pushWhatReadsBack } from "../list/link/read-back.ts";
+import { type GoneBox, removedBoxes } from "../list/link/returning.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
 import { formatIds } from "../list/tasks.ts";
@@ -76,6 +77,14 @@ function withWhereabouts({ op, call, said }: Edit, isWritten: boolean, { source 
 	const values = { source: sanitizeTerminalText(source) };
 	if (!isWritten) return `${said} · ${translate("did.inSessionOnly", values)}`;
 	return op === "check" || op === "note" ? `${said} · ${translate("did.inFile", values)}` : said;
+}
+
+/** The boxes that have left the file since it was linked, each as it last was. */
+function goneBoxes({ changes }: Journal): GoneBox[] {
+	const linking = changes.findLastIndex(({ before, after }) => before.link?.path !== after.link?.path);
+	const ofFile = changes.slice(linking + 1).filter(({ by }) => by === "file");
+	const removed = ofFile.flatMap(({ ids, before, after }) => removedBoxes(ids, before, after));
+	return [...new Map(removed.map((gone) => [gone.task.id, gone])).values()];
 }
 
 export interface FileNotices {
@@ -151,7 +160,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const hadBoxes = link.syncedTasks.some(({ isUnwritten }) => !isUnwritten);
 			if (!hasBoxes(checklist) && (checklist.items.length > 0 || hadBoxes)) refuseFile("error.noTasksIn", file);
 			const { journal } = store;
-			const options = { lost: journal.terms?.lost, protection: checkProtection(journal, ctx) };
+			const options = { goneBoxes: () => goneBoxes(journal), protection: checkProtection(journal, ctx) };
 			const { list, moved, ignored } = await pull(journal.list, link, checklist.items, options);
 			lastRead = list.link ?? link;
 			await save({ ...SYNC, list, moved });

@@ -15,6 +15,7 @@ import { childIds } from "../scope.ts";
 import { allTasks, byId, dropTasks, withBlockedBy } from "../tasks.ts";
 import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
 import { matchItems } from "./match.ts";
+import { type GoneBox, pairReturning, restoreBlockers } from "./returning.ts";
 
 /** The file's new description, followed by any lines that the session had added to the old one. */
 function mergedDescription(old: TaskContent, now: TaskContent, task: Task): string {
@@ -148,8 +149,8 @@ function withoutEvasions(changes: TaskFields, old: TaskContent, task: Task, { ma
 }
 
 export interface PullOptions {
-	/** Tasks whose boxes were removed. If such a box comes back, as after `git stash pop`, it is the same task again. */
-	lost?: Task[];
+	/** A box that comes back, as after a cut and paste or a switch of branch, gets its task back. */
+	goneBoxes?(): GoneBox[];
 	protection?: CheckProtection;
 }
 
@@ -168,17 +169,22 @@ export async function pull(
 	list: List,
 	link: Link,
 	items: ChecklistItem[],
-	{ lost = [], protection }: PullOptions = {},
+	{ goneBoxes, protection }: PullOptions = {},
 ): Promise<Pulled> {
 	const tasks = byId(allTasks(list));
-	const returnable = lost.filter(({ id }) => id < list.nextId && !tasks.has(id));
 	const oldSynced = link.syncedTasks.filter(({ id, isUnwritten }) => !isUnwritten && tasks.has(id));
 	const known = matchItems(items, oldSynced);
 	const oldIds = new Set(oldSynced.map(({ id }) => id));
-	const own = [...returnable, ...list.tasks, ...list.unlisted].filter(({ id }) => !oldIds.has(id));
+	const unknown = items.filter((item) => !known.has(item));
+	const returnable = unknown.length > 0 ? goneBoxes?.().filter(({ task }) => !tasks.has(task.id)) : undefined;
+	const returned = pairReturning(unknown, returnable ?? []);
+	for (const [item, { task, synced }] of returned) {
+		tasks.set(task.id, withBlockedBy(task, []));
+		known.set(item, synced);
+	}
 	const adopted = pairWithTasks(
-		items.filter((item) => !known.has(item)),
-		own,
+		unknown.filter((item) => !returned.has(item)),
+		[...list.tasks, ...list.unlisted].filter(({ id }) => !oldIds.has(id)),
 	);
 
 	let { nextId } = list;
@@ -205,6 +211,7 @@ export async function pull(
 		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) synced.hasIgnoredChecks = true;
 		syncedTasks.push(old && sameJson(old, synced) ? old : synced);
 	}
+	restoreBlockers(tasks, [...returned.values()]);
 	followNesting(tasks, oldSynced, syncedTasks);
 
 	const moved = movedIds(oldSynced, syncedTasks);
