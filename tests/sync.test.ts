@@ -305,3 +305,22 @@ test("after a switch to another branch's plan and back, every task is itself aga
 	}
 	assert.deepEqual(host.tasks(), before);
 });
+
+for (const command of ["sync PLAN.md", "run PLAN.md"]) {
+	test(`${command} names a tick that the file takes back`, async (t) => {
+		const host = await openSession(await createSandbox(t), { list: ["A", "B"] });
+		assert.match((await host.type("/todos sync PLAN.md")).message, /no file .*\/todos export PLAN.md$/);
+		for (const input of ["export PLAN.md", "done 1", command]) await host.type(`/todos ${input}`);
+		await host.session.waitForIdle();
+		assert.match(
+			host.entries().find(({ op }) => op === "sync").said,
+			/ · Changed to match the file: #1 A \(pending\)$/,
+		);
+	});
+}
+
+test("linking in mid-plan keeps the finished tasks in the count", async (t) => {
+	const list = [{ subject: "Done", status: "completed" }, "Open"];
+	const { host } = await linked(t, "- [ ] A\n- [ ] B\n- [ ] C\n", { list });
+	assert.equal(host.frames.at(-1)[0], "● Todos (1/5)");
+});

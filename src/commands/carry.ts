@@ -33,7 +33,11 @@ async function carryWithLink(list: List, leftovers: Leftovers, link: Link, check
 		return id ? { ...synced, id } : [];
 	});
 	const { list: linked } = await pull(carried.list, { path: link.path, syncedTasks }, checklist.items);
-	return { ...carried, list: linked, said: `${carried.said} · ${linkConfirmation(linked, link.path, checklist)}` };
+	return {
+		...carried,
+		list: linked,
+		said: `${carried.said} · ${linkConfirmation(carried.list, linked, link.path, checklist)}`,
+	};
 }
 
 async function carryInto(list: List, leftovers: Leftovers, cwd: string): Promise<PersonEdit> {

@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
 import { unlinked } from "../list/link/backlog.ts";
 import { pull, withIgnoredChecks } from "../list/link/pull.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
-import { allTasks } from "../list/tasks.ts";
+import { stateOf } from "../list/marks.ts";
+import { allTasks, byId, formatIds, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
@@ -16,11 +18,13 @@ import type { PersonEdit } from "../ui/edits.ts";
 import { checklistRemarks, savePersonEdit } from "../ui/edits.ts";
 import { withNamedFile } from "../ui/leftover-copies.ts";
 import { notify } from "../ui/notify.ts";
-import { countByState } from "../ui/task-text.ts";
+import { countByState, namesOf, stateLabel } from "../ui/task-text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { saveFromCommand } from "./changes.ts";
 import { namedFile } from "./files.ts";
 import type { CommandRequest } from "./request.ts";
+
+const MAX_NAMED = 5;
 
 /**
  * The path to save for a link. It is relative where possible, so that a session forked into another worktree follows
@@ -31,11 +35,23 @@ function linkPath({ path }: NamedFile, cwd: string): string {
 	return inside.startsWith("..") || isAbsolute(inside) ? path : inside;
 }
 
-export function linkConfirmation(list: List, path: string, checklist: Checklist): string {
+/** Names the tasks that were listed already, and have taken their box's state. */
+function restatedRemark(before: List, after: List): string {
+	const was = byId(allTasks(before));
+	const restated = allTasks(after).filter((task) => stateOf(was.get(task.id) ?? task) !== stateOf(task));
+	const groups = [...Map.groupBy(restated, stateOf)].map(([state, tasks]) => {
+		const names = tasks.length > MAX_NAMED ? formatIds(idsOf(tasks)) : namesOf(tasks, MAX_NAMED);
+		return `${names} (${stateLabel(state)})`;
+	});
+	return groups.length > 0 ? ` · ${translate("did.restated", { tasks: groups.join("; ") })}` : "";
+}
+
+export function linkConfirmation(before: List, list: List, path: string, checklist: Checklist): string {
 	const ids = fileIds(list);
 	const tasks = allTasks(list).filter(({ id }) => ids.has(id));
 	return (
 		translate("did.sync", { source: sanitizeTerminalText(path), count: countByState(tasks) }) +
+		restatedRemark(before, list) +
 		checklistRemarks(checklist)
 	);
 }
@@ -66,7 +82,7 @@ export async function prepareLink({ store, ctx }: CommandRequest, name: string):
 	async function makeEdit({ list: withItsBacklog }: Journal): Promise<PersonEdit> {
 		const isLinkedAlready = withItsBacklog.link?.path === path;
 		const list = await applyTo(isLinkedAlready ? withItsBacklog : store.journal.list);
-		const said = linkConfirmation(list, path, checklist);
+		const said = linkConfirmation(withItsBacklog, list, path, checklist);
 		if (isLinkedAlready) return { op: "check", call: { action: "update" }, list, said };
 		return { op: "sync", call: { action: "create", tasks: [] }, list, said };
 	}
@@ -81,7 +97,13 @@ export async function prepareLink({ store, ctx }: CommandRequest, name: string):
 }
 
 export async function sync(request: CommandRequest): Promise<void> {
-	if (normalize(request.input) !== "off") return (await prepareLink(request, request.input)).save();
+	if (normalize(request.input) === "off") return unlink(request);
+	const file = namedFile(request.input, request.ctx.cwd);
+	if (!existsSync(file.path)) refuseFile("error.noFileToLink", file);
+	return (await prepareLink(request, request.input)).save();
+}
+
+function unlink(request: CommandRequest): Promise<void> {
 	return saveFromCommand(request, () => {
 		const { list } = request.store.journal;
 		const source = sanitizeTerminalText(list.link?.path ?? refuseCommand("error.notLinked"));

@@ -42,11 +42,12 @@ export function planAfterPrompt(plan: Plan, list: TaskState): Plan {
  * Whether a change begins a new plan. That normally takes a prompt first, but a person's import does not, since `/todos
  * run` may follow it with no prompt at all.
  */
-export function beginsPlan(plan: Plan, before: TaskState, after: TaskState, isPersonsBatch: boolean): boolean {
+export function beginsPlan(plan: Plan, before: List, after: List, isPersonsBatch: boolean): boolean {
 	const added = after.nextId - before.nextId;
-	return (
-		(plan.isPrompted || isPersonsBatch) && added > 0 && (added >= TASKS_THAT_MAKE_A_PLAN || !before.tasks.some(isOpen))
-	);
+	if (added <= 0 || !(plan.isPrompted || isPersonsBatch)) return false;
+	// Linking a file in the middle of a plan adds to that plan.
+	const isLinking = !before.link && after.link !== undefined;
+	return !before.tasks.some(isOpen) || (added >= TASKS_THAT_MAKE_A_PLAN && !isLinking);
 }
 
 export function withOpenTasks(plan: Plan, list: TaskState): Plan {
@@ -60,8 +61,8 @@ export function withOpenTasks(plan: Plan, list: TaskState): Plan {
  */
 export function planAfterChange(
 	plan: Plan,
-	before: TaskState,
-	after: TaskState,
+	before: List,
+	after: List,
 	{ isByModel, isPersonsBatch }: { isByModel: boolean; isPersonsBatch: boolean },
 ): Plan {
 	if (beginsPlan(plan, before, after, isPersonsBatch)) return withOpenTasks(planFrom(before.nextId), after);

@@ -17,7 +17,7 @@ export const PLAIN_THEME = {
 
 export const WAITING_SIGN = "◷";
 
-const stateLabel = (state: State): string =>
+export const stateLabel = (state: State): string =>
 	state === "waiting" ? translate("task.waiting") : formatStatusLabel(state);
 
 function stateWithReason(task: Task): string {
