@@ -157,7 +157,7 @@ test("the board closes when its session is replaced, and opens again in the next
 		command: [process.execPath, PI_CLI, "-e", ROOT, "-e", replacer],
 	});
 	terminal.enter("/todos add A");
-	await terminal.sees(/Pi saves nothing.*○ #1 A/s);
+	await terminal.sees(/○ #1 A/);
 	terminal.enter("/arm");
 	await terminal.sees(/Armed/);
 	terminal.enter("/todos board");

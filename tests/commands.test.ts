@@ -278,16 +278,6 @@ test("a person reads, annotates, parks, moves and reopens tasks over RPC", async
 	assert.equal((await pi.type("/todos undo")).message, "Took back the model's change (update): #1 A");
 });
 
-test("only the first task added before any prompt warns that nothing is saved", async (t) => {
-	const pi = await startRpc(await createSandbox(t));
-	for (const input of ["add A", "add B"]) await pi.type(`/todos ${input}`);
-	await pi.send("new_session");
-	await pi.run("ok");
-	await pi.type("/todos add C");
-	const said = pi.notices().map(({ message }) => message.slice(0, 16));
-	assert.deepEqual(said, ["Pi saves nothing", "Added #1: A", "Added #2: B", "Open tasks in th", "Added #1: C"]);
-});
-
 test("a moved task joins the phase in which it lands, unless a neighbour shares its own", async (t) => {
 	const host = await openSession(await createSandbox(t));
 	await host.todo({ tasks: [..."AABBC"].map((phase, index) => ({ subject: `T${index}`, phase })) });

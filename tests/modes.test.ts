@@ -23,7 +23,7 @@ test("print mode writes only the answer to stdout, and what /todos says to stder
 	assert.equal(stdout, "All planned\n");
 	assert.match(
 		stderr,
-		/^Cannot read .*config\.json.*\nPi saves nothing.*\nAdded #1: B\n(1 pending\n── Pending ──\n {2}○ #1 B\n){2}$/,
+		/^Cannot read .*config\.json.*\nAdded #1: B\nThis began a new session.*\n(1 pending\n── Pending ──\n {2}○ #1 B\n){2}$/,
 	);
 	assert.equal(sandbox.model.requests[1].messages.at(-1).content, "Created #2: A (pending)");
 });
@@ -75,7 +75,7 @@ test("the example client prints frames and notices", async (t) => {
 		node(sandbox, join(ROOT, "examples/rpc-client.ts"), prompt, process.execPath, PI_CLI, "-e", ROOT);
 	sandbox.model.script(todo({ subject: "A\u2028B" }));
 	assert.equal((await client("go")).stdout, "● Todos (0/1)\n└─ ○ A B\n\n");
-	assert.match((await client("/todos add C")).stdout, /^Pi saves nothing.*\nAdded #1: C\n● Todos/);
+	assert.match((await client("/todos add C")).stdout, /^Added #1: C\n● Todos/);
 });
 
 test("without a terminal the demo plays over RPC, and leaves the user's home alone", async (t) => {

@@ -87,10 +87,11 @@ test("the commands name a folder of sessions that was chosen on the command line
 	assert.ok(stderr.includes(`pi --session-dir "${folder}" --session `), stderr);
 });
 
-test("a run that made no request has no saved session, so its commands start it again", async (t) => {
+test("a run that made no request is saved too, so its commands and its report work", async (t) => {
 	const project = await inProject(t, "- [ ] A *(waiting: Which port?)*\n");
 	const { stderr } = await project.pi("/todos run tasks.md --check 'test -d .'");
-	const [command] = /pi -p .*answer.*/.exec(stderr);
+	const [command] = /pi --session .*answer.*/.exec(stderr);
+	assert.match((await project.pi("/todos report")).stderr, /#1 A: waiting \(Which port\?\)/);
 	const pasted = await project.paste(command.replace("TEXT", "80"), finish(1));
 	assert.equal(pasted.code, 0, pasted.stderr);
 	assert.match(pasted.stderr, /1 of 1 done, 1 checked/);

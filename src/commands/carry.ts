@@ -1,8 +1,8 @@
 import type { TaskFields } from "../list/call.ts";
 import { pull } from "../list/link/pull.ts";
-import { contentOfTask } from "../list/markdown/format.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { ownMetadata } from "../list/marks.ts";
+import { contentOfTask } from "../list/tasks.ts";
 import type { Link, List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";

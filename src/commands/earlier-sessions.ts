@@ -2,6 +2,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { type ExtensionContext, parseSessionEntries, SessionManager } from "@earendil-works/pi-coding-agent";
 import { translate } from "../settings/languages.ts";
+import { earlyCopyPath } from "../store/early-copy.ts";
 import { STATE_ENTRY, TERMS_ENTRY } from "../store/entries.ts";
 import { type Journal, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
@@ -27,14 +28,15 @@ interface SessionFile {
  * The files of this folder's other sessions, newest first. Pi's own listing parses every session, which takes seconds
  * when there are thousands.
  */
-async function otherSessionFiles({ cwd, sessionManager }: ExtensionContext): Promise<SessionFile[]> {
+async function otherSessionFiles(ctx: ExtensionContext): Promise<SessionFile[]> {
+	const { cwd, sessionManager } = ctx;
 	const folder = sessionManager.getSessionDir() || SessionManager.create(cwd).getSessionDir();
 	const names = await readdir(folder).catch(() => []);
 	const paths = names.filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name));
 	const stats = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
 	return stats
 		.flatMap((file, index) => (file?.isFile() ? { path: paths[index], size: file.size, time: file.mtimeMs } : []))
-		.filter(({ path }) => path !== sessionManager.getSessionFile())
+		.filter(({ path }) => path !== sessionManager.getSessionFile() && path !== earlyCopyPath(ctx))
 		.sort((left, right) => right.time - left.time);
 }
 

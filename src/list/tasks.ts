@@ -2,8 +2,8 @@ import { sameJson } from "../json.ts";
 import { normalize, truncate } from "../text.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { isWaiting, stateOf } from "./marks.ts";
-import type { List } from "./types.ts";
+import { isWaiting, marksOf, reasonOf, stateOf } from "./marks.ts";
+import type { List, TaskContent } from "./types.ts";
 
 export const emptyList = (): List => ({ tasks: [], nextId: 1, unlisted: [] });
 
@@ -150,3 +150,11 @@ export const shortName = (task: Pick<Task, "id" | "subject">): string =>
 
 export const isVisibleText = (text: string): boolean =>
 	/[^\s\p{Default_Ignorable_Code_Point}\u2800]/u.test(sanitizeTerminalText(text));
+
+export const contentOfTask = (task: Task): TaskContent => ({
+	subject: task.subject,
+	status: stateOf(task),
+	reason: reasonOf(task),
+	description: task.description,
+	...marksOf(task),
+});

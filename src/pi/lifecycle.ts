@@ -33,6 +33,10 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		if (store?.read(ctx).terms && !store.run) await (await session.commands()).resumeTerms(ctx);
 	});
 
+	const dropEarlyCopy = guardStale((_event: unknown, ctx: ExtensionContext) =>
+		session.loaded?.earlyCopy.dropIfSaved(ctx),
+	);
+
 	async function offerCarry(ctx: ExtensionContext): Promise<void> {
 		const file = ctx.sessionManager.getSessionFile();
 		const leftovers = handovers().get(file);
@@ -46,6 +50,8 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		session.lifetime.abort();
 		const leftovers = reason === "new" && targetSessionFile && session.loaded?.leftovers(ctx);
 		if (leftovers && leftovers.tasks.length > 0) handovers().set(targetSessionFile, leftovers);
+		// While the model is at work, Pi may yet create the file.
+		if (reason !== "reload" && ctx.isIdle()) session.loaded?.earlyCopy.rename(ctx, targetSessionFile);
 		session.loaded?.screen.dispose();
 		// rpiv-i18n keeps its language across a reload, so we detect it again. Its own extension reapplies any --locale
 		// flag afterwards.
@@ -57,9 +63,13 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		guardStale(async (event, ctx) => {
 			if (session.lifetime.signal.aborted) session.lifetime = new AbortController();
 			await draw(event, ctx);
+			dropEarlyCopy(event, ctx);
 			await offerCarry(ctx);
 		}),
 	);
+	// Pi saves the session at the first prompt, or at the reply if a run or an extension started the model.
+	pi.on("before_provider_request", dropEarlyCopy);
+	pi.on("agent_end", dropEarlyCopy);
 	pi.on("session_tree", draw);
 	pi.on("session_shutdown", session.withErrorReporting(shutDown));
 	// Only a prompt has the first event. It is early enough to order the calls of the very first message.

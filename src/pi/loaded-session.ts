@@ -1,7 +1,9 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyLocale, detectLocaleFromConfigAndEnv } from "@juicesharp/rpiv-i18n";
+import { onlyMirrorsFile } from "../list/link/mirror.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
+import { createEarlyCopy, type EarlyCopy } from "../store/early-copy.ts";
 import { recordPrompt } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { createStore, type Store, type StoreOptions } from "../store/store.ts";
@@ -18,6 +20,7 @@ export const detectLocale = (): void => applyLocale(detectLocaleFromConfigAndEnv
 export interface LoadedSession {
 	store: Store;
 	screen: Screen;
+	earlyCopy: EarlyCopy;
 	/**
 	 * Records a prompt in the journal. Pi saves the prompt only after the last event before its request, which is too
 	 * late for the overlay.
@@ -34,8 +37,21 @@ export function loadSession(
 	isClosed: () => boolean,
 	options: Omit<StoreOptions, "keepFinished">,
 ): LoadedSession {
-	const store = createStore(pi, { ...options, keepFinished: config.keepFinished });
+	const earlyCopy = createEarlyCopy();
+	let hasBegunSession = false;
+	function keepUnsavedSession(ctx: ExtensionContext): void {
+		const { list, lastRunTime } = store.journal;
+		try {
+			hasBegunSession = earlyCopy.update(ctx, () => lastRunTime !== undefined || !onlyMirrorsFile(list));
+		} catch (error) {
+			options.deferError(error);
+		}
+	}
+	const store = createStore(pi, { ...options, keepFinished: config.keepFinished, onAppended: keepUnsavedSession });
 	const screen = createScreen(store, config, isClosed, guardStale);
+	store.subscribe((_change, ctx, said) => {
+		if (said && hasBegunSession && !ctx.hasUI) notify(ctx, translate("notice.newSession"));
+	});
 	store.subscribe(({ after }, ctx) => {
 		let copy: unknown;
 		pi.events.emit("rpiv-todo:changed", {
@@ -50,6 +66,7 @@ export function loadSession(
 	return {
 		store,
 		screen,
+		earlyCopy,
 		beginPrompt(ctx) {
 			recordPrompt(store.read(ctx));
 			screen.draw(ctx);

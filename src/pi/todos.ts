@@ -46,22 +46,24 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 				({ complete }) => complete(input),
 				() => null,
 			),
-		handler: session.withErrorReporting(async (input, ctx) => {
+		async handler(input, ctx) {
 			// Without a UI, the exit code is how a script learns of a failure.
-			const isHeadless = !ctx.hasUI;
-			let isAccepted = false;
+			const isHeadless = guardStale(() => !ctx.hasUI)();
+			let [isAccepted, hasThrown] = [false, true];
 			// Print mode exits with 0 if the event loop empties while a command is still waiting, which must count as a
 			// failure.
 			if (isHeadless) process.once("beforeExit", failProcess);
 			try {
-				isAccepted = await (await session.commands()).run(input, ctx);
+				await session.withErrorReporting(async () => {
+					isAccepted = await (await session.commands()).run(input, ctx);
+				})();
+				hasThrown = false;
 			} finally {
 				process.off("beforeExit", failProcess);
-				if (isHeadless && !isAccepted) failProcess();
+				if (isHeadless && (hasThrown || !isAccepted)) failProcess();
 			}
-		}),
+		},
 	});
-
 	pi.on(
 		"input",
 		guardStale(async ({ text }, ctx) => {

@@ -1,10 +1,7 @@
-// What the person can do after a run that did not succeed: the last lines of its report.
-import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isOptional, isWaiting } from "../list/marks.ts";
 import { scopeTest } from "../list/scope.ts";
 import { isOpen } from "../list/tasks.ts";
-import type { Link } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
@@ -30,14 +27,10 @@ export function shellForSession({ sessionManager }: ExtensionContext, id: string
 	return (subcommands) => piCommand([...folder, "--session", id], subcommands);
 }
 
-/** Pi saves no session that has made no request. So the way on from such a run is to start it again, as it was `typed`. */
-export function shellAfterRun(ctx: ExtensionContext, link: Link | undefined, typed: string): Shell | undefined {
-	const file = ctx.sessionManager.getSessionFile();
-	if (ctx.hasUI || !file) return undefined;
-	if (existsSync(file)) return shellForSession(ctx, ctx.sessionManager.getSessionId());
-	const withArguments = (subcommand: string): string => (subcommand === "run" ? `run ${typed}`.trim() : subcommand);
-	return link && ((subcommands) => piCommand([], [`sync ${link.path}`, ...subcommands.map(withArguments)]));
-}
+export const shellAfterRun = (ctx: ExtensionContext): Shell | undefined =>
+	ctx.hasUI || !ctx.sessionManager.getSessionFile()
+		? undefined
+		: shellForSession(ctx, ctx.sessionManager.getSessionId());
 
 function stepsIn({ list, terms, work }: Journal): { text: string; subcommands: string[] }[] {
 	const { options = { checks: [] } } = terms ?? {};

@@ -166,7 +166,7 @@ function closingLines(state: RunState, ctx: ExtensionContext): string[] {
 	return [
 		...cutShortLines(state.completion.commits),
 		...firstFailureLines(state),
-		...nextStepLines(journal, shellAfterRun(ctx, journal.list.link, state.typed)),
+		...nextStepLines(journal, shellAfterRun(ctx)),
 	];
 }
 

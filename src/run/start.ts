@@ -135,7 +135,7 @@ export async function startRun(
 	await refreshStashes(store, ctx);
 	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
-	const state = createRunState(session, terms.options, request.typed, ctx);
+	const state = createRunState(session, terms.options, ctx);
 	completion.halt = undefined;
 	completion.failures.clear();
 	completion.checks.clear();

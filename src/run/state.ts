@@ -52,8 +52,6 @@ export interface RunSession {
 /** What the parts of one run share. None of it is saved: what has to outlast the run is in its terms. */
 export interface RunState extends RunSession {
 	options: RunOptions;
-	/** The arguments of `/todos run`. */
-	typed: string;
 	assignments: Assignments;
 	budget: Budget;
 	trimmer: Trimmer;
@@ -69,12 +67,7 @@ export interface RunState extends RunSession {
 	verdictOnTasks(ctx: ExtensionContext): Promise<Verdict>;
 }
 
-export function createRunState(
-	session: RunSession,
-	options: RunOptions,
-	typed: string,
-	startCtx: ExtensionContext,
-): RunState {
+export function createRunState(session: RunSession, options: RunOptions, startCtx: ExtensionContext): RunState {
 	const { pi, store, completion, config } = session;
 
 	async function evidenceOfTasks(ctx: ExtensionContext): Promise<Evidence> {
@@ -87,7 +80,6 @@ export function createRunState(
 	const state: RunState = {
 		...session,
 		options,
-		typed,
 		assignments: createAssignments(store, () => state.terms().options),
 		budget: createBudget(options, startCtx),
 		trimmer: createTrimmer(pi, config.trimAfter, startCtx.cwd),

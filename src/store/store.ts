@@ -48,6 +48,8 @@ export interface StoreOptions {
 	keepFinished: number;
 	/** Keeps an error for the host to get later, so that it does not fail a change that has been saved. */
 	deferError(error: unknown): void;
+	/** Called after an entry of any type has been appended and read, and before anyone is told. */
+	onAppended?(ctx: ExtensionContext): void;
 	/** Called only once a file is linked, so that no other session loads that code. */
 	linkedFile(): Promise<LinkedFile>;
 }
@@ -97,6 +99,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 	function save(ctx: ExtensionContext, entry: StateEntry): void {
 		pi.appendEntry(STATE_ENTRY, entry);
 		const { changes } = read(ctx, entry);
+		options.onAppended?.(ctx);
 		for (const subscriber of subscribers) {
 			try {
 				subscriber(changes[changes.length - 1], ctx, entry.said);
@@ -131,6 +134,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		saveEntry(ctx, type, data) {
 			pi.appendEntry(type, data);
 			read(ctx);
+			options.onAppended?.(ctx);
 		},
 		enqueue,
 		save,

@@ -30,11 +30,6 @@ export interface Screen {
 export const shownTasks = ({ plan, list }: Journal): Task[] =>
 	wholePlan(plan, list).filter((task) => task.status !== "deleted");
 
-function isUnsaved({ sessionManager }: ExtensionContext): boolean {
-	const isConversation = sessionManager.getEntries().some((entry) => entry.type === "message");
-	return sessionManager.getSessionFile() !== undefined && !isConversation;
-}
-
 export function createScreen(store: Store, config: Config, isClosed: () => boolean, guardStale: PaintGuard): Screen {
 	const overlay = createOverlay(config.collapseKey, guardStale);
 	let isHidden = false;
@@ -54,15 +49,9 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 		reportedDamage = entryId;
 	}
 
-	store.subscribe(({ op }, ctx, said) => {
-		if (!said) return;
-		// Pi saves no session before the first prompt. No warning is needed if a linked file holds the tasks, or if a
-		// script imports them ahead of its prompt.
-		const isAtRisk = !store.journal.list.link && (ctx.hasUI || op === "add");
-		if (store.journal.changes.length === 1 && isAtRisk && isUnsaved(ctx))
-			notify(ctx, translate("notice.unsaved"), "warning");
+	store.subscribe((_change, ctx, said) => {
 		// The terminal draws the entry itself, as a line of the transcript.
-		if (ctx.mode !== "tui") notify(ctx, said);
+		if (said && ctx.mode !== "tui") notify(ctx, said);
 	});
 	store.subscribe((_change, ctx) => draw(ctx));
 

@@ -1,9 +1,8 @@
 // Updates the link when a task is to get a box, or a person writes under one or undoes a change, so that `push.ts` then
 // writes that to the file.
 import type { Task } from "../../upstream/schema.ts";
-import { contentOfTask } from "../markdown/format.ts";
 import { depthOf } from "../marks.ts";
-import { allTasks, byId, changedIds, findTask } from "../tasks.ts";
+import { allTasks, byId, changedIds, contentOfTask, findTask } from "../tasks.ts";
 import type { Link, List, SyncedTask } from "../types.ts";
 
 const unwritten = (task: Task, depth?: number): SyncedTask => ({

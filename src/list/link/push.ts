@@ -1,7 +1,6 @@
 import { isSameStateInFile, openEditor } from "../markdown/editor.ts";
-import { contentOfTask } from "../markdown/format.ts";
 import type { Checklist, ChecklistItem } from "../markdown/parse.ts";
-import { allTasks, byId } from "../tasks.ts";
+import { allTasks, byId, contentOfTask } from "../tasks.ts";
 import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
 import { insertTasks, ownEnd } from "./insert.ts";
 import { writeChecks, writeNotes } from "./under-box.ts";

@@ -1,10 +1,10 @@
 import { normalize } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { pairWithTasks } from "../pair-by-subject.ts";
-import { allTasks, byId, subjectKey } from "../tasks.ts";
+import { allTasks, byId, contentOfTask, subjectKey } from "../tasks.ts";
 import type { List } from "../types.ts";
 import { openEditor } from "./editor.ts";
-import { contentOfTask, formatBlock } from "./format.ts";
+import { formatBlock } from "./format.ts";
 import type { Checklist, ChecklistItem } from "./parse.ts";
 import { BLOCK_START } from "./scan.ts";
 

@@ -1,5 +1,6 @@
 import type { Task } from "../../upstream/schema.ts";
-import { isFinished, marksOf, reasonOf, stateOf } from "../marks.ts";
+import { isFinished } from "../marks.ts";
+import { contentOfTask } from "../tasks.ts";
 import type { TaskContent } from "../types.ts";
 import { escapeProse, escapeText } from "./inline.ts";
 import { labelFor, withLabel } from "./label.ts";
@@ -8,14 +9,6 @@ import { BLOCK_END, BLOCK_START } from "./scan.ts";
 import { gapFor, joinLine } from "./task-line.ts";
 
 const FENCED_CODE = /(^```[^`\n]*\n[\s\S]*?\n```$)/m;
-
-export const contentOfTask = (task: Task): TaskContent => ({
-	subject: task.subject,
-	status: stateOf(task),
-	reason: reasonOf(task),
-	description: task.description,
-	...marksOf(task),
-});
 
 /**
  * A description with all markup escaped. Markdown cannot express two blank lines in a row, or one at either end, so
