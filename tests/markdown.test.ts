@@ -158,3 +158,19 @@ test("over RPC, where there is no clipboard, copy shows the checklist", async (t
 	await pi.todo({ tasks: ["A", { subject: "B", status: "done" }] });
 	assert.equal((await pi.type("/todos copy")).message, "- [ ] A\n- [x] B");
 });
+
+test("a second export keeps what was typed into the block", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox, { list: [{ subject: "A", description: "Old" }, "B"] });
+	await host.type("/todos export");
+	const read = () => readFileSync(join(sandbox.cwd, "TODO.md"), "utf8");
+	sandbox.write(
+		"project/TODO.md",
+		read().replace("Old", "Old\n  Typed\n  check: `true`").replace("-->", "-->\nRead me"),
+	);
+	await host.todo({ id: 1, description: "New" });
+	for (const _again of [1, 2]) {
+		await host.type("/todos export");
+		assert.match(read(), /^Read me\n\n<!--.*-->\n\n- \[ \] A {2}\n {2}New\n {2}Typed\n {2}check: `true`\n- \[ \] B\n/);
+	}
+});

@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { source } from "../support/source.ts";
 
 const { contentOf, parseChecklist } = await source("list/markdown/parse.ts");
+const { contentOfTask } = await source("list/tasks.ts");
 const { formatBlock } = await source("list/markdown/format.ts");
 const { marksToSave } = await source("list/marks.ts");
 
@@ -145,7 +146,7 @@ test("export then import gives the same tasks, and GitHub's Markdown gives one b
 			status: status.replace("waiting", "pending"),
 			metadata: { "rpiv-todo-lean": marksToSave(status, reason, { phase }) },
 		}));
-		const block = formatBlock(tasks);
+		const block = formatBlock(tasks.map(contentOfTask));
 		const read = parseChecklist(`# Notes\n\n${block}\n`);
 		assert.deepEqual([read.items.map(contentOf), read.leftOut], [items, []]);
 		const html = new Marked().parse(block);

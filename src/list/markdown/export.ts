@@ -1,12 +1,13 @@
 import { normalize } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
+import { checksOf } from "../marks.ts";
 import { pairWithTasks } from "../pair-by-subject.ts";
 import { allTasks, byId, contentOfTask, subjectKey } from "../tasks.ts";
-import type { List } from "../types.ts";
+import type { List, TaskContent } from "../types.ts";
 import { openEditor } from "./editor.ts";
 import { formatBlock } from "./format.ts";
 import type { Checklist, ChecklistItem } from "./parse.ts";
-import { BLOCK_START } from "./scan.ts";
+import { BLOCK_START, type Line } from "./scan.ts";
 
 /**
  * Finds the task that each item stands for: by the task's present subject, or else by a subject that it had in
@@ -36,6 +37,30 @@ function tasksFor(items: ChecklistItem[], tasks: Task[], list: List, earlier: Ta
 		free.delete(id);
 	}
 	return pairs;
+}
+
+/** A task for the block, with the lines and checks that were typed under its old box there, which no task has ever had. */
+function withTypedWords(task: Task, item: ChecklistItem | undefined, versions: Task[]): TaskContent {
+	const content = contentOfTask(task);
+	if (!item?.description && !item?.checks) return content;
+	const known = new Set(
+		[task, ...versions].flatMap((each) => [...(each.description?.split("\n") ?? []), ...checksOf(each)]),
+	);
+	const [lines, checks] = [item.description?.split("\n"), item.checks].map(
+		(texts) => texts?.filter((text) => !known.has(text)) ?? [],
+	);
+	const description = [content.description ?? [], lines].flat().join("\n").trim() || undefined;
+	return { ...content, ...(lines.length > 0 && { description }), checks: [...checksOf(task), ...checks] };
+}
+
+/** The lines of the block that are neither ours nor part of a task. */
+function strayLines({ lines, items }: Checklist, start: number, end: number): string[] {
+	const owned = new Set(
+		items.flatMap(({ place, copy }) => [place, copy?.place ?? place].flatMap(({ line, body }) => [line, ...body])),
+	);
+	const isStray = ({ kind }: Line, index: number): boolean =>
+		index > start && index < end && !owned.has(index) && !["blank", "heading", "rule"].includes(kind);
+	return lines.filter(isStray).map(({ text }) => text);
 }
 
 export interface History {
@@ -74,16 +99,22 @@ export function exportInto(checklist: Checklist, list: List, { versions, everHad
 		inBlock.filter((item) => !blocked.has(item)),
 		everHad,
 	);
+	const oldItems = new Map([...blocked].map(([item, task]) => [task, item]));
+	const versionsById = Map.groupBy(versions, ({ id }) => id);
+	const contentFor = (task: Task): TaskContent =>
+		withTypedWords(task, oldItems.get(task), versionsById.get(task.id) ?? []);
 	const live = new Set(list.tasks);
 	const kept = inBlock.flatMap((item) => {
 		const task = blocked.get(item);
-		if (task) return live.has(task) ? [] : contentOfTask(task);
+		if (task) return live.has(task) ? [] : contentFor(task);
 		return removed.has(item) ? [] : item;
 	});
 	const rest = list.tasks.filter((task) => !hasBox.has(task));
-	const block = kept.length + rest.length > 0 ? formatBlock(rest, kept).split("\n") : [];
+	const block = kept.length + rest.length > 0 ? formatBlock([...kept, ...rest.map(contentFor)]).split("\n") : [];
 
 	if (markers.length > 0) {
+		const stray = strayLines(checklist, start, end);
+		if (stray.length > 0) block.unshift(...stray, "");
 		const losesGap = block.length === 0 && lines[start - 1]?.kind === "blank";
 		editor.remove(losesGap ? start - 1 : start, end);
 		editor.insert("above", start, block);

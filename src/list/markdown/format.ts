@@ -76,9 +76,6 @@ function formatContents(contents: TaskContent[]): string {
 
 export const formatChecklist = (tasks: Task[]): string => formatContents(tasks.map(contentOfTask));
 
-/**
- * The exported block, with its markers. `others` are tasks to keep from the block that is being replaced, and they go
- * first.
- */
-export const formatBlock = (tasks: Task[], others: TaskContent[] = []): string =>
-	`${BLOCK_START}\n\n${formatContents([...others, ...tasks.map(contentOfTask)])}\n\n${BLOCK_END}`;
+/** The exported block, with its markers. */
+export const formatBlock = (contents: TaskContent[]): string =>
+	`${BLOCK_START}\n\n${formatContents(contents)}\n\n${BLOCK_END}`;
