@@ -202,7 +202,7 @@ test("whatever the two do, no id changes its task short of a clear, and each edi
 		const notes = [];
 		for (const { customType, data, content } of host.sessionManager.getBranch()) {
 			if (customType === "rpiv-todo-state") {
-				const isClear = data.action === "clear" || (data.undo && /\(clear\)/.test(data.said));
+				const isClear = data.action === "clear" || (data.op === "undo" && /\(clear\)/.test(data.said));
 				if (isClear) titles = new Map();
 				for (const task of data.tasks) assert.equal(task.subject, titles.get(task.id) ?? task.subject);
 				for (const task of data.tasks) titles.set(task.id, task.subject);

@@ -23,7 +23,7 @@ export interface Note {
 
 export const noteOf = (lines: string[], told: Change[]): Note => ({
 	content: lines.join("\n"),
-	details: { reminder: false, upTo: told.at(-1)?.entryId ?? "" },
+	details: { upTo: told.at(-1)?.entryId ?? "" },
 });
 
 /** The open tasks, active ones first, and the description of the first. */

@@ -76,7 +76,8 @@ export function readChange(
 	snapshot: TaskState,
 	{ list, plan, terms, undoable }: Present,
 ): Change {
-	const undid = data.undo === true ? undoable : undefined;
+	// Format 1 has `undo` in place of `op`, and `edited` in place of `by` and `changed`.
+	const undid = data.op === "undo" || data.undo === true ? undoable : undefined;
 	const restartsIds = undid ? undid.restartsIds : snapshot.nextId < list.nextId;
 	// A release from before linked files may have cleared the list without ending the link. The link's ids then mean
 	// nothing, so it is dropped.

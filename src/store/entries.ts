@@ -29,8 +29,7 @@ export const OPERATIONS = [
 export type Operation = (typeof OPERATIONS)[number];
 
 /**
- * The data of a `rpiv-todo-state` entry, since session format 3. Format 2 lacks `link`, and format 1 has only
- * `TaskDetails`, `edited` and `undo`.
+ * The data of a `rpiv-todo-state` entry, as it is written now. `changes.ts` also reads older formats.
  */
 export interface StateEntry extends TaskDetails {
 	by: Author;
@@ -39,9 +38,6 @@ export interface StateEntry extends TaskDetails {
 	changed: number[];
 	/** The model's tool call. */
 	callId?: string;
-	/** A copy of `changed` on a person's change, kept for hosts that were written for format 1. */
-	edited?: number[];
-	undo?: true;
 	/** What the person was told. */
 	said?: string;
 	archived?: Task[];
@@ -61,8 +57,6 @@ export interface Revert {
 }
 
 export interface NoteDetails {
-	/** Format 1 sent reminders as notes. */
-	reminder: boolean;
 	/**
 	 * The newest state entry that the note covers, if any. Another edit may be saved between composing a note and saving
 	 * it.
