@@ -55,10 +55,11 @@ export interface Commits {
 
 /** Goes through Pi's `bash`, since hooks run the repository's code. An abort is a result too, as a commit may exist. */
 function runGitCommit(message: string, callContext: CallContext): Promise<CommandResult> {
-	const command = `git commit --quiet --cleanup=whitespace --message ${shellQuote(message)}`;
+	// Git would find nothing to commit in the pointer of a submodule that it is told to ignore.
+	const command = `git commit --quiet --allow-empty --cleanup=whitespace --message ${shellQuote(message)}`;
 	return waitForIndex(
 		() => runInBash(command, callContext),
-		(result) => (isGitsOwnFailure(result) ? result.output : ""),
+		(result) => isGitsOwnFailure(result) && result.output.includes("index.lock"),
 	).catch((error: Error) => ({ status: "notRun", output: error.message }));
 }
 
@@ -80,12 +81,22 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		completion.halt = { why: "gitFailed", cause: error.message };
 	}
 
+	let linkedPath = completion.store.journal.list.link?.path;
+	/** The person may link another file during a run. */
+	async function followLink(): Promise<void> {
+		const path = completion.store.journal.list.link?.path;
+		if (path !== linkedPath) tree.plan = path && (await tree.pathOf(path));
+		linkedPath = path;
+	}
+
 	async function look(): Promise<Look> {
+		await followLink();
 		const status = await safeStatus(tree);
 		return { status, contentId: await contentId(tree, firstBase, status.head.commit ?? firstBase, status.changed) };
 	}
 
 	async function hasWork(): Promise<boolean> {
+		await followLink();
 		return withoutPlan(tree, (await remainsOf(tree, await safeStatus(tree))).files).length > 0;
 	}
 
@@ -138,7 +149,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		return refs;
 	}
 
-	const setAsides = createSetAsides(completion, tree, haltOnGitError);
+	const setAsides = createSetAsides(completion, tree, haltOnGitError, followLink);
 	const commits: Commits = {
 		tree,
 		setAsides,

@@ -62,8 +62,9 @@ export async function refreshStashes(store: Store, ctx: ExtensionContext): Promi
 	try {
 		const repository = await openRepository(ctx.cwd);
 		const stashes = await readStashes(repository);
+		const plan = list.link && (await repository.pathOf(list.link.path));
 		const tasks = allTasks(store.read(ctx).list);
-		const found = stashesByTask(stashes, tasks, work.stashes, list.link && repository.pathOf(list.link.path));
+		const found = stashesByTask(stashes, tasks, work.stashes, plan);
 		for (const { id } of tasks) {
 			const names = found.get(id) ?? [];
 			if (!sameJson(names, work.stashes.get(id) ?? [])) store.saveWork(ctx, { ids: [id], stashes: names });

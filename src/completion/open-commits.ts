@@ -49,7 +49,7 @@ function isAlive(ctx: ExtensionContext): boolean {
 /** The tree could never be clean, and a stash would take the file away while Pi is writing it. */
 async function refuseSessionInTree(repository: Repository, { sessionManager }: ExtensionContext): Promise<void> {
 	const file = sessionManager.getSessionFile();
-	const path = file && repository.pathOf(resolve(file));
+	const path = file && (await repository.pathOf(resolve(file)));
 	if (path && !(await repository.gitSaysYes(["check-ignore", "--quiet", "--", path])))
 		refuseCommand("run.sessionInTree", { path: file });
 }
@@ -96,12 +96,10 @@ export async function prepareCommits(
 ): Promise<PendingCommits> {
 	const { store, commits } = completion;
 	if (commits) return alreadyOpen(commits).catch(refuseGitError);
-	let currentLink = (): Link | undefined => link;
 	let unlock = (): void => {};
 
 	async function begin(opened: OpenedTree): Promise<LeftWork> {
 		const { tree, status, interrupted, leftTask, areFilesAsLeft } = opened;
-		currentLink = () => store.journal.list.link;
 		if (interrupted) await mend(store, ctx, interrupted);
 		beginWork(opened);
 		const rules = commitRules(await recentTitles(tree, RECENT_TITLES));
@@ -116,12 +114,9 @@ export async function prepareCommits(
 		const lock = lockWorkTree(repository, () => isAlive(ctx));
 		if (typeof lock === "number") refuseCommand("run.locked", { id: lock });
 		unlock = lock;
-		const opened = await openWorkTree(repository, () => {
-			const path = currentLink()?.path;
-			return path && repository.pathOf(path);
-		});
+		const opened = await openWorkTree(repository, link && (await repository.pathOf(link.path)));
 		// Setting a task aside would end it, and it is the person's.
-		const operation = !opened.isHeadAsLeft && operationInProgress(repository);
+		const operation = !opened.isHeadAsLeft && (await operationInProgress(repository))?.name;
 		if (operation) refuseCommand("run.operation", { operation });
 		const uncommitted = withoutPlan(opened.tree, opened.status.changed);
 		const { areFilesAsLeft, isHeadAsLeft } = opened;

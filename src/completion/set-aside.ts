@@ -41,6 +41,7 @@ export function createSetAsides(
 	completion: Completion,
 	tree: WorkTree,
 	haltOnGitError: (error: unknown) => undefined,
+	followLink: () => Promise<void>,
 ): SetAsides {
 	const { store, checks, failures } = completion;
 	const due = new Map<number, Task>();
@@ -106,6 +107,7 @@ export function createSetAsides(
 
 	async function setAsideAll(tasks: Task[], ctx: ExtensionContext, callContext?: CallContext): Promise<string[]> {
 		const [task] = tasks;
+		await followLink();
 		const result = await setAside(tree, { id: task.id, subject: subjectLine(task) });
 		done.push({ ...result, task });
 		const { stash, files } = result;

@@ -73,7 +73,7 @@ export async function ownCommitsUpTo(tree: WorkTree, tip: string, branch: string
 	if (!newCommits.includes(tip)) return own;
 	const excluded = [branch ?? [], newBranches].flat().map((name) => `--exclude=${name}`);
 	const unheld = await tree.gitList([
-		...["log", "-z", "--first-parent", "--no-show-signature", "--encoding=UTF-8", `--max-count=${newCommits.length}`],
+		...["log", "-z", "--first-parent", "--encoding=UTF-8", `--max-count=${newCommits.length}`],
 		"--format=%H%x1f%P%x1f%an <%ae>%x1f%(trailers)%x1f%B",
 		...[tip, "--not", base, "--remotes", "--tags", ...excluded, "--branches", "--"],
 	]);

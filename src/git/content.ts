@@ -1,16 +1,27 @@
 import { createHash } from "node:crypto";
-import { createReadStream, lstatSync, readlinkSync } from "node:fs";
+import { createReadStream, existsSync, lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { differences } from "./status.ts";
+import { openRepository } from "./git.ts";
+import { differences, readStatus } from "./status.ts";
 import { type WorkTree, withoutPlan } from "./work-tree.ts";
 
 const EXECUTABLE = 0o100;
 
-async function fileId(path: string): Promise<string> {
+/** A changed path that is a folder is a submodule or a nested repository. */
+async function repositoryId(path: string): Promise<string> {
+	if (!existsSync(join(path, ".git"))) return "folder";
+	const { head, changed } = await readStatus(await openRepository(path));
+	const ids = [head.commit];
+	for (const name of changed) ids.push(name, await fileId(join(path, name)));
+	return createHash("sha256").update(ids.join("\0")).digest("hex");
+}
+
+/** Equal for equal content. */
+export async function fileId(path: string): Promise<string> {
 	try {
 		const stats = lstatSync(path);
 		if (stats.isSymbolicLink()) return `link to ${readlinkSync(path)}`;
-		if (!stats.isFile()) return "folder";
+		if (!stats.isFile()) return await repositoryId(path);
 		const hash = createHash("sha256");
 		for await (const chunk of createReadStream(path)) hash.update(chunk);
 		return `${stats.mode & EXECUTABLE} ${hash.digest("hex")}`;
@@ -29,7 +40,7 @@ export async function contentId(
 	committed: string,
 	changed: string[],
 ): Promise<string> {
-	const plan = tree.plan();
+	const plan = tree.plan;
 	const hash = createHash("sha256");
 	hash.update(JSON.stringify((await differences(tree, reference, committed)).filter(({ path }) => path !== plan)));
 	for (const path of withoutPlan(tree, changed).sort())

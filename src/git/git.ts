@@ -1,11 +1,12 @@
-// Runs git directly, with hooks off: they are the repository's code, and may run only through Pi's `bash`.
+// Runs git directly, under the settings of `settings.ts`.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, realpathSync } from "node:fs";
-import { devNull } from "node:os";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { withPinnedSettings } from "./settings.ts";
 
 /** Git cannot do what it was asked to. The message is git's own, or the file system's. */
 export class GitError extends Error {}
@@ -13,8 +14,7 @@ export class GitError extends Error {}
 /** How long another program, such as an editor, may hold the index. */
 const INDEX_WAIT = { totalMs: 5000, stepMs: 200 };
 
-/** The file system monitor is a hook too, though a setting of its own names it. */
-const WITHOUT_HOOKS = ["-c", `core.hooksPath=${devNull}`, "-c", "core.fsmonitor="];
+const FATAL_EXIT_CODE = 128;
 
 interface GitOptions {
 	input?: string;
@@ -35,19 +35,23 @@ export interface Repository {
 	gitList(args: string[], options?: GitOptions): Promise<string[]>;
 	/** For a command that answers by its exit code. */
 	gitSaysYes(args: string[]): Promise<boolean>;
-	/** The path of a file, which need not exist. Undefined if it is outside the work tree. */
-	pathOf(file: string): string | undefined;
+	/** The folder that Pi works in, as a real path. */
+	cwd: string;
+	/** The path of a file, which need not exist, as git spells it. Undefined if it is outside the work tree. */
+	pathOf(file: string): Promise<string | undefined>;
 }
+
+export const PATHS_FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
 /** Paths as the input of a command with `-z`. */
 export const inputOf = (paths: string[]): string => paths.map((path) => `${path}\0`).join("");
 
-/** Tries `attempt` again for a few seconds, for as long as its error output shows that the index is locked. */
-export async function waitForIndex<T>(attempt: () => Promise<T>, errorOf: (result: T) => string): Promise<T> {
+/** Tries `attempt` again for a few seconds, for as long as its result says that the index may be locked. */
+export async function waitForIndex<T>(attempt: () => Promise<T>, isLocked: (result: T) => boolean): Promise<T> {
 	const deadline = Date.now() + INDEX_WAIT.totalMs;
 	for (;;) {
 		const result = await attempt();
-		if (!errorOf(result).includes("index.lock") || Date.now() > deadline) return result;
+		if (!isLocked(result) || Date.now() > deadline) return result;
 		await sleep(INDEX_WAIT.stepMs);
 	}
 }
@@ -56,7 +60,7 @@ export async function waitForIndex<T>(attempt: () => Promise<T>, errorOf: (resul
 export const causeIn = (output: string): string => /^(?:fatal|error): .*/m.exec(output)?.[0] ?? output.trim();
 
 async function spawnGit(cwd: string, args: string[], { input, indexFile }: GitOptions) {
-	const child = spawn("git", [...WITHOUT_HOOKS, ...args], {
+	const child = spawn("git", withPinnedSettings(args), {
 		cwd,
 		env: { ...process.env, ...(indexFile && { GIT_INDEX_FILE: indexFile }) },
 		// In a process group of its own, so that Ctrl+C cannot stop it halfway.
@@ -73,28 +77,51 @@ async function spawnGit(cwd: string, args: string[], { input, indexFile }: GitOp
 async function runGit(cwd: string, args: string[], options: GitOptions = {}) {
 	const { code, stdout, stderr } = await waitForIndex(
 		() => spawnGit(cwd, args, options),
-		(result) => (result.code === 0 ? "" : result.stderr),
+		// Some commands give no message for a locked index.
+		({ code, stderr }) => (code !== 0 && stderr.includes("index.lock")) || (code === FATAL_EXIT_CODE && !stderr),
 	);
 	if (code !== 0 && !(code === 1 && options.mayFindNothing))
 		throw new GitError(causeIn(stderr) || `git ${args[0]} failed`);
 	return { isYes: code === 0, output: stdout.replace(/\n$/, "") };
 }
 
-/** Throws a GitError unless `cwd` is in a work tree. */
-export async function openRepository(cwd: string): Promise<Repository> {
-	const { output } = await runGit(cwd, ["rev-parse", "--show-toplevel", "--absolute-git-dir"]);
+function isSameFile(left: string, right: string): boolean {
+	const [first, second] = [left, right].map((path) => statSync(path, { bigint: true, throwIfNoEntry: false }));
+	return first !== undefined && first.ino === second?.ino;
+}
+
+/** A disk may ignore letter case and Unicode form, as macOS's does, so git is asked which of its paths is this file. */
+async function spellingOf({ root, gitList }: Repository, path: string): Promise<string> {
+	const forms = new Set([path, path.normalize("NFC"), path.normalize("NFD")]);
+	const pathspecs = [...forms].map((form) => `:(icase,literal)${form}`);
+	// The second has to search the disk, so it is tried only for a file that is not tracked.
+	for (const kind of [["--cached"], ["--others", "--exclude-standard"]]) {
+		const known = await gitList(["ls-files", "-z", ...kind, "--", ...pathspecs]);
+		const found = known.includes(path) ? path : known.find((each) => isSameFile(join(root, each), join(root, path)));
+		if (found) return found;
+	}
+	return path;
+}
+
+/** Throws a GitError unless `folder` is in a work tree. */
+export async function openRepository(folder: string): Promise<Repository> {
+	const { output } = await runGit(folder, ["rev-parse", "--show-toplevel", "--absolute-git-dir"]);
 	const [root, gitDir] = output.split("\n");
+	const cwd = realpathSync.native(folder);
 	const git: Repository["git"] = async (args, options) => (await runGit(root, args, options)).output;
-	return {
+	const repository: Repository = {
 		root,
 		gitDir,
+		cwd,
 		git,
 		gitList: async (args, options) => (await git(args, options)).split("\0").filter(Boolean),
 		gitSaysYes: async (args) => (await runGit(root, args, { mayFindNothing: true })).isYes,
-		pathOf(file) {
-			const whole = resolve(realpathSync(cwd), file);
-			const path = relative(root, existsSync(whole) ? realpathSync(whole) : whole).replaceAll(sep, "/");
-			return path.startsWith("../") || isAbsolute(path) ? undefined : path;
+		async pathOf(file) {
+			const whole = resolve(cwd, file);
+			const real = existsSync(whole) ? realpathSync.native(whole) : whole;
+			const path = relative(realpathSync.native(root), real).replaceAll(sep, "/");
+			return path.startsWith("../") || isAbsolute(path) ? undefined : spellingOf(repository, path);
 		},
 	};
+	return repository;
 }

@@ -10,6 +10,7 @@ import {
 	setExcluded,
 } from "./ignored.ts";
 import { joinMessages } from "./message.ts";
+import { addAll, isIgnoredMove, noteIgnoredMoves } from "./moves.ts";
 import { filesWithNewMarkers, nestedRepositories, type Obstacle, obstacleInHistory } from "./obstacles.ts";
 import { differences, pathsOf, type Status, type StatusWithIgnored } from "./status.ts";
 import { positionAt, updatePosition, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
@@ -55,7 +56,9 @@ async function revealNested(tree: WorkTree, subjects: string[]): Promise<boolean
 async function stageAll(tree: WorkTree, status: Status, base: string): Promise<string | Obstacle> {
 	const added = (await differences(tree, base)).filter(({ kind }) => kind === "A");
 	await hideAgain(tree, pathsOf(added));
-	const ignored = new Set(await ignoredAmong(tree, pathsOf(added)));
+	const matched = await ignoredAmong(tree, pathsOf(added));
+	if (matched.length > 0) await noteIgnoredMoves(tree, base);
+	const ignored = new Set(matched.filter((path) => !isIgnoredMove(tree, path)));
 	const nested = await nestedRepositories(
 		tree,
 		status,
@@ -67,7 +70,7 @@ async function stageAll(tree: WorkTree, status: Status, base: string): Promise<s
 	if (nested.length > 0) return { kind: "nested", files: nested };
 	for (const path of ignored)
 		if (!Object.hasOwn(tree.record.nested, `${path}/`)) tree.keptOut.add(onceIgnoredAs(tree, path) ?? path);
-	await tree.git(["add", "--all"]);
+	await addAll(tree);
 	return tree.git(["write-tree"]);
 }
 
@@ -146,7 +149,6 @@ export async function interruptedLanding(
 		"log",
 		"-z",
 		"--first-parent",
-		"--no-show-signature",
 		"--format=%H %T %s",
 		"--ignore-missing",
 		head,

@@ -22,4 +22,4 @@ export function joinMessages(messages: CommitMessage[]): string {
 
 /** How the repository words its commits. */
 export const recentTitles = ({ gitList }: Repository, count: number): Promise<string[]> =>
-	gitList(["log", "-z", "--no-merges", "--no-show-signature", `--max-count=${count}`, "--format=%s"]);
+	gitList(["log", "-z", "--no-merges", `--max-count=${count}`, "--format=%s"]);

@@ -1,7 +1,7 @@
 // What may never land.
 import { isAncestor } from "./base.ts";
 import { withoutSlash } from "./ignored.ts";
-import { type Difference, operationInProgress, pathsOf, type Status } from "./status.ts";
+import { type Difference, operationInProgress, pathsOf, REPOSITORY_MODE, type Status } from "./status.ts";
 import type { WorkTree } from "./work-tree.ts";
 
 export type Obstacle =
@@ -11,14 +11,13 @@ export type Obstacle =
 	| { kind: "elsewhere"; branch?: string; tip: string }
 	| { kind: "rewritten"; base: string };
 
-const REPOSITORY_MODE = "160000";
 const MARKER = "^(<{7}|>{7})([[:space:]]|$)";
 
 /** What is wrong with HEAD or the index, whatever the files hold. */
 export async function obstacleInHistory(tree: WorkTree, status: Status): Promise<Obstacle | undefined> {
 	const { branch, base, tip, newBranches } = tree.record.position;
 	const { head, hasUpstream, unmerged } = status;
-	const operation = operationInProgress(tree);
+	const operation = (await operationInProgress(tree))?.name;
 	if (operation) return { kind: "operation", operation };
 	if (unmerged.length > 0) return { kind: "unmerged", files: unmerged };
 	const isOnNewBranch = head.branch !== undefined && newBranches.includes(head.branch) && !hasUpstream;

@@ -12,7 +12,7 @@ function onGitError<T>(answer: T): (error: unknown) => T {
 
 async function noteOldTexts(cwd: string, file: string): Promise<IsOldText | undefined> {
 	const { git, pathOf } = await openRepository(cwd);
-	const path = pathOf(file);
+	const path = await pathOf(file);
 	if (!path) return undefined;
 	const pathspec = `:(literal)${path}`;
 	const [tips, staged] = await Promise.all([

@@ -41,16 +41,16 @@ async function matchesLeft(tree: WorkTree, left: LeftTree, { head, changed }: St
  * Reads what is known of a work tree, which must be locked. Throws a GitError unless it has a commit and can make more.
  * The record is not saved until `beginWork`, so that a run which is refused changes nothing of it.
  */
-export async function openWorkTree(repository: Repository, plan: () => string | undefined): Promise<OpenedTree> {
+export async function openWorkTree(repository: Repository, plan: string | undefined): Promise<OpenedTree> {
 	const { git } = repository;
-	const commit = await git(["log", "-1", "--no-show-signature", "--format=%H"]);
+	const commit = await git(["log", "-1", "--format=%H"]);
 	const [head, author] = await Promise.all([
 		readHead(repository),
 		git(["var", "GIT_AUTHOR_IDENT"]),
 		git(["var", "GIT_COMMITTER_IDENT"]),
 	]);
 	const last = readOwnJson<TreeRecord>(repository, RECORD_FILE);
-	const isSamePlan = last !== undefined && last.plan === plan();
+	const isSamePlan = last !== undefined && last.plan === plan;
 	const isHeadAsLeft = isSamePlan && sameJson(last.position.head, head);
 	const tree: WorkTree = {
 		...repository,
@@ -75,7 +75,7 @@ export async function openWorkTree(repository: Repository, plan: () => string | 
 
 export function beginWork({ tree, status }: OpenedTree): void {
 	rememberIgnored(tree, status.ignored);
-	updateRecord(tree, { plan: tree.plan(), landing: undefined, left: undefined });
+	updateRecord(tree, { plan: tree.plan, landing: undefined, left: undefined });
 }
 
 /** Records how the model leaves the tree, with this task in hand. Returns the uncommitted files. */
@@ -89,6 +89,6 @@ export async function endWork(tree: WorkTree, task?: NamedTask): Promise<string[
 		contentId: await contentId(tree, reference, reference, changed),
 		task,
 	};
-	updateRecord(tree, { plan: tree.plan(), left });
+	updateRecord(tree, { plan: tree.plan, left });
 	return withoutPlan(tree, changed);
 }

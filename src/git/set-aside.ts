@@ -1,9 +1,10 @@
 // `reset --hard`, `checkout`, `rebase --abort` and `git stash` would each delete an ignored file that the model has
 // force-added. So the stash is built by hand, and the files change only once it is safe under a ref.
+
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { commitsKeptUnder, followOthers, isAncestor, ownCommitsUpTo, readRefs } from "./base.ts";
-import { GitError, inputOf } from "./git.ts";
+import { GitError, inputOf, openRepository, PATHS_FROM_INPUT } from "./git.ts";
 import {
 	ignoredAmong,
 	onceIgnoredAs,
@@ -14,8 +15,9 @@ import {
 	withoutSlash,
 } from "./ignored.ts";
 import { beginTask, resetIndex } from "./land.ts";
+import { addAll, isIgnoredMove, noteIgnoredMoves } from "./moves.ts";
 import { saveStash } from "./stashes.ts";
-import { type Difference, differences, type Head, operationInProgress, pathsOf } from "./status.ts";
+import { type Difference, differences, type Head, operationInProgress, pathsOf, REPOSITORY_MODE } from "./status.ts";
 import { type NamedTask, ownFile, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
 
 export interface SetAside {
@@ -30,7 +32,6 @@ export interface SetAside {
 }
 
 const MAX_RESTORE_ATTEMPTS = 3;
-const PATHS_FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
 async function unstage(tree: WorkTree, base: string, paths: string[]): Promise<void> {
 	// An empty list would mean every path.
@@ -41,16 +42,18 @@ async function unstage(tree: WorkTree, base: string, paths: string[]): Promise<v
 
 /** Stages every file but the linked one, the ignored ones and nested repositories. Gives the tree, and those last two. */
 async function stageFiles(tree: WorkTree, base: string, { subject }: NamedTask) {
+	await noteIgnoredMoves(tree, base);
 	await resetIndex(tree, base);
-	const { ignored, untracked } = await safeStatusWithIgnored(tree);
+	const { untracked, ...status } = await safeStatusWithIgnored(tree);
+	const ignored = status.ignored.filter((path) => !isIgnoredMove(tree, path));
 	rememberIgnored(tree, ignored);
 	const nested = untracked.filter((path) => path.endsWith("/"));
 	updateRecord(tree, {
 		nested: { ...tree.record.nested, ...Object.fromEntries(nested.map((path) => [path, subject])) },
 	});
 	await setExcluded(tree, nested, true);
-	await tree.git(["add", "--all"]);
-	await unstage(tree, base, [tree.plan() ?? []].flat());
+	await addAll(tree);
+	await unstage(tree, base, [tree.plan ?? []].flat());
 	return { files: await tree.git(["write-tree"]), ignored, nested };
 }
 
@@ -76,7 +79,7 @@ async function workOf(tree: WorkTree, head: Head, base: string, files: string): 
 		await tree.git(["--literal-pathspecs", "restore", `--source=${tip}`, ...PATHS_FROM_INPUT], {
 			input: inputOf(missing),
 		});
-	return [...onBranch.filter(({ path }) => path !== tree.plan() && !secrets.has(path)), ...inFiles];
+	return [...onBranch.filter(({ path }) => path !== tree.plan && !secrets.has(path)), ...inFiles];
 }
 
 async function treeWith(tree: WorkTree, base: string, changes: Difference[]): Promise<string> {
@@ -130,10 +133,21 @@ async function restoreFiles(tree: WorkTree, base: string, attempt = 1): Promise<
 	}
 }
 
+/** Puts each submodule that the task moved back on the base's commit. A ref in it keeps the commit that it was on. */
+async function returnSubmodules(tree: WorkTree, toBase: Difference[]): Promise<void> {
+	for (const { path, hash } of toBase.filter(({ kind, mode }) => kind === "M" && mode === REPOSITORY_MODE)) {
+		if (!existsSync(join(tree.root, path, ".git"))) continue;
+		const { git } = await openRepository(join(tree.root, path));
+		const moved = await git(["rev-parse", "HEAD"]);
+		await git(["update-ref", `refs/todo-set-aside/${moved}`, moved]);
+		await git(["checkout", "--quiet", "--detach", "--no-overwrite-ignore", hash]);
+	}
+}
+
 /** Puts HEAD and the run's branch on the base, with nothing in progress. It touches no file, and no other branch. */
 async function returnHead(tree: WorkTree, base: string): Promise<void> {
 	const { branch } = tree.record.position;
-	if (operationInProgress(tree) === "rebase") {
+	if ((await operationInProgress(tree))?.name === "rebase") {
 		// `git am` keeps its state where one kind of rebase does.
 		await tree.git(["rebase", "--quit"]).catch(() => tree.git(["am", "--quit"]));
 	}
@@ -141,7 +155,7 @@ async function returnHead(tree: WorkTree, base: string): Promise<void> {
 		branch ? ["symbolic-ref", "HEAD", `refs/heads/${branch}`] : ["update-ref", "--no-deref", "HEAD", base],
 	);
 	await tree.git(["reset", "--quiet", base]);
-	if (operationInProgress(tree)) await tree.git(["cherry-pick", "--quit"]);
+	if (await operationInProgress(tree)) await tree.git(["cherry-pick", "--quit"]);
 }
 
 /** Puts all the work since the base into one stash, and makes HEAD, the index and the files the base's. */
@@ -163,6 +177,9 @@ export async function setAside(tree: WorkTree, owner: NamedTask): Promise<SetAsi
 	const deleted = (await differences(tree, base, files)).filter(({ kind }) => kind === "D");
 	moveOutOfTheWay(tree, [...ignored, ...nested], pathsOf(deleted));
 	await restoreFiles(tree, base);
+	await returnSubmodules(tree, await differences(tree, files, base));
+	// Git removes a folder that has become empty, even the one that Pi works in.
+	mkdirSync(tree.cwd, { recursive: true });
 	await returnHead(tree, base);
 	const after = await safeStatusWithIgnored(tree);
 	await beginTask(tree, after);

@@ -42,7 +42,7 @@ export async function saveStash(
 	const commitTree = (content: string, parents: string[], input: string): Promise<string> =>
 		tree.git(["commit-tree", content, ...parents.flatMap((parent) => ["-p", parent])], { input });
 	const index = await commitTree(`${base}^{tree}`, [base, ...tips], "index");
-	const plan = tree.plan();
+	const plan = tree.plan;
 	const commit = await commitTree(
 		work,
 		[base, index],
@@ -72,7 +72,8 @@ export async function listStashes(tree: WorkTree): Promise<void> {
 
 /** Takes back a stash that has only just been made. Its work is then uncommitted in the tree. */
 export async function unstash(tree: WorkTree, name: string): Promise<void> {
-	await tree.git(["stash", "apply", "--quiet", name]);
+	// With `--quiet`, git 2.39 would not say that the index is locked.
+	await tree.git(["stash", "apply", name]);
 	await resetIndex(tree, "HEAD");
 	await forgetUnlisted(tree, name);
 }
@@ -84,7 +85,7 @@ function stashTitled(title: string, plan: string | undefined, hash?: string): Fo
 
 /** The tasks' stashes, oldest first. They include those that have yet to join `git stash list`. */
 export async function readStashes(repository: Repository): Promise<FoundStash[]> {
-	const entries = await repository.gitList(["stash", "list", "-z", "--no-show-signature", "--format=%h%n%gs%n%b"]);
+	const entries = await repository.gitList(["stash", "list", "-z", "--format=%h%n%gs%n%b"]);
 	const listed = entries.reverse().flatMap((entry) => {
 		const [hash, title, body] = entry.split("\n");
 		return stashTitled(title, body.startsWith(PLAN_PREFIX) ? body.slice(PLAN_PREFIX.length) : undefined, hash);

@@ -33,18 +33,23 @@ export interface Difference {
 	hash: string;
 }
 
+/** The mode of a submodule, or of any other nested repository. */
+export const REPOSITORY_MODE = "160000";
+
 /** How many words come before the path, for each kind of line of `git status --porcelain=v2`. */
 const WORDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1, "!": 1 };
 
-/** The file that git keeps while each of these is in progress. */
-const OPERATION_FILES = {
-	"rebase-merge": "rebase",
-	"rebase-apply": "rebase",
-	MERGE_HEAD: "merge",
-	CHERRY_PICK_HEAD: "cherry-pick",
-	REVERT_HEAD: "revert",
-	sequencer: "cherry-pick",
-};
+/** A merge, rebase, cherry-pick or revert that is in progress. */
+export interface Operation {
+	name: string;
+	/** The commit that it is applying, which tells one such operation from another. */
+	commit?: string;
+}
+
+/** The folder that git keeps while each of these is in progress. */
+const OPERATION_FOLDERS = { "rebase-merge": "rebase", "rebase-apply": "rebase", sequencer: "cherry-pick" };
+/** In a reftable repository these are not all files. */
+const OPERATION_REFS = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
 
 /** It does not split the line, since there is one for each ignored file. */
 function afterWords(line: string, count: number): string {
@@ -92,8 +97,14 @@ export async function readHead({ git }: Repository): Promise<Head> {
 	return { commit: commit || undefined, branch: ref.replace("refs/heads/", "") || undefined };
 }
 
-export const operationInProgress = ({ gitDir }: Repository): string | undefined =>
-	Object.entries(OPERATION_FILES).find(([file]) => existsSync(join(gitDir, file)))?.[1];
+export async function operationInProgress({ git, gitDir }: Repository): Promise<Operation | undefined> {
+	const input = `${Object.keys(OPERATION_REFS).join("\n")}\n`;
+	const answers = (await git(["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
+	const index = answers.findIndex((answer) => !answer.endsWith(" missing"));
+	const ofFolder = Object.entries(OPERATION_FOLDERS).find(([folder]) => existsSync(join(gitDir, folder)))?.[1];
+	const name = ofFolder === "rebase" ? ofFolder : (Object.values(OPERATION_REFS)[index] ?? ofFolder);
+	return name ? { name, commit: answers[index] } : undefined;
+}
 
 /** What differs between two commits or trees. Without the second, the first is compared with the index. */
 export async function differences({ gitList }: Repository, from: string, to?: string): Promise<Difference[]> {

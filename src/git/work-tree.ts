@@ -19,6 +19,8 @@ export interface Position {
 	/** The commits and branches that have appeared during the model's git commands for this task. */
 	newCommits: string[];
 	newBranches: string[];
+	/** Where the task has moved tracked files that an ignore rule matches. */
+	ignoredMoves?: string[];
 }
 
 /** A task as git's records know it. The id is from the session that wrote the record. */
@@ -56,7 +58,7 @@ export interface TreeRecord {
 
 export interface WorkTree extends Repository {
 	/** The linked file, if it is in this work tree. */
-	plan(): string | undefined;
+	plan?: string;
 	/** The name and address that commits are made under. */
 	author: string;
 	record: TreeRecord;
@@ -108,7 +110,4 @@ export const positionAt = (commit: string, branch: string | undefined): Position
 	newBranches: [],
 });
 
-export const withoutPlan = (tree: WorkTree, paths: string[]): string[] => {
-	const plan = tree.plan();
-	return paths.filter((path) => path !== plan);
-};
+export const withoutPlan = ({ plan }: WorkTree, paths: string[]): string[] => paths.filter((path) => path !== plan);

@@ -2,6 +2,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { GIT_CONFIG } from "./git-config.ts";
 import { node } from "./rpc.ts";
 import { createSandbox, PI_CLI, ROOT } from "./sandbox.ts";
 import { onDisk, reopen } from "./sdk.ts";
@@ -46,7 +47,7 @@ export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settin
 			}).trimEnd(),
 		/** Makes the folder a repository, with all that it holds in a first commit. */
 		initGit() {
-			sandbox.write(".gitconfig", "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n");
+			sandbox.write(".gitconfig", GIT_CONFIG);
 			for (const args of [["init"], ["add", "-A"], ["commit", "-m", "First"]]) project.git(...args);
 		},
 		/** The titles of the commits after the first, oldest first. */

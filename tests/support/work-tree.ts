@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { GIT_CONFIG } from "./git-config.ts";
 import { source } from "./source.ts";
 
 const { followModel, followOthers, readRefs } = await source("git/base.ts");
@@ -18,10 +19,7 @@ export async function workTree(t, setUp = "") {
 	t.after(() => rmSync(home, { recursive: true, force: true }));
 	const cwd = join(home, "project");
 	mkdirSync(cwd);
-	writeFileSync(
-		join(home, ".gitconfig"),
-		"[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n",
-	);
+	writeFileSync(join(home, ".gitconfig"), GIT_CONFIG);
 	Object.assign(process.env, { HOME: home, XDG_CONFIG_HOME: "", LC_ALL: "C.UTF-8" });
 	const sh = (script, ...args) =>
 		execFileSync("bash", ["-ec", script, "bash", ...args], { cwd, encoding: "utf8", stdio: "pipe" }).trimEnd();
@@ -30,7 +28,7 @@ export async function workTree(t, setUp = "") {
 
 	async function commit(message) {
 		try {
-			sh('git commit -qm "$1"', message);
+			sh('git commit --allow-empty -qm "$1"', message);
 			return { isRefused: false };
 		} catch ({ status }) {
 			return { isRefused: status === 1 };
@@ -44,7 +42,7 @@ export async function workTree(t, setUp = "") {
 		read: (path) => readFileSync(join(cwd, path), "utf8"),
 		/** Begins a run, as each new process does. */
 		async open(plan = "plan.md") {
-			const opened = await openWorkTree(await openRepository(cwd), () => plan);
+			const opened = await openWorkTree(await openRepository(cwd), plan);
 			beginWork(opened);
 			repo.tree = opened.tree;
 			return opened;

@@ -92,7 +92,7 @@ const OBSTACLES = {
 	"a rebased base": ["git rebase -q other", "rewritten"],
 	"an orphan branch": ["git checkout -q --orphan new", "elsewhere"],
 	"a nested repository": ["git init -q sub", "nested"],
-	"a nested repository in the model's commit": ["git clone -q . sub; git add -A; git commit -qm Sub", "nested"],
+	"a nested repository in the model's commit": ["git clone -q . sub; git add -A; git commit --allow-empty -qm Sub", "nested"],
 };
 for (const [what, [script, kind]] of Object.entries(OBSTACLES)) {
 	test(`${what} does not land, and no ref moves`, async (t) => {
