@@ -3,20 +3,20 @@
 // imported only when it is first needed (`lazy-modules.ts`).
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Completion } from "../completion/state.ts";
+import type { Completer } from "../completion/completer.ts";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
 import type { Commands, SessionLifetime } from "./command-session.ts";
 import { commandsModule, modelModule, sessionModule } from "./lazy-modules.ts";
 import type { LoadedSession } from "./loaded-session.ts";
-import { isStale, messageOf } from "./stale.ts";
+import { failIfHeadless, isStale, messageOf } from "./stale.ts";
 
 /** One Pi session. Its code is loaded on first use, so that it adds almost nothing to Pi's start. */
 export interface Session extends SessionLifetime {
 	loaded?: LoadedSession;
 	load(): Promise<LoadedSession>;
-	completion(): Promise<Completion>;
+	completion(): Promise<Completer>;
 	commands(): Promise<Commands>;
 	/**
 	 * Wraps a callback that may change the list. Errors that were deferred during it, such as a failure to draw, are
@@ -34,7 +34,7 @@ export interface Session extends SessionLifetime {
 
 export function createSession(pi: ExtensionAPI, config: Config): Session {
 	let loading: Promise<LoadedSession> | undefined;
-	let completion: Promise<Completion> | undefined;
+	let completion: Promise<Completer> | undefined;
 	let commands: Promise<Commands> | undefined;
 	const deferredErrors: unknown[] = [];
 
@@ -58,7 +58,7 @@ export function createSession(pi: ExtensionAPI, config: Config): Session {
 		completion() {
 			completion ??= modelModule
 				.load()
-				.then(async ({ createCompletion }) => createCompletion((await session.load()).store));
+				.then(async ({ createCompleter }) => createCompleter((await session.load()).store));
 			return completion;
 		},
 		commands() {
@@ -78,6 +78,7 @@ export function createSession(pi: ExtensionAPI, config: Config): Session {
 					deferredErrors.push(error);
 				}
 				const errors = deferredErrors.splice(0).filter((error) => !isStale(error));
+				if (errors.length > 0) failIfHeadless(args);
 				if (errors.length === 1) throw errors[0];
 				if (errors.length > 1) throw new AggregateError(errors, [...new Set(errors.map(messageOf))].join("\n"));
 			},

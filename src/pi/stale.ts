@@ -1,12 +1,20 @@
+import { isRecord } from "../json.ts";
+
 const STALE_MESSAGES = ["stale after session replacement", "Session is no longer valid"];
 
 export const messageOf = (error: unknown): string => String((error as Error | undefined)?.message ?? error);
 
 export const isStale = (error: unknown): boolean => STALE_MESSAGES.some((stale) => messageOf(error).includes(stale));
 
-function swallowStale(error: unknown): undefined {
-	if (!isStale(error)) throw error;
-	return undefined;
+function swallowStale(error: unknown, args: unknown[]): undefined {
+	if (isStale(error)) return undefined;
+	failIfHeadless(args);
+	throw error;
+}
+
+/** Pi only logs what a handler throws, so without a UI the exit code has to say it. `args` are that handler's. */
+export function failIfHeadless([_event, ctx]: unknown[]): void {
+	if (isRecord(ctx) && guardStale(() => ctx.hasUI)() === false) process.exitCode = 1;
 }
 
 /** Makes a callback do nothing once its session is gone. Every other error, thrown or rejected, reaches the host. */
@@ -20,9 +28,9 @@ export function guardStale(callback: (...args: unknown[]) => unknown): (...args:
 	return (...args) => {
 		try {
 			const result = callback(...args);
-			return result instanceof Promise ? result.catch(swallowStale) : result;
+			return result instanceof Promise ? result.catch((error) => swallowStale(error, args)) : result;
 		} catch (error) {
-			return swallowStale(error);
+			return swallowStale(error, args);
 		}
 	};
 }
