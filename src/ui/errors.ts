@@ -2,7 +2,7 @@ import { LIMITS } from "../list/limits.ts";
 import { Refusal, type RefusalReason } from "../list/refusal.ts";
 import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
+import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 
 function translateReason(reason: RefusalReason): string {
 	if (reason.code === "blankSubject") return translate("error.blank");
@@ -23,6 +23,7 @@ function translateReason(reason: RefusalReason): string {
 /** The message for a person about a refusal. Any other error is rethrown. */
 export function explain(error: unknown): string {
 	if (error instanceof Refusal) return sanitizeTerminalText(translateReason(error.reason));
-	if (error instanceof UserError) return sanitizeTerminalText(error.message);
+	// It may hold a command to paste, whose lines have to stay apart.
+	if (error instanceof UserError) return sanitizeLines(error.message);
 	throw error;
 }

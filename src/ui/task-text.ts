@@ -52,7 +52,7 @@ export const namesOf = (tasks: Pick<Task, "id" | "subject">[], max = 5): string 
  * run.
  */
 export const commandsOf = (commands: string[]): string =>
-	[...new Set(commands)].map((command) => `\`${sanitizeTerminalText(command)}\``).join(", ");
+	[...new Set(commands)].map((command) => `\`${sanitizeTerminalText(command.replaceAll("\n", " ⏎ "))}\``).join(", ");
 
 /** `5 (3 pending, 2 completed)` */
 export function countByState(tasks: Task[]): string {
