@@ -45,8 +45,8 @@ for (const [name, [prepare, options, id]] of Object.entries(CANNOT_GO_ON)) {
 
 const CHANGES = {
 	"an edit of that work": (project) => writeFileSync(project.file("b"), "mine"),
+	"a tick by hand": (project) => project.edit("[ ] B", "[x] B"),
 	"another file": (project) => writeFileSync(project.file("mine"), ""),
-	"another branch": (project) => project.git("switch", "-c", "other"),
 };
 for (const [name, change] of Object.entries(CHANGES)) {
 	test(`a new session is refused after ${name}`, async (t) => {
@@ -64,4 +64,11 @@ test("another plan is refused, and the same one is accepted also once its labels
 	project.git("commit", "-m", "Labels", "tasks.md");
 	await project.send(RUN, finish(2));
 	assert.deepEqual(project.history().slice(0, 2), ["Labels tasks.md", "B b tasks.md"]);
+});
+
+test("on another branch the run begins on HEAD as it finds it, and takes the files that are unchanged", async (t) => {
+	const { project } = await afterNight(t);
+	project.git("switch", "-c", "other");
+	await project.send(RUN, finish(2));
+	assert.deepEqual([project.git("branch", "--show-current"), project.history()[0]], ["other", "B b tasks.md"]);
 });

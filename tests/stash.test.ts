@@ -137,5 +137,8 @@ test("a task is not completed on work that may be that of a task which was given
 test("the report names the commits of a waiting task that stay on the branch", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	const { stderr } = await project.send(RUN, [bash("touch a; git add a; git commit -m Mine; git tag v1"), wait(1)]);
-	assert.match(stderr, new RegExp(`\n#1 A: these of its commits .*: ${project.git("rev-parse", "--short=7", "v1")}\n`));
+	assert.match(
+		stderr,
+		new RegExp(`\n#1 A: these commits were made meanwhile.*: ${project.git("rev-parse", "--short=7", "v1")}\n`),
+	);
 });

@@ -58,7 +58,8 @@ test("three days: a night cut short, a new shell, a night from a new session, th
 	await pi.start("/todos run --minutes 60", hintThenImport, pressEscape);
 	await pi.start("continue", finish(6));
 	await pi.type("/todos answer 7 ours");
-	await pi.start("/todos run", [write("publish"), finish(7)]);
+	const [asked] = await pi.answer(() => pi.start("/todos run", [finish(6), write("publish"), finish(7)]), /^Yes/);
+	assert.match(asked.title, /work on #6 Document\?.*: document$/);
 
 	assert.match(pi.notices().at(-1).message, /^Run ended: all tasks are done/);
 	const titles = ["Parse", "Print", "Serve", "Export", "Import", "Document", "Publish"];

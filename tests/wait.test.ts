@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { finish, textOf, USAGE_LIMIT } from "./support/model.ts";
+import { finish, textOf, USAGE_LIMIT, work } from "./support/model.ts";
 import { inProject } from "./support/project.ts";
 import { createSandbox, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
@@ -32,6 +32,11 @@ const IS_KEY_REFUSED = {
 	"OpenAI API error (401): Incorrect API key provided": true,
 	'{"error":{"code":400,"details":[{"reason":"API_KEY_INVALID"}]}}': true,
 	"No API key for provider: anthropic": true,
+	"Provider is not configured: anthropic": true,
+	"API key auth failed for provider openai": true,
+	'OAuth refresh failed for anthropic: 400 {"error":"invalid_grant"}': true,
+	"OAuth refresh failed for google: your session has expired, sign in again": true,
+	"OAuth refresh failed for anthropic: fetch failed": false,
 	"400 You have reached your usage limit": false,
 	"403 The quota of this API key is used up": false,
 	"429 Try again in 401 seconds (401)": false,
@@ -78,3 +83,22 @@ for (const [why, [option, interrupt, lastMessage]] of Object.entries(INTERRUPTIO
 		assert.deepEqual(host.errors, []);
 	});
 }
+
+test("--wait still covers the requests after a prompt", async (t) => {
+	const sandbox = await createSandbox(t);
+	const host = await openSession(sandbox, { list: ["A"] });
+	const hint = () => host.session.prompt("Hello", { streamingBehavior: "steer" }).then(() => work());
+	sandbox.model.script(hint, USAGE_LIMIT, finish(1));
+	await host.type("/todos run --wait 0.01");
+	await host.session.waitForIdle();
+	assert.match(host.notices.at(-1).message, /^Run ended: all tasks are done/);
+});
+
+test("an overflow that Pi cannot compact ends the run with that cause, and is not waited for", async (t) => {
+	const refuseSummary = (pi) => pi.on("session_before_compact", () => ({ cancel: true }));
+	const { sandbox, send, requests } = await inProject(t, undefined, { factories: [refuseSummary] });
+	sandbox.model.otherwise({ status: 400, fail: "prompt is too long: 9 tokens > 8 maximum" });
+	const { code, stderr } = await send("/todos run tasks.md --wait 0.05", work());
+	assert.deepEqual([code, requests.length], [1, 2]);
+	assert.match(stderr, /Run ended: the model's context is full.*prompt is too long/);
+});

@@ -22,5 +22,7 @@ test("at 80×24 a slow check shows its command and its time, and the cards say h
 	await terminal.sees(/todo ✓ #1 A\n +Commit: \w{7} · passed `sh ..\/check`\n/);
 	assert.ok(terminal.screen().includes(git("rev-parse", "--short=7", "HEAD")));
 	seen.resolve();
-	await terminal.sees(/todo ✗ #2 B: the check `sh ..\/check` did not pass.*\n +Set aside in todo-2-g\w+ \(1\): bad\n/);
+	await terminal.sees(
+		/todo ✗ #2 B: the check `sh ..\/check` did not pass.*\n +Moved to git stash todo-2-g\w+ \(1\): bad\n/,
+	);
 });

@@ -1,6 +1,6 @@
+import type { Look } from "../git/content.ts";
 import type { CallContext } from "../store/active-run.ts";
 import { type CommandResult, runInBash } from "./bash.ts";
-import type { Commits, Look } from "./commits.ts";
 
 /** Under `--commit`, `look` is the files as the check left them. */
 export type CheckResult = CommandResult & { look?: Look };
@@ -10,7 +10,8 @@ export type CheckResult = CommandResult & { look?: Look };
  * Otherwise it holds until a tool that can write is called.
  */
 export interface Checks {
-	run(command: string, callContext: CallContext): Promise<CheckResult>;
+	/** `takeLook` is given under `--commit`. */
+	run(command: string, callContext: CallContext, takeLook?: () => Promise<Look | undefined>): Promise<CheckResult>;
 	/** `look` is given under `--commit`. */
 	passedOn(look: Look | undefined): Set<string>;
 	/** Lets the passes on one content count for another. */
@@ -22,7 +23,7 @@ export interface Checks {
 	clear(): void;
 }
 
-export function createChecks(commits: () => Commits | undefined): Checks {
+export function createChecks(): Checks {
 	const passesByFiles = new Map<string | number, Set<string>>();
 	const everPassed = new Set<string>();
 	let writes = 0;
@@ -53,10 +54,10 @@ export function createChecks(commits: () => Commits | undefined): Checks {
 	}
 
 	return {
-		async run(command, callContext) {
+		async run(command, callContext, takeLook) {
 			const writesBefore = writes;
 			const result = await runToItsEnd(command, callContext);
-			const look = await commits()?.look();
+			const look = await takeLook?.();
 			if (result.status === "passed") everPassed.add(command);
 			// If another tool ran meanwhile, the check may not have seen its work.
 			if (result.status === "passed" && writes === writesBefore) passedOn(look).add(command);

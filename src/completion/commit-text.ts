@@ -1,6 +1,8 @@
 // What the model is told about git under `--commit`.
+
 import type { Obstacle } from "../git/obstacles.ts";
 import type { SetAside } from "../git/set-aside.ts";
+import type { NamedTask } from "../git/work-tree.ts";
 import { formatIds, idsOf } from "../list/tasks.ts";
 import { nameFirst, shortHash, truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -17,6 +19,8 @@ export const HOOK_ADVICE =
 export const nameFiles = (files: string[]): string => sanitizeTerminalText(nameFirst(files, 10, String));
 
 export const subjectLine = ({ subject }: Task): string => sanitizeTerminalText(subject).trim();
+
+export const namedTask = (task: Task): NamedTask => ({ id: task.id, subject: subjectLine(task) });
 
 export function messageFor(tasks: Task[]): string {
 	const subjects = tasks.map(subjectLine);

@@ -1,56 +1,59 @@
 // `--commit` for one stretch of the model's work: it ties the work tree (`git/`) to the session's tasks.
 
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { followModel, followOthers, type Refs, readRefs } from "../git/base.ts";
-import { contentId } from "../git/content.ts";
+import { contentId, type Look } from "../git/content.ts";
 import { causeIn, GitError, waitForIndex } from "../git/git.ts";
 import { safeStatus } from "../git/ignored.ts";
 import { type Landed, land, remainsOf } from "../git/land.ts";
-import { endWork } from "../git/open.ts";
-import type { Status } from "../git/status.ts";
+import { endWork, type LeftOver } from "../git/open.ts";
+import { mayMoveRefs } from "../git/verbs.ts";
 import { type WorkTree, withoutPlan } from "../git/work-tree.ts";
+import { sameJson } from "../json.ts";
 import { formatIds, idsOf } from "../list/tasks.ts";
 import type { CallContext } from "../store/active-run.ts";
 import { shellQuote, shortHash } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { type CommandResult, runInBash } from "./bash.ts";
-import { explainObstacle, HOOK_ADVICE, keptOutLine, messageFor, REMAINS_MESSAGE, subjectLine } from "./commit-text.ts";
+import {
+	explainObstacle,
+	HOOK_ADVICE,
+	keptOutLine,
+	messageFor,
+	namedTask,
+	REMAINS_MESSAGE,
+	subjectLine,
+} from "./commit-text.ts";
 import type { Failure } from "./failures.ts";
 import { createSetAsides, type SetAsides } from "./set-aside.ts";
-import type { Completion } from "./state.ts";
+import type { Completion, RunControl } from "./state.ts";
 
-/** The files at one moment. */
-export interface Look {
-	status: Status;
-	/** Equal for equal content, the linked file aside. */
-	contentId: string;
-}
-
-/** If git fails, none of these throws: it sets the completion's `halt`. */
+/** If git fails, none of these throws: it stops the run. */
 export interface Commits {
 	tree: WorkTree;
 	setAsides: SetAsides;
-	/** The run's first message says this of them. */
+	/** What the model is told about commits when the run begins. */
 	rules: string;
 	/** The branch that the run began on. */
 	firstBranch?: string;
-	/** For each task that has landed, its commits that could not be folded. */
-	keptCommits: ReadonlyMap<number, string[]>;
 	look(): Promise<Look | undefined>;
 	remains(look: Look): Promise<{ files: string[]; hasLooseEnds: boolean } | undefined>;
 	/** Makes the commit of these tasks or, with none, the closing commit. `look` is given if it has only just been taken. */
 	land(tasks: Task[], callContext: CallContext, look?: Look): Promise<Failure | undefined>;
-	/** Whether anything but the linked file differs from the base. */
-	hasWork(): Promise<boolean | undefined>;
+	/** The files that differ from the base, the linked file aside. */
+	workFiles(): Promise<string[] | undefined>;
 	hasClosingCommit(): boolean;
-	/** For the start of one of the model's git commands. Returns what to call at its end. */
-	onGitCommand(): Promise<() => Promise<void>>;
+	/**
+	 * For the start of one of the model's shell commands. Returns what to call at its end. If `mayBePersonsWish` and the
+	 * command has moved HEAD or begun a merge, that gives true and takes nothing for the task's.
+	 */
+	onCommand(command: string, mayBePersonsWish: boolean): Promise<() => Promise<boolean>>;
 	/** What the model has yet to be told. */
 	takeRemarks(): string[];
-	close(ctx: ExtensionContext): Promise<void>;
-	/** Set by `close`, if it leaves a task's work uncommitted. */
-	cutShort?: { task: Task; files: string[] };
+	/** Unless `isTasksWork`, some of what is uncommitted may have been done for the person. */
+	close(isTasksWork: boolean): Promise<void>;
+	/** Set by `close`. */
+	leftOver?: LeftOver;
 }
 
 /** Goes through Pi's `bash`, since hooks run the repository's code. An abort is a result too, as a commit may exist. */
@@ -67,9 +70,8 @@ function runGitCommit(message: string, callContext: CallContext): Promise<Comman
 const isGitsOwnFailure = ({ exitCode, output }: CommandResult): boolean =>
 	exitCode === undefined ? /^fatal: /m.test(output) : exitCode > 1;
 
-export function createCommits(completion: Completion, tree: WorkTree, rules: string, unlock: () => void): Commits {
+export function createCommits(completion: Completion, tree: WorkTree, rules: string, run: RunControl): Commits {
 	const { base: firstBase, branch: firstBranch } = tree.record.position;
-	const keptCommits = new Map<number, string[]>();
 	const remarks: string[] = [];
 	const toldKeptOut = new Set<string>();
 	let runningGitCommands = 0;
@@ -78,7 +80,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 	/** Git may fail for reasons that no task can mend, such as a stale lock file. The run then ends, and says why. */
 	function haltOnGitError(error: unknown): undefined {
 		if (!(error instanceof GitError)) throw error;
-		completion.halt = { why: "gitFailed", cause: error.message };
+		run.stop({ why: "gitFailed", cause: error.message });
 	}
 
 	let linkedPath = completion.store.journal.list.link?.path;
@@ -95,9 +97,9 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		return { status, contentId: await contentId(tree, firstBase, status.head.commit ?? firstBase, status.changed) };
 	}
 
-	async function hasWork(): Promise<boolean> {
+	async function workFiles(): Promise<string[]> {
 		await followLink();
-		return withoutPlan(tree, (await remainsOf(tree, await safeStatus(tree))).files).length > 0;
+		return withoutPlan(tree, (await remainsOf(tree, await safeStatus(tree))).files);
 	}
 
 	async function recordLanded(
@@ -109,7 +111,6 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		// Committing changes no content, unless a hook does. Then the files have another id than the one given here.
 		if (before) completion.checks.carryPasses(before.contentId, await contentId(tree, firstBase, landed.staged, []));
 		const { hash, filesChanged } = landed;
-		for (const { id } of tasks) keptCommits.set(id, landed.keptCommits);
 		if (tasks.length > 0) completion.store.saveWork(ctx, { ids: idsOf(tasks), commit: { hash, filesChanged } });
 		if (!hash) return;
 		sideEffects.commits = [...(sideEffects.commits ?? []), hash];
@@ -125,6 +126,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		let result: CommandResult = { status: "passed", output: "" };
 		const outcome = await land(tree, {
 			subjects: tasks.map(subjectLine),
+			task: tasks[0] && namedTask(tasks[0]),
 			message: tasks.length > 0 ? messageFor(tasks) : REMAINS_MESSAGE,
 			status: before?.status,
 			async commit(message) {
@@ -149,13 +151,12 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		return refs;
 	}
 
-	const setAsides = createSetAsides(completion, tree, haltOnGitError, followLink);
+	const setAsides = createSetAsides(completion, tree, run, { haltOnGitError, followLink });
 	const commits: Commits = {
 		tree,
 		setAsides,
 		rules,
 		firstBranch,
-		keptCommits,
 		look: () => look().catch(haltOnGitError),
 		remains: ({ status }) => remainsOf(tree, status).catch(haltOnGitError),
 		async land(tasks, callContext, before) {
@@ -165,14 +166,23 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 			});
 			return result.status === "passed" ? undefined : { ...result, command: "git commit", ids: idsOf(tasks) };
 		},
-		hasWork: () => hasWork().catch(haltOnGitError),
+		workFiles: () => workFiles().catch(haltOnGitError),
 		hasClosingCommit: () => hasClosingCommit,
-		async onGitCommand() {
+		async onCommand(command, mayBePersonsWish) {
 			runningGitCommands++;
 			const before = await readRefsFirst().catch(haltOnGitError);
+			async function follow(): Promise<boolean> {
+				if (!before || commits.leftOver) return false;
+				const after = await readRefs(tree);
+				const hasMoved = !sameJson(before.head, after.head) || (!before.operation && !!after.operation);
+				if (hasMoved && mayBePersonsWish) return true;
+				if (mayMoveRefs(command)) await followModel(tree, command, before, after);
+				return false;
+			}
 			return async () => {
-				if (before) await followModel(tree, before).catch(haltOnGitError);
+				const hasMoved = await follow().catch(haltOnGitError);
 				runningGitCommands--;
+				return hasMoved === true;
 			};
 		},
 		takeRemarks() {
@@ -180,16 +190,8 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 			for (const path of keptOut) toldKeptOut.add(path);
 			return [...remarks.splice(0), ...(keptOut.length > 0 ? [keptOutLine(keptOut)] : [])];
 		},
-		async close(ctx) {
-			try {
-				await setAsides.ifDue(ctx);
-				const task = setAsides.taskInHand();
-				const files = await endWork(tree, task && { id: task.id, subject: subjectLine(task) }).catch(haltOnGitError);
-				if (task && files?.length) commits.cutShort = { task, files };
-			} finally {
-				setAsides.stop();
-				unlock();
-			}
+		async close(isTasksWork) {
+			commits.leftOver = await endWork(tree, isTasksWork).catch(haltOnGitError);
 		},
 	};
 	return commits;

@@ -2,6 +2,7 @@
 // here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Look } from "../git/content.ts";
 import { sameJson } from "../json.ts";
 import { refuse } from "../list/refusal.ts";
 import { changedIds, findTasks, formatIds, idsOf } from "../list/tasks.ts";
@@ -9,14 +10,18 @@ import type { List } from "../list/types.ts";
 import type { CallContext, Remarks } from "../store/active-run.ts";
 import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
+import type { Reply } from "../store/knowledge.ts";
 import { park } from "../store/park.ts";
 import { type Saved, saveChange, withEditInFile } from "../store/save-change.ts";
 import { checksGuarding, groupByCheck, isToBeCommitted } from "../store/terms.ts";
 import type { Task } from "../upstream/schema.ts";
 import { quoteCommand } from "./bash.ts";
-import type { Commits, Look } from "./commits.ts";
+import { nameFiles } from "./commit-text.ts";
+import type { Commits } from "./commits.ts";
+import type { Completer } from "./completer.ts";
 import type { Failure } from "./failures.ts";
-import { type Completion, recordResult, showCheckOnCard } from "./state.ts";
+import { recordResult, showCheckOnCard } from "./state.ts";
+import { refuseUncommitted } from "./uncommitted.ts";
 
 export const MAX_FAILURES = 3;
 
@@ -42,12 +47,12 @@ export interface RefusedCompletion {
 
 /** Counts a failure against its tasks, and makes those wait that have failed too often. */
 async function countFailure(
-	{ store, failureCounts }: Completion,
+	{ store, failureCounts, currentRun }: Completer,
 	failure: Failure,
 	{ ctx, callId }: CallContext,
 ): Promise<RefusedCompletion> {
 	// A command that could not be run, or had no time left, is not the task's fault.
-	const blamed = failure.status === "notRun" || store.run?.isOutOfTime() ? [] : failure.ids;
+	const blamed = failure.status === "notRun" || currentRun()?.isOutOfTime() ? [] : failure.ids;
 	for (const [id, task] of findTasks(store.journal.list, blamed)) {
 		const [checks, earlier] = [checksGuarding(task, store.journal.terms), failureCounts.get(id)];
 		// A new check gets all its tries.
@@ -62,15 +67,29 @@ async function countFailure(
 const refuseEdit = (advice: string): never => refuse({ code: "unreadable", advice });
 
 /** A commit takes all the work in the tree, so none of it may belong to a task that has been given up. */
-async function refuseMixedWork(commits: Commits, edit: CompletingEdit, callContext: CallContext): Promise<void> {
+async function refuseMixedWork(
+	commits: Commits,
+	edit: CompletingEdit,
+	callContext: CallContext,
+	lastReply?: Reply,
+): Promise<void> {
 	const completed = formatIds(idsOf(edit.completed));
 	const setAside = await commits.setAsides.ifDue(callContext.ctx, callContext);
 	if (setAside.length > 0)
 		refuseEdit([`${completed} is not completed, since the work so far was another task's`, ...setAside].join("\n"));
 	const givenUp = commits.setAsides.givenUpBy(changedIds(edit.before, edit.list), edit.before, edit.list);
-	if (givenUp.length > 0 && (await commits.hasWork()))
+	const justSetAside = commits.setAsides.done.findLast(({ stash, reply }) => stash && reply === lastReply);
+	if (givenUp.length === 0 && !justSetAside) return;
+	const files = (await commits.workFiles()) ?? [];
+	if (givenUp.length > 0 && files.length > 0)
 		refuseEdit(
-			`${completed} would be committed with the work on ${formatIds(idsOf(givenUp))}; give each a call of its own, right after its edits`,
+			`${completed} would be committed with the work on ${formatIds(idsOf(givenUp))}: ${nameFiles(files)}\n` +
+				`Give each a call of its own. If these files are the work on ${completed}, complete that first, or they go into a git stash`,
+		);
+	if (justSetAside && files.length === 0)
+		refuseEdit(
+			`${completed} is not completed, since it changed no file and these just went into a git stash with #${justSetAside.task.id}: ${nameFiles(justSetAside.files)}\n` +
+				`Get back any that are its work with git checkout ${justSetAside.stash} -- FILE, then complete it again`,
 		);
 }
 
@@ -82,14 +101,17 @@ async function refuseMixedWork(commits: Commits, edit: CompletingEdit, callConte
  * is called again after each, since the list may have changed.
  */
 export async function saveCompleting<T extends CompletingEdit>(
-	completion: Completion,
+	completion: Completer,
 	ctx: ExtensionContext,
 	by: "model" | "extension",
 	makeEdit: (journal: Journal) => Promise<T>,
 	callContext?: CallContext,
 ): Promise<Saved<T> | RefusedCompletion> {
 	const { store, checks } = completion;
-	const commits = callContext && completion.commits;
+	const run = completion.currentRun();
+	const commits = callContext && run?.commits;
+	/** Whether the tree has been looked at, for a task that has to be committed and will not be by this call. */
+	let isTreeClean = false;
 	const passed = new Map<string, number[]>();
 	let look: Look | undefined;
 
@@ -104,24 +126,29 @@ export async function saveCompleting<T extends CompletingEdit>(
 		const edit = await checkedEdit(journal);
 		const needed = groupByCheck(edit.completed, (task) => checksGuarding(task, journal.terms));
 		const dueCheck = [...needed].find(([command]) => !passed.has(command));
-		const needsCommit = commits && edit.completed.some((task) => isToBeCommitted(task, journal.terms));
+		const needsCommit = !isTreeClean && edit.completed.some((task) => isToBeCommitted(task, journal.terms));
 		return dueCheck || needsCommit ? { ...edit, list: journal.list, pending: { edit, dueCheck } } : edit;
 	}
 
 	let attempt = await saveChange(store, ctx, by, editIfReady);
+	if (attempt.pending && !commits) {
+		await callContext?.otherToolsEnded();
+		await refuseUncommitted(completion, attempt.pending.edit.completed, ctx, callContext);
+		isTreeClean = true;
+		attempt = await saveChange(store, ctx, by, editIfReady);
+	}
 	if (!attempt.pending) return attempt;
 	if (!callContext)
 		return refuseEdit(
 			`${formatIds(attempt.pending.dueCheck?.[1] ?? [])} has a check, so only the model or the user can complete it`,
 		);
 	await callContext.otherToolsEnded();
-	if (commits) await refuseMixedWork(commits, attempt.pending.edit, callContext);
-
+	if (commits) await refuseMixedWork(commits, attempt.pending.edit, callContext, store.journal.model.reply);
 	while (attempt.pending?.dueCheck) {
 		const [command, ids] = attempt.pending.dueCheck;
-		const { look: afterCheck, ...result } = await checks.run(command, callContext);
+		const { look: afterCheck, ...result } = await checks.run(command, callContext, commits?.look);
 		showCheckOnCard(callContext, command, result);
-		recordResult(completion, { ...result, command, ids }, callContext);
+		recordResult(completion, { ...result, command, ids }, callContext, run);
 		if (result.status !== "passed") return countFailure(completion, { ...result, command, ids }, callContext);
 		passed.set(command, ids);
 		look = afterCheck;
@@ -136,19 +163,21 @@ export async function saveCompleting<T extends CompletingEdit>(
 		return failure ? { failure } : saveChange(store, ctx, by, checkedEdit);
 	});
 	if (!("failure" in outcome)) return outcome;
-	recordResult(completion, outcome.failure, callContext);
+	recordResult(completion, outcome.failure, callContext, run);
 	return countFailure(completion, outcome.failure, callContext);
 }
 
 /** Follows every call of the model, also one that was refused. It sets work aside, and closes a run, if that is due. */
 export async function afterCall(
-	{ store, commits }: Completion,
+	{ currentRun }: Completer,
 	callContext: CallContext,
 	hasCompletedTasks: boolean,
 ): Promise<Remarks> {
+	const run = currentRun();
+	const commits = run?.commits;
 	const landed = commits?.takeRemarks() ?? [];
 	const setAside = (await commits?.setAsides.ifDue(callContext.ctx, callContext)) ?? [];
-	const closing = (await store.run?.closeIfDue(callContext, hasCompletedTasks)) ?? { lines: [] };
+	const closing = (await run?.closeIfDue(callContext, hasCompletedTasks)) ?? { lines: [] };
 	const lines = [...landed, ...setAside, ...closing.lines, ...(commits?.takeRemarks() ?? [])];
 	if (setAside.length > 0 || closing.hasClosingCheckFailed) callContext.tellIfScripted(lines.join("\n"));
 	return { ...closing, lines };

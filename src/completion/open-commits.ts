@@ -1,49 +1,35 @@
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
-import { safeStatus } from "../git/ignored.ts";
-import { remainsOf } from "../git/land.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { recentTitles } from "../git/message.ts";
 import { beginWork, type OpenedTree, openWorkTree } from "../git/open.ts";
-import { operationInProgress } from "../git/status.ts";
-import { withoutPlan } from "../git/work-tree.ts";
+import type { NamedTask } from "../git/work-tree.ts";
 import { applyCall } from "../list/apply.ts";
 import type { Call } from "../list/call.ts";
 import { reopenTasks } from "../list/operations.ts";
-import { allTasks, idsOf, isOpen } from "../list/tasks.ts";
-import type { Link, List } from "../list/types.ts";
+import { allTasks, idsOf, isOpen, shortName } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
-import { commitRules, subjectLine } from "./commit-text.ts";
+import { commitRules, nameFiles, subjectLine } from "./commit-text.ts";
 import { type Commits, createCommits } from "./commits.ts";
-import type { LeftWork } from "./left-work.ts";
-import type { Completion } from "./state.ts";
+import type { Completion, RunControl } from "./state.ts";
+import { listInTree } from "./uncommitted.ts";
 
 const RECENT_TITLES = 4;
 
-/** A work tree that is locked and can be committed to. Either `begin` or `cancel` has to follow. */
-export interface PendingCommits {
-	/** The files that differ from the last commit, the linked file aside. */
-	uncommitted: string[];
-	/** The branch and the files are as the last run of this plan left them. */
-	areFilesAsLeft: boolean;
-	/** HEAD has not moved since then. */
-	isHeadAsLeft: boolean;
-	/** Sets the completion's `commits`. */
-	begin(): Promise<LeftWork>;
-	cancel(): void;
-}
+const QUESTION_MS = 60_000;
 
-/** A session that is disposed of says nothing, but its contexts throw from then on. */
-function isAlive(ctx: ExtensionContext): boolean {
-	try {
-		return ctx.sessionManager !== undefined;
-	} catch {
-		return false;
-	}
+/** What a run's start lends to the opening of its work tree. */
+export interface Opening {
+	/** Keeps something for as long as the run lives. */
+	hold(release: () => void): void;
+	/** Aborts if the person turns the run off. */
+	signal: AbortSignal;
 }
 
 /** The tree could never be clean, and a stash would take the file away while Pi is writing it. */
@@ -81,58 +67,64 @@ function refuseGitError(error: unknown): never {
 	throw error;
 }
 
-/** The model is at work under the last run's terms, and may be in the middle of a commit. A new run takes that over. */
-async function alreadyOpen({ tree }: Commits): Promise<PendingCommits> {
-	const uncommitted = withoutPlan(tree, (await safeStatus(tree)).changed);
-	const begin = async (): Promise<LeftWork> => ({ files: uncommitted, isUntouched: false });
-	return { uncommitted, areFilesAsLeft: false, isHeadAsLeft: false, begin, cancel() {} };
+/** Asks with `select`, since `confirm` puts Yes first. */
+async function belongToTask(
+	files: string[],
+	task: NamedTask | undefined,
+	ctx: ExtensionContext,
+	{ signal }: Opening,
+): Promise<boolean> {
+	if (!ctx.hasUI || !task) return false;
+	const [no, yes] = [translate("run.notItsFiles"), translate("run.itsFiles")];
+	const title = translate("run.whoseFiles", { task: shortName(task), files: nameFiles(files) });
+	return (await ctx.ui.select(title, [no, yes], { timeout: QUESTION_MS, signal })) === yes;
 }
 
-/** Throws a UserError unless git can commit here. `link` is the one that the run will have. */
+/** Opens the tree, once every uncommitted file in it may be taken for work on the task in hand. */
+async function openWithConsent(
+	repository: Repository,
+	list: List,
+	firstTask: Task | undefined,
+	ctx: ExtensionContext,
+	opening: Opening,
+): Promise<OpenedTree> {
+	const agreed = new Set<string>();
+	for (;;) {
+		const opened = await openWorkTree(repository, await listInTree(repository, list, ctx));
+		const { foreignOperation: operation, unknownFiles, isResumeOfCrash, leftTask } = opened;
+		if (operation) refuseCommand("run.operation", { operation });
+		const files = unknownFiles.filter((path) => !agreed.has(path));
+		if (files.length === 0 || (isResumeOfCrash && !ctx.hasUI)) return opened;
+		if (!(await belongToTask(files, leftTask ?? firstTask ?? list.tasks.at(-1), ctx, opening)))
+			refuseCommand("run.dirty", { files: nameFiles(files) });
+		// The person may have gone on working while the question was open.
+		for (const path of files) agreed.add(path);
+	}
+}
+
+/**
+ * Locks the work tree, or throws a UserError if git cannot commit there. `list` is the one that the run will have.
+ * Returns the function that begins the work, for when nothing else refuses the run.
+ */
 export async function prepareCommits(
 	completion: Completion,
 	ctx: ExtensionContext,
-	link: Link | undefined,
-): Promise<PendingCommits> {
-	const { store, commits } = completion;
-	if (commits) return alreadyOpen(commits).catch(refuseGitError);
-	let unlock = (): void => {};
-
-	async function begin(opened: OpenedTree): Promise<LeftWork> {
-		const { tree, status, interrupted, leftTask, areFilesAsLeft } = opened;
-		if (interrupted) await mend(store, ctx, interrupted);
-		beginWork(opened);
-		const rules = commitRules(await recentTitles(tree, RECENT_TITLES));
-		const { files } = await remainsOf(tree, status);
-		completion.commits = createCommits(completion, tree, rules, unlock);
-		return { files: withoutPlan(tree, files), task: leftTask, isUntouched: areFilesAsLeft };
-	}
-
-	async function open(): Promise<PendingCommits> {
+	{ list, firstTask }: { list: List; firstTask?: Task },
+	opening: Opening,
+): Promise<(run: RunControl) => Promise<Commits>> {
+	async function open(): Promise<OpenedTree> {
 		const repository = await openRepository(ctx.cwd);
 		await refuseSessionInTree(repository, ctx);
-		const lock = lockWorkTree(repository, () => isAlive(ctx));
+		const lock = lockWorkTree(repository);
 		if (typeof lock === "number") refuseCommand("run.locked", { id: lock });
-		unlock = lock;
-		const opened = await openWorkTree(repository, link && (await repository.pathOf(link.path)));
-		// Setting a task aside would end it, and it is the person's.
-		const operation = !opened.isHeadAsLeft && (await operationInProgress(repository))?.name;
-		if (operation) refuseCommand("run.operation", { operation });
-		const uncommitted = withoutPlan(opened.tree, opened.status.changed);
-		const { areFilesAsLeft, isHeadAsLeft } = opened;
-		return {
-			uncommitted,
-			areFilesAsLeft,
-			isHeadAsLeft,
-			begin: () => begin(opened).catch(unlockAndRefuse),
-			cancel: unlock,
-		};
+		opening.hold(lock);
+		return openWithConsent(repository, list, firstTask, ctx, opening);
 	}
-
-	function unlockAndRefuse(error: unknown): never {
-		unlock();
-		return refuseGitError(error);
-	}
-
-	return open().catch(unlockAndRefuse);
+	const opened = await open().catch(refuseGitError);
+	const rules = commitRules(await recentTitles(opened.tree, RECENT_TITLES).catch(refuseGitError));
+	return async (run) => {
+		if (opened.interrupted) await mend(completion.store, ctx, opened.interrupted);
+		beginWork(opened);
+		return createCommits(completion, opened.tree, rules, run);
+	};
 }

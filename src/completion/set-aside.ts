@@ -1,22 +1,35 @@
 // Under `--commit`, when the task in hand ends without being completed, its work goes into a stash, so that it cannot
 // fail the tasks after it or end up in their commits.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type SetAside, setAside } from "../git/set-aside.ts";
 import { unstash } from "../git/stashes.ts";
-import type { WorkTree } from "../git/work-tree.ts";
+import { updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
+import { sameJson } from "../json.ts";
 import { applyCall } from "../list/apply.ts";
 import type { Call, TaskFields } from "../list/call.ts";
 import { LIMITS } from "../list/limits.ts";
 import { isWaiting, reasonOf } from "../list/marks.ts";
-import { currentTask, findTask, findTasks, formatIds, idsOf, isActive, isWorkable } from "../list/tasks.ts";
+import {
+	completedBy,
+	currentTask,
+	findTask,
+	findTasks,
+	formatIds,
+	idsOf,
+	isActive,
+	isWorkable,
+} from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { type CallContext, offeredList } from "../store/active-run.ts";
+import type { Change } from "../store/changes.ts";
+import type { Reply } from "../store/knowledge.ts";
 import { saveChange } from "../store/save-change.ts";
-import { isToBeCommitted, type Terms } from "../store/terms.ts";
+import { isToBeCommitted } from "../store/terms.ts";
 import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
-import { setAsideLines, subjectLine } from "./commit-text.ts";
-import type { Completion } from "./state.ts";
+import { namedTask, setAsideLines } from "./commit-text.ts";
+import type { Completion, RunControl } from "./state.ts";
 
 /** Leaves room for the stash's name within the limit on a reason. */
 const KEPT_REASON_LENGTH = LIMITS.reason - 100;
@@ -32,24 +45,31 @@ export interface SetAsides {
 	taskInHand(): Task | undefined;
 	/** Sets aside the work of the tasks that were given up since it was last called. Returns what to tell the model. */
 	ifDue(ctx: ExtensionContext, callContext?: CallContext): Promise<string[]>;
-	/** What has been set aside, for the report. */
-	done: (SetAside & { task: Task })[];
-	stop(): void;
+	/** What has been set aside, each with the model's message that was then the last. */
+	done: (SetAside & { task: Task; reply?: Reply })[];
+	/** Saves which task is in hand among git's files, where it outlasts a crash. */
+	recordTaskInHand(): void;
+	onChange(change: Change): void;
 }
 
 export function createSetAsides(
 	completion: Completion,
 	tree: WorkTree,
-	haltOnGitError: (error: unknown) => undefined,
-	followLink: () => Promise<void>,
+	run: RunControl,
+	{ haltOnGitError, followLink }: { haltOnGitError(error: unknown): undefined; followLink(): Promise<void> },
 ): SetAsides {
 	const { store, checks, failures } = completion;
 	const due = new Map<number, Task>();
 	const done: SetAsides["done"] = [];
 
-	function currentIn(list: List, terms: Terms | undefined): Task | undefined {
-		const withoutRun = { offeredIn: () => (id: number) => terms?.owed.has(id) === true };
-		return currentTask(offeredList(list, store.run ?? withoutRun));
+	const currentIn = (list: List): Task | undefined => currentTask(offeredList(list, store.currentRun()));
+
+	const taskInHand = (): Task | undefined => [...due.values()].at(0) ?? currentIn(store.journal.list);
+
+	function recordTaskInHand(): void {
+		const task = taskInHand();
+		const named = task && namedTask(task);
+		if (!sameJson(named, tree.record.task)) updateRecord(tree, { task: named });
 	}
 
 	function givenUpBy(ids: number[], before: List, after: List, terms = store.journal.terms): Task[] {
@@ -60,7 +80,7 @@ export function createSetAsides(
 			return task && task.status !== "deleted" ? isWaiting(task) : terms?.owed.has(id) === true;
 		}
 		const wasInHand = (task: Task): boolean =>
-			isActive(task) || failures.lastOf(task.id) !== undefined || currentIn(before, terms)?.id === task.id;
+			isActive(task) || failures.lastOf(task.id) !== undefined || currentIn(before)?.id === task.id;
 		return [...findTasks(before, ids).values()].filter(
 			(task) => isToBeCommitted(task, terms) && isWorkable(task) && isGivenUp(task) && wasInHand(task),
 		);
@@ -93,12 +113,12 @@ export function createSetAsides(
 		const command = tasks.map(({ id }) => failures.runCheckThatParked(id)).find(Boolean);
 		if (!command || checks.hasEverPassed(command)) return undefined;
 		const { status } = await checks.run(command, callContext);
-		return status === "failed" && !store.run?.isOutOfTime() ? command : undefined;
+		return status === "failed" && !run.isOutOfTime() ? command : undefined;
 	}
 
 	async function putBack(tasks: Task[], stash: string | undefined, { ctx, callId }: CallContext): Promise<void> {
 		// What the check has just written could be in the way, and we discard nothing.
-		if (stash) await setAside(tree, CHECKS_OWN_FILES);
+		if (stash) run.onSetAside(CHECKS_OWN_FILES, await setAside(tree, CHECKS_OWN_FILES), ctx);
 		if (stash) await unstash(tree, stash);
 		done.pop();
 		saveStashes(tasks, (names) => names.filter((name) => name !== stash), ctx);
@@ -108,8 +128,10 @@ export function createSetAsides(
 	async function setAsideAll(tasks: Task[], ctx: ExtensionContext, callContext?: CallContext): Promise<string[]> {
 		const [task] = tasks;
 		await followLink();
-		const result = await setAside(tree, { id: task.id, subject: subjectLine(task) });
-		done.push({ ...result, task });
+		const result = await setAside(tree, namedTask(task));
+		for (const { id } of tasks) due.delete(id);
+		recordTaskInHand();
+		done.push({ ...result, task, reply: store.journal.model.reply });
 		const { stash, files } = result;
 		if (stash) saveStashes(tasks, (names) => [...new Set([...names, stash])], ctx);
 		const withStash = (waiting: Task): TaskFields => ({
@@ -122,9 +144,11 @@ export function createSetAsides(
 		const command = callContext && (await checkThatFailsAnyway(tasks, callContext));
 		if (!command && stash && callContext)
 			callContext.sideEffects.setAside = { stash, files: files.slice(0, FILES_ON_CARD), count: files.length };
+		// A card in the terminal says the same.
+		if (!command && !(callContext && ctx.mode === "tui")) run.onSetAside(task, result, ctx);
 		if (!command) return setAsideLines(tasks, result);
 		await putBack(tasks, stash, callContext);
-		completion.halt = { why: "checkFailsAnyway", command, tasks };
+		run.stop({ why: "checkFailsAnyway", command, tasks });
 		return [
 			`The check fails on the last commit too, so ${formatIds(idsOf(tasks))} stays open with its edits. Only the user can mend that`,
 		];
@@ -132,25 +156,33 @@ export function createSetAsides(
 
 	return {
 		givenUpBy,
-		onSkipped: (task) => void due.set(task.id, task),
-		taskInHand: () => [...due.values()].at(0) ?? currentIn(store.journal.list, store.journal.terms),
+		onSkipped(task) {
+			due.set(task.id, task);
+			recordTaskInHand();
+		},
+		taskInHand,
+		recordTaskInHand,
 		async ifDue(ctx, callContext) {
 			if (due.size === 0) return [];
 			await callContext?.otherToolsEnded();
 			// If a script has left another tool running, this waits for the end of the turn.
 			if (completion.writingCallIds.size > 0) return [];
-			const tasks = [...due.values()];
-			due.clear();
-			return (await setAsideAll(tasks, ctx, callContext).catch(haltOnGitError)) ?? [];
+			// After a failure of git the work is left as it is, for the next run to set aside.
+			if (tree.record.settingAside && run.isStopping()) return [];
+			return (await setAsideAll([...due.values()], ctx, callContext).catch(haltOnGitError)) ?? [];
 		},
 		done,
-		stop: store.subscribe(({ ids, before, after, termsBefore }) => {
+		onChange({ ids, by, before, after, termsBefore }) {
 			for (const id of ids.filter((each) => due.has(each))) {
 				const task = findTask(after, id);
 				// It was answered, undone or completed in time.
 				if (task && (isWorkable(task) || task.status === "completed")) due.delete(id);
 			}
 			for (const task of givenUpBy(ids, before, after, termsBefore)) due.set(task.id, task);
-		}),
+			// The commits of a task that someone else has completed must not be folded into the next one's.
+			if (by !== "model" && idsOf(completedBy(ids, before, after)).includes(tree.record.task?.id ?? 0))
+				updatePosition(tree, { newCommits: [] });
+			recordTaskInHand();
+		},
 	};
 }

@@ -1,17 +1,35 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { SetAside } from "../git/set-aside.ts";
+import type { NamedTask } from "../git/work-tree.ts";
 import { findTask, isWorkable } from "../list/tasks.ts";
 import type { CallContext } from "../store/active-run.ts";
 import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 import type { CommandResult } from "./bash.ts";
 import { type Checks, createChecks } from "./checks.ts";
-import type { Commits } from "./commits.ts";
 import { createFailureLog, type Failure, type FailureLog } from "./failures.ts";
 
 /** A problem for which no task is to blame. A run ends with the turn that finds one. */
 export type Halt =
 	| { why: "notRun"; command: string; cause: string }
-	| { why: "gitFailed"; cause: string }
+	| { why: "gitFailed" | "fault"; cause: string }
 	| { why: "checkFailsAnyway"; command: string; tasks: Task[] };
+
+/** What the parts of a run may ask of its life. */
+export interface RunControl {
+	/** The run ends once the model has stopped, which is at the end of this turn at the latest. */
+	stop(halt: Halt): void;
+	isStopping(): boolean;
+	/** `--minutes` has passed, which cuts any command short. */
+	isOutOfTime(): boolean;
+	/** Tells the person. */
+	onSetAside(task: NamedTask, setAside: SetAside, ctx: ExtensionContext): void;
+}
+
+export const faultOf = (error: unknown): Halt => ({
+	why: "fault",
+	cause: error instanceof Error ? error.message : String(error),
+});
 
 /** What one session needs to complete tasks. It outlasts a run, as the run's terms do. */
 export interface Completion {
@@ -22,9 +40,8 @@ export interface Completion {
 	failureCounts: Map<number, { count: number; checks: string[] }>;
 	/** The calls of tools that can write, and are running now. It is kept only while the model works under terms. */
 	writingCallIds: Set<string>;
-	/** Set under `--commit`. */
-	commits?: Commits;
-	halt?: Halt;
+	/** Since the last prompt, a completion has been refused because only a run may commit its work. */
+	hasDeferredToRun: boolean;
 }
 
 export function createCompletion(store: Store): Completion {
@@ -35,14 +52,14 @@ export function createCompletion(store: Store): Completion {
 			if (!task || !isWorkable(task)) failureCounts.delete(id);
 		}
 	});
-	const completion: Completion = {
+	return {
 		store,
-		checks: createChecks(() => completion.commits),
+		checks: createChecks(),
 		failures: createFailureLog(store),
 		failureCounts,
 		writingCallIds: new Set(),
+		hasDeferredToRun: false,
 	};
-	return completion;
 }
 
 /** If a command runs twice in one call, its last result counts. */
@@ -52,9 +69,9 @@ export function showCheckOnCard({ sideEffects }: CallContext, command: string, {
 }
 
 /** Takes note of how a check or a commit went. */
-export function recordResult(completion: Completion, result: Failure, { ctx }: CallContext): void {
+export function recordResult(completion: Completion, result: Failure, { ctx }: CallContext, run?: RunControl): void {
 	const { status, command, output, ids } = result;
 	if (status === "failed" && ids.length > 0) completion.store.saveWork(ctx, { ids, failure: { command, output } });
 	completion.failures.onResult(result);
-	if (status === "notRun") completion.halt ??= { why: "notRun", command, cause: output };
+	if (status === "notRun") run?.stop({ why: "notRun", command, cause: output });
 }

@@ -1,13 +1,16 @@
 // Tells the model's own commits, which may be folded into its task's, from all others, which are never rewritten.
+import { sameJson } from "../json.ts";
 import type { Repository } from "./git.ts";
 import type { CommitMessage } from "./message.ts";
-import { type Head, readHead } from "./status.ts";
-import { updatePosition, updateRecord, type WorkTree } from "./work-tree.ts";
+import { type Head, type Operation, operationInProgress, readHead } from "./status.ts";
+import { makesCommits, pushes } from "./verbs.ts";
+import { type NamedTask, type UnfoldedCommits, updatePosition, updateRecord, type WorkTree } from "./work-tree.ts";
 
 export interface Refs {
 	head: Head;
 	/** Each branch's newest commit. */
 	branches: Map<string, string>;
+	operation?: Operation;
 	/** When they were read, in git's whole seconds. */
 	time: number;
 }
@@ -19,16 +22,24 @@ export interface OwnCommits {
 	floor: string;
 }
 
+/** A pull can bring thousands. */
+const MAX_UNFOLDED = 100;
 const FOLDED_REF = "refs/worktree/todo-folded";
 
 /** `knownHead` is given if it has only just been read. */
 export async function readRefs(repository: Repository, knownHead?: Head): Promise<Refs> {
 	const time = Math.floor(Date.now() / 1000);
-	const [head, lines] = await Promise.all([
+	const [head, lines, operation] = await Promise.all([
 		knownHead ?? readHead(repository),
 		repository.git(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads"]),
+		operationInProgress(repository),
 	]);
-	return { head, time, branches: new Map([...lines.matchAll(/(.+) (.+)/g)].map(([, name, hash]) => [name, hash])) };
+	return {
+		head,
+		time,
+		operation,
+		branches: new Map([...lines.matchAll(/(.+) (.+)/g)].map(([, name, hash]) => [name, hash])),
+	};
 }
 
 export const tipsOf = ({ head, branches }: Refs): Set<string> =>
@@ -46,19 +57,21 @@ export function followOthers(tree: WorkTree, refs: Refs): void {
 	if (tip !== tree.record.position.tip) updatePosition(tree, { base: tip, tip });
 }
 
-/** Takes note of what one of the model's git commands has done. `before` is from when that command began. */
-export async function followModel(tree: WorkTree, before: Refs): Promise<void> {
-	const after = await readRefs(tree);
+/** Takes note of what one of the model's git commands has done. */
+export async function followModel(tree: WorkTree, command: string, before: Refs, after: Refs): Promise<void> {
 	const oldTips = tipsOf(before);
-	const newTips = [...tipsOf(after).difference(oldTips)];
+	// Someone else may commit while a slow command runs.
+	const newTips = makesCommits(command) ? [...tipsOf(after).difference(oldTips)] : [];
 	const input = [...newTips, ...[...oldTips].map((tip) => `^${tip}`), ""].join("\n");
 	// A commit with an earlier date was only fetched or checked out.
 	const made = newTips.length > 0 ? await tree.git(["rev-list", `--max-age=${before.time}`, "--stdin"], { input }) : "";
-	const { newCommits, newBranches } = tree.record.position;
+	const { newCommits, newBranches, operation } = tree.record.position;
 	updatePosition(tree, {
 		tip: runTipIn(after, tree),
 		head: after.head,
-		newCommits: [...new Set([...newCommits, ...(made.match(/.+/g) ?? [])])],
+		operation: !before.operation || sameJson(before.operation, operation) ? after.operation : undefined,
+		// A push need leave no remote branch here to show for it.
+		newCommits: pushes(command) ? [] : [...new Set([...newCommits, ...(made.match(/.+/g) ?? [])])],
 		newBranches: [...newBranches, ...[...after.branches.keys()].filter((name) => !before.branches.has(name))],
 	});
 }
@@ -90,11 +103,32 @@ export async function ownCommitsUpTo(tree: WorkTree, tip: string, branch: string
 export const isAncestor = async (repository: Repository, older: string, newer: string): Promise<boolean> =>
 	older === newer || repository.gitSaysYes(["merge-base", "--is-ancestor", older, newer]);
 
-/** The commits that appeared during the task and stay in the history of `base`, since they may not be rewritten. */
-export async function commitsKeptUnder(tree: WorkTree, base: string, newCommits: string[]): Promise<string[]> {
-	if (newCommits.length === 0) return [];
-	const elsewhere = await tree.git(["rev-list", "--ignore-missing", ...newCommits, "--not", base, "--"]);
-	return newCommits.filter((hash) => !elsewhere.includes(hash));
+/** The commits from a task's `start` up to `tip`, which stay as they are. */
+export async function unfoldedUpTo(
+	repository: Repository,
+	start: string,
+	tip: string,
+	task?: NamedTask,
+): Promise<UnfoldedCommits[]> {
+	if (start === tip) return [];
+	const list = await repository.git([
+		"rev-list",
+		"--reverse",
+		"--first-parent",
+		"--ignore-missing",
+		`--max-count=${MAX_UNFOLDED}`,
+		tip,
+		"--not",
+		start,
+		"--",
+	]);
+	return list ? [{ task, hashes: list.split("\n") }] : [];
+}
+
+/** Keeps those of the task in hand for the report, which may be a later run's if this one is killed. */
+export async function noteUnfolded(tree: WorkTree, tip: string, task: NamedTask | undefined): Promise<void> {
+	const unfolded = await unfoldedUpTo(tree, tree.record.position.start, tip, task);
+	if (unfolded.length > 0) updateRecord(tree, { unfolded: [...tree.record.unfolded, ...unfolded] });
 }
 
 /** Keeps the model's folded commits under a ref until their work is in a commit or a stash. Undefined lets them go. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { createReadStream, existsSync, lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { openRepository } from "./git.ts";
-import { differences, readStatus } from "./status.ts";
+import { differences, readStatus, type Status } from "./status.ts";
 import { type WorkTree, withoutPlan } from "./work-tree.ts";
 
 const EXECUTABLE = 0o100;
@@ -46,4 +46,11 @@ export async function contentId(
 	for (const path of withoutPlan(tree, changed).sort())
 		hash.update(`\0${path}\0${await fileId(join(tree.root, path))}`);
 	return hash.digest("hex");
+}
+
+/** The files at one moment. */
+export interface Look {
+	status: Status;
+	/** Equal for equal content, the linked file aside. */
+	contentId: string;
 }

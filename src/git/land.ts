@@ -1,4 +1,4 @@
-import { commitsKeptUnder, followOthers, keepFoldedTip, ownCommitsUpTo, readRefs } from "./base.ts";
+import { followOthers, keepFoldedTip, noteUnfolded, ownCommitsUpTo, readRefs } from "./base.ts";
 import { inputOf } from "./git.ts";
 import {
 	hideAgain,
@@ -13,11 +13,13 @@ import { joinMessages } from "./message.ts";
 import { addAll, isIgnoredMove, noteIgnoredMoves } from "./moves.ts";
 import { filesWithNewMarkers, nestedRepositories, type Obstacle, obstacleInHistory } from "./obstacles.ts";
 import { differences, pathsOf, type Status, type StatusWithIgnored } from "./status.ts";
-import { positionAt, updatePosition, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
+import { type NamedTask, positionAt, updatePosition, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
 
 export interface LandingRequest {
 	/** The subjects of the tasks whose work it is. */
 	subjects: string[];
+	/** The first of those tasks. */
+	task?: NamedTask;
 	/** Used unless the model's own commits give one. */
 	message: string;
 	/** The status, if it has only just been read. */
@@ -33,8 +35,6 @@ export interface Landed {
 	staged: string;
 	/** Not counting the linked file. */
 	filesChanged: number;
-	/** The commits that were made for the task and could not be folded. */
-	keptCommits: string[];
 }
 
 /** Makes the index the same as a commit, and touches no file. */
@@ -81,6 +81,7 @@ export async function beginTask(tree: WorkTree, { head, ignored }: StatusWithIgn
 	updateRecord(tree, {
 		position: positionAt(head.commit ?? tree.record.position.base, head.branch),
 		landing: undefined,
+		settingAside: undefined,
 	});
 }
 
@@ -92,11 +93,12 @@ export async function beginTask(tree: WorkTree, { head, ignored }: StatusWithIgn
 export async function land(tree: WorkTree, request: LandingRequest): Promise<Landed | Obstacle | undefined> {
 	const hasRevealed = await revealNested(tree, request.subjects);
 	const status = (!hasRevealed && request.status) || (await safeStatus(tree));
-	followOthers(tree, await readRefs(tree, status.head));
-	const obstacle = await obstacleInHistory(tree, status);
+	const refs = await readRefs(tree, status.head);
+	followOthers(tree, refs);
+	const obstacle = await obstacleInHistory(tree, status, refs);
 	if (obstacle) return obstacle;
 
-	const { base: taskStart, newCommits, branch, tip } = tree.record.position;
+	const { base: taskStart, branch, tip } = tree.record.position;
 	const { commit: oldHead = taskStart, branch: headBranch } = status.head;
 	const { commits, floor: base } = await ownCommitsUpTo(tree, oldHead, headBranch);
 	const staged = await stageAll(tree, status, base);
@@ -128,9 +130,9 @@ export async function land(tree: WorkTree, request: LandingRequest): Promise<Lan
 		updateRecord(tree, { landing: undefined });
 		return undefined;
 	}
+	await noteUnfolded(tree, base, request.task);
 	await beginTask(tree, after);
-	const keptCommits = await commitsKeptUnder(tree, base, newCommits);
-	return { hash, staged, keptCommits, filesChanged: withoutPlan(tree, pathsOf(changed)).length };
+	return { hash, staged, filesChanged: withoutPlan(tree, pathsOf(changed)).length };
 }
 
 /**
@@ -165,8 +167,9 @@ export async function interruptedLanding(
  * model has made commits on top of it or has left something in the way.
  */
 export async function remainsOf(tree: WorkTree, status: Status): Promise<{ files: string[]; hasLooseEnds: boolean }> {
-	followOthers(tree, await readRefs(tree));
-	if (await obstacleInHistory(tree, status)) return { files: status.changed, hasLooseEnds: true };
+	const refs = await readRefs(tree);
+	followOthers(tree, refs);
+	if (await obstacleInHistory(tree, status, refs)) return { files: status.changed, hasLooseEnds: true };
 	const { commit = tree.record.position.base, branch } = status.head;
 	const { floor } = await ownCommitsUpTo(tree, commit, branch);
 	const committed = floor === commit ? [] : pathsOf(await differences(tree, floor, commit));

@@ -9,16 +9,16 @@ import { ownFile, writeGitFile } from "./work-tree.ts";
 
 const LOCK_NAME = /^lock-(\d+)-[\w-]+$/;
 
-/** This process's locks, each with a test of whether its session still lives. Sessions may not share modules. */
-function locksOfThisProcess(): Map<string, () => boolean> {
-	const globals = globalThis as Record<symbol, Map<string, () => boolean> | undefined>;
-	const key = Symbol.for("rpiv-todo-lean.locks");
-	globals[key] ??= new Map();
+/** This process's locks. They are global, since sessions may not share modules. */
+function locksOfThisProcess(): Set<string> {
+	const globals = globalThis as Record<symbol, Set<string> | undefined>;
+	const key = Symbol.for("rpiv-todo-lean.work-tree-locks");
+	globals[key] ??= new Set();
 	return globals[key];
 }
 
 function isHeld(path: string, processId: number): boolean {
-	if (processId === process.pid) return locksOfThisProcess().get(path)?.() ?? false;
+	if (processId === process.pid) return locksOfThisProcess().has(path);
 	try {
 		// After a restart of the machine, the id may be another program's.
 		return statSync(path).mtimeMs > Date.now() - uptime() * 1000 && process.kill(processId, 0);
@@ -28,7 +28,7 @@ function isHeld(path: string, processId: number): boolean {
 }
 
 /** Returns the function that unlocks the work tree, or else the id of the process that has locked it. */
-export function lockWorkTree(repository: Repository, isAlive: () => boolean): (() => void) | number {
+export function lockWorkTree(repository: Repository): (() => void) | number {
 	const ownLock = ownFile(repository, `lock-${process.pid}-${randomUUID()}`);
 	function remove(path: string): void {
 		locksOfThisProcess().delete(path);
@@ -36,7 +36,7 @@ export function lockWorkTree(repository: Repository, isAlive: () => boolean): ((
 	}
 
 	writeGitFile(ownLock, "");
-	locksOfThisProcess().set(ownLock, isAlive);
+	locksOfThisProcess().add(ownLock);
 	for (const name of readdirSync(dirname(ownLock))) {
 		const [path, processId] = [join(dirname(ownLock), name), Number(LOCK_NAME.exec(name)?.[1])];
 		if (!processId || path === ownLock) continue;

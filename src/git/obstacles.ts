@@ -1,7 +1,7 @@
 // What may never land.
-import { isAncestor } from "./base.ts";
+import { isAncestor, type Refs } from "./base.ts";
 import { withoutSlash } from "./ignored.ts";
-import { type Difference, operationInProgress, pathsOf, REPOSITORY_MODE, type Status } from "./status.ts";
+import { type Difference, pathsOf, REPOSITORY_MODE, type Status } from "./status.ts";
 import type { WorkTree } from "./work-tree.ts";
 
 export type Obstacle =
@@ -14,11 +14,14 @@ export type Obstacle =
 const MARKER = "^(<{7}|>{7})([[:space:]]|$)";
 
 /** What is wrong with HEAD or the index, whatever the files hold. */
-export async function obstacleInHistory(tree: WorkTree, status: Status): Promise<Obstacle | undefined> {
+export async function obstacleInHistory(
+	tree: WorkTree,
+	status: Status,
+	{ operation }: Refs,
+): Promise<Obstacle | undefined> {
 	const { branch, base, tip, newBranches } = tree.record.position;
 	const { head, hasUpstream, unmerged } = status;
-	const operation = (await operationInProgress(tree))?.name;
-	if (operation) return { kind: "operation", operation };
+	if (operation) return { kind: "operation", operation: operation.name };
 	if (unmerged.length > 0) return { kind: "unmerged", files: unmerged };
 	const isOnNewBranch = head.branch !== undefined && newBranches.includes(head.branch) && !hasUpstream;
 	if (head.branch !== branch && !isOnNewBranch) return { kind: "elsewhere", branch, tip };

@@ -3,7 +3,8 @@
 
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { commitsKeptUnder, followOthers, isAncestor, ownCommitsUpTo, readRefs } from "./base.ts";
+import { sameJson } from "../json.ts";
+import { followOthers, isAncestor, noteUnfolded, ownCommitsUpTo, readRefs } from "./base.ts";
 import { GitError, inputOf, openRepository, PATHS_FROM_INPUT } from "./git.ts";
 import {
 	ignoredAmong,
@@ -25,8 +26,6 @@ export interface SetAside {
 	stash?: string;
 	files: string[];
 	hasMovedHead: boolean;
-	/** The task's commits that stay on the branch, since they are not the model's own. */
-	keptCommits: string[];
 	/** What no stash can take: nested repositories, edits in submodules, and files that are still being written. */
 	left: string[];
 }
@@ -163,16 +162,23 @@ export async function setAside(tree: WorkTree, owner: NamedTask): Promise<SetAsi
 	const refs = await readRefs(tree);
 	followOthers(tree, refs);
 	const { head } = refs;
-	const { base: taskStart, tip, branch, newCommits } = tree.record.position;
+	const { base: taskStart, tip, branch, operation } = tree.record.position;
+	const earlierStash = tree.record.settingAside?.stash;
+	if (refs.operation && !sameJson(refs.operation, operation))
+		throw new GitError(`a ${refs.operation.name} that the model did not begin is in progress`);
+	updateRecord(tree, { settingAside: { task: owner, stash: earlierStash } });
 	const base = (await isAncestor(tree, taskStart, tip)) ? (await ownCommitsUpTo(tree, tip, branch)).floor : taskStart;
 
 	const { files, ignored, nested } = await stageFiles(tree, base, owner);
 	const work = await treeWith(tree, base, await workOf(tree, head, base, files));
 	const changed = pathsOf(await differences(tree, base, work));
-	const stash =
-		changed.length > 0
-			? await saveStash(tree, owner, { base, work, tips: await tipsToKeep(tree, head, base) })
-			: undefined;
+	// A set-aside that was interrupted has its stash already, unless the files have changed since.
+	const unlikeEarlier = earlierStash && new Set(pathsOf(await differences(tree, earlierStash, work)));
+	const isSaved = unlikeEarlier ? !changed.some((path) => unlikeEarlier.has(path)) : changed.length === 0;
+	const stash = isSaved
+		? earlierStash
+		: await saveStash(tree, owner, { base, work, tips: await tipsToKeep(tree, head, base) });
+	updateRecord(tree, { settingAside: { task: owner, stash } });
 
 	const deleted = (await differences(tree, base, files)).filter(({ kind }) => kind === "D");
 	moveOutOfTheWay(tree, [...ignored, ...nested], pathsOf(deleted));
@@ -182,12 +188,12 @@ export async function setAside(tree: WorkTree, owner: NamedTask): Promise<SetAsi
 	mkdirSync(tree.cwd, { recursive: true });
 	await returnHead(tree, base);
 	const after = await safeStatusWithIgnored(tree);
+	await noteUnfolded(tree, base, owner);
 	await beginTask(tree, after);
 	return {
 		stash,
-		files: changed,
+		files: isSaved && stash ? pathsOf(await differences(tree, base, stash)) : changed,
 		hasMovedHead: head.commit !== base || head.branch !== branch,
-		keptCommits: await commitsKeptUnder(tree, base, newCommits),
 		left: [...nested, ...withoutPlan(tree, after.changed)],
 	};
 }

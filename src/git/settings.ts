@@ -28,5 +28,10 @@ const OPTIONS_BY_COMMAND: Record<string, string[]> = {
 export function withPinnedSettings(args: string[]): string[] {
 	const afterName = args.findIndex((argument) => !argument.startsWith("-")) + 1;
 	const options = OPTIONS_BY_COMMAND[args[afterName - 1]] ?? [];
-	return [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args.toSpliced(afterName, 0, ...options)];
+	// Without the first option, a mere `git status` would write the index.
+	return [
+		"--no-optional-locks",
+		...SETTINGS.flatMap((setting) => ["-c", setting]),
+		...args.toSpliced(afterName, 0, ...options),
+	];
 }

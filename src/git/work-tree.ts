@@ -5,20 +5,24 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { GitError, type Repository } from "./git.ts";
-import type { Head } from "./status.ts";
+import type { Head, Operation } from "./status.ts";
 
 /** Where the task in hand stands in the history. */
 export interface Position {
 	/** The run's branch. Undefined if it began on a detached HEAD. */
 	branch?: string;
-	/** The commit that the task began on, or that someone other than the model has made the branch's newest since. */
+	/** The commit that the task began on. */
+	start: string;
+	/** That commit, or the one that someone other than the model has made the branch's newest since. */
 	base: string;
 	/** The branch's newest commit, and HEAD, as the model or the run last left them. */
 	tip: string;
 	head: Head;
-	/** The commits and branches that have appeared during the model's git commands for this task. */
+	/** The commits and branches that the model has made for this task, less the commits that it may have pushed. */
 	newCommits: string[];
 	newBranches: string[];
+	/** The merge or the like that the model has begun. */
+	operation?: Operation;
 	/** Where the task has moved tracked files that an ignore rule matches. */
 	ignoredMoves?: string[];
 }
@@ -29,23 +33,28 @@ export interface NamedTask {
 	subject: string;
 }
 
-/** How the model left the tree when it last stopped. */
-export interface LeftTree {
-	branch?: string;
-	/** The commit that `contentId` is relative to. */
-	reference: string;
-	contentId: string;
-	/** The task in hand. */
+/** Commits that were made while a task was in hand, and stay on the branch as they are. */
+export interface UnfoldedCommits {
 	task?: NamedTask;
+	hashes: string[];
 }
 
 /** What has to outlast a run, and a crash. It belongs to the work tree, so it is kept among git's files. */
 export interface TreeRecord {
-	/** The linked file of the last run. */
+	/** The linked file of the last run, if that is in this work tree. */
 	plan?: string;
+	/** The last run's list, which is known by its linked file or else by its session, and that session. */
+	listId?: string;
+	sessionId?: string;
 	position: Position;
-	/** Undefined while the model works, and so after a crash. */
-	left?: LeftTree;
+	/** The task in hand. */
+	task?: NamedTask;
+	/** The files that the last run left uncommitted, each with its `fileId`. Undefined during a run, and after a crash. */
+	leftFiles?: Record<string, string>;
+	/** Set while a task is being set aside. `stash` is set once that has been saved. */
+	settingAside?: { task: NamedTask; stash?: string };
+	/** Those that no report has named yet. */
+	unfolded: UnfoldedCommits[];
 	/** Set while a commit is being made. */
 	landing?: { subjects: string[]; base: string; title: string; staged: string };
 	/** The model's commits that were folded for a commit which has not come about yet. */
@@ -92,9 +101,12 @@ export function readOwnJson<T>(repository: Repository, name: string): T | undefi
 
 export const RECORD_FILE = "record.json";
 
+export const writeRecord = (repository: Repository, record: TreeRecord): void =>
+	writeGitFile(ownFile(repository, RECORD_FILE), JSON.stringify(record));
+
 export function updateRecord(tree: WorkTree, changes: Partial<TreeRecord>): void {
 	tree.record = { ...tree.record, ...changes };
-	writeGitFile(ownFile(tree, RECORD_FILE), JSON.stringify(tree.record));
+	writeRecord(tree, tree.record);
 }
 
 export const updatePosition = (tree: WorkTree, changes: Partial<Position>): void =>
@@ -103,6 +115,7 @@ export const updatePosition = (tree: WorkTree, changes: Partial<Position>): void
 /** The position of a task that begins on this commit. */
 export const positionAt = (commit: string, branch: string | undefined): Position => ({
 	branch,
+	start: commit,
 	base: commit,
 	tip: commit,
 	head: { commit, branch },

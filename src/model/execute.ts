@@ -4,7 +4,8 @@
 
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { afterCall, saveCompleting } from "../completion/complete.ts";
-import type { Completion } from "../completion/state.ts";
+import type { Completer } from "../completion/completer.ts";
+import { faultOf } from "../completion/state.ts";
 import { batchOf, type Call } from "../list/call.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks } from "../list/tasks.ts";
@@ -55,7 +56,7 @@ function rejectionFor(store: Store, refusal: Refusal, call: Call | undefined, ar
 		refusal,
 		store.journal,
 		call ? batchOf(call) !== undefined : holdsBatch(sent),
-		store.run,
+		store.currentRun(),
 	);
 	return { action: call?.action ?? actionSent(args), error, taskId: taskAtFault(refusal, call, sent) };
 }
@@ -67,7 +68,7 @@ async function successResult(
 	{ callId, mayEnd }: ToolRequest,
 	ctx: ExtensionContext,
 ): Promise<Result> {
-	const { journal, run } = store;
+	const [journal, run] = [store.journal, store.currentRun()];
 	// A failed closing check may have reopened tasks since the call was saved.
 	const list = hasClosingCheckFailed ? journal.list : done.list;
 	const { tasks, nextId } = list;
@@ -85,7 +86,7 @@ async function successResult(
 }
 
 async function applyAndSave(
-	completion: Completion,
+	completion: Completer,
 	{ args, callId, callContext }: ToolRequest,
 	ctx: ExtensionContext,
 ): Promise<Saved<AppliedToolCall> | Rejection> {
@@ -94,7 +95,7 @@ async function applyAndSave(
 
 	function makeEdit(journal: Journal): Promise<AppliedToolCall> {
 		call = interpretCall(args, callId, journal);
-		return applyToolCall(call, callId, journal, store.run);
+		return applyToolCall(call, callId, journal, store.currentRun());
 	}
 
 	try {
@@ -106,7 +107,7 @@ async function applyAndSave(
 			callContext,
 		);
 		if (!("failure" in outcome)) return outcome;
-		const error = explainFailure(outcome, store.journal.list, store.run);
+		const error = explainFailure(outcome, store.journal.list, store.currentRun());
 		return { action: call?.action ?? "update", error, taskId: outcome.failure.ids[0] };
 	} catch (error) {
 		if (!(error instanceof Refusal)) throw error;
@@ -114,7 +115,7 @@ async function applyAndSave(
 	}
 }
 
-async function execute(completion: Completion, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
+async function applyAndReply(completion: Completer, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
 	const applied = await applyAndSave(completion, request, ctx);
 	const hasCompletedTasks = "completed" in applied && applied.completed.length > 0;
 	const remarks = request.callContext
@@ -127,17 +128,21 @@ async function execute(completion: Completion, request: ToolRequest, ctx: Extens
 	return { ...result, details: { ...result.details, ...request.callContext?.sideEffects } };
 }
 
+/** An error that is no refusal and no abort stops a run, which would otherwise go on as if all were well. */
+function execute(completion: Completer, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
+	return applyAndReply(completion, request, ctx).catch((error: unknown) => {
+		if (!request.callContext?.signal?.aborted) completion.currentRun()?.stop(faultOf(error));
+		throw error;
+	});
+}
+
 const lastDirectCall = new WeakMap<Store, Promise<unknown>>();
 
 /**
  * Carries out one call of the tool. The calls of one message are applied in order, even while one of them waits for a
  * check.
  */
-export async function executeCall(
-	completion: Completion,
-	request: ToolRequest,
-	ctx: ExtensionContext,
-): Promise<Result> {
+export async function executeCall(completion: Completer, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
 	const { store } = completion;
 	if (!isDirect(store.read(ctx), request.callId)) return execute(completion, request, ctx);
 	const result = Promise.resolve(lastDirectCall.get(store)).then(() => execute(completion, request, ctx));

@@ -79,21 +79,15 @@ const needsPlan = (journal: Journal): boolean =>
 	journal.model.hasStaleList || journal.model.hasLostListToCompaction || isNewLink(journal);
 
 /**
- * The note of everything that the model has yet to be told. It is derived from the session's entries alone, so it is
+ * The note of everything that the model has yet to be told, for a caller that is about to send it. It is derived from the session's entries alone, so it is
  * right after a restart, a fork or `/tree` too.
  */
-function dueNote(journal: Journal, run?: ActiveRun): Note | undefined {
+export function takeDueNote(journal: Journal, run?: ActiveRun): Note | undefined {
 	const { list, model } = journal;
 	const parts = describeChanges(model.unreportedChanges, list, isNewLink(journal));
 	if (!list.link && isRelinked(journal)) parts.push("The todo list is no longer linked to a file.");
-	if (needsPlan(journal)) parts.push(describePlan(journal, run));
+	if (needsPlan(journal)) parts.push(...(run?.onPlanRestated() ?? []), describePlan(journal, run));
 	return parts.length > 0 ? noteOf(parts, model.unreportedChanges) : undefined;
-}
-
-/** Like `dueNote`, for a caller that is about to send it. It also lets a run know that the plan is being sent again. */
-export function takeDueNote(journal: Journal, run?: ActiveRun): Note | undefined {
-	if (needsPlan(journal)) run?.onPlanRestated();
-	return dueNote(journal, run);
 }
 
 /**

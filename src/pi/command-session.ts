@@ -2,8 +2,10 @@ import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@e
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { completeArguments, isAtFileName } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
-import type { Completion } from "../completion/state.ts";
+import type { Completer } from "../completion/completer.ts";
+import { refusePersonsEarlyDone } from "../completion/uncommitted.ts";
 import { formatIds } from "../list/tasks.ts";
+import { withBacklog } from "../list/views.ts";
 import { ignoredEditMessage } from "../run/messages.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
@@ -11,6 +13,7 @@ import { runMessage } from "../store/entries.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import { keepLinkedFile } from "../store/linked-file.ts";
 import type { LinkedFile } from "../store/store.ts";
+import { owesOpenTasks } from "../store/terms.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { explain } from "../ui/errors.ts";
 import { reportLeftoverCopies } from "../ui/leftover-copies.ts";
@@ -18,7 +21,7 @@ import { notify } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { dismissFailedReply } from "./failed-reply.ts";
 import type { LoadedSession } from "./loaded-session.ts";
-import { createRunner } from "./run-handlers.ts";
+import { createRunner } from "./run-life.ts";
 import { createSupervisor } from "./supervise.ts";
 
 export interface Commands {
@@ -46,13 +49,18 @@ export function createCommands(
 	pi: ExtensionAPI,
 	session: SessionLifetime,
 	loaded: LoadedSession,
-	completion: Completion,
+	completion: Completer,
 	config: Config,
 ): Commands {
 	const { store, screen } = loaded;
 	const { boardKey } = config;
-	const supervisor = createSupervisor(pi, completion, (isOrdered) => session.orderCalls?.(isOrdered));
-	const runner = createRunner({ pi, store, completion, config }, screen, supervisor);
+	const supervise = createSupervisor(pi, completion, (isOrdered) => session.orderCalls?.(isOrdered));
+	const runner = createRunner({ pi, store, completion, config }, screen, supervise);
+	store.refuseEarlyEdit = async (makeEdit, ctx) => {
+		const journal = store.read(ctx);
+		if (journal.terms?.options.commit)
+			await refusePersonsEarlyDone(completion, await makeEdit({ ...journal, list: withBacklog(journal.list) }), ctx);
+	};
 
 	/** A host that cannot show the warning must not fail the change that is being saved. */
 	function warn(ctx: ExtensionContext, message: string): void {
@@ -99,7 +107,10 @@ export function createCommands(
 				if (isInTurn) pi.sendMessage(runMessage(ignoredEditMessage(ids)), { triggerTurn: false });
 			},
 		}),
-		resumeTerms: supervisor.resume,
+		async resumeTerms(ctx) {
+			const { terms, list } = await store.refresh(ctx);
+			if (terms && owesOpenTasks(terms, list)) supervise();
+		},
 		isAtFileName,
 		complete: (input) => completeArguments(input, store.journal.list),
 	};

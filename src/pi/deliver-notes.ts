@@ -32,8 +32,8 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 	}
 
 	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<NoteMessage | undefined> {
-		const run = session.loaded?.store.run;
-		if (!journal || run?.isStarting) return undefined;
+		const run = session.loaded?.store.currentRun();
+		if (!journal) return undefined;
 		const { unreportedChanges, hasLostListToCompaction, hasStaleList } = journal.model;
 		if (unreportedChanges.length === 0 && !hasLostListToCompaction && !hasStaleList) return undefined;
 		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
@@ -74,7 +74,7 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 		await sendAfterTurn(journal, ctx);
 		if (remindAfter === 0 || model.otherCalls < remindAfter || model.isReminded) return undefined;
 		const startedAt = ctx.sessionManager.getHeader()?.timestamp ?? "";
-		const text = (await modelModule.load()).reminder(journal, startedAt, session.loaded?.store.run);
+		const text = (await modelModule.load()).reminder(journal, startedAt, session.loaded?.store.currentRun());
 		return text ? { message: { ...message, content: [...message.content, { type: "text", text }] } } : undefined;
 	}
 

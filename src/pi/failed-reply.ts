@@ -6,10 +6,15 @@ import { runMessage } from "../store/entries.ts";
 const FAILURES = ["error", "aborted", "length"];
 
 /** `before` is a time in ms. A later failure is left to count. */
-export function dismissFailedReply(pi: ExtensionAPI, ctx: ExtensionContext, before = Infinity): void {
+export function dismissFailedReply(
+	pi: ExtensionAPI,
+	ctx: ExtensionContext,
+	before = Infinity,
+	text = "That request failed.",
+): void {
 	if (ctx.mode !== "print") return;
 	const last = ctx.sessionManager.getBranch().findLast(({ type }) => type === "message" || type === "custom_message");
 	const reply = last?.type === "message" && last.message.role === "assistant" ? last.message : undefined;
 	if (reply && FAILURES.includes(reply.stopReason) && reply.timestamp < before)
-		pi.sendMessage(runMessage("That request failed."), { triggerTurn: false });
+		pi.sendMessage(runMessage(text), { triggerTurn: false });
 }

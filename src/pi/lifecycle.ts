@@ -30,7 +30,7 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 
 	const resumeTerms = guardStale(async (_event: unknown, ctx: ExtensionContext) => {
 		const store = (await session.loadIfListed(ctx))?.store;
-		if (store?.read(ctx).terms && !store.run) await (await session.commands()).resumeTerms(ctx);
+		if (store?.read(ctx).terms && !store.currentRun()) await (await session.commands()).resumeTerms(ctx);
 	});
 
 	const dropEarlyCopy = guardStale((_event: unknown, ctx: ExtensionContext) =>

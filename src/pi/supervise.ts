@@ -1,13 +1,12 @@
-import type { BoundaryResult, ExtensionAPI, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import type { Completion } from "../completion/state.ts";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Completer } from "../completion/completer.ts";
+import { faultOf } from "../completion/state.ts";
 import { followTools } from "../completion/tool-events.ts";
 import { checksOf } from "../list/marks.ts";
 import { allTasks } from "../list/tasks.ts";
 import { asksToComplete } from "../model/repair/prepare.ts";
-import { closeCommits, resumeCommits, setAsideBetweenTurns } from "../run/commits-after-run.ts";
 import type { Journal } from "../store/journal.ts";
 import { undoRevert } from "../store/save-change.ts";
-import { owesOpenTasks } from "../store/terms.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { guardStale } from "./stale.ts";
 
@@ -15,109 +14,78 @@ const SKIPPED =
 	"Skipped, because a task was not completed earlier in this message, and later work would end up in its commit. " +
 	"Deal with that task first.";
 
-/** In older versions of Pi, `pi.on` returns no function to unsubscribe with. */
-export type Unsubscribe = (() => void) | undefined;
-
 function needsOrder({ terms, list }: Journal): boolean {
 	if (!terms) return false;
 	const { commit, checks } = terms.options;
 	return commit === true || checks.length > 0 || allTasks(list).some((task) => checksOf(task).length > 0);
 }
 
-/** Under `--commit`, skips the calls that follow a refused completion in the model's message. */
-function skipAfterRefusal(pi: ExtensionAPI, completion: Completion): Unsubscribe[] {
+/** Skips the calls that follow a refused completion in the model's message, where their work would be committed. */
+function skipAfterRefusal(pi: ExtensionAPI, completion: Completer): void {
 	const completingCallIds = new Set<string>();
 	let isRefused = false;
-	return [
-		pi.on("turn_start", () => {
-			isRefused = false;
-		}),
-		pi.on("tool_execution_start", ({ toolName, toolCallId, args }) => {
-			if (completion.commits && toolName === TOOL_NAME && asksToComplete(args)) completingCallIds.add(toolCallId);
-		}),
-		pi.on("tool_execution_end", ({ toolCallId, isError }) => {
-			if (completingCallIds.delete(toolCallId)) isRefused = isError;
-		}),
-		// A script that catches the refusal has seen it, and may mend the task.
-		pi.on("tool_call", ({ parentToolCallId }) =>
-			isRefused && !parentToolCallId ? { block: true, reason: SKIPPED } : undefined,
-		),
-	];
+	pi.on("turn_start", () => {
+		isRefused = false;
+	});
+	pi.on("tool_execution_start", ({ toolName, toolCallId, args }) => {
+		if (completion.store.journal.terms?.options.commit && toolName === TOOL_NAME && asksToComplete(args))
+			completingCallIds.add(toolCallId);
+	});
+	pi.on("tool_execution_end", ({ toolCallId, isError }) => {
+		if (completingCallIds.delete(toolCallId))
+			isRefused = isError && (completion.currentRun() !== undefined || completion.hasDeferredToRun);
+	});
+	// A script that catches the refusal has seen it, and may mend the task.
+	pi.on("tool_call", ({ parentToolCallId }) =>
+		isRefused && !parentToolCallId ? { block: true, reason: SKIPPED } : undefined,
+	);
 }
 
 /**
  * Follows the model's tool calls while it works under a run's terms, so that each check and commit sees exactly the
- * work that came before it.
+ * work that came before it. Returns the function to call when such work begins. It lasts until the model stops.
  */
-export interface Supervisor {
-	begin(): void;
-	/** The model is about to work. If that is under the terms of a run that has ended, they apply again. */
-	resume(ctx: ExtensionContext): Promise<void>;
-	/** The model has stopped. Does nothing while a run is on. */
-	end(ctx: ExtensionContext): Promise<void>;
-}
-
 export function createSupervisor(
 	pi: ExtensionAPI,
-	completion: Completion,
+	completion: Completer,
 	orderCalls: (isOrdered: boolean) => void,
-): Supervisor {
+): () => void {
 	const { store, checks } = completion;
-	const unsubscribers: Unsubscribe[] = [];
-	/** A prompt may come while the commits are still being closed. */
-	let ending: Promise<void> | undefined;
+	let [hasHandlers, isSupervising] = [false, false];
 
-	async function afterTurn(
-		{ outcome, entries }: TurnEndEvent,
-		ctx: ExtensionContext,
-	): Promise<BoundaryResult | undefined> {
-		const added = store.run || outcome !== "completed" ? [] : await setAsideBetweenTurns(completion, ctx);
-		return added.length > 0 ? { entries: [...entries, ...added] } : undefined;
-	}
-
-	function begin(): void {
-		orderCalls(needsOrder(store.journal));
-		if (unsubscribers.length > 0) return;
-		const { onStart, onEnd } = followTools(pi, completion);
-		unsubscribers.push(
-			store.subscribe(() => orderCalls(needsOrder(store.journal))),
-			pi.on("tool_execution_start", guardStale(onStart)),
-			pi.on("tool_execution_end", guardStale(onEnd)),
-			pi.on("user_bash", checks.onWrite),
-			pi.on("turn_end", guardStale(afterTurn)),
-			pi.on(
-				"agent_settled",
-				guardStale((_event, ctx) => end(ctx)),
-			),
-			pi.on(
-				"session_shutdown",
-				guardStale((_event, ctx) => end(ctx)),
-			),
-			...skipAfterRefusal(pi, completion),
-		);
-	}
-
-	async function resume(ctx: ExtensionContext): Promise<void> {
-		await ending;
-		const { terms, list } = await store.refresh(ctx);
-		if (store.run || !terms || !owesOpenTasks(terms, list)) return;
-		if (terms.options.commit && !terms.areCommitsOff && !completion.commits) await resumeCommits(pi, completion, ctx);
-		begin();
-	}
-
-	async function endOnce(ctx: ExtensionContext): Promise<void> {
-		for (const unsubscribe of unsubscribers.splice(0)) unsubscribe?.();
-		orderCalls(false);
-		await undoRevert(store, ctx).finally(() => closeCommits(completion, ctx));
-	}
-
-	async function end(ctx: ExtensionContext): Promise<void> {
-		if (store.run || unsubscribers.length === 0) return ending;
-		ending = endOnce(ctx).finally(() => {
-			ending = undefined;
+	const whileSupervising = <Event>(handle: (event: Event, ctx: ExtensionContext) => Promise<void>) =>
+		guardStale(async (event: Event, ctx: ExtensionContext) => {
+			try {
+				if (isSupervising) await handle(event, ctx);
+			} catch (error) {
+				completion.currentRun()?.stop(faultOf(error));
+				throw error;
+			}
 		});
-		return ending;
+
+	async function onStopped(_event: unknown, ctx: ExtensionContext): Promise<void> {
+		isSupervising = false;
+		orderCalls(false);
+		await undoRevert(store, ctx);
 	}
 
-	return { begin, resume, end };
+	function addHandlers(): void {
+		const { onStart, onEnd } = followTools(pi, completion);
+		store.subscribe(() => isSupervising && orderCalls(needsOrder(store.journal)));
+		pi.on("tool_execution_start", whileSupervising(onStart));
+		pi.on("tool_execution_end", whileSupervising(onEnd));
+		pi.on("user_bash", checks.onWrite);
+		pi.on("agent_settled", whileSupervising(onStopped));
+		pi.on("session_shutdown", whileSupervising(onStopped));
+		pi.on("input", () => {
+			completion.hasDeferredToRun = false;
+		});
+		skipAfterRefusal(pi, completion);
+	}
+
+	return () => {
+		if (!hasHandlers) addHandlers();
+		[hasHandlers, isSupervising] = [true, true];
+		orderCalls(needsOrder(store.journal));
+	};
 }

@@ -2,7 +2,7 @@ import type { CustomEntry, ExtensionAPI } from "@earendil-works/pi-coding-agent"
 import { type AutocompleteProvider, type KeyId, Text } from "@earendil-works/pi-tui";
 import { isRecord } from "../json.ts";
 import type { Config } from "../settings/config.ts";
-import { STATE_ENTRY } from "../store/entries.ts";
+import { STATE_ENTRY, TERMS_ENTRY } from "../store/entries.ts";
 import { COMMAND_NAME } from "../upstream/schema.ts";
 import type { Session } from "./session.ts";
 import { guardStale } from "./stale.ts";
@@ -46,23 +46,20 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 				({ complete }) => complete(input),
 				() => null,
 			),
-		async handler(input, ctx) {
+		handler: session.withErrorReporting(async (input, ctx) => {
 			// Without a UI, the exit code is how a script learns of a failure.
-			const isHeadless = guardStale(() => !ctx.hasUI)();
-			let [isAccepted, hasThrown] = [false, true];
+			const isHeadless = !ctx.hasUI;
+			let isAccepted = false;
 			// Print mode exits with 0 if the event loop empties while a command is still waiting, which must count as a
 			// failure.
 			if (isHeadless) process.once("beforeExit", failProcess);
 			try {
-				await session.withErrorReporting(async () => {
-					isAccepted = await (await session.commands()).run(input, ctx);
-				})();
-				hasThrown = false;
+				isAccepted = await (await session.commands()).run(input, ctx);
 			} finally {
 				process.off("beforeExit", failProcess);
-				if (isHeadless && (hasThrown || !isAccepted)) failProcess();
+				if (isHeadless && !isAccepted) failProcess();
 			}
-		},
+		}),
 	});
 	pi.on(
 		"input",
@@ -94,6 +91,11 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 		return new Text(`${theme.fg("toolTitle", theme.bold(`/${COMMAND_NAME}`))} ${theme.fg("muted", said)}`, 1, 0);
 	});
 
+	// As a notice, a report would be replaced by the next one.
+	pi.registerEntryRenderer(TERMS_ENTRY, ({ data }: CustomEntry, _options, theme) => {
+		if (!isRecord(data) || typeof data.report !== "string") return undefined;
+		return new Text(theme.fg("muted", data.report.replace(/[^\P{Cc}\n]/gu, " ")), 1, 0);
+	});
 	pi.on(
 		"session_start",
 		guardStale((_event, ctx) => {

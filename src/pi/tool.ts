@@ -37,7 +37,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 			// If the load has failed, `execute` says so.
 			prepareArguments: (args) => modelModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
 			async execute(callId, args, signal, _onUpdate, ctx) {
-				const { executeCall, isDirect } = await modelModule.load();
+				const { executeCall, isDirect, notify } = await modelModule.load();
 				const completion = await session.completion();
 				const isScripted = (): boolean => !isDirect(completion.store.journal, callId);
 				const callContext: CallContext = {
@@ -50,6 +50,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 						// Not for codemode: its parent call is still running, so waiting would deadlock.
 						if (!isScripted()) await Promise.all([...otherCalls.values()].map(({ promise }) => promise));
 					},
+					tellPerson: (warning) => notify(ctx, warning, "warning"),
 					tellIfScripted(text) {
 						if (isScripted()) pi.sendMessage(runMessage(text), { triggerTurn: false });
 					},

@@ -11,7 +11,9 @@ import type { Task } from "../upstream/schema.ts";
 
 /** Decides which tasks a run gives to the model, and remembers what the model has been told of them. */
 export interface Assignments
-	extends Pick<ActiveRun, "heldIn" | "offeredIn" | "wasCompletedByModel" | "takeTaskDetails" | "onPlanRestated"> {
+	extends Pick<ActiveRun, "heldIn" | "offeredIn" | "wasCompletedByModel" | "takeTaskDetails"> {
+	/** The whole plan is being sent again, so only the current task's details still count as sent. */
+	onPlanRestated(): void;
 	/** The task that the model is working on, or should go on with. */
 	currentIn(list: List): Task | undefined;
 	onChange(change: Change): void;

@@ -1,5 +1,5 @@
 import type { Failure } from "../completion/failures.ts";
-import { recordResult, showCheckOnCard } from "../completion/state.ts";
+import { type RunControl, recordResult, showCheckOnCard } from "../completion/state.ts";
 import type { Call } from "../list/call.ts";
 import { isOptional } from "../list/marks.ts";
 import { reopenTasks } from "../list/operations.ts";
@@ -28,14 +28,14 @@ export interface ClosingCheck {
 	onCallRequested(): void;
 }
 
-export function createClosingCheck(state: RunState): ClosingCheck {
+export function createClosingCheck(state: RunState, control: RunControl): ClosingCheck {
 	const { store, completion } = state;
 	let failedAttempts = 0;
 	let requests = 0;
 	let isAwaitingCall = false;
 
 	const isPastMending = ({ uncommitted, hasLooseEnds }: Verdict): boolean =>
-		completion.commits?.hasClosingCommit() === true && (uncommitted.length > 0 || hasLooseEnds);
+		state.commits?.hasClosingCommit() === true && (uncommitted.length > 0 || hasLooseEnds);
 
 	function reopen(ids: number[], { ctx, callId }: CallContext): Promise<unknown> {
 		return saveChange(store, ctx, "run", async ({ list }) => {
@@ -49,7 +49,7 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 	async function runAll(checks: Map<string, number[]>, callContext: CallContext): Promise<Failure[]> {
 		const failed: Failure[] = [];
 		for (const [command, ids] of checks) {
-			const { look: _look, ...result } = await completion.checks.run(command, callContext);
+			const { look: _look, ...result } = await completion.checks.run(command, callContext, state.commits?.look);
 			showCheckOnCard(callContext, command, result);
 			if (result.status === "notRun") return [{ ...result, command, ids: [] }];
 			if (result.status === "failed") failed.push({ ...result, command, ids });
@@ -68,16 +68,16 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 		if (failures.length > 0 || verdict.dueChecks.size === 0) return failures;
 		const { dueChecks: again } = await state.verdict(callContext.ctx);
 		const laterFailures = await runAll(again, callContext);
-		if (laterFailures.length > 0 || again.size === 0 || !completion.commits) return laterFailures;
-		const passed = completion.checks.passedOn(await completion.commits.look());
+		if (laterFailures.length > 0 || again.size === 0 || !state.commits) return laterFailures;
+		const passed = completion.checks.passedOn(await state.commits.look());
 		for (const command of [...verdict.dueChecks.keys(), ...again.keys()]) passed.add(command);
 		return [];
 	}
 
 	/** There is one closing commit at most, so it waits until no optional task is left either. */
 	async function commitRemains(callContext: CallContext): Promise<Failure[]> {
-		const { commits } = completion;
-		if (!commits || commits.hasClosingCommit() || state.currentTask() || completion.halt) return [];
+		const { commits } = state;
+		if (!commits || commits.hasClosingCommit() || state.currentTask() || control.isStopping()) return [];
 		await undoRevert(store, callContext.ctx);
 		if ((await state.verdict(callContext.ctx)).isSuccess) return [];
 		const refusal = await commits.land([], callContext, await commits.look());
@@ -95,7 +95,7 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 		const failures = failedChecks.length > 0 ? failedChecks : await commitRemains(callContext);
 		if (failures.length === 0) return { lines: verdict.dueChecks.size > 0 ? ["The closing check passed"] : [] };
 		failedAttempts++;
-		for (const failure of failures) recordResult(completion, failure, callContext);
+		for (const failure of failures) recordResult(completion, failure, callContext, control);
 		return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
 	}
 
@@ -104,7 +104,7 @@ export function createClosingCheck(state: RunState): ClosingCheck {
 			isAwaitingCall = false;
 			const next = state.currentTask();
 			// With only optional tasks left the model may stop at any time, so the closing check does not wait for them.
-			const mayClose = !completion.halt && (!next || (hasCompletedTasks && isOptional(next)));
+			const mayClose = !control.isStopping() && (!next || (hasCompletedTasks && isOptional(next)));
 			return mayClose ? close(callContext) : { lines: [] };
 		},
 		hasFailedTooOften: () => failedAttempts >= MAX_ATTEMPTS,

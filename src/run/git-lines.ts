@@ -1,18 +1,18 @@
 import { nameFiles } from "../completion/commit-text.ts";
 import type { Commits } from "../completion/commits.ts";
+import type { UnfoldedCommits } from "../git/work-tree.ts";
 import { reasonOf } from "../list/marks.ts";
 import { findTask, findTasks, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
 import { nameFirst, shortHash } from "../text.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
-const keptCommitsLines = (task: Task | undefined, hashes: string[]): string[] =>
-	task && hashes.length > 0
-		? [translate("report.keptCommits", { task: shortName(task), commits: nameFirst(hashes, 10, shortHash) })]
-		: [];
+function unfoldedLine({ task, hashes }: UnfoldedCommits): string {
+	const line = translate("report.unfolded", { commits: nameFirst(hashes, 10, shortHash) });
+	return task ? `${shortName(task)}: ${line}` : line;
+}
 
 /** It gives no command to drop them, since their places in `git stash list` go stale. */
 export function spentStashLines({ list, work }: Journal): string[] {
@@ -27,11 +27,10 @@ export function gitLines(commits: Commits | undefined, list: List): string[] {
 	if (!commits) return [];
 	const { tree, firstBranch, setAsides } = commits;
 	const { branch } = tree.record.position;
-	const lines = [...commits.keptCommits].flatMap(([id, hashes]) => keptCommitsLines(findTask(list, id), hashes));
-	for (const { task, stash, keptCommits, left } of setAsides.done) {
+	const lines = commits.leftOver?.unfolded.map(unfoldedLine) ?? [];
+	for (const { task, stash, left } of setAsides.done) {
 		const isInLabel = stash && reasonOf(findTask(list, task.id) ?? task)?.includes(stash);
 		if (stash && !isInLabel) lines.push(translate("report.stash", { task: shortName(task), stash }));
-		lines.push(...keptCommitsLines(task, keptCommits));
 		if (left.length > 0) lines.push(translate("report.left", { task: shortName(task), files: nameFiles(left) }));
 	}
 	if (tree.keptOut.size > 0) lines.push(translate("report.keptOut", { files: nameFiles([...tree.keptOut]) }));
@@ -40,7 +39,10 @@ export function gitLines(commits: Commits | undefined, list: List): string[] {
 	return lines;
 }
 
-export function cutShortLines(commits: Commits | undefined): string[] {
-	const { task, files = [] } = commits?.cutShort ?? {};
-	return task ? [translate("report.cutShort", { task: shortName(task), files: nameFiles(files) })] : [];
+export function leftFileLines(commits: Commits | undefined): string[] {
+	const [task, files] = [commits?.tree.record.task, nameFiles(commits?.leftOver?.files ?? [])];
+	if (!files) return [];
+	return [
+		task ? translate("report.cutShort", { task: shortName(task), files }) : translate("report.uncommitted", { files }),
+	];
 }

@@ -17,6 +17,8 @@ export interface LoopDetector {
 	 * made up.
 	 */
 	onSettled(taskId: number, isRunTask: boolean): void;
+	/** After compaction the model has to fetch again what it had, which is no loop. */
+	forgetCalls(): void;
 }
 
 export function createLoopDetector(): LoopDetector {
@@ -38,6 +40,9 @@ export function createLoopDetector(): LoopDetector {
 			if (effort.requests >= MAX_REQUESTS_FOR_TASK) return "tooLong";
 			if (effort.repeatingTurns >= MAX_REPEATING_TURNS) return "repeating";
 			return effort.repeatingTurns === MAX_REPEATING_TURNS / 2 ? "warn" : undefined;
+		},
+		forgetCalls() {
+			for (const effort of efforts.values()) effort.calls.clear();
 		},
 		onSettled(taskId, isRunTask) {
 			efforts.delete(taskId);

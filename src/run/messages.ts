@@ -12,16 +12,20 @@ import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
 
-/** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
-export function startMessage(journal: Journal, run: ActiveRun, commitLines: string[]): RunMessage & Note {
-	const { list, model, terms } = journal;
+/** What the model is asked for. Compaction drops it, so it is sent again with the plan. */
+export function runRules({ terms }: Journal, commitRules: string | undefined): string[] {
 	const checks = terms?.options.checks.map(quoteCommand).join(" and ");
-	const request = [
+	return [
 		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
 		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
-		...commitLines,
-		describePlan(journal, run),
+		...(commitRules ? [commitRules] : []),
 	];
+}
+
+/** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
+export function startMessage(journal: Journal, run: ActiveRun, ruleLines: string[]): RunMessage & Note {
+	const { list, model } = journal;
+	const request = [...ruleLines, describePlan(journal, run)];
 	const lines = [
 		...describeChanges(model.unreportedChanges, list, true),
 		...(currentTask(offeredList(list, run)) ? request : [CLOSING_REQUEST]),

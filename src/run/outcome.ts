@@ -3,7 +3,7 @@ import { reasonOf } from "../list/marks.ts";
 import { allTasks, byId, isActive } from "../list/tasks.ts";
 import { checksGuarding } from "../store/terms.ts";
 import { emptyWork } from "../store/work.ts";
-import type { RunEnd, RunState } from "./state.ts";
+import type { Ending, RunEnd, RunState } from "./state.ts";
 import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
 
 export interface TaskOutcome {
@@ -29,11 +29,10 @@ export interface RunOutcome {
 }
 
 const EXIT = { success: 0, error: 1, unfinished: 2 };
-const HALTS: RunEnd[] = ["notRun", "gitFailed", "checkFailsAnyway"];
 /** The endings for which no task is to blame. */
-const ERRORS: RunEnd[] = ["error", ...HALTS];
-/** These never count as success: after a prompt or `off`, the model may go on changing files. */
-const UNPROVEN: RunEnd[] = [...HALTS, "prompt", "off"];
+export const ERRORS: Ending["why"][] = ["error", "overflow", "notRun", "gitFailed", "checkFailsAnyway", "fault"];
+/** These are no success whatever the verdict. A failed request may only have been for the model's last words. */
+const UNPROVEN: Ending["why"][] = ["notRun", "gitFailed", "checkFailsAnyway", "fault", "handedOver", "off"];
 
 /** Those with a commit come first, in the order of their commits. */
 export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
@@ -63,23 +62,24 @@ export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
 	return verdict.tasks.map(outcomeOf).sort((left, right) => placeOf(left) - placeOf(right));
 }
 
-function whatClosingLacks({ completion }: RunState, { dueChecks, uncommitted, hasLooseEnds }: Verdict): RunEnd {
+function whatClosingLacks({ commits }: RunState, { dueChecks, uncommitted, hasLooseEnds }: Verdict): RunEnd {
 	// Files that change after the closing commit also outdate the checks, but they are the cause.
-	if (dueChecks.size > 0 && !completion.commits?.hasClosingCommit()) return "unchecked";
+	if (dueChecks.size > 0 && !commits?.hasClosingCommit()) return "unchecked";
 	if (uncommitted.length > 0) return "uncommitted";
 	return hasLooseEnds ? "looseEnds" : "unchecked";
 }
 
-function reasonFor(state: RunState, cause: RunEnd, verdict: Verdict): RunEnd {
+function reasonFor(state: RunState, { why }: Ending, verdict: Verdict): RunEnd {
+	if (verdict.isSuccess && !UNPROVEN.includes(why)) return "done";
 	// The file may have changed since the reason to end was found, so only this verdict can make it "done".
-	let reason: RunEnd = cause === "done" ? "incomplete" : cause;
-	if (cause === "unchecked") reason = whatClosingLacks(state, verdict);
-	reason = state.completion.halt?.why ?? reason;
-	return verdict.isSuccess && !UNPROVEN.includes(reason) ? "done" : reason;
+	if (why === "done") return "incomplete";
+	if (why === "unchecked") return whatClosingLacks(state, verdict);
+	if (why === "overflow") return "error";
+	return why === "handedOver" ? "prompt" : why;
 }
 
-export function outcomeOfRun(state: RunState, cause: RunEnd, verdict: Verdict): RunOutcome {
-	const reason = reasonFor(state, cause, verdict);
+export function outcomeOfRun(state: RunState, ending: Ending, verdict: Verdict): RunOutcome {
+	const reason = reasonFor(state, ending, verdict);
 	const failureCode = ERRORS.includes(reason) ? EXIT.error : EXIT.unfinished;
 	return { exitCode: reason === "done" ? EXIT.success : failureCode, reason, tasks: taskOutcomes(state, verdict) };
 }

@@ -2,21 +2,20 @@
 import { type ExtensionContext, truncateTail } from "@earendil-works/pi-coding-agent";
 import { nameFiles } from "../completion/commit-text.ts";
 import type { Failure, FailureLog } from "../completion/failures.ts";
-import type { Halt } from "../completion/state.ts";
 import { isOptional, isWaiting } from "../list/marks.ts";
 import { allTasks, byId, findTask, formatIds, openBlockers, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { translate } from "../settings/languages.ts";
+import { type StringKey, translate } from "../settings/languages.ts";
 import type { Terms } from "../store/terms.ts";
 import { truncate } from "../text.ts";
 import { commandsOf, namesOf } from "../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import type { Spent } from "./budget.ts";
-import { cutShortLines, gitLines, spentStashLines } from "./git-lines.ts";
+import { gitLines, leftFileLines, spentStashLines } from "./git-lines.ts";
 import { nextStepLines, shellAfterRun } from "./next-steps.ts";
 import type { RunOutcome, TaskOutcome } from "./outcome.ts";
 import { MAX_STOPS_WITHOUT_PROGRESS } from "./stalls.ts";
-import type { RunState } from "./state.ts";
+import type { Ending, RunState } from "./state.ts";
 import type { ReportedOutcome } from "./task-lines.ts";
 import { reportedOutcomeOf, spentText, taskLine } from "./task-lines.ts";
 import type { Verdict } from "./verdict.ts";
@@ -30,31 +29,20 @@ const OUTPUT_WIDTH = 160;
 const GROUPS = ["done", "unchanged", "leftOut", "untried", "dropped", "gone", "unticked", "open", "waiting"] as const;
 type Group = (typeof GROUPS)[number];
 
-function haltValues(halt: Halt): Record<string, string> {
-	return {
-		...("command" in halt && { command: commandsOf([halt.command]) }),
-		...("cause" in halt && { cause: sanitizeLines(halt.cause) }),
-		...("tasks" in halt && { tasks: namesOf(halt.tasks) }),
-	};
-}
-
-function endingLine(
-	{ completion: { halt } }: RunState,
-	{ reason, tasks }: RunOutcome,
-	{ dueChecks, uncommitted }: Verdict,
-): string {
+function endingLine(ending: Ending, { reason, tasks }: RunOutcome, { dueChecks, uncommitted }: Verdict): string {
 	const hasLeftOut = tasks.some(({ state }) => state === "leftOut");
-	return translate(reason === "done" && hasLeftOut ? "run.requiredDone" : `run.${reason}`, {
-		tasks: namesOf(tasks.filter(({ state }) => state === "open" || state === "waiting")),
+	let key: StringKey = reason === "done" && hasLeftOut ? "run.requiredDone" : `run.${reason}`;
+	if (reason !== "done" && (ending.why === "handedOver" || ending.why === "overflow")) key = `run.${ending.why}`;
+	return translate(key, {
+		tasks: namesOf(
+			"tasks" in ending ? ending.tasks : tasks.filter(({ state }) => state === "open" || state === "waiting"),
+		),
 		max: MAX_STOPS_WITHOUT_PROGRESS,
 		commands: commandsOf([...dueChecks.keys()]),
 		files: nameFiles(uncommitted),
-		...(halt && haltValues(halt)),
+		...("command" in ending && { command: commandsOf([ending.command]) }),
+		...("cause" in ending && { cause: sanitizeLines(ending.cause) }),
 	});
-}
-
-function promptLine({ options }: Terms): string {
-	return [options.commit && translate("report.commitsStay"), translate("report.howToHint")].filter(Boolean).join(" ");
 }
 
 function countsLine(tasks: TaskOutcome[], spent: Spent): string {
@@ -154,7 +142,7 @@ function taskLines({ store, completion: { failures } }: RunState, outcomes: Task
 }
 
 /** Without `--commit` a task's broken edits stay in the tree, where they fail the tasks after it. */
-function firstFailureLines({ completion: { commits, failures } }: RunState): string[] {
+function firstFailureLines({ commits, completion: { failures } }: RunState): string[] {
 	const first = !commits && failures.firstToBreakCheck();
 	return first
 		? [translate("report.firstFailure", { task: shortName(first.task), command: commandsOf([first.command]) })]
@@ -163,28 +151,32 @@ function firstFailureLines({ completion: { commits, failures } }: RunState): str
 
 function closingLines(state: RunState, ctx: ExtensionContext): string[] {
 	const { journal } = state.store;
-	return [
-		...cutShortLines(state.completion.commits),
-		...firstFailureLines(state),
-		...nextStepLines(journal, shellAfterRun(ctx)),
-	];
+	return [...firstFailureLines(state), ...nextStepLines(journal, shellAfterRun(ctx))];
 }
 
-export function reportOf(state: RunState, outcome: RunOutcome, verdict: Verdict, ctx: ExtensionContext): string {
+export function reportOf(
+	state: RunState,
+	ending: Ending,
+	outcome: RunOutcome,
+	verdict: Verdict,
+	ctx: ExtensionContext,
+): string {
 	const { reason, tasks } = outcome;
 	const { list, terms } = state.store.journal;
 	const tokens = state.trimmer.tokensTrimmed();
 	const isClosingFailed = ["unchecked", "uncommitted", "looseEnds"].includes(reason);
 	const above = [
-		endingLine(state, outcome, verdict),
-		...(reason === "prompt" ? [promptLine(state.terms())] : []),
+		endingLine(ending, outcome, verdict),
 		...outputLines(isClosingFailed ? state.completion.failures.lastOfClosing() : undefined, OUTPUT_LINES.each),
 		countsLine(tasks, state.budget.spent(ctx)),
 		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 		...fileEditLines(state.terms(), list),
-		...gitLines(state.completion.commits, list),
+		...gitLines(state.commits, list),
 		...spentStashLines(state.store.journal),
 	];
-	const below = reason === "done" || !terms ? [] : closingLines(state, ctx);
+	const below = [
+		...(reason === "uncommitted" ? [] : leftFileLines(state.commits)),
+		...(reason === "done" || !terms ? [] : closingLines(state, ctx)),
+	];
 	return [...above, ...taskLines(state, tasks, SCREEN_LINES - above.length - below.length), ...below].join("\n");
 }

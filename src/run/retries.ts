@@ -4,11 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 const PAUSE_STEP_MS = 60_000;
 
 /** Pi gives only the error's text. It starts with the status, or has it in brackets. Google refuses a key with a 400. */
-const KEY_REFUSED =
-	/^401\b|^\D*\(401\)|"(?:code|status)": ?401\b|authentication_error|invalid_api_key|API_KEY_INVALID|^No API key/;
+const KEY_REFUSED = /^401\b|^\D*\(401\)|"(?:code|status)": ?401\b|authentication_error|invalid_api_key|API_KEY_INVALID/;
+const KEY_MISSING = /^No API key|Provider is not configured|API key auth failed for provider/;
+/** A refresh that fails for want of a network begins with the same words, and does pass. */
+const LOGIN_REVOKED = /OAuth refresh failed.*invalid_grant|sign in again/is;
 
 /** No wait mends that. Any other error may be a usage limit, whatever its status. */
-export const isKeyRefused = (error: string): boolean => KEY_REFUSED.test(error);
+export const isKeyRefused = (error: string): boolean =>
+	[KEY_REFUSED, KEY_MISSING, LOGIN_REVOKED].some((words) => words.test(error));
 
 /** `--wait`: tries a request again that Pi has given up on, as it does at a usage limit. */
 export interface Retries {
@@ -16,7 +19,9 @@ export interface Retries {
 	/** Plans a pause after a failure, and gives its length in ms. Undefined once there is to be no further try. */
 	planPause(): number | undefined;
 	/** Sleeps through the planned pause, for at most `maxMs` and until the signal aborts. False if none was planned. */
-	pause(maxMs: number, signal: AbortSignal): Promise<boolean>;
+	pause(maxMs: number, signal?: AbortSignal): Promise<boolean>;
+	/** Ends a pause that is under way or planned. */
+	wake(): void;
 }
 
 export function createRetries(waitMinutes = 0): Retries {
@@ -24,6 +29,7 @@ export function createRetries(waitMinutes = 0): Retries {
 	/** Set from the first failure until a request succeeds. */
 	let outage: { pauses: number; deadline: number; isLastTry: boolean } | undefined;
 	let plannedMs: number | undefined;
+	let alarm = new AbortController();
 
 	return {
 		onSuccess() {
@@ -36,14 +42,18 @@ export function createRetries(waitMinutes = 0): Retries {
 			const fullMs = ++outage.pauses * Math.min(PAUSE_STEP_MS, waitMs / 10);
 			outage.isLastTry = fullMs >= msLeft;
 			plannedMs = Math.max(0, Math.min(fullMs, msLeft));
+			alarm = new AbortController();
 			return plannedMs;
 		},
+		wake: () => alarm.abort(),
 		async pause(maxMs, signal) {
 			if (plannedMs === undefined) return false;
 			const ms = Math.max(0, Math.min(plannedMs, maxMs));
 			plannedMs = undefined;
 			// It rejects only when aborted. Timers may fire a moment early, hence the extra millisecond.
-			await sleep(Math.ceil(ms) + 1, undefined, { signal }).catch(() => {});
+			await sleep(Math.ceil(ms) + 1, undefined, {
+				signal: AbortSignal.any([alarm.signal, signal ?? alarm.signal]),
+			}).catch(() => {});
 			return true;
 		},
 	};

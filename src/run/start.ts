@@ -1,16 +1,17 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { nameFiles } from "../completion/commit-text.ts";
 import { refreshStashes } from "../completion/find-stashes.ts";
-import { type LeftWork, takeUpLeftWork } from "../completion/left-work.ts";
-import { prepareCommits } from "../completion/open-commits.ts";
+import { type Opening, prepareCommits } from "../completion/open-commits.ts";
+import type { RunControl } from "../completion/state.ts";
 import { checksOf } from "../list/marks.ts";
 import type { Scope } from "../list/scope.ts";
 import { scopeTest } from "../list/scope.ts";
-import { findTasks, formatIds, idsOf, isOpen } from "../list/tasks.ts";
+import { currentTask, findTasks, formatIds, idsOf, isOpen, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
+import { offeredList } from "../store/active-run.ts";
 import { optionsInForce } from "../store/kept-options.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
@@ -20,9 +21,8 @@ import { notify } from "../ui/notify.ts";
 import { commandsOf } from "../ui/task-text.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { hasPrice } from "./budget.ts";
-import { closeCommits } from "./commits-after-run.ts";
 import { createRun, type Run } from "./run.ts";
-import type { RunSession } from "./state.ts";
+import type { Life, RunSession, RunState } from "./state.ts";
 import { createRunState } from "./state.ts";
 import { acceptsContextEdits } from "./trim-safety.ts";
 
@@ -36,7 +36,7 @@ export interface RunRequest {
 	scopeIn?(list: List): Scope;
 }
 
-const BARE_RUN: RunRequest = { typed: "", options: {} };
+export const BARE_RUN: RunRequest = { typed: "", options: {} };
 
 /** The terms of a new run. What the request does not name comes from the `earlier` ones, or from the `kept` options. */
 function chooseTerms(request: RunRequest, earlier: Terms | undefined, kept: RunOptions | undefined, list: List): Terms {
@@ -94,14 +94,23 @@ function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms
 	return parts.filter(Boolean).join(" ");
 }
 
-/**
- * Starts a run, or throws a UserError. Returns undefined if the run had nothing to work on, and so has ended already.
- */
-export async function startRun(
+const controlOf = (life: Life, isOutOfTime: () => boolean): RunControl => ({
+	stop: life.stop,
+	isStopping: () => life.ending() !== undefined,
+	isOutOfTime,
+	onSetAside(task, { stash, files }, ctx) {
+		if (stash)
+			notify(ctx, translate("run.setAside", { task: shortName(task), stash, files: nameFiles(files) }), "warning");
+	},
+});
+
+/** Throws a UserError unless the run can begin. Returns it, with its terms saved. */
+export async function prepareRun(
 	session: RunSession,
 	ctx: ExtensionContext,
-	request = BARE_RUN,
-): Promise<Run | undefined> {
+	request: RunRequest,
+	life: Life & Opening,
+): Promise<Run> {
 	const { pi, store, completion } = session;
 	if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
 	if (!ctx.model) refuseCommand("run.noModel");
@@ -116,39 +125,25 @@ export async function startRun(
 	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
-	// `run off` may have forgotten the terms that the model is still committing under.
-	if (!planned.options.commit) await closeCommits(completion, ctx);
-	const git = planned.options.commit ? await prepareCommits(completion, ctx, list.link) : undefined;
-	let leftWork: LeftWork | undefined;
-	try {
-		// The work of a task that was cut short may be there. Another session has to find it just as it was left.
-		const isResume = !isOtherFile && earlier?.options.commit;
-		if (git?.uncommitted.length && !isResume && !(list.link && git.areFilesAsLeft))
-			refuseCommand("run.dirty", { files: nameFiles(git.uncommitted) });
-		await request.link?.save();
-		leftWork = await git?.begin();
-	} catch (error) {
-		git?.cancel();
-		throw error;
-	}
-
+	const firstTask = currentTask(offeredList(list, { offeredIn: () => (id) => planned.owed.has(id) }));
+	const beginCommits = planned.options.commit && (await prepareCommits(completion, ctx, { list, firstTask }, life));
+	await request.link?.save();
+	const control = controlOf(life, () => state.budget.isOutOfTime());
+	const commits = beginCommits ? await beginCommits(control) : undefined;
 	await refreshStashes(store, ctx);
+
 	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
-	const state = createRunState(session, terms.options, ctx);
-	completion.halt = undefined;
+	const state: RunState = createRunState(session, terms.options, life, commits, ctx);
 	completion.failures.clear();
 	completion.checks.clear();
-	const run = createRun(state);
-	store.run = run;
-	const resumed = leftWork && (await takeUpLeftWork(completion, ctx, leftWork));
-	state.commitLines = completion.commits ? [completion.commits.rules, ...(resumed?.lines ?? [])] : [];
-	const lack = await run.reasonToEnd(ctx);
-	if (lack) return void (await run.end(ctx, lack));
-	if (terms.options.commit) notify(ctx, translate("run.editsAreCommitted"), "warning");
-	notify(ctx, startNotice(session, ctx, terms, request));
-	if (resumed?.files.length) notify(ctx, translate("run.resumedDirty", { files: nameFiles(resumed.files) }), "warning");
-	return run;
+	return createRun(state, control, !ctx.isIdle());
+}
+
+export function announceStart({ state }: Run, request: RunRequest, leftFiles: string[], ctx: ExtensionContext): void {
+	if (state.commits) notify(ctx, translate("run.editsAreCommitted"), "warning");
+	notify(ctx, startNotice(state, ctx, state.terms(), request));
+	if (leftFiles.length > 0) notify(ctx, translate("run.resumedDirty", { files: nameFiles(leftFiles) }), "warning");
 }
 
 /** `/todos run off` with no run on. */

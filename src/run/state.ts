@@ -1,5 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Completion } from "../completion/state.ts";
+import type { Commits } from "../completion/commits.ts";
+import type { Completer } from "../completion/completer.ts";
+import type { Halt } from "../completion/state.ts";
 import type { Config } from "../settings/config.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions, Terms } from "../store/terms.ts";
@@ -25,10 +27,24 @@ export type StopReason =
 	| "uncommitted"
 	| "looseEnds"
 	| "gitFailed"
-	| "checkFailsAnyway";
+	| "checkFailsAnyway"
+	| "fault";
 /** Why a run ended. Each has a message in `locales/`, under `run.`. */
 export type RunEnd =
 	"done" | "incomplete" | "stuck" | "unreadable" | StopReason | "aborted" | "error" | "prompt" | "off";
+
+/** Why a run ends, with what its report says of that. After `handedOver` the model goes on, with the person's request. */
+export type Ending = Halt | { why: RunEnd | "handedOver" } | { why: "overflow"; cause: string };
+
+/** What a run may ask of its life (`pi/run-life.ts`). */
+export interface Life {
+	/** The run ends once the model has stopped, which is at the end of this turn at the latest. */
+	stop(ending: Ending): void;
+	/** Ends the run without waiting for the model. */
+	endNow(ending: Ending): Promise<void>;
+	/** Undefined until the run has a reason to end. */
+	ending(): Ending | undefined;
+}
 
 /**
  * Used if the person clears the list during a run, which ends its terms. Nothing is in scope, so the run cannot
@@ -45,20 +61,21 @@ const NO_TERMS: Terms = {
 export interface RunSession {
 	pi: ExtensionAPI;
 	store: Store;
-	completion: Completion;
+	completion: Completer;
 	config: Config;
 }
 
 /** What the parts of one run share. None of it is saved: what has to outlast the run is in its terms. */
 export interface RunState extends RunSession {
 	options: RunOptions;
+	life: Life;
+	/** Set under `--commit`. */
+	commits?: Commits;
 	assignments: Assignments;
 	budget: Budget;
 	trimmer: Trimmer;
 	/** The tasks that the model has worked on. */
 	tried: Set<number>;
-	/** What the first message says about `--commit`. */
-	commitLines: string[];
 	terms(): Terms;
 	currentTask(): Task | undefined;
 	/** Reads the linked file, and judges how things stand. */
@@ -67,7 +84,13 @@ export interface RunState extends RunSession {
 	verdictOnTasks(ctx: ExtensionContext): Promise<Verdict>;
 }
 
-export function createRunState(session: RunSession, options: RunOptions, startCtx: ExtensionContext): RunState {
+export function createRunState(
+	session: RunSession,
+	options: RunOptions,
+	life: Life,
+	commits: Commits | undefined,
+	startCtx: ExtensionContext,
+): RunState {
 	const { pi, store, completion, config } = session;
 
 	async function evidenceOfTasks(ctx: ExtensionContext): Promise<Evidence> {
@@ -80,11 +103,12 @@ export function createRunState(session: RunSession, options: RunOptions, startCt
 	const state: RunState = {
 		...session,
 		options,
+		life,
+		commits,
 		assignments: createAssignments(store, () => state.terms().options),
 		budget: createBudget(options, startCtx),
 		trimmer: createTrimmer(pi, config.trimAfter, startCtx.cwd),
 		tried: new Set(),
-		commitLines: [],
 		terms: () => store.journal.terms ?? NO_TERMS,
 		currentTask: () => state.assignments.currentIn(store.journal.list),
 		async verdictOnTasks(ctx) {
@@ -93,7 +117,7 @@ export function createRunState(session: RunSession, options: RunOptions, startCt
 		async verdict(ctx) {
 			const evidence = await evidenceOfTasks(ctx);
 			const verdict = judge(evidence);
-			const { commits, checks } = completion;
+			const { checks } = completion;
 			// Looking at the tree is slow, and can change nothing while a task is open.
 			const look = verdict.isWorkDone ? await commits?.look() : undefined;
 			const remains = look && (await commits?.remains(look));

@@ -25,6 +25,7 @@ export interface CallContext {
 	otherToolsEnded(): Promise<void>;
 	/** The model does not see the reply to a call that a codemode script made. For such a call, this sends a message. */
 	tellIfScripted(text: string): void;
+	tellPerson(warning: string): void;
 }
 
 /** What is added to the reply to a call. */
@@ -41,19 +42,13 @@ export interface ActiveRun {
 	heldIn(list: List): ReadonlySet<number>;
 	/** The model completed this task during the run, and it has stayed so. */
 	wasCompletedByModel(id: number): boolean;
-	/** Runs the closing check, if only that stands in the way of success. */
-	closeIfDue(callContext: CallContext, hasCompletedTasks: boolean): Promise<Remarks>;
-	/** `--minutes` has passed, which cuts any command short. */
-	isOutOfTime(): boolean;
 	/**
 	 * A task's description, checks and headings, unless the model has been sent them already. Calling this marks them as
 	 * sent.
 	 */
 	takeTaskDetails(task: Task | undefined): string[];
-	/** The whole plan is being sent again, so only the current task's details still count as sent. */
-	onPlanRestated(): void;
-	/** True while the run's first message is on its way. It includes any due note, so no other should be sent. */
-	isStarting: boolean;
+	/** The whole plan is being sent again. Returns the run's rules, if the model needs those again too. */
+	onPlanRestated(): string[];
 }
 
 /**

@@ -10,7 +10,6 @@ export const RUN_ENTRY = "rpiv-todo-run";
 export const TERMS_ENTRY = "rpiv-todo-run-state";
 export const REVERT_ENTRY = "rpiv-todo-reverted-file";
 export const WORK_ENTRY = "rpiv-todo-work";
-export const COMMITS_OFF_ENTRY = "rpiv-todo-commits-off";
 export const REMINDER_START = "Todo reminder: ";
 
 /** A message from a run, which the model sees and the person does not. */

@@ -5,7 +5,7 @@ import { emptyList, findTask, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
-import { COMMITS_OFF_ENTRY, REVERT_ENTRY, type Revert, STATE_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
+import { REVERT_ENTRY, type Revert, STATE_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
 import { type KeptOptions, keptAfter } from "./kept-options.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
@@ -146,7 +146,6 @@ export function record(journal: Journal, entry: SessionEntry, known?: TaskState)
 	else if (custom?.customType === TERMS_ENTRY) recordTerms(journal, custom);
 	else if (custom?.customType === REVERT_ENTRY) journal.revert = readRevert(custom.data);
 	else if (custom?.customType === WORK_ENTRY) recordWork(journal.work, custom.data);
-	else if (custom?.customType === COMMITS_OFF_ENTRY) journal.terms &&= { ...journal.terms, areCommitsOff: true };
 	else if (message?.role === "toolResult") recordResult(journal, entry, message);
 	else if (message?.role === "assistant") journal.outdatedCalls = [];
 	else if (message?.role === "user") recordPrompt(journal);

@@ -71,7 +71,7 @@ export function afterResult(
 	};
 }
 
-function afterNote(model: ModelKnowledge, details: unknown): ModelKnowledge {
+export function afterNote(model: ModelKnowledge, details: unknown): ModelKnowledge {
 	const { reminder, upTo } = isRecord(details) ? details : { reminder: false, upTo: undefined };
 	// A note of format 1 has no `upTo`, and covers all changes. Only that format sent reminders as notes.
 	const told = upTo === undefined ? Infinity : model.unreportedChanges.findIndex(({ entryId }) => entryId === upTo) + 1;

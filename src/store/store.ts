@@ -57,7 +57,8 @@ export interface StoreOptions {
 export interface Store extends StoreOptions {
 	/** The journal as of the last `read`, for callers that have no ctx. */
 	readonly journal: Journal;
-	run?: ActiveRun;
+	/** The run that is on. `pi/run-life.ts` provides it. */
+	currentRun(): ActiveRun | undefined;
 	read(ctx: ExtensionContext): Journal;
 	/** Like `read`, but first applies any edits of the linked file. */
 	refresh(ctx: ExtensionContext): Promise<Journal>;
@@ -70,6 +71,8 @@ export interface Store extends StoreOptions {
 	/** Appends any other entry that the journal reads. */
 	saveEntry(ctx: ExtensionContext, type: string, data: object): void;
 	subscribe(subscriber: Subscriber): () => void;
+	/** Throws a UserError if the person may not make this edit yet. */
+	refuseEarlyEdit?(makeEdit: (journal: Journal) => Promise<Edit> | Edit, ctx: ExtensionContext): Promise<void>;
 }
 
 /** The session's entries are the only record of the list, so what is shown now is always what a restart would find. */
@@ -120,11 +123,12 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		get journal() {
 			return journal;
 		},
+		currentRun: () => undefined,
 		read,
 		async refresh(ctx) {
 			if (read(ctx).list.link) await (await options.linkedFile()).follow(ctx);
 			// Pi was killed during a run. Now that the file has been read, any later edit of it is the person's.
-			if (journal.terms?.isRunning && !store.run) store.saveTerms(ctx, { ...journal.terms, isRunning: false });
+			if (journal.terms?.isRunning && !store.currentRun()) store.saveTerms(ctx, { ...journal.terms, isRunning: false });
 			return journal;
 		},
 		saveTerms(ctx, terms, ending) {

@@ -42,8 +42,6 @@ export interface Terms {
 	fileEdits: FileEdit[];
 	/** The run has not saved its end: it is still on, or Pi was killed. */
 	isRunning: boolean;
-	/** A prompt has found that the person was at work in the tree. The next run turns the commits on again. */
-	areCommitsOff?: boolean;
 }
 
 /** The data of a `rpiv-todo-run-state` entry. Format 3 has only the first three fields. */
@@ -106,7 +104,7 @@ export const optionsFor = ({ id }: Task, terms: Terms | undefined): RunOptions |
 	terms && (terms.isRunning || terms.owed.has(id)) ? terms.options : undefined;
 
 export const isToBeCommitted = (task: Task, terms: Terms | undefined): boolean =>
-	optionsFor(task, terms)?.commit === true && !terms?.areCommitsOff;
+	optionsFor(task, terms)?.commit === true;
 
 /** The commands that have to pass before a task is completed: its own, and the `--check` of the last run's terms. */
 export function checksGuarding(task: Task, terms: Terms | undefined): string[] {

@@ -25,11 +25,14 @@ import { commandsOf, countByState, namesOf } from "./task-text.ts";
 export type PersonEdit = Edit & { said: string };
 export type MakeEdit = (journal: Journal) => Promise<PersonEdit> | PersonEdit;
 
-export const savePersonEdit = (
+export async function savePersonEdit(
 	store: Store,
 	ctx: ExtensionContext,
 	makeEdit: MakeEdit,
-): Promise<PersonEdit & { isSaved: boolean }> => saveChange(store, ctx, "user", makeEdit);
+): Promise<PersonEdit & { isSaved: boolean }> {
+	await store.refuseEarlyEdit?.(makeEdit, ctx);
+	return saveChange(store, ctx, "user", makeEdit);
+}
 
 const shorten = (text: string): string => truncate(sanitizeTerminalText(text).trim(), 80);
 

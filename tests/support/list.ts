@@ -2,7 +2,7 @@ import { source } from "./source.ts";
 import { listOf } from "./tasks.ts";
 
 const { createStore } = await source("store/store.ts");
-const { createCompletion } = await source("completion/state.ts");
+const { createCompleter } = await source("completion/completer.ts");
 const { executeCall, prepareArguments } = await source("model/execute.ts");
 
 /** The tool on real upstream, with an array for a session: for the many cases of a rule, which need no Pi. */
@@ -20,7 +20,7 @@ export function openList(items = []) {
 			},
 		},
 	);
-	const completion = createCompletion(store);
+	const completion = createCompleter(store);
 	if (items.length > 0) appendEntry("rpiv-todo-state", { action: "create", params: {}, ...listOf(items) });
 
 	const entries = () => branch.flatMap(({ data }) => data ?? []);

@@ -8,7 +8,7 @@ import { createSandbox, PI_CLI, ROOT } from "./sandbox.ts";
 import { onDisk, reopen } from "./sdk.ts";
 
 /** Sends a prompt to an SDK session that has no UI. Gives what `pi -p` would: the exit code and stderr. */
-export async function promptHeadless(host, prompt) {
+export async function promptHeadless(host, prompt, { mayFail } = {}) {
 	const [{ exitCode }, { error }] = [process, console];
 	let stderr = "";
 	process.exitCode = 0;
@@ -18,7 +18,7 @@ export async function promptHeadless(host, prompt) {
 	try {
 		await host.session.prompt(prompt);
 		await host.session.waitForIdle();
-		if (host.errors.length > 0) throw new Error(host.errors.join("\n"));
+		if (host.errors.length > 0 && !mayFail) throw new Error(host.errors.join("\n"));
 		return { code: process.exitCode, stderr };
 	} finally {
 		[process.exitCode, console.error] = [exitCode, error];

@@ -9,6 +9,7 @@ const { followModel, followOthers, readRefs } = await source("git/base.ts");
 const { openRepository } = await source("git/git.ts");
 const { land } = await source("git/land.ts");
 const { beginWork, endWork, openWorkTree } = await source("git/open.ts");
+const { updateRecord } = await source("git/work-tree.ts");
 const { setAside } = await source("git/set-aside.ts");
 
 const FIRST_COMMIT = "git init -q; echo one > note; echo '- [ ] A' > plan.md; git add -A; git commit -qm First";
@@ -41,19 +42,28 @@ export async function workTree(t, setUp = "") {
 		sh,
 		read: (path) => readFileSync(join(cwd, path), "utf8"),
 		/** Begins a run, as each new process does. */
-		async open(plan = "plan.md") {
-			const opened = await openWorkTree(await openRepository(cwd), plan);
+		async open(plan = "plan.md", more = {}) {
+			const opened = await openWorkTree(await openRepository(cwd), {
+				plan,
+				listId: plan,
+				sessionId: "session",
+				stateOf: () => "open",
+				...more,
+			});
 			beginWork(opened);
 			repo.tree = opened.tree;
 			return opened;
 		},
-		end: (task) => endWork(repo.tree, task),
+		end(task) {
+			updateRecord(repo.tree, { task });
+			return endWork(repo.tree, true);
+		},
 		/** Runs a script as one of the model's git commands. */
 		async model(script) {
 			const before = await readRefs(repo.tree);
 			followOthers(repo.tree, before);
 			sh(script);
-			await followModel(repo.tree, before);
+			await followModel(repo.tree, script, before, await readRefs(repo.tree));
 		},
 		land: (subject = "A", more = {}) => land(repo.tree, { subjects: [subject], message: subject, commit, ...more }),
 		setAside: (subject = "A") => setAside(repo.tree, { id: 1, subject }),

@@ -92,7 +92,10 @@ const OBSTACLES = {
 	"a rebased base": ["git rebase -q other", "rewritten"],
 	"an orphan branch": ["git checkout -q --orphan new", "elsewhere"],
 	"a nested repository": ["git init -q sub", "nested"],
-	"a nested repository in the model's commit": ["git clone -q . sub; git add -A; git commit --allow-empty -qm Sub", "nested"],
+	"a nested repository in the model's commit": [
+		"git clone -q . sub; git add -A; git commit --allow-empty -qm Sub",
+		"nested",
+	],
 };
 for (const [what, [script, kind]] of Object.entries(OBSTACLES)) {
 	test(`${what} does not land, and no ref moves`, async (t) => {
@@ -139,6 +142,7 @@ test("if git itself cannot commit, the model's commits are put back, and a later
 	await repo.model(`${commitOf("a")}; touch b; git config commit.gpgSign true; git config gpg.program /nowhere`);
 	assert.deepEqual([await repo.land(), repo.history()], [undefined, ["a a"]]);
 	repo.sh("git config --unset commit.gpgSign");
+	await repo.end({ id: 1, subject: "A" });
 	await repo.open();
 	await repo.land();
 	assert.deepEqual(repo.history(), ["a a b"]);

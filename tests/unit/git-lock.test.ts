@@ -8,22 +8,19 @@ import { workTree } from "../support/work-tree.ts";
 const { openRepository } = await source("git/git.ts");
 const { lockWorkTree } = await source("git/lock.ts");
 
-const isAlive = () => true;
-
-test("a work tree has one lock until that is given up or its session is gone, and another worktree is free", async (t) => {
+test("a work tree has one lock until that is given up, and another worktree is free", async (t) => {
 	const { tree, cwd } = await workTree(t, "git worktree add -q ../second");
-	const unlock = lockWorkTree(tree, isAlive);
-	assert.equal(lockWorkTree(tree, isAlive), process.pid);
-	assert.equal(typeof lockWorkTree(await openRepository(join(cwd, "../second")), isAlive), "function");
+	const unlock = lockWorkTree(tree);
+	assert.equal(lockWorkTree(tree), process.pid);
+	assert.equal(typeof lockWorkTree(await openRepository(join(cwd, "../second"))), "function");
 	unlock();
-	assert.equal(typeof lockWorkTree(tree, () => false), "function");
-	assert.equal(typeof lockWorkTree(tree, isAlive), "function");
+	assert.equal(typeof lockWorkTree(tree), "function");
 });
 
 test("another process's lock holds only while that process lives, and not after a restart of the machine", async (t) => {
 	const { tree, sh } = await workTree(t);
 	sh(`cd .git/rpiv-todo; touch lock-${spawnSync("true").pid}-a lock-${process.ppid}-b`);
-	assert.equal(lockWorkTree(tree, isAlive), process.ppid);
+	assert.equal(lockWorkTree(tree), process.ppid);
 	sh(`touch -t 200001010000 .git/rpiv-todo/lock-${process.ppid}-b`);
-	assert.equal(typeof lockWorkTree(tree, isAlive), "function");
+	assert.equal(typeof lockWorkTree(tree), "function");
 });

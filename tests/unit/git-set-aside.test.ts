@@ -80,9 +80,10 @@ test("the task's commits that may not be rewritten stay on the branch, and are n
 	await repo.model(`${commitOf("pushed")}; git push -q; ${commitOf("under")}`);
 	repo.sh(commitOf("persons"));
 	await repo.model(commitOf("a"));
-	const { stash, keptCommits } = await repo.setAside();
+	const { stash } = await repo.setAside();
 	assert.deepEqual([repo.history(), repo.filesIn(stash)], [["pushed pushed", "under under", "persons persons"], ["a"]]);
-	assert.deepEqual(keptCommits.sort(), repo.sh("git rev-parse HEAD~ HEAD~2").split("\n").sort());
+	const hashes = repo.sh("git rev-parse HEAD~2 HEAD~ HEAD").split("\n");
+	assert.deepEqual((await repo.end()).unfolded, [{ task: { id: 1, subject: "A" }, hashes }]);
 });
 
 test("a nested repository stays on disk and out of other tasks' commits, until its own task is completed", async (t) => {

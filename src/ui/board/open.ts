@@ -37,7 +37,7 @@ export async function openBoard(
 
 	async function toggleRun(): Promise<BoardProblem | undefined> {
 		await store.refresh(ctx);
-		return (store.run ? runner.stop(ctx) : runner.start(ctx)).then(() => undefined, refusal);
+		return (store.currentRun() ? runner.stop(ctx) : runner.start(ctx)).then(() => undefined, refusal);
 	}
 
 	await refreshStashes(store, ctx);
@@ -63,7 +63,7 @@ export async function openBoard(
 				...host,
 				saveEdit: (makeEdit) => saveEdit(makeEdit).catch(fail),
 				toggleRun: () => toggleRun().catch(fail),
-				isRunning: () => store.run !== undefined,
+				isRunning: () => store.currentRun() !== undefined,
 				close,
 			};
 			const unsubscribe = store.subscribe(() => tui.requestRender());
