@@ -47,6 +47,10 @@ test("the task whose completion was refused is the one in hand, also in a new se
 	assert.match((await project.send("that was for C", finish(3))).stderr, /^#3 stays open.* \/todos run commits it/);
 	project.host = undefined;
 	await project.send(RUN, finish(3));
+	assert.match(
+		textOf(project.requests.at(-1).messages.find(({ role }) => role === "user")),
+		/Work on #3 was cut short/,
+	);
 	assert.deepEqual([project.history()[1], project.git("stash", "list")], ["C b tasks.md", ""]);
 });
 
