@@ -1,4 +1,4 @@
-import { playBadNight } from "../tests/support/bad-night.ts";
+import { playBadNight } from "../tests/runner/support/bad-night.ts";
 
 export async function badNight() {
 	const cleanups = [];

@@ -104,5 +104,5 @@ else if (command === "hosts") {
 	// Each process would otherwise compile Pi anew.
 	process.env.NODE_COMPILE_CACHE ??= join(tmpdir(), "node-compile-cache");
 	if (args.length > 0) run(node, [...TEST, ...args]);
-	else await testInShards(["tests/unit/*.test.ts", "tests/*.test.ts"]);
+	else await testInShards(["tests/unit/*.test.ts", "tests/*.test.ts", "tests/runner/**/*.test.ts"]);
 }

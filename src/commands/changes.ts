@@ -1,6 +1,7 @@
 import { type Checklist, looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
 import { findTask, isActive, isOpen, isVisibleText } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
+import { refuseIfListIsElsewhere } from "../runner/commands/last-run.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import type { Operation } from "../store/entries.ts";
@@ -11,7 +12,6 @@ import { notify } from "../ui/notify.ts";
 import type { Task } from "../upstream/schema.ts";
 import { tasksWithFileId } from "./file-ids.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks, splitIds } from "./ids.ts";
-import { refuseIfListIsElsewhere } from "./last-run.ts";
 import { type CommandRequest, splitWord } from "./request.ts";
 
 /**

@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { RunRequest } from "../run/start.ts";
+import type { RunRequest } from "../runner/run/start.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import type { Store } from "../store/store.ts";
 import type { Screen } from "../ui/screen.ts";

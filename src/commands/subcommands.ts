@@ -2,6 +2,8 @@
 // completions and its handler. `dispatch.ts` runs one, and `complete.ts` suggests arguments.
 
 import type { State } from "../list/marks.ts";
+import { report } from "../runner/commands/last-run.ts";
+import { run } from "../runner/commands/run.ts";
 import { translate } from "../settings/languages.ts";
 import { normalize } from "../text.ts";
 import { note, rename, undo } from "../ui/edits.ts";
@@ -9,9 +11,7 @@ import { notify } from "../ui/notify.ts";
 import { carryCommand } from "./carry.ts";
 import * as changes from "./changes.ts";
 import { copy, exportFile, importFile } from "./files.ts";
-import { report } from "./last-run.ts";
 import type { CommandRequest } from "./request.ts";
-import { run } from "./run.ts";
 import { sync } from "./sync.ts";
 import * as views from "./views.ts";
 

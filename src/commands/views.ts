@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { refreshStashes } from "../completion/find-stashes.ts";
 import { isWaiting, stateOf } from "../list/marks.ts";
 import { withWholeFile } from "../list/views.ts";
+import { refuseIfListIsElsewhere } from "../runner/commands/last-run.ts";
+import { refreshStashes } from "../runner/completion/find-stashes.ts";
 import { translate } from "../settings/languages.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { notify } from "../ui/notify.ts";
@@ -11,7 +12,6 @@ import { upstreamListText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel } from "../upstream/text.ts";
 import { someTasks } from "./changes.ts";
-import { refuseIfListIsElsewhere } from "./last-run.ts";
 import type { CommandRequest } from "./request.ts";
 
 const upstreamLines = async (tasks: Task[]): Promise<string[]> =>

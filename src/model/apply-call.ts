@@ -1,4 +1,3 @@
-import type { CompletingEdit } from "../completion/complete.ts";
 import { type Applied, applyCall } from "../list/apply.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { isOptional, reasonOf, stateOf } from "../list/marks.ts";
@@ -19,6 +18,7 @@ import {
 } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
+import type { CompletingEdit } from "../runner/completion/complete.ts";
 import { type ActiveRun, offeredList } from "../store/active-run.ts";
 import type { Change } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";

@@ -3,12 +3,12 @@
 // (`completion/`), to its reply (`replies.ts`).
 
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { afterCall, saveCompleting } from "../completion/complete.ts";
-import type { Completer } from "../completion/completer.ts";
-import { faultOf } from "../completion/state.ts";
 import { batchOf, type Call } from "../list/call.ts";
 import { Refusal } from "../list/refusal.ts";
 import { allTasks } from "../list/tasks.ts";
+import { afterCall, saveCompleting } from "../runner/completion/complete.ts";
+import type { Completer } from "../runner/completion/completer.ts";
+import { faultOf } from "../runner/completion/state.ts";
 import type { CallContext, Remarks } from "../store/active-run.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Saved } from "../store/save-change.ts";

@@ -1,11 +1,11 @@
-import { quoteCommand } from "../completion/bash.ts";
-import { MAX_FAILURES, type RefusedCompletion } from "../completion/complete.ts";
 import { isRecord } from "../json.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { LIMITS, type LimitName } from "../list/limits.ts";
 import type { Refusal, RefusalReason } from "../list/refusal.ts";
 import { currentTask, formatIds, openTasks } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
+import { quoteCommand } from "../runner/completion/bash.ts";
+import { MAX_FAILURES, type RefusedCompletion } from "../runner/completion/complete.ts";
 import { type ActiveRun, offeredList } from "../store/active-run.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeLines } from "../upstream/text.ts";

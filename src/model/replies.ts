@@ -1,4 +1,3 @@
-import { quoteCommand } from "../completion/bash.ts";
 import type { Applied } from "../list/apply.ts";
 import { batchOf, type Call, itemsOf } from "../list/call.ts";
 import { isWaiting, reasonOf, type State, stateOf, takesReason } from "../list/marks.ts";
@@ -16,6 +15,7 @@ import {
 	shortName,
 } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
+import { quoteCommand } from "../runner/completion/bash.ts";
 import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";

@@ -2,18 +2,20 @@ import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@e
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { completeArguments, isAtFileName } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
-import type { Completer } from "../completion/completer.ts";
-import { refusePersonsEarlyDone } from "../completion/uncommitted.ts";
 import { formatIds } from "../list/tasks.ts";
 import { withBacklog } from "../list/views.ts";
-import { ignoredEditMessage } from "../run/messages.ts";
+import type { Completer } from "../runner/completion/completer.ts";
+import { refusePersonsEarlyDone } from "../runner/completion/uncommitted.ts";
+import { createRunner } from "../runner/life/life.ts";
+import { createSupervisor } from "../runner/life/supervise.ts";
+import { ignoredEditMessage } from "../runner/run/messages.ts";
+import { owesOpenTasks } from "../runner/state/terms.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { runMessage } from "../store/entries.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import { keepLinkedFile } from "../store/linked-file.ts";
 import type { LinkedFile } from "../store/store.ts";
-import { owesOpenTasks } from "../store/terms.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { explain } from "../ui/errors.ts";
 import { reportLeftoverCopies } from "../ui/leftover-copies.ts";
@@ -21,8 +23,6 @@ import { notify } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { dismissFailedReply } from "./failed-reply.ts";
 import type { LoadedSession } from "./loaded-session.ts";
-import { createRunner } from "./run-life.ts";
-import { createSupervisor } from "./supervise.ts";
 
 export interface Commands {
 	/** False if the command was refused. */

@@ -3,7 +3,7 @@
 // imported only when it is first needed (`lazy-modules.ts`).
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Completer } from "../completion/completer.ts";
+import type { Completer } from "../runner/completion/completer.ts";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
 import type { TaskDetails } from "../upstream/schema.ts";

@@ -3,11 +3,11 @@ import { isWaiting } from "../list/marks.ts";
 import { type Plan, planAfterChange, planFrom, planTasks, withOpenTasks } from "../list/plans.ts";
 import { changedIds, findTasks, idsOf, isOpen, isWorkable } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
+import type { Terms } from "../runner/state/terms.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
 import { linkAfter } from "./link-entries.ts";
 import { isTask } from "./snapshot.ts";
-import type { Terms } from "./terms.ts";
 
 /** One saved change, read from an entry of any format or from one of upstream's results. */
 export interface Change {

@@ -3,15 +3,15 @@ import { isRecord } from "../json.ts";
 import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
 import { emptyList, findTask, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
+import { termsAfter } from "../runner/state/follow-terms.ts";
+import { type KeptOptions, keptAfter } from "../runner/state/kept-options.ts";
+import { isRunOptions, readTerms, type Terms } from "../runner/state/terms.ts";
+import { emptyWork, forgetReusedIds, recordWork, type Work } from "../runner/state/work.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
 import { REVERT_ENTRY, type Revert, STATE_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
-import { termsAfter } from "./follow-terms.ts";
-import { type KeptOptions, keptAfter } from "./kept-options.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
-import { isRunOptions, readTerms, type Terms } from "./terms.ts";
-import { emptyWork, forgetReusedIds, recordWork, type Work } from "./work.ts";
 
 /**
  * Everything that is derived from the entries of the session's current branch. Each entry is read only once, so a turn

@@ -9,6 +9,8 @@ import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
 import { formatIds } from "../list/tasks.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
+import { checkProtection } from "../runner/state/protection.ts";
+import { followReverts } from "../runner/state/reverts.ts";
 import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -17,8 +19,6 @@ import { withFileTurn } from "./file-turn.ts";
 import type { NamedFile } from "./files.ts";
 import { checklistIn, refuseFile } from "./files.ts";
 import type { Journal } from "./journal.ts";
-import { checkProtection } from "./protection.ts";
-import { followReverts } from "./reverts.ts";
 import { saveChange } from "./save-change.ts";
 import type { FileSteps, LinkedFile, Store } from "./store.ts";
 

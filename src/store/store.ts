@@ -4,13 +4,13 @@
 
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Link, List } from "../list/types.ts";
+import { type RunEnding, type Terms, termsEntry } from "../runner/state/terms.ts";
+import type { WorkEntry } from "../runner/state/work.ts";
 import type { ActiveRun } from "./active-run.ts";
 import type { Change } from "./changes.ts";
 import type { Edit } from "./entries.ts";
 import { STATE_ENTRY, type StateEntry, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
-import { type RunEnding, type Terms, termsEntry } from "./terms.ts";
-import type { WorkEntry } from "./work.ts";
 
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;

@@ -2,7 +2,7 @@ import { source } from "./source.ts";
 import { listOf } from "./tasks.ts";
 
 const { createStore } = await source("store/store.ts");
-const { createCompleter } = await source("completion/completer.ts");
+const { createCompleter } = await source("runner/completion/completer.ts");
 const { executeCall, prepareArguments } = await source("model/execute.ts");
 
 /** The tool on real upstream, with an array for a session: for the many cases of a rule, which need no Pi. */

@@ -2,7 +2,7 @@
 // (`board.ts`), or a series of dialogs for any other host (`dialogs.ts`). Both offer the actions in `actions.ts`.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { refreshStashes } from "../../completion/find-stashes.ts";
+import { refreshStashes } from "../../runner/completion/find-stashes.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
 import { type MakeEdit, savePersonEdit } from "../edits.ts";

@@ -1,0 +1,41 @@
+// The morning after, the person is often in a new session. The last run's session is only read from there.
+
+import { type EarlierSession, sessionOfLastRun } from "../../commands/earlier-sessions.ts";
+import type { CommandRequest } from "../../commands/request.ts";
+import { allTasks } from "../../list/tasks.ts";
+import { translate } from "../../settings/languages.ts";
+import { refuseCommand } from "../../settings/user-error.ts";
+import { sessionName } from "../../store/leftovers.ts";
+import { notify } from "../../ui/notify.ts";
+import { sanitizeLines } from "../../upstream/text.ts";
+import { shellForSession, shellLines } from "../run/next-steps.ts";
+
+/** Undefined if this session has had a list of its own. */
+async function lastRunElsewhere({ store, ctx }: CommandRequest): Promise<EarlierSession | undefined> {
+	return store.read(ctx).changes.length === 0 ? sessionOfLastRun(ctx) : undefined;
+}
+
+/** Refuses a subcommand that is meant for the last run's list, and gives the whole command that would work. */
+export async function refuseIfListIsElsewhere(request: CommandRequest, subcommand: string): Promise<void> {
+	const last = await lastRunElsewhere(request);
+	if (!last || allTasks(last.journal.list).length === 0) return;
+	const command = shellForSession(request.ctx, last.session.getSessionId())([`${subcommand} ${request.input}`.trim()]);
+	refuseCommand("error.listElsewhere", { session: sessionName(last.session), command });
+}
+
+export async function report(request: CommandRequest): Promise<void> {
+	const { store, ctx } = request;
+	const last = await lastRunElsewhere(request);
+	const { session, journal } = last ?? { session: ctx.sessionManager, journal: store.read(ctx) };
+	const [name, shell] = [sessionName(session), shellForSession(ctx, session.getSessionId())];
+	if (last && !journal.report) refuseCommand("error.runUnended", { session: name, command: shell(["run"]) });
+	const text = journal.report ?? refuseCommand("error.noReport");
+	// A run that had a UI gave no shell commands.
+	const lacksCommands = journal.terms && (last || !ctx.hasUI) && !text.includes(' -p "/todos ');
+	const lines = [
+		...(last ? [translate("report.ofSession", { session: name })] : []),
+		text,
+		...(lacksCommands ? shellLines(journal, shell) : []),
+	];
+	notify(ctx, sanitizeLines(lines.join("\n")));
+}

@@ -1,0 +1,75 @@
+import { parseArgs } from "node:util";
+import type { CommandRequest } from "../../commands/request.ts";
+import { prepareLink } from "../../commands/sync.ts";
+import { refuseCommand } from "../../settings/user-error.ts";
+import { normalize, truncate } from "../../text.ts";
+import type { RunOptions } from "../state/terms.ts";
+import { refuseIfListIsElsewhere } from "./last-run.ts";
+import { chosenScope } from "./only.ts";
+
+const OPTIONS = {
+	only: { type: "string" },
+	check: { type: "string", multiple: true },
+	minutes: { type: "string" },
+	cost: { type: "string" },
+	wait: { type: "string" },
+	commit: { type: "boolean" },
+} as const;
+
+/**
+ * One word of the arguments, possibly quoted. A quote counts only at the start of a word or of an option's value, so
+ * `Ann's.md` needs no quoting.
+ */
+const WORD = /(--\w+=|@)?(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|[“‘]([^”’]*)[”’])(?=\s|$)|\S+/g;
+
+function wordsIn(input: string): string[] {
+	return [...input.matchAll(WORD)].map(([whole, start = "", single, double, curly]) => {
+		const quoted = single ?? double?.replace(/\\(["\\])/g, "$1") ?? curly;
+		return quoted === undefined ? whole : start + quoted;
+	});
+}
+
+const refuseValue = (option: string, value: string): never =>
+	refuseCommand("error.badOption", { option, value: truncate(value, 40) });
+
+function amount(option: string, value: string): number {
+	const number = Number(normalize(value).replace(/^\$/, ""));
+	return Number.isFinite(number) && number > 0 ? number : refuseValue(option, value);
+}
+
+function readArguments({ input, refuseUsage }: CommandRequest) {
+	let parsed: ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true; tokens: true }>>;
+	try {
+		parsed = parseArgs({ args: wordsIn(input), options: OPTIONS, allowPositionals: true, tokens: true });
+	} catch {
+		return refuseUsage();
+	}
+	const { values, positionals, tokens } = parsed;
+	// A file's name may hold spaces, but a word after an option's value is more likely a value that lacks its quotes.
+	const isScattered =
+		positionals.length > 1 && tokens.slice(0, positionals.length).some(({ kind }) => kind !== "positional");
+	if (isScattered) refuseUsage();
+	// An unset shell variable must not turn the check off.
+	const checks = (values.check ?? []).map((command) => command.trim() || refuseValue("--check", command));
+	const options: Partial<RunOptions> = {
+		...(checks.length > 0 && { checks }),
+		...(values.minutes !== undefined && { minutes: amount("--minutes", values.minutes) }),
+		...(values.cost !== undefined && { cost: amount("--cost", values.cost) }),
+		...(values.wait !== undefined && { wait: amount("--wait", values.wait) }),
+		...(values.commit && { commit: true }),
+	};
+	return { file: positionals.join(" "), only: values.only, options };
+}
+
+export async function run(request: CommandRequest): Promise<void> {
+	const { input, runner, ctx } = request;
+	if (normalize(input) === "off") return runner.stop(ctx);
+	const { file, only, options } = readArguments(request);
+	if (!file) await refuseIfListIsElsewhere(request, "run");
+	return runner.start(ctx, {
+		typed: input,
+		options,
+		link: file ? await prepareLink(request, file) : undefined,
+		scopeIn: only === undefined ? undefined : (list) => chosenScope(only, list),
+	});
+}

@@ -1,0 +1,35 @@
+import { truncateTail } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../../json.ts";
+import type { CallContext } from "../../store/active-run.ts";
+import { resultText } from "../../upstream/schema.ts";
+import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
+
+const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
+
+export interface CommandResult {
+	/** `notRun` is a command that was blocked, or that this Pi has no way to run. */
+	status: "passed" | "failed" | "notRun";
+	/** The end of its output, or why it was not run. */
+	output: string;
+	/** Some extensions replace `bash` with one that gives none. */
+	exitCode?: number;
+}
+
+export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
+
+/** Runs a command through Pi's `bash` tool, so that permission extensions and sandboxes apply. */
+export async function runInBash(command: string, { ctx, timeoutSeconds }: CallContext): Promise<CommandResult> {
+	// Pi 0.87, which pi-web pins, cannot call a tool for us.
+	if (!ctx.executeTool)
+		return { status: "notRun", output: "This version of Pi cannot run a command for an extension." };
+	const { result, isError, durationMs } = await ctx.executeTool("bash", { command, timeout: timeoutSeconds });
+	ctx.signal?.throwIfAborted();
+	const { content } = truncateTail(resultText(result), OUTPUT_LIMITS);
+	const output = sanitizeLines(content);
+	// Pi reports a duration only for a call that reached its tool, so an error without one means that the call was
+	// blocked.
+	if (isError && durationMs === undefined) return { status: "notRun", output };
+	const code = isRecord(result.structuredContent) ? result.structuredContent.exit_code : undefined;
+	const exitCode = typeof code === "number" ? code : undefined;
+	return { status: isError || exitCode ? "failed" : "passed", output, exitCode };
+}

@@ -1,0 +1,184 @@
+// `completion/` is what it takes to complete a task: its checks, its tick and, under `--commit`, its commit. Start
+// here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { sameJson } from "../../json.ts";
+import { refuse } from "../../list/refusal.ts";
+import { changedIds, findTasks, formatIds, idsOf } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import type { CallContext, Remarks } from "../../store/active-run.ts";
+import type { Edit } from "../../store/entries.ts";
+import type { Journal } from "../../store/journal.ts";
+import type { Reply } from "../../store/knowledge.ts";
+import { type Saved, saveChange, withEditInFile } from "../../store/save-change.ts";
+import type { Task } from "../../upstream/schema.ts";
+import type { Look } from "../git/content.ts";
+import { park } from "../state/park.ts";
+import { checksGuarding, groupByCheck, isToBeCommitted } from "../state/terms.ts";
+import { quoteCommand } from "./bash.ts";
+import { nameFiles } from "./commit-text.ts";
+import type { Commits } from "./commits.ts";
+import type { Completer } from "./completer.ts";
+import type { Failure } from "./failures.ts";
+import { recordResult, showCheckOnCard } from "./state.ts";
+import { refuseUncommitted } from "./uncommitted.ts";
+
+export const MAX_FAILURES = 3;
+
+export interface CompletingEdit extends Edit {
+	before: List;
+	/** The tasks that it completes, if any. */
+	completed: Task[];
+	/** The commands that passed, each with the tasks that needed it. */
+	passedChecks?: Map<string, number[]>;
+}
+
+/** An edit that cannot be saved yet. Without a `dueCheck`, it only lacks its commit. */
+interface Pending {
+	edit: CompletingEdit;
+	dueCheck?: [command: string, ids: number[]];
+}
+
+/** Why an edit was not saved. `parked` are the tasks that have now failed too often, and wait. */
+export interface RefusedCompletion {
+	failure: Failure;
+	parked: number[];
+}
+
+/** Counts a failure against its tasks, and makes those wait that have failed too often. */
+async function countFailure(
+	{ store, failureCounts, currentRun }: Completer,
+	failure: Failure,
+	{ ctx, callId }: CallContext,
+): Promise<RefusedCompletion> {
+	// A command that could not be run, or had no time left, is not the task's fault.
+	const blamed = failure.status === "notRun" || currentRun()?.isOutOfTime() ? [] : failure.ids;
+	for (const [id, task] of findTasks(store.journal.list, blamed)) {
+		const [checks, earlier] = [checksGuarding(task, store.journal.terms), failureCounts.get(id)];
+		// A new check gets all its tries.
+		failureCounts.set(id, { checks, count: earlier && sameJson(earlier.checks, checks) ? earlier.count + 1 : 1 });
+	}
+	const parked = blamed.filter((id) => (failureCounts.get(id)?.count ?? 0) >= MAX_FAILURES);
+	if (parked.length > 0)
+		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MAX_FAILURES} times`, callId);
+	return { failure, parked };
+}
+
+const refuseEdit = (advice: string): never => refuse({ code: "unreadable", advice });
+
+/** A commit takes all the work in the tree, so none of it may belong to a task that has been given up. */
+async function refuseMixedWork(
+	commits: Commits,
+	edit: CompletingEdit,
+	callContext: CallContext,
+	lastReply?: Reply,
+): Promise<void> {
+	const completed = formatIds(idsOf(edit.completed));
+	const setAside = await commits.setAsides.ifDue(callContext.ctx, callContext);
+	if (setAside.length > 0)
+		refuseEdit([`${completed} is not completed, since the work so far was another task's`, ...setAside].join("\n"));
+	const givenUp = commits.setAsides.givenUpBy(changedIds(edit.before, edit.list), edit.before, edit.list);
+	const justSetAside = commits.setAsides.done.findLast(({ stash, reply }) => stash && reply === lastReply);
+	if (givenUp.length === 0 && !justSetAside) return;
+	const files = (await commits.workFiles()) ?? [];
+	if (givenUp.length > 0 && files.length > 0)
+		refuseEdit(
+			`${completed} would be committed with the work on ${formatIds(idsOf(givenUp))}: ${nameFiles(files)}\n` +
+				`Give each a call of its own. If these files are the work on ${completed}, complete that first, or they go into a git stash`,
+		);
+	if (justSetAside && files.length === 0)
+		refuseEdit(
+			`${completed} is not completed, since it changed no file and these just went into a git stash with #${justSetAside.task.id}: ${nameFiles(justSetAside.files)}\n` +
+				`Get back any that are its work with git checkout ${justSetAside.stash} -- FILE, then complete it again`,
+		);
+}
+
+/**
+ * Saves an edit that may complete tasks: check, tick, commit, save. `callContext` is given for the model's edit, and
+ * not for another extension's.
+ *
+ * Checks and hooks can be slow, so they run outside the store's queue, where they do not block the person. `makeEdit`
+ * is called again after each, since the list may have changed.
+ */
+export async function saveCompleting<T extends CompletingEdit>(
+	completion: Completer,
+	ctx: ExtensionContext,
+	by: "model" | "extension",
+	makeEdit: (journal: Journal) => Promise<T>,
+	callContext?: CallContext,
+): Promise<Saved<T> | RefusedCompletion> {
+	const { store, checks } = completion;
+	const run = completion.currentRun();
+	const commits = callContext && run?.commits;
+	/** Whether the tree has been looked at, for a task that has to be committed and will not be by this call. */
+	let isTreeClean = false;
+	const passed = new Map<string, number[]>();
+	let look: Look | undefined;
+
+	async function checkedEdit(journal: Journal): Promise<T> {
+		const edit = await makeEdit(journal);
+		return { ...edit, passedChecks: passed, checked: [...new Set([...passed.values()].flat())] };
+	}
+
+	/** Leaves the list as it is if the edit still needs a check or its commit, and says so in `pending`. */
+	async function editIfReady(journal: Journal): Promise<T & { pending?: Pending }> {
+		callContext?.signal?.throwIfAborted();
+		const edit = await checkedEdit(journal);
+		const needed = groupByCheck(edit.completed, (task) => checksGuarding(task, journal.terms));
+		const dueCheck = [...needed].find(([command]) => !passed.has(command));
+		const needsCommit = !isTreeClean && edit.completed.some((task) => isToBeCommitted(task, journal.terms));
+		return dueCheck || needsCommit ? { ...edit, list: journal.list, pending: { edit, dueCheck } } : edit;
+	}
+
+	let attempt = await saveChange(store, ctx, by, editIfReady);
+	if (attempt.pending && !commits) {
+		await callContext?.otherToolsEnded();
+		await refuseUncommitted(completion, attempt.pending.edit.completed, ctx, callContext);
+		isTreeClean = true;
+		attempt = await saveChange(store, ctx, by, editIfReady);
+	}
+	if (!attempt.pending) return attempt;
+	if (!callContext)
+		return refuseEdit(
+			`${formatIds(attempt.pending.dueCheck?.[1] ?? [])} has a check, so only the model or the user can complete it`,
+		);
+	await callContext.otherToolsEnded();
+	if (commits) await refuseMixedWork(commits, attempt.pending.edit, callContext, store.journal.model.reply);
+	while (attempt.pending?.dueCheck) {
+		const [command, ids] = attempt.pending.dueCheck;
+		const { look: afterCheck, ...result } = await checks.run(command, callContext, commits?.look);
+		showCheckOnCard(callContext, command, result);
+		recordResult(completion, { ...result, command, ids }, callContext, run);
+		if (result.status !== "passed") return countFailure(completion, { ...result, command, ids }, callContext);
+		passed.set(command, ids);
+		look = afterCheck;
+		attempt = await saveChange(store, ctx, by, editIfReady);
+	}
+	if (!attempt.pending || !commits) return attempt;
+
+	// The tick has to be in the commit, but the list says "completed" only once that commit exists.
+	const { completed } = attempt;
+	const outcome = await withEditInFile(store, ctx, checkedEdit, async () => {
+		const failure = await commits.land(completed, callContext, look);
+		return failure ? { failure } : saveChange(store, ctx, by, checkedEdit);
+	});
+	if (!("failure" in outcome)) return outcome;
+	recordResult(completion, outcome.failure, callContext, run);
+	return countFailure(completion, outcome.failure, callContext);
+}
+
+/** Follows every call of the model, also one that was refused. It sets work aside, and closes a run, if that is due. */
+export async function afterCall(
+	{ currentRun }: Completer,
+	callContext: CallContext,
+	hasCompletedTasks: boolean,
+): Promise<Remarks> {
+	const run = currentRun();
+	const commits = run?.commits;
+	const landed = commits?.takeRemarks() ?? [];
+	const setAside = (await commits?.setAsides.ifDue(callContext.ctx, callContext)) ?? [];
+	const closing = (await run?.closeIfDue(callContext, hasCompletedTasks)) ?? { lines: [] };
+	const lines = [...landed, ...setAside, ...closing.lines, ...(commits?.takeRemarks() ?? [])];
+	if (setAside.length > 0 || closing.hasClosingCheckFailed) callContext.tellIfScripted(lines.join("\n"));
+	return { ...closing, lines };
+}

@@ -1,0 +1,130 @@
+import { resolve } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { applyCall } from "../../list/apply.ts";
+import type { Call } from "../../list/call.ts";
+import { reopenTasks } from "../../list/operations.ts";
+import { allTasks, idsOf, isOpen, shortName } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import { translate } from "../../settings/languages.ts";
+import { refuseCommand } from "../../settings/user-error.ts";
+import { saveChange } from "../../store/save-change.ts";
+import type { Store } from "../../store/store.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { GitError, openRepository, type Repository } from "../git/git.ts";
+import { lockWorkTree } from "../git/lock.ts";
+import { recentTitles } from "../git/message.ts";
+import { beginWork, type OpenedTree, openWorkTree } from "../git/open.ts";
+import type { NamedTask } from "../git/work-tree.ts";
+import { commitRules, nameFiles, subjectLine } from "./commit-text.ts";
+import { type Commits, createCommits } from "./commits.ts";
+import type { Completion, RunControl } from "./state.ts";
+import { listInTree } from "./uncommitted.ts";
+
+const RECENT_TITLES = 4;
+
+const QUESTION_MS = 60_000;
+
+/** What a run's start lends to the opening of its work tree. */
+export interface Opening {
+	/** Keeps something for as long as the run lives. */
+	hold(release: () => void): void;
+	/** Aborts if the person turns the run off. */
+	signal: AbortSignal;
+}
+
+/** The tree could never be clean, and a stash would take the file away while Pi is writing it. */
+async function refuseSessionInTree(repository: Repository, { sessionManager }: ExtensionContext): Promise<void> {
+	const file = sessionManager.getSessionFile();
+	const path = file && (await repository.pathOf(resolve(file)));
+	if (path && !(await repository.gitSaysYes(["check-ignore", "--quiet", "--", path])))
+		refuseCommand("run.sessionInTree", { path: file });
+}
+
+/** Of two tasks with the same subject, we cannot tell which is meant. */
+function taskNamed(subject: string, list: List): Task | undefined {
+	const tasks = allTasks(list).filter((task) => subjectLine(task) === subject);
+	return tasks.length === 1 ? tasks[0] : undefined;
+}
+
+/** Pi was killed during a commit. Its tasks are completed if that commit exists, and otherwise open. */
+async function mend(
+	store: Store,
+	ctx: ExtensionContext,
+	{ subjects, hash }: NonNullable<OpenedTree["interrupted"]>,
+): Promise<void> {
+	const tasks = subjects.flatMap((subject) => taskNamed(subject, store.journal.list) ?? []);
+	if (hash) store.saveWork(ctx, { ids: idsOf(tasks), commit: { hash } });
+	await saveChange(store, ctx, "run", async ({ list }) => {
+		const ids = idsOf(tasks.filter((task) => (hash ? isOpen(task) : task.status === "completed")));
+		const call: Call = { action: "update", tasks: ids.map((id) => ({ id, status: hash ? "completed" : "pending" })) };
+		if (!hash) return { op: "reopen", call, list: await reopenTasks(list, ids) };
+		return { op: "done", call, list: (await applyCall(list, call)).list };
+	});
+}
+
+function refuseGitError(error: unknown): never {
+	if (error instanceof GitError) refuseCommand("run.noRepository", { cause: error.message });
+	throw error;
+}
+
+/** Asks with `select`, since `confirm` puts Yes first. */
+async function belongToTask(
+	files: string[],
+	task: NamedTask | undefined,
+	ctx: ExtensionContext,
+	{ signal }: Opening,
+): Promise<boolean> {
+	if (!ctx.hasUI || !task) return false;
+	const [no, yes] = [translate("run.notItsFiles"), translate("run.itsFiles")];
+	const title = translate("run.whoseFiles", { task: shortName(task), files: nameFiles(files) });
+	return (await ctx.ui.select(title, [no, yes], { timeout: QUESTION_MS, signal })) === yes;
+}
+
+/** Opens the tree, once every uncommitted file in it may be taken for work on the task in hand. */
+async function openWithConsent(
+	repository: Repository,
+	list: List,
+	firstTask: Task | undefined,
+	ctx: ExtensionContext,
+	opening: Opening,
+): Promise<OpenedTree> {
+	const agreed = new Set<string>();
+	for (;;) {
+		const opened = await openWorkTree(repository, await listInTree(repository, list, ctx));
+		const { foreignOperation: operation, unknownFiles, isResumeOfCrash, leftTask } = opened;
+		if (operation) refuseCommand("run.operation", { operation });
+		const files = unknownFiles.filter((path) => !agreed.has(path));
+		if (files.length === 0 || (isResumeOfCrash && !ctx.hasUI)) return opened;
+		if (!(await belongToTask(files, leftTask ?? firstTask ?? list.tasks.at(-1), ctx, opening)))
+			refuseCommand("run.dirty", { files: nameFiles(files) });
+		// The person may have gone on working while the question was open.
+		for (const path of files) agreed.add(path);
+	}
+}
+
+/**
+ * Locks the work tree, or throws a UserError if git cannot commit there. `list` is the one that the run will have.
+ * Returns the function that begins the work, for when nothing else refuses the run.
+ */
+export async function prepareCommits(
+	completion: Completion,
+	ctx: ExtensionContext,
+	{ list, firstTask }: { list: List; firstTask?: Task },
+	opening: Opening,
+): Promise<(run: RunControl) => Promise<Commits>> {
+	async function open(): Promise<OpenedTree> {
+		const repository = await openRepository(ctx.cwd);
+		await refuseSessionInTree(repository, ctx);
+		const lock = lockWorkTree(repository);
+		if (typeof lock === "number") refuseCommand("run.locked", { id: lock });
+		opening.hold(lock);
+		return openWithConsent(repository, list, firstTask, ctx, opening);
+	}
+	const opened = await open().catch(refuseGitError);
+	const rules = commitRules(await recentTitles(opened.tree, RECENT_TITLES).catch(refuseGitError));
+	return async (run) => {
+		if (opened.interrupted) await mend(completion.store, ctx, opened.interrupted);
+		beginWork(opened);
+		return createCommits(completion, opened.tree, rules, run);
+	};
+}

@@ -1,0 +1,188 @@
+// Under `--commit`, when the task in hand ends without being completed, its work goes into a stash, so that it cannot
+// fail the tasks after it or end up in their commits.
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { sameJson } from "../../json.ts";
+import { applyCall } from "../../list/apply.ts";
+import type { Call, TaskFields } from "../../list/call.ts";
+import { LIMITS } from "../../list/limits.ts";
+import { isWaiting, reasonOf } from "../../list/marks.ts";
+import {
+	completedBy,
+	currentTask,
+	findTask,
+	findTasks,
+	formatIds,
+	idsOf,
+	isActive,
+	isWorkable,
+} from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import { type CallContext, offeredList } from "../../store/active-run.ts";
+import type { Change } from "../../store/changes.ts";
+import type { Reply } from "../../store/knowledge.ts";
+import { saveChange } from "../../store/save-change.ts";
+import { truncate } from "../../text.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { type SetAside, setAside } from "../git/set-aside.ts";
+import { unstash } from "../git/stashes.ts";
+import { updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
+import { isToBeCommitted } from "../state/terms.ts";
+import { namedTask, setAsideLines } from "./commit-text.ts";
+import type { Completion, RunControl } from "./state.ts";
+
+/** Leaves room for the stash's name within the limit on a reason. */
+const KEPT_REASON_LENGTH = LIMITS.reason - 100;
+const FILES_ON_CARD = 20;
+const CHECKS_OWN_FILES = { id: 0, subject: "files that the check wrote" };
+
+export interface SetAsides {
+	/** Those of these tasks that an edit from `before` to `after` gives up while the tree's work is likely to be theirs. */
+	givenUpBy(ids: number[], before: List, after: List): Task[];
+	/** The model will not go on with a task that stays open, such as an optional one. */
+	onSkipped(task: Task): void;
+	/** The task that the tree's work is taken to be for. */
+	taskInHand(): Task | undefined;
+	/** Sets aside the work of the tasks that were given up since it was last called. Returns what to tell the model. */
+	ifDue(ctx: ExtensionContext, callContext?: CallContext): Promise<string[]>;
+	/** What has been set aside, each with the model's message that was then the last. */
+	done: (SetAside & { task: Task; reply?: Reply })[];
+	/** Saves which task is in hand among git's files, where it outlasts a crash. */
+	recordTaskInHand(): void;
+	onChange(change: Change): void;
+}
+
+export function createSetAsides(
+	completion: Completion,
+	tree: WorkTree,
+	run: RunControl,
+	{ haltOnGitError, followLink }: { haltOnGitError(error: unknown): undefined; followLink(): Promise<void> },
+): SetAsides {
+	const { store, checks, failures } = completion;
+	const due = new Map<number, Task>();
+	const done: SetAsides["done"] = [];
+
+	const currentIn = (list: List): Task | undefined => currentTask(offeredList(list, store.currentRun()));
+
+	const taskInHand = (): Task | undefined => [...due.values()].at(0) ?? currentIn(store.journal.list);
+
+	function recordTaskInHand(): void {
+		const task = taskInHand();
+		const named = task && namedTask(task);
+		if (!sameJson(named, tree.record.task)) updateRecord(tree, { task: named });
+	}
+
+	function givenUpBy(ids: number[], before: List, after: List, terms = store.journal.terms): Task[] {
+		const now = findTasks(after, ids);
+		function isGivenUp({ id }: Task): boolean {
+			const task = now.get(id);
+			// A step that the model made up and then dropped is only part of the work on an owed task.
+			return task && task.status !== "deleted" ? isWaiting(task) : terms?.owed.has(id) === true;
+		}
+		const wasInHand = (task: Task): boolean =>
+			isActive(task) || failures.lastOf(task.id) !== undefined || currentIn(before)?.id === task.id;
+		return [...findTasks(before, ids).values()].filter(
+			(task) => isToBeCommitted(task, terms) && isWorkable(task) && isGivenUp(task) && wasInHand(task),
+		);
+	}
+
+	function saveStashes(tasks: Task[], change: (names: string[]) => string[], ctx: ExtensionContext): void {
+		for (const { id } of tasks)
+			store.saveWork(ctx, { ids: [id], stashes: change(store.journal.work.stashes.get(id) ?? []) });
+	}
+
+	/** Updates those of these tasks that still wait: the person may have answered meanwhile. */
+	async function updateWaiting(
+		tasks: Task[],
+		fieldsFor: (task: Task) => TaskFields,
+		ctx: ExtensionContext,
+		callId?: string,
+	): Promise<void> {
+		await saveChange(store, ctx, "run", async ({ list }) => {
+			const waiting = [...findTasks(list, idsOf(tasks)).values()].filter(isWaiting);
+			const call: Call = { action: "update", tasks: waiting.map((task) => ({ id: task.id, ...fieldsFor(task) })) };
+			return { op: "update", call, callId, list: (await applyCall(list, call)).list };
+		});
+	}
+
+	/**
+	 * The `--check` whose failures made one of these tasks wait, if it also fails now that their work is gone. One that
+	 * has passed in this run is known to work, and may only be flaky.
+	 */
+	async function checkThatFailsAnyway(tasks: Task[], callContext: CallContext): Promise<string | undefined> {
+		const command = tasks.map(({ id }) => failures.runCheckThatParked(id)).find(Boolean);
+		if (!command || checks.hasEverPassed(command)) return undefined;
+		const { status } = await checks.run(command, callContext);
+		return status === "failed" && !run.isOutOfTime() ? command : undefined;
+	}
+
+	async function putBack(tasks: Task[], stash: string | undefined, { ctx, callId }: CallContext): Promise<void> {
+		// What the check has just written could be in the way, and we discard nothing.
+		if (stash) run.onSetAside(CHECKS_OWN_FILES, await setAside(tree, CHECKS_OWN_FILES), ctx);
+		if (stash) await unstash(tree, stash);
+		done.pop();
+		saveStashes(tasks, (names) => names.filter((name) => name !== stash), ctx);
+		await updateWaiting(tasks, () => ({ status: "pending" }), ctx, callId);
+	}
+
+	async function setAsideAll(tasks: Task[], ctx: ExtensionContext, callContext?: CallContext): Promise<string[]> {
+		const [task] = tasks;
+		await followLink();
+		const result = await setAside(tree, namedTask(task));
+		for (const { id } of tasks) due.delete(id);
+		recordTaskInHand();
+		done.push({ ...result, task, reply: store.journal.model.reply });
+		const { stash, files } = result;
+		if (stash) saveStashes(tasks, (names) => [...new Set([...names, stash])], ctx);
+		const withStash = (waiting: Task): TaskFields => ({
+			reason: [truncate(reasonOf(waiting) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${stash}`]
+				.filter(Boolean)
+				.join("; "),
+		});
+		if (stash) await updateWaiting(tasks, withStash, ctx, callContext?.callId);
+
+		const command = callContext && (await checkThatFailsAnyway(tasks, callContext));
+		if (!command && stash && callContext)
+			callContext.sideEffects.setAside = { stash, files: files.slice(0, FILES_ON_CARD), count: files.length };
+		// A card in the terminal says the same.
+		if (!command && !(callContext && ctx.mode === "tui")) run.onSetAside(task, result, ctx);
+		if (!command) return setAsideLines(tasks, result);
+		await putBack(tasks, stash, callContext);
+		run.stop({ why: "checkFailsAnyway", command, tasks });
+		return [
+			`The check fails on the last commit too, so ${formatIds(idsOf(tasks))} stays open with its edits. Only the user can mend that`,
+		];
+	}
+
+	return {
+		givenUpBy,
+		onSkipped(task) {
+			due.set(task.id, task);
+			recordTaskInHand();
+		},
+		taskInHand,
+		recordTaskInHand,
+		async ifDue(ctx, callContext) {
+			if (due.size === 0) return [];
+			await callContext?.otherToolsEnded();
+			// If a script has left another tool running, this waits for the end of the turn.
+			if (completion.writingCallIds.size > 0) return [];
+			// After a failure of git the work is left as it is, for the next run to set aside.
+			if (tree.record.settingAside && run.isStopping()) return [];
+			return (await setAsideAll([...due.values()], ctx, callContext).catch(haltOnGitError)) ?? [];
+		},
+		done,
+		onChange({ ids, by, before, after, termsBefore }) {
+			for (const id of ids.filter((each) => due.has(each))) {
+				const task = findTask(after, id);
+				// It was answered, undone or completed in time.
+				if (task && (isWorkable(task) || task.status === "completed")) due.delete(id);
+			}
+			for (const task of givenUpBy(ids, before, after, termsBefore)) due.set(task.id, task);
+			// The commits of a task that someone else has completed must not be folded into the next one's.
+			if (by !== "model" && idsOf(completedBy(ids, before, after)).includes(tree.record.task?.id ?? 0))
+				updatePosition(tree, { newCommits: [] });
+			recordTaskInHand();
+		},
+	};
+}

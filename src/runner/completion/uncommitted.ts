@@ -1,0 +1,122 @@
+// We commit only in a run. So while a run's terms ask for `--commit`, nothing else may complete a task whose work is
+// uncommitted: that work would end up in the next task's commit or stash.
+import { resolve } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { refuse } from "../../list/refusal.ts";
+import { allTasks, completedBy, formatIds, idsOf, isActive, isOpen } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import { translate } from "../../settings/languages.ts";
+import { refuseCommand } from "../../settings/user-error.ts";
+import type { CallContext } from "../../store/active-run.ts";
+import type { Edit } from "../../store/entries.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { GitError, openRepository, type Repository } from "../git/git.ts";
+import { lockWorkTree } from "../git/lock.ts";
+import { filesNotAsLeft, type ListInTree } from "../git/open.ts";
+import { readStatus } from "../git/status.ts";
+import { RECORD_FILE, readOwnJson, type TreeRecord, writeRecord } from "../git/work-tree.ts";
+import { isToBeCommitted } from "../state/terms.ts";
+import { namedTask, nameFiles } from "./commit-text.ts";
+import { findNamedIn } from "./find-stashes.ts";
+import { putInHand } from "./left-work.ts";
+import type { Completion } from "./state.ts";
+
+export async function listInTree(repository: Repository, list: List, ctx: ExtensionContext): Promise<ListInTree> {
+	const sessionId = ctx.sessionManager.getSessionId();
+	const plan = list.link && (await repository.pathOf(list.link.path));
+	return {
+		plan,
+		sessionId,
+		listId: plan ?? (list.link ? resolve(ctx.cwd, list.link.path) : sessionId),
+		stateOf(named) {
+			const [task] = findNamedIn(allTasks(list))(named);
+			if (task && isOpen(task)) return "open";
+			return task?.status === "completed" ? "completed" : "gone";
+		},
+	};
+}
+
+interface TreeNow {
+	repository: Repository;
+	/** The uncommitted files, the linked file aside. */
+	files: string[];
+	/** What the last run of this list recorded. */
+	record?: TreeRecord;
+}
+
+/** Changes nothing. Undefined outside a repository. */
+async function lookAtTree(list: List, ctx: ExtensionContext): Promise<TreeNow | undefined> {
+	const repository = await openRepository(ctx.cwd).catch((error) =>
+		error instanceof GitError ? undefined : Promise.reject(error),
+	);
+	if (!repository) return undefined;
+	const { plan, listId } = await listInTree(repository, list, ctx);
+	const record = readOwnJson<TreeRecord>(repository, RECORD_FILE);
+	const files = (await readStatus(repository)).changed.filter((path) => path !== plan);
+	return { repository, files, record: record?.listId === listId ? record : undefined };
+}
+
+/** Changes our own record of the last run, unless another run is at work in the tree. */
+function amendRecord({ repository, record }: TreeNow, change: (record: TreeRecord) => Partial<TreeRecord>): void {
+	const unlock = record?.leftFiles && lockWorkTree(repository);
+	if (!record || typeof unlock !== "function") return;
+	try {
+		writeRecord(repository, { ...record, ...change(record) });
+	} finally {
+		unlock();
+	}
+}
+
+/** After a push between runs, the commits of a task that was cut short may no longer be folded. */
+export async function forgetOwnCommits(list: List, ctx: ExtensionContext): Promise<void> {
+	const tree = await lookAtTree(list, ctx);
+	if (tree) amendRecord(tree, ({ position }) => ({ position: { ...position, newCommits: [] } }));
+}
+
+/** Those of these tasks that the uncommitted files are likely to be work on. */
+function tasksInHand(tasks: Task[], list: List, { files, record }: TreeNow): Task[] {
+	const recorded = record?.task ? idsOf(findNamedIn(allTasks(list))(record.task)) : [];
+	const active = idsOf(list.tasks.filter(isActive));
+	return files.length > 0 ? tasks.filter(({ id }) => recorded.includes(id) || active.includes(id)) : [];
+}
+
+/** For the person's `done`, in a run too. */
+export async function refusePersonsEarlyDone(
+	{ store }: Completion,
+	{ op, call, list }: Edit,
+	ctx: ExtensionContext,
+): Promise<void> {
+	const { list: before, terms } = store.journal;
+	const ids = op === "done" ? (call.tasks?.flatMap(({ id }) => id ?? []) ?? []) : [];
+	const owed = completedBy(ids, before, list).filter((task) => isToBeCommitted(task, terms));
+	const tree = owed.length > 0 && (await lookAtTree(before, ctx));
+	const inHand = tree ? tasksInHand(owed, before, tree) : [];
+	if (tree && inHand.length > 0)
+		refuseCommand("error.uncommittedWork", { tasks: formatIds(idsOf(inHand)), files: nameFiles(tree.files) });
+}
+
+/** For a call that cannot commit: the model's outside a run, which has a `callContext`, or another extension's. */
+export async function refuseUncommitted(
+	completion: Completion,
+	completed: Task[],
+	ctx: ExtensionContext,
+	callContext?: CallContext,
+): Promise<void> {
+	const { store } = completion;
+	const { list, terms } = store.journal;
+	const owed = completed.filter((task) => isToBeCommitted(task, terms));
+	const tree = owed.length > 0 && (await lookAtTree(list, ctx));
+	if (!tree || tree.files.length === 0 || (!callContext && tasksInHand(owed, list, tree).length === 0)) return;
+	const ids = formatIds(idsOf(owed));
+	if (callContext) {
+		await putInHand(store, ctx, owed[0].id, callContext.callId);
+		amendRecord(tree, () => ({ task: namedTask(owed[0]) }));
+		const wouldBeRefused =
+			!ctx.hasUI && (await filesNotAsLeft(tree.repository, tree.files, tree.record?.leftFiles)).length > 0;
+		if (!completion.hasDeferredToRun)
+			callContext.tellPerson(translate(wouldBeRefused ? "run.commitByHand" : "run.commitsOnlyInRun", { tasks: ids }));
+		completion.hasDeferredToRun = true;
+	}
+	const advice = `${ids} is not completed: its work is uncommitted, and only the user's /todos run commits it. Do not commit it yourself. Stop here, and begin no other task`;
+	refuse({ code: "unreadable", advice });
+}

@@ -1,0 +1,137 @@
+// What a run may take over from the one before it, and what it leaves to the next.
+import { join } from "node:path";
+import { sameJson } from "../../json.ts";
+import { noteUnfolded, readRefs, runTipIn, unfoldedUpTo } from "./base.ts";
+import { fileId } from "./content.ts";
+import type { Repository } from "./git.ts";
+import { readOnceIgnored, rememberIgnored, safeStatus, safeStatusWithIgnored } from "./ignored.ts";
+import { interruptedLanding } from "./land.ts";
+import { listStashes } from "./stashes.ts";
+import { operationInProgress, readHead, type StatusWithIgnored } from "./status.ts";
+import {
+	type NamedTask,
+	positionAt,
+	RECORD_FILE,
+	readOwnJson,
+	type TreeRecord,
+	type UnfoldedCommits,
+	updateRecord,
+	type WorkTree,
+	withoutPlan,
+} from "./work-tree.ts";
+
+/** The list that is to be run. */
+export interface ListInTree extends Pick<TreeRecord, "plan" | "listId" | "sessionId"> {
+	/** What has become of a task that the last run had in hand. `gone` was dropped or removed. */
+	stateOf(task: NamedTask): "open" | "completed" | "gone";
+}
+
+export interface OpenedTree {
+	tree: WorkTree;
+	status: StatusWithIgnored;
+	/** The task that the last run of this list had in hand, unless it has been completed since. */
+	leftTask?: NamedTask;
+	/** The uncommitted files that are not as the last run of this list left them. */
+	unknownFiles: string[];
+	/** That run was killed, and was this session's. */
+	isResumeOfCrash: boolean;
+	/** A merge or the like that is in progress, unless that run left it as the model's own. */
+	foreignOperation?: string;
+	/** The tasks that were being committed when Pi was killed, and their commit if it came about. */
+	interrupted?: { subjects: string[]; hash?: string };
+}
+
+export async function filesNotAsLeft(
+	{ root }: Repository,
+	files: string[],
+	left: Record<string, string> = {},
+): Promise<string[]> {
+	const unknown: string[] = [];
+	for (const path of files)
+		if (!Object.hasOwn(left, path) || left[path] !== (await fileId(join(root, path)))) unknown.push(path);
+	return unknown;
+}
+
+/**
+ * Reads what is known of a work tree, which must be locked. Throws a GitError unless it has a commit and can make more.
+ * The record is not saved until `beginWork`, so that a run which is refused changes nothing of it.
+ */
+export async function openWorkTree(repository: Repository, { stateOf, ...list }: ListInTree): Promise<OpenedTree> {
+	const { git } = repository;
+	const commit = await git(["log", "-1", "--format=%H"]);
+	const [head, operation, author] = await Promise.all([
+		readHead(repository),
+		operationInProgress(repository),
+		git(["var", "GIT_AUTHOR_IDENT"]),
+		git(["var", "GIT_COMMITTER_IDENT"]),
+	]);
+	const stored = readOwnJson<TreeRecord>(repository, RECORD_FILE);
+	const last = stored?.listId === list.listId ? stored : undefined;
+	const { foldedTip, landing, unlistedStashes = [], nested = {}, unfolded = [] } = stored ?? {};
+	const tree: WorkTree = {
+		...repository,
+		plan: list.plan,
+		// Git adds the time after the address.
+		author: author.slice(0, author.lastIndexOf(">") + 1),
+		record: {
+			...list,
+			position: positionAt(commit, head.branch),
+			foldedTip,
+			landing,
+			unlistedStashes,
+			nested,
+			unfolded,
+		},
+		onceIgnored: readOnceIgnored(repository),
+		keptOut: new Set(),
+	};
+	const interrupted = stored?.plan === list.plan ? await interruptedLanding(tree, commit) : undefined;
+	// The box of a task whose commit was interrupted is ticked either way, so only that commit tells.
+	const taskState = last?.task && (interrupted ? (interrupted.hash ? "completed" : "open") : stateOf(last.task));
+	const isHeadAsLeft = last !== undefined && sameJson(last.position.head, head);
+	const hasWork = last && (last.position.newCommits.length > 0 || !sameJson(last.leftFiles, {}));
+	const goesOn = isHeadAsLeft && ((taskState === "open" && hasWork) || last.settingAside !== undefined);
+	if (goesOn)
+		Object.assign(tree.record, { position: { ...last.position, operation }, settingAside: last.settingAside });
+	else if (stored?.sessionId && !stored.leftFiles) {
+		// A run that was killed made no report.
+		const tip = interrupted?.hash ? (landing?.base ?? commit) : commit;
+		tree.record.unfolded = [...unfolded, ...(await unfoldedUpTo(tree, stored.position.start, tip, stored.task))];
+	}
+
+	const status = await safeStatusWithIgnored(tree);
+	const isTicked = taskState === "completed";
+	const isOwnOperation = goesOn && last.leftFiles && sameJson(last.position.operation, operation);
+	return {
+		tree,
+		status,
+		leftTask: tree.record.settingAside?.task ?? (isTicked ? undefined : last?.task),
+		unknownFiles: await filesNotAsLeft(tree, withoutPlan(tree, status.changed), isTicked ? {} : last?.leftFiles),
+		isResumeOfCrash: last !== undefined && !last.leftFiles && last.sessionId === list.sessionId,
+		foreignOperation: isOwnOperation ? undefined : operation?.name,
+		interrupted,
+	};
+}
+
+export function beginWork({ tree, status, leftTask }: OpenedTree): void {
+	rememberIgnored(tree, status.ignored);
+	updateRecord(tree, { landing: undefined, task: leftTask });
+}
+
+export interface LeftOver {
+	/** The uncommitted files. */
+	files: string[];
+	unfolded: UnfoldedCommits[];
+}
+
+/** Records how the run leaves the tree. Unless `isTasksWork`, the next run may not take the files unasked. */
+export async function endWork(tree: WorkTree, isTasksWork: boolean): Promise<LeftOver> {
+	await listStashes(tree);
+	const files = withoutPlan(tree, (await safeStatus(tree)).changed);
+	const leftFiles: [string, string][] = [];
+	for (const path of isTasksWork ? files : []) leftFiles.push([path, await fileId(join(tree.root, path))]);
+	await noteUnfolded(tree, runTipIn(await readRefs(tree), tree), tree.record.task);
+	const { unfolded } = tree.record;
+	updateRecord(tree, { leftFiles: Object.fromEntries(leftFiles), unfolded: [] });
+	return { files, unfolded };
+}

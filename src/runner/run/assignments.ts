@@ -1,0 +1,77 @@
+import { isOptional, isWaiting } from "../../list/marks.ts";
+import type { Scope } from "../../list/scope.ts";
+import { scopeTest, withNested } from "../../list/scope.ts";
+import { allTasks, currentTask, findTasks, idsOf } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import { detailsForModel } from "../../model/task-details.ts";
+import { type ActiveRun, offeredList } from "../../store/active-run.ts";
+import type { Change } from "../../store/changes.ts";
+import type { Store } from "../../store/store.ts";
+import type { Task } from "../../upstream/schema.ts";
+
+/** Decides which tasks a run gives to the model, and remembers what the model has been told of them. */
+export interface Assignments
+	extends Pick<ActiveRun, "heldIn" | "offeredIn" | "wasCompletedByModel" | "takeTaskDetails"> {
+	/** The whole plan is being sent again, so only the current task's details still count as sent. */
+	onPlanRestated(): void;
+	/** The task that the model is working on, or should go on with. */
+	currentIn(list: List): Task | undefined;
+	onChange(change: Change): void;
+	/** The model is being sent back to this task. */
+	onSentBack(task: Task): void;
+	/** Gives up on a task that is optional, if the model has been sent back to it already. True if it did. */
+	skipIfOptional(task: Task): boolean;
+}
+
+export function createAssignments(store: Store, scope: () => Scope): Assignments {
+	/** The tasks that were waiting when the run began, or that the person has made wait since. */
+	const personsWaits = new Set(idsOf(allTasks(store.journal.list).filter(isWaiting)));
+	const completedByModel = new Set<number>();
+	const optional = { sentBack: new Set<number>(), skipped: new Set<number>() };
+	/** What the model has been told of each task beside its subject. */
+	const detailsSent = new Map<number, string>();
+
+	const assignments: Assignments = {
+		heldIn(list) {
+			if (personsWaits.size === 0) return personsWaits;
+			// `--only` may have chosen a task without the waiting one that it is nested in.
+			return withNested(list, [...personsWaits].filter(scopeTest(list, scope()))).union(personsWaits);
+		},
+		offeredIn(list) {
+			const isInScope = scopeTest(list, scope());
+			const underWait = assignments.heldIn(list).difference(personsWaits);
+			return (id) => isInScope(id) && !underWait.has(id) && !optional.skipped.has(id);
+		},
+		wasCompletedByModel: (id) => completedByModel.has(id),
+		currentIn: (list) => currentTask(offeredList(list, assignments)),
+		takeTaskDetails(task) {
+			const lines = detailsForModel(task, store.journal);
+			if (!task || detailsSent.get(task.id) === lines.join()) return [];
+			detailsSent.set(task.id, lines.join());
+			return lines;
+		},
+		onPlanRestated() {
+			detailsSent.clear();
+			assignments.takeTaskDetails(assignments.currentIn(store.journal.list));
+		},
+		onChange({ before, after, ids, op, by }) {
+			const [was, is] = [findTasks(before, ids), findTasks(after, ids)];
+			for (const id of ids) {
+				const [old, task] = [was.get(id), is.get(id)];
+				if (task?.status !== "completed") completedByModel.delete(id);
+				else if (by === "model" && old?.status !== "completed") completedByModel.add(id);
+				const isNewWait = !old || !isWaiting(old) || op === "wait";
+				if (!task || !isWaiting(task)) personsWaits.delete(id);
+				else if (isNewWait && (by === "user" || by === "file")) personsWaits.add(id);
+			}
+		},
+		onSentBack(task) {
+			if (isOptional(task)) optional.sentBack.add(task.id);
+		},
+		skipIfOptional({ id }) {
+			if (optional.sentBack.has(id)) optional.skipped.add(id);
+			return optional.skipped.has(id);
+		},
+	};
+	return assignments;
+}

@@ -1,0 +1,88 @@
+import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
+import { currentTask, formatIds, fullName } from "../../list/tasks.ts";
+import { describeChanges } from "../../model/edit-notes.ts";
+import { describePlan, type Note, noteOf } from "../../model/notes.ts";
+import { type ActiveRun, offeredList } from "../../store/active-run.ts";
+import { type RunMessage, runMessage } from "../../store/entries.ts";
+import type { Journal } from "../../store/journal.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { quoteCommand } from "../completion/bash.ts";
+import type { Failure } from "../completion/failures.ts";
+import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
+
+const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
+
+/** What the model is asked for. Compaction drops it, so it is sent again with the plan. */
+export function runRules({ terms }: Journal, commitRules: string | undefined): string[] {
+	const checks = terms?.options.checks.map(quoteCommand).join(" and ");
+	return [
+		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
+		...(checks ? [`Completing a task runs ${checks}, which has to pass.`] : []),
+		...(commitRules ? [commitRules] : []),
+	];
+}
+
+/** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
+export function startMessage(journal: Journal, run: ActiveRun, ruleLines: string[]): RunMessage & Note {
+	const { list, model } = journal;
+	const request = [...ruleLines, describePlan(journal, run)];
+	const lines = [
+		...describeChanges(model.unreportedChanges, list, true),
+		...(currentTask(offeredList(list, run)) ? request : [CLOSING_REQUEST]),
+	];
+	const note = noteOf(lines, model.unreportedChanges);
+	return { ...runMessage(note.content), ...note };
+}
+
+export const continueMessage = (task: Task, taskDetailLines: string[]): string =>
+	[`Go on with ${fullName(task)}. ${RULES}`, ...taskDetailLines].join("\n");
+
+export const CLOSING_REQUEST =
+	"Every todo task is completed, but the run has yet to check the files as they are now. " +
+	"Call todo once more, for example with action list: that does it. Call no other tool after it.";
+
+export function closingFailureLines(failures: Failure[]): string[] {
+	const reopened = failures.flatMap(({ ids }) => ids);
+	const advice =
+		reopened.length > 0
+			? `${formatIds(reopened)} is open again. Fix it and complete it. If its check cannot pass without undoing later work, make it wait with that reason instead`
+			: ["Fix it, then call todo again", failures[0].advice].filter(Boolean).join(". ");
+	const causes = failures.flatMap(({ command, output }) => [
+		`The closing check ${quoteCommand(command)} did not pass:`,
+		output,
+	]);
+	return [...causes, advice];
+}
+
+export const ignoredEditMessage = (ids: number[]): string =>
+	`The file's edit of ${formatIds(ids)} was not taken over: a check cannot be changed or removed there, and only todo completes a task that is checked or committed.`;
+
+export const RETRY_MESSAGE = "The last request failed. Go on where you were.";
+
+export const STOPPED_MESSAGE = "The run of the todo list was stopped at one of its limits.";
+
+/**
+ * The last paragraph that the model wrote. It becomes the reason when a task has to wait because the model keeps
+ * stopping on it.
+ */
+export function lastWords({ model }: Journal): string {
+	const text = model.reply?.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n") ?? "";
+	return (
+		text
+			.trim()
+			.split(/\n\s*\n/)
+			.at(-1) || "the model stopped without a word"
+	);
+}
+
+export const LOOP_WARNING =
+	`Your last ${MAX_REPEATING_TURNS / 2} turns only repeated earlier calls. ` +
+	"Try another way, or make the task wait with a reason. If this goes on, the run moves on without it.";
+
+/** Why the run makes a task wait that the model is looping on. */
+export const LOOP_REASONS = {
+	repeating: `the model only repeated earlier calls for ${MAX_REPEATING_TURNS} turns`,
+	tooLong: `not done after ${MAX_REQUESTS_FOR_TASK} requests`,
+};
+
+export const asEntry = (message: RunMessage): SessionBoundaryDraft => ({ type: "custom_message", ...message });

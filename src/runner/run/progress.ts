@@ -1,0 +1,72 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { stateOf } from "../../list/marks.ts";
+import { findTasks, isWorkable } from "../../list/tasks.ts";
+import type { Change } from "../../store/changes.ts";
+import { notify } from "../../ui/notify.ts";
+import type { Spent } from "./budget.ts";
+import type { LoopDetector } from "./loops.ts";
+import { createLoopDetector } from "./loops.ts";
+import type { StallDetector } from "./stalls.ts";
+import { createStallDetector } from "./stalls.ts";
+import type { RunState } from "./state.ts";
+import { progressLines } from "./task-lines.ts";
+
+/** Follows which tasks get settled, which means completed, dropped or made to wait. */
+export interface Progress {
+	stalls: StallDetector;
+	loops: LoopDetector;
+	onChange(change: Change): void;
+	/** Takes account of the tasks that were settled since it was last called, and gives their ids. */
+	record(ctx: ExtensionContext): Promise<number[]>;
+}
+
+/** The tasks that these changes, taken together, have finished, dropped or made wait. */
+function settledBy(changes: Change[]): number[] {
+	if (changes.length === 0) return [];
+	const ids = new Set(changes.flatMap((change) => change.ids));
+	const [was, is] = [findTasks(changes[0].before, ids), findTasks(changes[changes.length - 1].after, ids)];
+	return [...ids].filter((id) => {
+		const [old, task] = [was.get(id), is.get(id)];
+		return !(task && isWorkable(task)) && (old && stateOf(old)) !== (task && stateOf(task));
+	});
+}
+
+export function followProgress(state: RunState): Progress {
+	const [stalls, loops] = [createStallDetector(), createLoopDetector()];
+	const recentChanges: Change[] = [];
+	/** Only settling one of these is progress, since the model can add tasks and boxes for ever. */
+	const unsettled = new Set(state.terms().owed);
+	let spentAtLastLine: Spent = { ms: 0, cost: 0 };
+
+	async function printProgress(ids: number[], ctx: ExtensionContext): Promise<void> {
+		const spent = state.budget.spent(ctx);
+		const sinceLastLine = { ms: spent.ms - spentAtLastLine.ms, cost: spent.cost - spentAtLastLine.cost };
+		const lines = progressLines(ids, state, await state.verdictOnTasks(ctx), sinceLastLine);
+		if (lines.length > 0) spentAtLastLine = spent;
+		for (const line of lines) notify(ctx, line);
+	}
+
+	return {
+		stalls,
+		loops,
+		onChange(change) {
+			recentChanges.push(change);
+			for (const id of change.ids) {
+				if (change.by === "model") state.tried.add(id);
+				if (change.by === "user" && id >= change.before.nextId) unsettled.add(id);
+			}
+		},
+		async record(ctx) {
+			const changes = recentChanges.splice(0);
+			const parked = changes.flatMap(({ op, ids }) => (op === "park" ? ids : []));
+			const settled = settledBy(changes);
+			for (const id of settled) {
+				const isRunTask = unsettled.delete(id);
+				stalls.onSettled({ isRunTask, isParkedByRun: parked.includes(id) });
+				loops.onSettled(id, isRunTask);
+			}
+			if (settled.length > 0 && !ctx.hasUI) await printProgress(settled, ctx);
+			return settled;
+		},
+	};
+}

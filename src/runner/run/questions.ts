@@ -1,0 +1,27 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { withBoxesAtEnd } from "../../list/link/membership.ts";
+import { isWaiting } from "../../list/marks.ts";
+import { scopeTest } from "../../list/scope.ts";
+import { fileIds } from "../../list/views.ts";
+import type { Change } from "../../store/changes.ts";
+import { saveChange } from "../../store/save-change.ts";
+import type { Store } from "../../store/store.ts";
+
+const creationOf = (id: number, changes: Change[]): Change | undefined =>
+	changes.findLast(({ before, after, undid }) => !undid && before.nextId <= id && id < after.nextId);
+
+/**
+ * Gives a box in the linked file to each task that the model created and that waits. Its question would otherwise exist
+ * only in this session.
+ */
+export async function writeQuestionsToFile(store: Store, ctx: ExtensionContext): Promise<void> {
+	await saveChange(store, ctx, "run", ({ list, terms, changes }) => {
+		const [boxed, isInScope] = [fileIds(list), scopeTest(list, terms?.options ?? {})];
+		const questions = list.tasks.filter(
+			(task) =>
+				isWaiting(task) && !boxed.has(task.id) && isInScope(task.id) && creationOf(task.id, changes)?.by === "model",
+		);
+		const withBoxes = list.link && questions.length > 0 ? withBoxesAtEnd(list, list.link, questions) : list;
+		return { op: "sync", call: { action: "update" }, list: withBoxes };
+	});
+}

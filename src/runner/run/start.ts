@@ -1,0 +1,155 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { checksOf } from "../../list/marks.ts";
+import type { Scope } from "../../list/scope.ts";
+import { scopeTest } from "../../list/scope.ts";
+import { currentTask, findTasks, formatIds, idsOf, isOpen, shortName } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import { withWholeFile } from "../../list/views.ts";
+import { translate } from "../../settings/languages.ts";
+import { refuseCommand } from "../../settings/user-error.ts";
+import { offeredList } from "../../store/active-run.ts";
+import type { Store } from "../../store/store.ts";
+import { truncate } from "../../text.ts";
+import { notify } from "../../ui/notify.ts";
+import { commandsOf } from "../../ui/task-text.ts";
+import { TOOL_NAME } from "../../upstream/schema.ts";
+import { nameFiles } from "../completion/commit-text.ts";
+import { refreshStashes } from "../completion/find-stashes.ts";
+import { type Opening, prepareCommits } from "../completion/open-commits.ts";
+import type { RunControl } from "../completion/state.ts";
+import { optionsInForce } from "../state/kept-options.ts";
+import type { RunOptions, Terms } from "../state/terms.ts";
+import { owesOpenTasks } from "../state/terms.ts";
+import { hasPrice } from "./budget.ts";
+import { createRun, type Run } from "./run.ts";
+import type { Life, RunSession, RunState } from "./state.ts";
+import { createRunState } from "./state.ts";
+import { acceptsContextEdits } from "./trim-safety.ts";
+
+/** What a person has asked for. An option that they did not name is absent. */
+export interface RunRequest {
+	typed: string;
+	options: Partial<RunOptions>;
+	/** The file that they named. It is linked only once nothing else refuses the run. */
+	link?: { applyTo(list: List): Promise<List>; save(): Promise<void> };
+	/** Finds the tasks that `--only` names. */
+	scopeIn?(list: List): Scope;
+}
+
+export const BARE_RUN: RunRequest = { typed: "", options: {} };
+
+/** The terms of a new run. What the request does not name comes from the `earlier` ones, or from the `kept` options. */
+function chooseTerms(request: RunRequest, earlier: Terms | undefined, kept: RunOptions | undefined, list: List): Terms {
+	// Naming a file or `--only` chooses the tasks afresh.
+	const resumed = request.link || request.scopeIn ? undefined : earlier;
+	const scope = { only: resumed?.options.only, heading: resumed?.options.heading, ...request.scopeIn?.(list) };
+	const options = { checks: [], ...kept, ...earlier?.options, ...scope, ...request.options };
+	const isInScope = scopeTest(list, options);
+	const { open = [], completed = [] } = Object.groupBy(
+		withWholeFile(list).tasks.filter(({ id }) => isInScope(id)),
+		(task) => (isOpen(task) ? "open" : task.status),
+	);
+	// Tasks that an unsuccessful run completed stay owed, because their checks have yet to pass at the end of a run.
+	const stillOwed = resumed?.owed ?? idsOf(completed).filter((id) => earlier?.owed.has(id));
+	const owed = new Set([...stillOwed, ...idsOf(open)]);
+	const { lost = [], fileEdits = [] } = resumed ?? {};
+	// If every task is completed already, the run owes them all, so that their checks are confirmed.
+	const hasWork = owed.size + lost.length > 0;
+	return { options, owed: hasWork ? owed : new Set(idsOf(completed)), lost, fileEdits, isRunning: true };
+}
+
+const checksUnder = ({ options, owed }: Terms, list: List): string[] => [
+	...options.checks,
+	...[...findTasks(list, owed).values()].flatMap(checksOf),
+];
+
+/** Each option that is set, as it would be typed. */
+function optionTexts({ checks = [], only, minutes, cost, wait, commit }: Partial<RunOptions>): string[] {
+	const texts = [
+		checks.length > 0 && `--check ${commandsOf(checks)}`,
+		commit && "--commit",
+		only && `--only ${truncate(formatIds(only), 80)}`,
+		minutes && `--minutes ${minutes}`,
+		cost && `--cost ${cost}`,
+		wait && `--wait ${wait}`,
+	];
+	return texts.filter((text) => typeof text === "string");
+}
+
+function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms: Terms, request: RunRequest): string {
+	const { list } = store.journal;
+	const { checks: _checks, ...limits } = request.options;
+	const isNamed = (name: string): boolean => name in request.options || (name === "only" && !!request.scopeIn);
+	const inherited = Object.fromEntries(Object.entries(terms.options).filter(([name]) => !isNamed(name)));
+	const [commands, named, kept] = [checksUnder(terms, list), optionTexts(limits), optionTexts(inherited)];
+	const parts = [
+		translate("run.started", { count: [...findTasks(list, terms.owed).values()].filter(isOpen).length }),
+		commands.length > 0 && translate("run.checks", { commands: commandsOf(commands), seconds: config.checkSeconds }),
+		named.length > 0 && `(${named.join(" ")})`,
+		kept.length > 0 && translate("run.inherited", { options: kept.join(" ") }),
+		terms.options.cost && !hasPrice(ctx) && translate("run.noPrice"),
+		config.trimAfter > 0 && ctx.model && !acceptsContextEdits(ctx.model) && translate("run.noTrimming"),
+		ctx.hasUI && translate("run.howToStop"),
+	];
+	return parts.filter(Boolean).join(" ");
+}
+
+const controlOf = (life: Life, isOutOfTime: () => boolean): RunControl => ({
+	stop: life.stop,
+	isStopping: () => life.ending() !== undefined,
+	isOutOfTime,
+	onSetAside(task, { stash, files }, ctx) {
+		if (stash)
+			notify(ctx, translate("run.setAside", { task: shortName(task), stash, files: nameFiles(files) }), "warning");
+	},
+});
+
+/** Throws a UserError unless the run can begin. Returns it, with its terms saved. */
+export async function prepareRun(
+	session: RunSession,
+	ctx: ExtensionContext,
+	request: RunRequest,
+	life: Life & Opening,
+): Promise<Run> {
+	const { pi, store, completion } = session;
+	if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
+	if (!ctx.model) refuseCommand("run.noModel");
+	const { list: before, terms: last } = store.read(ctx);
+	const list = (await request.link?.applyTo(before)) ?? before;
+	const isOtherFile = list.link?.path !== before.link?.path;
+	// Linking another file begins a new plan. The last run's terms then lapse, unless that run left work open.
+	const haveLapsed = last && isOtherFile && !owesOpenTasks(last, before);
+	const earlier = haveLapsed ? undefined : last;
+	const kept = optionsInForce(store.journal.kept);
+	const planned = chooseTerms(request, earlier, kept, list);
+	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
+	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
+	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
+	const firstTask = currentTask(offeredList(list, { offeredIn: () => (id) => planned.owed.has(id) }));
+	const beginCommits = planned.options.commit && (await prepareCommits(completion, ctx, { list, firstTask }, life));
+	await request.link?.save();
+	const control = controlOf(life, () => state.budget.isOutOfTime());
+	const commits = beginCommits ? await beginCommits(control) : undefined;
+	await refreshStashes(store, ctx);
+
+	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
+	store.saveTerms(ctx, terms);
+	const state: RunState = createRunState(session, terms.options, life, commits, ctx);
+	completion.failures.clear();
+	completion.checks.clear();
+	return createRun(state, control, !ctx.isIdle());
+}
+
+export function announceStart({ state }: Run, request: RunRequest, leftFiles: string[], ctx: ExtensionContext): void {
+	if (state.commits) notify(ctx, translate("run.editsAreCommitted"), "warning");
+	notify(ctx, startNotice(state, ctx, state.terms(), request));
+	if (leftFiles.length > 0) notify(ctx, translate("run.resumedDirty", { files: nameFiles(leftFiles) }), "warning");
+}
+
+/** `/todos run off` with no run on. */
+export function forgetTerms(store: Store, ctx: ExtensionContext): void {
+	const { terms, kept } = store.read(ctx);
+	const hasOptions = terms !== undefined || optionsInForce(kept) !== undefined;
+	if (hasOptions) store.saveTerms(ctx, undefined);
+	notify(ctx, translate(hasOptions ? "run.forgotten" : "run.notRunning"));
+}

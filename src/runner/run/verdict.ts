@@ -1,0 +1,88 @@
+import { checksOf, isFinished, isOptional, isWaiting } from "../../list/marks.ts";
+import { scopeTest } from "../../list/scope.ts";
+import { allTasks, isOpen } from "../../list/tasks.ts";
+import type { List, SyncedTask } from "../../list/types.ts";
+import { withWholeFile } from "../../list/views.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { groupByCheck, type LostTask, type Terms } from "../state/terms.ts";
+
+/**
+ * `gone` was removed from the list or its file. `unticked` is finished in the list, but its box in the file is open.
+ * `leftOut` is optional and not done.
+ */
+export type Outcome = "done" | "open" | "waiting" | "dropped" | "gone" | "unticked" | "leftOut";
+
+export interface JudgedTask {
+	task: Task;
+	outcome: Outcome;
+}
+
+/** The facts that the verdict is based on. It looks at nothing else. */
+export interface Evidence {
+	terms: Terms;
+	/** Just after the linked file was read, so that the link's boxes are the file's. */
+	list: List;
+	isFileReadable: boolean;
+	/** The checks that have passed on the files as they are now. */
+	passedChecks: ReadonlySet<string>;
+	/** Under `--commit`, the files that differ from the base. */
+	uncommitted?: string[];
+	/** Under `--commit`, the model has made commits since the base, or has left git where nothing can be committed. */
+	hasLooseEnds?: boolean;
+}
+
+export interface Verdict {
+	/** The owed tasks, and any other that is in scope and open. */
+	tasks: JudgedTask[];
+	isFileReadable: boolean;
+	/** Only the closing check and the last commit can still stand in the way of success. */
+	isWorkDone: boolean;
+	/** What the closing check has yet to pass. Each command comes with the tasks whose own check it is. */
+	dueChecks: Map<string, number[]>;
+	uncommitted: string[];
+	hasLooseEnds: boolean;
+	isSuccess: boolean;
+}
+
+function outcomeOf(task: Task, synced: SyncedTask | undefined): Outcome {
+	if (isOpen(task)) return isWaiting(task) ? "waiting" : "open";
+	if (task.status === "deleted") return "dropped";
+	return synced && (synced.isUnwritten || synced.status !== "completed") ? "unticked" : "done";
+}
+
+/**
+ * The model may clear a completed task out of its own list. A task that had a box must still be found ticked in the
+ * file.
+ */
+const outcomeOfLost = ({ status, hadBox }: LostTask): Outcome => (status === "completed" && !hadBox ? "done" : "gone");
+
+export function judge(evidence: Evidence): Verdict {
+	const { terms, list, isFileReadable, passedChecks, uncommitted = [], hasLooseEnds = false } = evidence;
+	const syncedTasks = new Map(list.link?.syncedTasks.map((synced) => [synced.id, synced]));
+	const isInScope = scopeTest(list, terms.options);
+	const isOpenAnywhere = (task: Task): boolean =>
+		isOpen(task) || !isFinished(syncedTasks.get(task.id)?.status ?? task.status);
+	const counted = allTasks(withWholeFile(list)).filter(
+		(task) => terms.owed.has(task.id) || (isInScope(task.id) && isOpenAnywhere(task)),
+	);
+	const madeOptional = new Set(terms.fileEdits.flatMap(({ id, madeOptional }) => (madeOptional ? id : [])));
+	const isLeftOut = (task: Task): boolean =>
+		task.status !== "completed" && isOptional(task) && !madeOptional.has(task.id);
+	const tasks = [
+		...terms.lost.map((task) => ({ task, outcome: outcomeOfLost(task) })),
+		...counted.map((task) => ({ task, outcome: outcomeOf(task, syncedTasks.get(task.id)) })),
+	].map(({ task, outcome }): JudgedTask => ({ task, outcome: isLeftOut(task) ? "leftOut" : outcome }));
+	const required = tasks.filter(({ outcome }) => outcome !== "leftOut");
+	const isWorkDone = isFileReadable && tasks.length > 0 && required.every(({ outcome }) => outcome === "done");
+	const ownChecks = groupByCheck(
+		required.map(({ task }) => task),
+		checksOf,
+	);
+	const dueChecks = new Map<string, number[]>([
+		...terms.options.checks.map((command): [string, number[]] => [command, []]),
+		...ownChecks,
+	]);
+	for (const command of passedChecks) dueChecks.delete(command);
+	const isSuccess = isWorkDone && dueChecks.size === 0 && uncommitted.length === 0 && !hasLooseEnds;
+	return { tasks, isFileReadable, isWorkDone, dueChecks, uncommitted, hasLooseEnds, isSuccess };
+}

@@ -1,0 +1,87 @@
+import { isOptional, isWaiting } from "../../list/marks.ts";
+import { beginsPlan } from "../../list/plans.ts";
+import { scopeTest } from "../../list/scope.ts";
+import { findTasks, isOpen } from "../../list/tasks.ts";
+import type { Change } from "../../store/changes.ts";
+import type { Task } from "../../upstream/schema.ts";
+import type { FileEdit, Terms } from "./terms.ts";
+import { owesOpenTasks } from "./terms.ts";
+
+/**
+ * Whether a change ends a run's terms: the person has cleared the list, or a new plan has begun with nothing left to do
+ * for the old one.
+ */
+function endsTerms({
+	termsBefore: terms,
+	restartsIds,
+	by,
+	planBefore,
+	before,
+	after,
+	isPersonsBatch,
+	undid,
+}: Change): boolean {
+	if (!terms || undid) return false;
+	if (restartsIds) return by === "user";
+	// A box that is added to the linked file belongs to the same work.
+	if (terms.isRunning || by === "file") return false;
+	return beginsPlan(planBefore, before, after, isPersonsBatch) && !owesOpenTasks(terms, before);
+}
+
+function fileEditOf(old: Task, task: Task): FileEdit[] {
+	const { id } = task;
+	const edits: FileEdit[] = [];
+	if (old.subject !== task.subject) edits.push({ id, formerSubject: old.subject });
+	if (isWaiting(old) && !isWaiting(task)) edits.push({ id, endedWait: true });
+	if (!isOptional(old) && isOptional(task)) edits.push({ id, madeOptional: true });
+	return edits;
+}
+
+function followTasks(terms: Terms, { ids, before, after, by }: Change, isByPerson: boolean): Terms {
+	const [was, is] = [findTasks(before, ids), findTasks(after, ids)];
+	const owed = new Set(terms.owed);
+	const fileEdits = [...terms.fileEdits];
+	let { lost } = terms;
+	const isInScope = scopeTest(after, terms.options);
+	for (const id of ids) {
+		const [old, task] = [was.get(id), is.get(id)];
+		if (owed.has(id) && old) {
+			if (isByPerson && (!task || (task.status === "deleted" && old.status !== "deleted"))) owed.delete(id);
+			else if (!task) {
+				owed.delete(id);
+				lost = [...lost, by === "file" ? { ...old, hadBox: true } : old];
+			} else if (by === "file" && !isByPerson) fileEdits.push(...fileEditOf(old, task));
+		} else if (task && (by === "user" || by === "file")) {
+			const returned = lost.find((each) => each.id === id && each.subject === task.subject);
+			const isNewWork = terms.isRunning && isOpen(task) && !(old && isOpen(old)) && isInScope(id);
+			if (returned || isNewWork) owed.add(id);
+			if (returned) lost = lost.filter((each) => each !== returned);
+		}
+	}
+	return { ...terms, owed, lost, fileEdits };
+}
+
+/**
+ * A run's terms after a change. `mayBeModels` is true if an edit of the linked file at this point could be the model's
+ * work.
+ */
+export function termsAfter(change: Change, mayBeModels: boolean): Terms | undefined {
+	const { termsBefore: terms, undid, restartsIds, by, before, ids } = change;
+	if (undid && (restartsIds || (!terms && endsTerms(undid)))) return undid.termsBefore;
+	if (!terms || endsTerms(change)) return undefined;
+	if (restartsIds) {
+		const lost = [...terms.lost, ...findTasks(before, terms.owed).values()];
+		return {
+			...terms,
+			options: { ...terms.options, only: terms.options.only && [] },
+			owed: new Set(),
+			lost,
+			fileEdits: [],
+		};
+	}
+	const followed = followTasks(terms, change, by === "user" || (by === "file" && !mayBeModels));
+	const { only } = terms.options;
+	if (!only || by !== "model" || !terms.isRunning) return followed;
+	// The tasks that the model adds for itself are part of the work that `--only` chose.
+	return { ...followed, options: { ...terms.options, only: [...only, ...ids.filter((id) => id >= before.nextId)] } };
+}

@@ -1,0 +1,30 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../../json.ts";
+import type { CheckProtection } from "../../list/link/pull.ts";
+import { scopeTest } from "../../list/scope.ts";
+import { STATE_ENTRY } from "../../store/entries.ts";
+import { type Journal, mayModelHaveEditedFile } from "../../store/journal.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { checksGuarding, isToBeCommitted } from "./terms.ts";
+
+/**
+ * Looks at every branch of the session, so that going back with `/tree` does not clear the ticks of work that was
+ * finished later.
+ */
+function wasEverCompleted({ id, subject }: Task, { sessionManager }: ExtensionContext): boolean {
+	const isIt = (task: unknown): boolean =>
+		isRecord(task) && task.id === id && task.subject === subject && task.status === "completed";
+	return sessionManager.getEntries().some((entry) => {
+		const data = entry.type === "custom" && entry.customType === STATE_ENTRY && entry.data;
+		return isRecord(data) && [data.tasks, data.archived].flat().some(isIt);
+	});
+}
+
+/** The linked file is overruled only to protect a check or a commit, and only if the model may have made the edit. */
+export function checkProtection(journal: Journal, ctx: ExtensionContext): CheckProtection | undefined {
+	const { terms, list } = journal;
+	if (!terms || !mayModelHaveEditedFile(journal)) return undefined;
+	const isInScope = scopeTest(list, terms.options);
+	const isGuarded = (task: Task): boolean => checksGuarding(task, terms).length > 0 || isToBeCommitted(task, terms);
+	return { mayTick: (task) => !isInScope(task.id) || !isGuarded(task) || wasEverCompleted(task, ctx) };
+}

@@ -1,0 +1,82 @@
+// The model's `git checkout`, `reset` or `stash` may take the linked file back to an older text. That is no edit of the
+// person's, so we go on as if the file were unchanged. It gets its text back with our next write, and not before, since
+// a changed file would make `git stash pop` fail.
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { REVERT_ENTRY, type Revert } from "../../store/entries.ts";
+import { type NamedFile, readEditable } from "../../store/files.ts";
+import type { IsGitsDoing, Store } from "../../store/store.ts";
+import { replaceText } from "../../store/write-file.ts";
+import { mergeTexts } from "./merge-text.ts";
+
+export interface Reverts {
+	/** The text that the file has, or would have if git had left it alone. */
+	read(file: NamedFile, ctx: ExtensionContext): Promise<string>;
+	write(file: NamedFile, text: string, ctx: ExtensionContext): void;
+	/** One for each of the model's git commands that is running. */
+	gitCommands: Set<IsGitsDoing>;
+	/** Whether the model is still at work since its last git command. If not, `read` gives the file its text back. */
+	mayWait: boolean;
+}
+
+export function followReverts(store: Store): Reverts {
+	let last: { source: string; text: string } | undefined;
+
+	/** What the file held when it was last read or written. */
+	let onDisk: string | undefined;
+
+	function revertOf({ source }: NamedFile): Revert | undefined {
+		const { revert } = store.journal;
+		return revert?.path === source ? revert : undefined;
+	}
+
+	function settle(file: NamedFile, text: string, ctx: ExtensionContext): string {
+		last = { source: file.source, text };
+		if (revertOf(file)) store.saveEntry(ctx, REVERT_ENTRY, {});
+		return text;
+	}
+
+	function writeBack(file: NamedFile, text: string): void {
+		// `git clean -d` takes the plan's folder too.
+		if (revertOf(file)) mkdirSync(dirname(file.path), { recursive: true });
+		replaceText(file, onDisk, text);
+		onDisk = text;
+	}
+
+	async function isGitsDoing(): Promise<boolean> {
+		const answers = await Promise.all([...reverts.gitCommands].map((ask) => ask(onDisk)));
+		return answers.includes(true);
+	}
+
+	/** Saved in the session, so that a crash does not lose what the file said. */
+	async function noteAnyRevert(file: NamedFile, ctx: ExtensionContext): Promise<void> {
+		const earlier = revertOf(file);
+		const text = earlier?.text ?? (last?.source === file.source ? last.text : undefined);
+		if (text === undefined || onDisk === text || (earlier && onDisk === earlier.revertedTo)) return;
+		if (await isGitsDoing()) store.saveEntry(ctx, REVERT_ENTRY, { path: file.source, text, revertedTo: onDisk });
+	}
+
+	const reverts: Reverts = {
+		gitCommands: new Set(),
+		mayWait: false,
+		async read(file, ctx) {
+			onDisk = existsSync(file.path) ? readEditable(file) : undefined;
+			await noteAnyRevert(file, ctx);
+			const revert = revertOf(file);
+			const isAsReverted = revert !== undefined && onDisk === revert.revertedTo;
+			if (isAsReverted && reverts.mayWait) return revert.text;
+			// If the file is missing, this throws the error that says so.
+			const found = isAsReverted ? revert.text : (onDisk ?? readEditable(file));
+			// The reverted file may have been edited since.
+			const text = revert?.revertedTo === undefined ? found : mergeTexts(revert.revertedTo, revert.text, found);
+			if (text !== onDisk) writeBack(file, text);
+			return settle(file, text, ctx);
+		},
+		write(file, text, ctx) {
+			writeBack(file, text);
+			settle(file, text, ctx);
+		},
+	};
+	return reverts;
+}
