@@ -1,7 +1,6 @@
 import { type Checklist, looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
 import { findTask, isActive, isOpen, isVisibleText } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { refuseIfListIsElsewhere } from "../runner/commands/last-run.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import type { Operation } from "../store/entries.ts";
@@ -72,11 +71,6 @@ export const withText =
 			const task = oneTask(request, id, list);
 			return isVisibleText(text) ? edit(list, task, text) : request.refuseUsage();
 		});
-
-export async function answerCommand(request: CommandRequest): Promise<void> {
-	await refuseIfListIsElsewhere(request, "answer");
-	return withText(edits.answer)(request);
-}
 
 export const checkCommand = (request: CommandRequest): Promise<void> =>
 	saveFromCommand(request, ({ list }) => {

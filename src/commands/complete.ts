@@ -2,12 +2,12 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { stateOf } from "../list/marks.ts";
 import { findTask } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { translate } from "../settings/languages.ts";
 import { normalize, truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { idWords } from "./ids.ts";
 import { splitWord } from "./request.ts";
-import { SUBCOMMAND_NAMES, SUBCOMMANDS, type Subcommand, type SubcommandName, subcommandNamed } from "./subcommands.ts";
+import type { Subcommands } from "./subcommands.ts";
+import { helpFor, type Subcommand, subcommandNamed } from "./subcommands.ts";
 
 /** A command line up to the cursor. */
 interface TypedLine {
@@ -20,12 +20,14 @@ interface TypedLine {
 
 const isIds = (word: string): boolean => /^\d/.test(word);
 
-function offerSubcommands({ typed }: TypedLine): AutocompleteItem[] {
-	return SUBCOMMAND_NAMES.filter((name) => name.startsWith(typed) && name !== typed).map((name) => ({
-		value: SUBCOMMANDS[name].needsInput ? `${name} ` : name,
-		label: name,
-		description: translate(`help.${name}`),
-	}));
+function offerSubcommands(all: Subcommands, { typed }: TypedLine): AutocompleteItem[] {
+	return Object.keys(all)
+		.filter((name) => name.startsWith(typed) && name !== typed)
+		.map((name) => ({
+			value: all[name].needsInput ? `${name} ` : name,
+			label: name,
+			description: helpFor(name),
+		}));
 }
 
 function takesIdNext({ ids, wordsBeforeId = [] }: Subcommand, earlier: string[]): boolean {
@@ -34,10 +36,10 @@ function takesIdNext({ ids, wordsBeforeId = [] }: Subcommand, earlier: string[])
 	return ids?.several === true && earlier.every(isIds);
 }
 
-function offerIds(name: SubcommandName, { head, typed, earlier }: TypedLine, { tasks }: List): AutocompleteItem[] {
-	const { ids, syntax } = SUBCOMMANDS[name];
+function offerIds(subcommand: Subcommand, { head, typed, earlier }: TypedLine, { tasks }: List): AutocompleteItem[] {
+	const { ids, syntax } = subcommand;
 	const digits = typed.replace(/^#/, "");
-	if (!ids || !takesIdNext(SUBCOMMANDS[name], earlier) || tasks.some(({ id }) => String(id) === digits)) return [];
+	if (!ids || !takesIdNext(subcommand, earlier) || tasks.some(({ id }) => String(id) === digits)) return [];
 	const isTextNext = !ids.several && syntax?.includes(" ");
 	const gap = isTextNext ? " " : "";
 	return tasks
@@ -50,8 +52,8 @@ function offerIds(name: SubcommandName, { head, typed, earlier }: TypedLine, { t
 		}));
 }
 
-function offerWords(name: SubcommandName, { head, typed, earlier }: TypedLine): AutocompleteItem[] {
-	const { ids, words = [], wordsBeforeId = [], takesFile } = SUBCOMMANDS[name];
+function offerWords(subcommand: Subcommand, { head, typed, earlier }: TypedLine): AutocompleteItem[] {
+	const { ids, words = [], wordsBeforeId = [], takesFile } = subcommand;
 	const isTheirTurn = ids ? earlier.length > 0 && earlier.every(isIds) : earlier.length === 0;
 	if (!isTheirTurn) return [];
 	// Such a command works without an argument, so Enter after a space must run it rather than pick a word.
@@ -61,30 +63,35 @@ function offerWords(name: SubcommandName, { head, typed, earlier }: TypedLine): 
 		.map((word) => ({ value: head + word, label: word }));
 }
 
-function offerSubject(name: SubcommandName, { head, typed, earlier }: TypedLine, list: List): AutocompleteItem[] {
-	const task = SUBCOMMANDS[name].offersSubject && earlier.length === 1 && !typed && findTask(list, Number(earlier[0]));
+function offerSubject(subcommand: Subcommand, { head, typed, earlier }: TypedLine, list: List): AutocompleteItem[] {
+	const task = subcommand.offersSubject && earlier.length === 1 && !typed && findTask(list, Number(earlier[0]));
 	if (!task) return [];
 	const subject = sanitizeTerminalText(task.subject);
 	return [{ value: head + subject, label: truncate(subject, 80) }];
 }
 
 /** Whether this input has reached an argument that may be a file's name. */
-export function isAtFileName(input: string): boolean {
-	const name = subcommandNamed(/^\s*(\S+) /.exec(input)?.[1] ?? "");
-	return name !== undefined && SUBCOMMANDS[name].takesFile === true;
+export function isAtFileName(all: Subcommands, input: string): boolean {
+	const name = subcommandNamed(all, /^\s*(\S+) /.exec(input)?.[1] ?? "");
+	return name !== undefined && all[name].takesFile === true;
 }
 
 /**
  * Suggests completions for the arguments of `/todos`. Each suggestion's value replaces all of `input`. A word that is
  * already complete gets none, because with a menu open Enter would pick from it instead of running the command.
  */
-export function completeArguments(input: string, list: List): AutocompleteItem[] | null {
+export function completeArguments(all: Subcommands, input: string, list: List): AutocompleteItem[] | null {
 	const last = input.split(/[\s,，、]/).at(-1) ?? "";
 	const head = input.slice(0, input.length - last.length);
 	const [word, rest] = splitWord(head);
 	const line = { head, typed: normalize(last), earlier: idWords(rest).map((id) => id.replace("#", "")) };
-	const name = subcommandNamed(word);
-	let items = word ? [] : offerSubcommands(line);
-	if (name) items = [...offerWords(name, line), ...offerIds(name, line, list), ...offerSubject(name, line, list)];
+	const name = subcommandNamed(all, word);
+	let items = word ? [] : offerSubcommands(all, line);
+	if (name)
+		items = [
+			...offerWords(all[name], line),
+			...offerIds(all[name], line, list),
+			...offerSubject(all[name], line, list),
+		];
 	return items.length > 0 ? items : null;
 }

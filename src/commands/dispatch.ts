@@ -4,7 +4,7 @@ import { normalize } from "../text.ts";
 import { explain } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { type CommandSession, splitWord } from "./request.ts";
-import { defaultSubcommandFor, SUBCOMMANDS, subcommandNamed, syntaxOf, usage } from "./subcommands.ts";
+import { defaultSubcommandFor, subcommandNamed, subcommandsWith, syntaxOf, usage } from "./subcommands.ts";
 
 /** Runs what was typed after `/todos`. Returns false if the command was refused. */
 export async function runCommand(
@@ -12,20 +12,23 @@ export async function runCommand(
 	ctx: ExtensionCommandContext,
 	session: CommandSession,
 ): Promise<boolean> {
+	const { extension } = session.store;
+	const all = subcommandsWith(extension);
 	const beginsWithId = /\d/.test(normalize(splitWord(typed)[0]));
 	const line = beginsWithId
-		? `${defaultSubcommandFor("id")} ${typed}`
-		: typed.trim() || `${defaultSubcommandFor("nothing")}`;
+		? `${defaultSubcommandFor(all, "id")} ${typed}`
+		: typed.trim() || `${defaultSubcommandFor(all, "nothing")}`;
 	const [word, input] = splitWord(line);
-	const name = subcommandNamed(word);
+	const name = subcommandNamed(all, word);
 	if (!name) {
-		notify(ctx, usage(session.boardKey), "warning");
+		notify(ctx, usage(all, session.boardKey), "warning");
 		return false;
 	}
-	const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(name) });
+	const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(all, name) });
 	try {
-		if (input && !SUBCOMMANDS[name].syntax) refuseUsage();
-		await SUBCOMMANDS[name].run({ ...session, ctx, input, rawInput: line.slice(word.length + 1), refuseUsage });
+		if (input && !all[name].syntax) refuseUsage();
+		await extension.beforeSubcommand?.(name, { ctx, input });
+		await all[name].run({ ...session, ctx, input, rawInput: line.slice(word.length + 1), refuseUsage });
 		return true;
 	} catch (error) {
 		notify(ctx, explain(error), "error");

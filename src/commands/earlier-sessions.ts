@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { type ExtensionContext, parseSessionEntries, SessionManager } from "@earendil-works/pi-coding-agent";
 import { translate } from "../settings/languages.ts";
 import { earlyCopyPath } from "../store/early-copy.ts";
-import { STATE_ENTRY, TERMS_ENTRY } from "../store/entries.ts";
+import { STATE_ENTRY } from "../store/entries.ts";
 import { type Journal, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { notify } from "../ui/notify.ts";
@@ -28,7 +28,7 @@ interface SessionFile {
  * The files of this folder's other sessions, newest first. Pi's own listing parses every session, which takes seconds
  * when there are thousands.
  */
-async function otherSessionFiles(ctx: ExtensionContext): Promise<SessionFile[]> {
+export async function otherSessionFiles(ctx: ExtensionContext): Promise<SessionFile[]> {
 	const { cwd, sessionManager } = ctx;
 	const folder = sessionManager.getSessionDir() || SessionManager.create(cwd).getSessionDir();
 	const names = await readdir(folder).catch(() => []);
@@ -60,7 +60,7 @@ function sessionIn(bytes: Buffer, cwd: string): EarlierSession | undefined {
 }
 
 /** Only a file that has one of the `markers` is parsed. One that cannot be read is passed over with a warning. */
-async function readSession(
+export async function readSession(
 	{ path, size }: SessionFile,
 	markers: string[],
 	ctx: ExtensionContext,
@@ -86,16 +86,4 @@ export async function latestLeftovers(ctx: ExtensionContext): Promise<Leftovers 
 		if (earlier?.journal.changes.length) return leftoversOf(earlier.session, earlier.journal.list);
 	}
 	return undefined;
-}
-
-/** The session of this folder's last run. That need not be the newest, since a chat may have gone on in an older one. */
-export async function sessionOfLastRun(ctx: ExtensionContext): Promise<EarlierSession | undefined> {
-	let latest: EarlierSession | undefined;
-	for (const file of await otherSessionFiles(ctx)) {
-		const latestTime = latest?.journal.lastRunTime ?? 0;
-		if (file.time < latestTime) break;
-		const earlier = await readSession(file, [TERMS_ENTRY], ctx);
-		if ((earlier?.journal.lastRunTime ?? 0) > latestTime) latest = earlier;
-	}
-	return latest;
 }

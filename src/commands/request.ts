@@ -1,14 +1,7 @@
-import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { RunRequest } from "../runner/run/start.ts";
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Leftovers } from "../store/leftovers.ts";
 import type { Store } from "../store/store.ts";
 import type { Screen } from "../ui/screen.ts";
-
-export interface Runner {
-	/** Starts a run. Without a UI, the promise resolves only when the run is over. */
-	start(ctx: ExtensionContext, request?: RunRequest): Promise<void>;
-	stop(ctx: ExtensionContext): Promise<void>;
-}
 
 export interface CommandSession {
 	store: Store;
@@ -18,7 +11,6 @@ export interface CommandSession {
 	closing: AbortSignal;
 	/** The open tasks of the session that `/new` replaced. */
 	leftovers?: Leftovers;
-	runner: Runner;
 }
 
 export interface CommandRequest extends CommandSession {

@@ -2,11 +2,11 @@
 // completions and its handler. `dispatch.ts` runs one, and `complete.ts` suggests arguments.
 
 import type { State } from "../list/marks.ts";
-import { report } from "../runner/commands/last-run.ts";
-import { run } from "../runner/commands/run.ts";
+import type { ListExtension } from "../seam.ts";
+import type { StringKey } from "../settings/languages.ts";
 import { translate } from "../settings/languages.ts";
 import { normalize } from "../text.ts";
-import { note, rename, undo } from "../ui/edits.ts";
+import { answer, note, rename, undo } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
 import { carryCommand } from "./carry.ts";
 import * as changes from "./changes.ts";
@@ -42,7 +42,7 @@ const LISTED: State[] = [...OPEN, "completed"];
 const oneOf = (fits: State[]) => ({ needsInput: true, ids: { fits } }) as const;
 const someOf = (fits: State[]) => ({ needsInput: true, ids: { fits, several: true } }) as const;
 
-const TABLE = {
+const OWN: Subcommands = {
 	board: { hasShortcut: true, run: views.board },
 	list: { isDefaultFor: "nothing", run: views.list },
 	show: { syntax: "ID", ...oneOf([...LISTED, "deleted"]), isDefaultFor: "id", run: views.show },
@@ -54,7 +54,7 @@ const TABLE = {
 	edit: { syntax: "ID TEXT", ...oneOf(LISTED), offersSubject: true, run: changes.withText(rename) },
 	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
 	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.waitCommand },
-	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.answerCommand },
+	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.withText(answer) },
 	check: { syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.checkCommand },
 	move: {
 		syntax: "IDS top|bottom|before ID|after ID",
@@ -70,37 +70,37 @@ const TABLE = {
 	export: { syntax: "[FILE]", takesFile: true, run: exportFile },
 	copy: { run: copy },
 	carry: { run: carryCommand },
-	run: {
-		syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--commit] [--minutes N] [--cost N] [--wait MINUTES]",
-		words: ["off"],
-		takesFile: true,
-		run,
-	},
-	report: { run: report },
-	toggle: { run: views.toggle },
-	help: { run: ({ ctx, boardKey }): void => notify(ctx, usage(boardKey)) },
-} satisfies Record<string, Subcommand>;
+};
 
-export type SubcommandName = keyof typeof TABLE;
-export const SUBCOMMANDS: Record<SubcommandName, Subcommand> = TABLE;
-export const SUBCOMMAND_NAMES = Object.keys(TABLE) as SubcommandName[];
+export type Subcommands = Record<string, Subcommand>;
 
-export const subcommandNamed = (word: string): SubcommandName | undefined =>
-	SUBCOMMAND_NAMES.find((name) => name === normalize(word));
+export function subcommandsWith({ subcommands }: ListExtension): Subcommands {
+	const all: Subcommands = {
+		...OWN,
+		...subcommands,
+		toggle: { run: views.toggle },
+		help: { run: ({ ctx, boardKey }) => notify(ctx, usage(all, boardKey)) },
+	};
+	return all;
+}
 
-export const defaultSubcommandFor = (input: Subcommand["isDefaultFor"]): SubcommandName | undefined =>
-	SUBCOMMAND_NAMES.find((name) => SUBCOMMANDS[name].isDefaultFor === input);
+export const subcommandNamed = (all: Subcommands, word: string): string | undefined =>
+	Object.keys(all).find((name) => name === normalize(word));
 
-export const syntaxOf = (name: SubcommandName): string => `/todos ${name} ${SUBCOMMANDS[name].syntax ?? ""}`.trim();
+export const defaultSubcommandFor = (all: Subcommands, input: Subcommand["isDefaultFor"]): string | undefined =>
+	Object.keys(all).find((name) => all[name].isDefaultFor === input);
 
-export function usage(boardKey: string | undefined): string {
+export const syntaxOf = (all: Subcommands, name: string): string => `/todos ${name} ${all[name].syntax ?? ""}`.trim();
+
+/** Each subcommand has its line of help in `locales/`, which a test makes sure of. */
+export const helpFor = (name: string): string => translate(`help.${name}` as StringKey);
+
+export function usage(all: Subcommands, boardKey: string | undefined): string {
 	const column = 25;
 	const padded = (syntax: string): string =>
 		syntax.length < column ? syntax.padEnd(column) : `${syntax}\n${" ".repeat(column)}`;
-	const line = (name: SubcommandName): string =>
-		padded(syntaxOf(name)) +
-		translate(`help.${name}`) +
-		(SUBCOMMANDS[name].hasShortcut && boardKey ? ` (${boardKey})` : "");
-	const table = ["", ...SUBCOMMAND_NAMES.map(line), "IDS: 3 | #3 | 1 2 | 1, 2 | 2-4"];
+	const line = (name: string): string =>
+		padded(syntaxOf(all, name)) + helpFor(name) + (all[name].hasShortcut && boardKey ? ` (${boardKey})` : "");
+	const table = ["", ...Object.keys(all).map(line), "IDS: 3 | #3 | 1 2 | 1, 2 | 2-4"];
 	return translate("error.usage", { usage: table.join("\n") });
 }

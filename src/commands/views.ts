@@ -2,8 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isWaiting, stateOf } from "../list/marks.ts";
 import { withWholeFile } from "../list/views.ts";
-import { refuseIfListIsElsewhere } from "../runner/commands/last-run.ts";
-import { refreshStashes } from "../runner/completion/find-stashes.ts";
 import { translate } from "../settings/languages.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { notify } from "../ui/notify.ts";
@@ -46,12 +44,10 @@ export async function list({ store, ctx, screen }: CommandRequest): Promise<void
 	notify(ctx, offersSync ? `${text}\n${translate("notice.sync")}` : text);
 }
 
-export async function show(request: CommandRequest): Promise<void> {
-	await refuseIfListIsElsewhere(request, "show");
-	await refreshStashes(request.store, request.ctx);
+export function show(request: CommandRequest): void {
 	const journal = request.store.read(request.ctx);
 	const tasks = someTasks(request, request.input, journal.list, true);
-	notify(request.ctx, tasks.map((task) => taskInFull(task, journal)).join("\n"));
+	notify(request.ctx, tasks.map((task) => taskInFull(task, journal, request.store.extension)).join("\n"));
 }
 
 export function board(request: CommandRequest): Promise<void> {

@@ -42,3 +42,9 @@ export function refuseItem(error: unknown, index: number): never {
 	if (error instanceof Refusal) error.item = index + 1;
 	throw error;
 }
+
+/** For `catch`: makes a Refusal the result, and lets any other error pass. */
+export function keepRefusal(error: unknown): Refusal {
+	if (error instanceof Refusal) return error;
+	throw error;
+}

@@ -1,27 +1,26 @@
 import { type Applied, applyCall } from "../list/apply.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { isOptional, reasonOf, stateOf } from "../list/marks.ts";
+import { withNested } from "../list/nesting.ts";
 import { reopenTasks } from "../list/operations.ts";
-import { withNested } from "../list/scope.ts";
 import {
 	allTasks,
 	byId,
 	completedBy,
-	currentTask,
 	dropTasks,
 	findTask,
 	findTasks,
 	formatIds,
 	idsOf,
-	isActive,
 	isOpen,
 } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
-import type { CompletingEdit } from "../runner/completion/complete.ts";
-import { type ActiveRun, offeredList } from "../store/active-run.ts";
+import type { CallEnd, ListExtension, Offer } from "../seam.ts";
 import type { Change } from "../store/changes.ts";
+import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
+import { offeredList } from "../store/offered.ts";
 import type { Saved } from "../store/save-change.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -42,12 +41,13 @@ import { refuseCall } from "./repair/values.ts";
 import { changeReply, nameTasks } from "./replies.ts";
 import { secondTaskAdvice } from "./second-task.ts";
 
-export interface AppliedToolCall extends CompletingEdit, Applied {
+export interface AppliedToolCall extends Edit, Applied {
+	before: List;
+	completed: Task[];
 	/** Why `next` was not started. */
 	skippedNext?: string;
 	/** Sentences for the reply, about anything that the call asked for and did not get. */
 	remarks: string[];
-	hasClosingCheckFailed?: boolean;
 }
 
 /** `count` is how many tasks were listed or cleared, which the call's card shows. */
@@ -70,7 +70,7 @@ export function interpretCall(args: unknown, callId: string | undefined, journal
 
 /**
  * A `clear` keeps a linked file's tasks. The model's `clear` also keeps what others have just written, and the tasks
- * that a run has `held` for the person. Returns undefined if there is nothing to keep.
+ * that are `held` for the person. Returns undefined if there is nothing to keep.
  */
 function clearWithExceptions(
 	journal: Journal,
@@ -116,10 +116,10 @@ function refuseEarlyParents(completed: Task[], list: List): void {
 	);
 }
 
-/** Upstream lets nobody change a completed task. In a run, the model may make one wait that it completed there. */
-async function withTicksTakenBack(call: Call, list: List, run: ActiveRun): Promise<List> {
+/** Upstream lets nobody change a completed task. The model may make a `reopenable` one wait. */
+async function withTicksTakenBack(call: Call, list: List, { reopenable }: Offer): Promise<List> {
 	const items = call.action === "update" ? itemsOf(call) : [];
-	const ids = items.flatMap(({ id, status }) => (id && status === "waiting" && run.wasCompletedByModel(id) ? id : []));
+	const ids = items.flatMap(({ id, status }) => (id && status === "waiting" && reopenable.has(id) ? id : []));
 	return ids.length > 0 ? reopenTasks(list, ids) : list;
 }
 
@@ -127,41 +127,30 @@ export async function applyToolCall(
 	asked: Call,
 	callId: string | undefined,
 	journal: Journal,
-	run?: ActiveRun,
+	extension: ListExtension,
 ): Promise<AppliedToolCall> {
 	const before = journal.list;
 	const isModel = callId !== undefined;
 	const { next, ...withoutNext } = asked;
-	const held = (isModel && run?.heldIn(before)) || new Set<number>();
+	const offer = isModel ? extension.offer?.(before) : undefined;
+	const held = offer?.held ?? new Set<number>();
 	let skippedNext = isModel && next ? explainClosed(journal, next) : undefined;
 	if (next && held.has(next)) skippedNext ??= heldMessage(next);
 	const { call, remarks } = protectFileTasks(skippedNext ? withoutNext : asked, before);
 	const done = { op: call.action, call, callId, before, skippedNext, remarks };
 	const partlyCleared = call.action === "clear" && clearWithExceptions(journal, isModel, held);
 	if (partlyCleared) return { ...done, ...partlyCleared, ids: [], completed: [] };
-	const applied = await applyCall(isModel && run ? await withTicksTakenBack(call, before, run) : before, call);
+	const applied = await applyCall(offer ? await withTicksTakenBack(call, before, offer) : before, call);
 	refuseEndingWaits(applied, before, held);
 	const completed = completedBy(applied.ids, before, applied.list);
 	if (isModel && call.action === "update") refuseEarlyParents(completed, applied.list);
 	return { ...done, ...applied, completed };
 }
 
-/**
- * The task whose details go with the reply to a create or an update: the one that it started, or else the current one.
- */
-export function taskToDescribe({ call, ids, list }: AppliedToolCall, run: ActiveRun): Task | undefined {
-	if (call.action !== "create" && call.action !== "update") return undefined;
-	const offered = offeredList(list, run);
-	return (
-		offered.tasks.find((task) => isActive(task) && (task.id === call.next || ids.includes(task.id))) ??
-		currentTask(offered)
-	);
-}
-
 export async function replyTo(
-	done: Saved<AppliedToolCall>,
+	done: Saved<AppliedToolCall> & Pick<CallEnd, "confirmations" | "isOvertaken">,
 	journal: Journal,
-	run: ActiveRun | undefined,
+	extension: ListExtension,
 ): Promise<ReplyText> {
 	const { call, before, list } = done;
 	if (call.action === "list") return listReply(call, list);
@@ -175,7 +164,7 @@ export async function replyTo(
 	if (task && call.action === "delete") return { text: `Deleted #${task.id}: ${sanitizeTerminalText(task.subject)}` };
 	// When asking who last edited a task, this call's own change must not count.
 	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
-	const offered = offeredList(list, run);
+	const offered = offeredList(list, extension);
 	const text = changeReply({
 		...done,
 		offered,

@@ -2,14 +2,14 @@ import { headingLineIn } from "../list/headings.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
 import { currentTask, formatIds, fullName, isActive, openBlockers, openTasks, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { type ActiveRun, offeredList } from "../store/active-run.ts";
+import type { ListExtension } from "../seam.ts";
 import type { Change } from "../store/changes.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
+import { offeredList } from "../store/offered.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
 import { linesWithin, optionalNote, section, truncateTaskText } from "./note-text.ts";
-import { detailsForModel } from "./task-details.ts";
 
 /**
  * Size limits for the plan in a note, which come to about 600 tokens. The first twenty tasks may take more bytes, so
@@ -27,24 +27,24 @@ export const noteOf = (lines: string[], told: Change[]): Note => ({
 });
 
 /** The open tasks, active ones first, and the description of the first. */
-export function describePlan(journal: Journal, run: ActiveRun | undefined): string {
+export function describePlan(journal: Journal, extension: ListExtension): string {
 	const { list } = journal;
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
-	const offered = offeredList(list, run);
-	const taskDetailLines = run ? detailsForModel(currentTask(offered), journal) : [];
-	const held = run?.heldIn(list) ?? new Set<number>();
+	const offer = extension.offer?.(list);
+	const held = offer?.held ?? new Set<number>();
 	const leaveAlone =
 		held.size > 0 ? [`Waiting for the user, so do not work on: ${formatIds([...held].sort((a, b) => a - b))}`] : [];
-	const tasks = describeOpenTasks(offered, held, run !== undefined);
-	return [...(file ? [link] : []), ...leaveAlone, tasks, ...taskDetailLines].join("\n");
+	const tasks = describeOpenTasks(offeredList(list, extension), held, offer !== undefined);
+	return [...(file ? [link] : []), ...leaveAlone, tasks].join("\n");
 }
 
-function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boolean): string {
+/** An extension that makes an offer gives the current task's details itself. */
+function describeOpenTasks(list: List, held: ReadonlySet<number>, isOffer: boolean): string {
 	const open = openTasks(list).filter(({ id }) => !held.has(id));
 	if (open.length === 0) return "There are no open todo tasks.";
 	const blockersOf = openBlockers(list);
-	const headings = isInRun || list.link ? open.map(headingLineIn(list)) : [];
+	const headings = isOffer || list.link ? open.map(headingLineIn(list)) : [];
 	const lines = open.map((task, index) => {
 		const isNewHeading = (headings[index] ?? "") !== (headings[index - 1] ?? "");
 		const heading = isNewHeading ? `${truncateTaskText(headings[index] || "No heading", PLAN.textBytes, task)}:\n` : "";
@@ -56,7 +56,7 @@ function describeOpenTasks(list: List, held: ReadonlySet<number>, isInRun: boole
 			fullName(task) +
 			optionalNote(task) +
 			(reason ? ` (${reason})` : after);
-		const description = !isInRun && index === 0 && isActive(task) && task.description;
+		const description = !isOffer && index === 0 && isActive(task) && task.description;
 		return (
 			heading +
 			truncateTaskText(name, PLAN.textBytes, task) +
@@ -82,11 +82,14 @@ const needsPlan = (journal: Journal): boolean =>
  * The note of everything that the model has yet to be told, for a caller that is about to send it. It is derived from the session's entries alone, so it is
  * right after a restart, a fork or `/tree` too.
  */
-export function takeDueNote(journal: Journal, run?: ActiveRun): Note | undefined {
+export function takeDueNote(journal: Journal, extension: ListExtension): Note | undefined {
 	const { list, model } = journal;
 	const parts = describeChanges(model.unreportedChanges, list, isNewLink(journal));
 	if (!list.link && isRelinked(journal)) parts.push("The todo list is no longer linked to a file.");
-	if (needsPlan(journal)) parts.push(...(run?.onPlanRestated() ?? []), describePlan(journal, run));
+	if (needsPlan(journal)) {
+		const { above = [], below = [] } = extension.lines?.plan() ?? {};
+		parts.push(...above, describePlan(journal, extension), ...below);
+	}
 	return parts.length > 0 ? noteOf(parts, model.unreportedChanges) : undefined;
 }
 
@@ -94,8 +97,8 @@ export function takeDueNote(journal: Journal, run?: ActiveRun): Note | undefined
  * A reminder to update the list, if work is open. `startedAt` is when the session began: a fork gets no reminders about
  * an inherited list until it has changed that list.
  */
-export function reminder({ list, changes }: Journal, startedAt: string, run?: ActiveRun): string | undefined {
-	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(offeredList(list, run));
+export function reminder({ list, changes }: Journal, startedAt: string, extension: ListExtension): string | undefined {
+	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(offeredList(list, extension));
 	if (!task) return undefined;
 	const state = isActive(task) ? "is still in progress" : "is pending and no task is in progress";
 	return `${REMINDER_START}${shortName(task)} ${state}. Update the list if that has changed.`;

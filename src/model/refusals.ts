@@ -2,18 +2,15 @@ import { isRecord } from "../json.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { LIMITS, type LimitName } from "../list/limits.ts";
 import type { Refusal, RefusalReason } from "../list/refusal.ts";
-import { currentTask, formatIds, openTasks } from "../list/tasks.ts";
-import type { List } from "../list/types.ts";
-import { quoteCommand } from "../runner/completion/bash.ts";
-import { MAX_FAILURES, type RefusedCompletion } from "../runner/completion/complete.ts";
-import { type ActiveRun, offeredList } from "../store/active-run.ts";
+import { openTasks } from "../list/tasks.ts";
+import type { ListExtension } from "../seam.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 import { explainClosed } from "./other-writers.ts";
 import { sentAs } from "./repair/fields.ts";
 import { actionSent } from "./repair/prepare.ts";
 import { toId } from "./repair/values.ts";
-import { nameTasks, whatIsLeft } from "./replies.ts";
+import { nameTasks } from "./replies.ts";
 
 const LIMIT_ADVICE: Partial<Record<LimitName, string>> = {
 	tasks: `the list holds at most ${LIMITS.tasks} tasks; delete some or plan in larger steps`,
@@ -32,7 +29,7 @@ function whatIsOpen({ list }: Journal): string {
 }
 
 /** The cause of a refusal, with what the model needs to correct its call. */
-function explainReason(reason: RefusalReason, journal: Journal, run: ActiveRun | undefined): string {
+function explainReason(reason: RefusalReason, journal: Journal, extension: ListExtension): string {
 	switch (reason.code) {
 		case "rule":
 			return reason.message;
@@ -44,7 +41,9 @@ function explainReason(reason: RefusalReason, journal: Journal, run: ActiveRun |
 			const { id, from, to } = reason;
 			const advice = explainClosed(journal, id);
 			if (from === to) return `#${id} is already deleted${advice ? `\n${advice}` : ""}`;
-			const takeBack = run?.wasCompletedByModel(id) ? ", or make it wait with a reason to take back the tick" : "";
+			const takeBack = extension.offer?.(journal.list)?.reopenable.has(id)
+				? ", or make it wait with a reason to take back the tick"
+				: "";
 			return `illegal transition ${from} → ${to}\n${advice ?? `Create a new task instead${takeBack}`}`;
 		}
 		case "limit":
@@ -73,9 +72,16 @@ function ordinal(place: number): string {
 	return place + (isTeen ? "th" : (["th", "st", "nd", "rd"][place % 10] ?? "th"));
 }
 
-export function explainRefusal({ reason, item }: Refusal, journal: Journal, isBatch: boolean, run?: ActiveRun): string {
+export function explainRefusal(
+	{ reason, item }: Refusal,
+	journal: Journal,
+	isBatch: boolean,
+	extension: ListExtension,
+): string {
 	const place = item ? `${ordinal(item)} item: ` : "";
-	return sanitizeLines(place + explainReason(reason, journal, run) + (isBatch || item ? "\nNothing was changed" : ""));
+	return sanitizeLines(
+		place + explainReason(reason, journal, extension) + (isBatch || item ? "\nNothing was changed" : ""),
+	);
 }
 
 /**
@@ -87,21 +93,4 @@ export function taskAtFault({ reason, item }: Refusal, call: Call | undefined, s
 	if (call) return call.action === "create" ? undefined : itemsOf(call)[(item ?? 1) - 1]?.id;
 	const fields = item && isRecord(sent) && Array.isArray(sent.tasks) ? sent.tasks[item - 1] : sent;
 	return isRecord(fields) && actionSent(sent) !== "create" ? toId(sentAs(fields, "id")) : undefined;
-}
-
-/** The reply to a call whose tasks did not pass a check. */
-export function explainFailure({ failure, parked }: RefusedCompletion, list: List, run: ActiveRun | undefined): string {
-	const { command, status, output, ids } = failure;
-	const { advice = "A task may be completed in one call with the one that makes the check pass" } = failure;
-	const what = status === "notRun" ? "could not be run" : "did not pass";
-	const cause = `the check ${quoteCommand(command)} ${what}, so ${formatIds(ids)} is not completed and the call was not applied\n${output}`;
-	if (status === "notRun") return `${cause}\nOnly the user can mend that`;
-	if (parked.length === 0) return `${cause}\nFix it and try again. ${advice}`;
-	const offered = offeredList(list, run);
-	return [
-		cause,
-		`After ${MAX_FAILURES} failures ${formatIds(parked)} is waiting for the user`,
-		...whatIsLeft(offered, []),
-		...(run?.takeTaskDetails(currentTask(offered)) ?? []),
-	].join("\n");
 }

@@ -15,7 +15,6 @@ import {
 	shortName,
 } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { quoteCommand } from "../runner/completion/bash.ts";
 import { truncate } from "../text.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -28,10 +27,9 @@ export interface ReplyFacts extends Applied {
 	/** Why `next` was not started. */
 	skippedNext?: string;
 	skippedTasks: Task[];
-	/** The commands that passed, each with the tasks that needed it. */
-	passedChecks?: Map<string, number[]>;
-	/** The run then says what to do next, and the reply must not say that all is done. */
-	hasClosingCheckFailed?: boolean;
+	confirmations?: string[];
+	/** Later lines say what to do next, so these must not say that all is done. */
+	isOvertaken?: boolean;
 	/** The list as far as the model should work on it. */
 	offered: List;
 	/** Whether someone other than the model last edited this task. */
@@ -133,7 +131,7 @@ function whatComesNext({ call, list, offered, skippedNext, isByOthers }: ReplyFa
 
 /** The reply to a create or an update: what happened, then what to do next. */
 export function changeReply(outcome: ReplyFacts): string {
-	const { call, before, list, ids, skippedNext, passedChecks = [] } = outcome;
+	const { call, before, list, ids, skippedNext, confirmations = [] } = outcome;
 	const [was, is] = [findTasks(before, [...ids, call.next]), findTasks(list, [...ids, call.next])];
 	const touched = [...new Set([...ids, call.next ?? 0])].flatMap((id): Touched[] => {
 		const task = is.get(id);
@@ -142,13 +140,11 @@ export function changeReply(outcome: ReplyFacts): string {
 	const named = [...new Set(ids)].flatMap((id) => is.get(id) ?? []);
 	return [
 		batchOf(call) || named.length === 0 ? batchLine(outcome, named) : singleLine(outcome, touched[0]),
-		...[...passedChecks].map(
-			([command, ids]) => `${formatIds(ids)} passed the check ${quoteCommand(truncate(command, 80))}`,
-		),
+		...confirmations,
 		...line("Waiting:", tasksThat(touched, became("waiting")), withReason),
 		...sideEffects(outcome, touched),
 		...(skippedNext ? [skippedNext] : []),
-		...(outcome.hasClosingCheckFailed ? [] : whatComesNext(outcome, touched)),
+		...(outcome.isOvertaken ? [] : whatComesNext(outcome, touched)),
 		...line("The user put ahead of it:", outcome.skippedTasks),
 	].join("\n");
 }

@@ -32,12 +32,11 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 	}
 
 	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<NoteMessage | undefined> {
-		const run = session.loaded?.store.currentRun();
 		if (!journal) return undefined;
 		const { unreportedChanges, hasLostListToCompaction, hasStaleList } = journal.model;
 		if (unreportedChanges.length === 0 && !hasLostListToCompaction && !hasStaleList) return undefined;
 		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
-		const note = (await modelModule.load()).takeDueNote(journal, run);
+		const note = (await modelModule.load()).takeDueNote(journal, session.extension);
 		return note && { customType: NOTE_ENTRY, display: false, ...note };
 	}
 
@@ -74,7 +73,7 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 		await sendAfterTurn(journal, ctx);
 		if (remindAfter === 0 || model.otherCalls < remindAfter || model.isReminded) return undefined;
 		const startedAt = ctx.sessionManager.getHeader()?.timestamp ?? "";
-		const text = (await modelModule.load()).reminder(journal, startedAt, session.loaded?.store.currentRun());
+		const text = (await modelModule.load()).reminder(journal, startedAt, session.extension);
 		return text ? { message: { ...message, content: [...message.content, { type: "text", text }] } } : undefined;
 	}
 

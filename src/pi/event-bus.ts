@@ -27,7 +27,7 @@ export function answerCalls(pi: ExtensionAPI, session: Session): void {
 			// Copied through JSON, so that the caller cannot later modify what we save.
 			const args: unknown = JSON.parse(JSON.stringify(request.args ?? {}));
 			const { executeCall } = await modelModule.load();
-			({ details } = await executeCall(await session.completion(), { args }, ctx));
+			({ details } = await executeCall((await session.load()).store, { args }, ctx));
 		} catch (error) {
 			details = await session.failure(ctx, (error as Error).message);
 		}

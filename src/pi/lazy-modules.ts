@@ -1,3 +1,5 @@
+import { createQueue } from "../queue.ts";
+
 type LocaleGlobals = Record<symbol, { locale?: string } | undefined>;
 
 export interface LazyModule<Exports> {
@@ -9,17 +11,22 @@ export interface LazyModule<Exports> {
 export const languageState = (): { locale?: string } | undefined =>
 	(globalThis as LocaleGlobals)[Symbol.for("rpiv-i18n")];
 
+// jiti returns half-initialised modules while another import is under way.
+const importInTurn = createQueue();
+
 /**
- * A module that is imported on first use. It waits for the `earlier` stage, because jiti returns half-initialised
- * modules while another import is under way.
+ * A module that is imported on first use. It waits for the `earlier` stage.
  */
-function lazyModule<Exports>(importModule: () => Promise<Exports>, earlier?: LazyModule<unknown>): LazyModule<Exports> {
+export function lazyModule<Exports>(
+	importModule: () => Promise<Exports>,
+	earlier?: LazyModule<unknown>,
+): LazyModule<Exports> {
 	let loading: Promise<Exports> | undefined;
 
 	async function importOrExplain(): Promise<Exports> {
 		await earlier?.load();
 		try {
-			lazy.loaded = await importModule();
+			lazy.loaded = await importInTurn(importModule);
 			return lazy.loaded;
 		} catch (cause) {
 			const message = `rpiv-todo-lean could not load; run /reload to try again: ${(cause as Error).message}`;

@@ -28,11 +28,6 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		loaded?.screen.draw(ctx);
 	});
 
-	const resumeTerms = guardStale(async (_event: unknown, ctx: ExtensionContext) => {
-		const store = (await session.loadIfListed(ctx))?.store;
-		if (store?.read(ctx).terms && !store.currentRun()) await (await session.commands()).resumeTerms(ctx);
-	});
-
 	const dropEarlyCopy = guardStale((_event: unknown, ctx: ExtensionContext) =>
 		session.loaded?.earlyCopy.dropIfSaved(ctx),
 	);
@@ -72,9 +67,6 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 	pi.on("agent_end", dropEarlyCopy);
 	pi.on("session_tree", draw);
 	pi.on("session_shutdown", session.withErrorReporting(shutDown));
-	// Only a prompt has the first event. It is early enough to order the calls of the very first message.
-	pi.on("before_agent_start", resumeTerms);
-	pi.on("agent_start", resumeTerms);
 	pi.on("agent_start", () => {
 		if (!modelModule.loaded) setTimeout(warmUp, WARM_UP_DELAY_MS).unref();
 	});

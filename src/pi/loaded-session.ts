@@ -39,10 +39,9 @@ export function loadSession(
 ): LoadedSession {
 	const earlyCopy = createEarlyCopy();
 	let hasBegunSession = false;
-	function keepUnsavedSession(ctx: ExtensionContext): void {
-		const { list, lastRunTime } = store.journal;
+	function keepUnsavedSession(ctx: ExtensionContext, isNeeded = false): void {
 		try {
-			hasBegunSession = earlyCopy.update(ctx, () => lastRunTime !== undefined || !onlyMirrorsFile(list));
+			hasBegunSession = earlyCopy.update(ctx, () => isNeeded || !onlyMirrorsFile(store.journal.list));
 		} catch (error) {
 			options.deferError(error);
 		}

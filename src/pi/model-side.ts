@@ -3,7 +3,5 @@
 export { executeCall, prepareArguments } from "../model/execute.ts";
 export { reminder, takeDueNote } from "../model/notes.ts";
 export { isDirect } from "../model/other-writers.ts";
-export { createCompleter } from "../runner/completion/completer.ts";
 export { afterResult } from "../store/knowledge.ts";
 export { announceProgress } from "../ui/announce.ts";
-export { notify } from "../ui/notify.ts";

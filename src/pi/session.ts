@@ -3,10 +3,12 @@
 // imported only when it is first needed (`lazy-modules.ts`).
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Completer } from "../runner/completion/completer.ts";
+import type { ListExtension } from "../seam.ts";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
 import type { TaskDetails } from "../upstream/schema.ts";
+import type { CallOrder } from "./call-order.ts";
+import { createCallOrder } from "./call-order.ts";
 import type { Commands, SessionLifetime } from "./command-session.ts";
 import { commandsModule, modelModule, sessionModule } from "./lazy-modules.ts";
 import type { LoadedSession } from "./loaded-session.ts";
@@ -14,9 +16,11 @@ import { failIfHeadless, isStale, messageOf } from "./stale.ts";
 
 /** One Pi session. Its code is loaded on first use, so that it adds almost nothing to Pi's start. */
 export interface Session extends SessionLifetime {
+	/** What joins the list at the seam. It is set, if at all, before Pi sends any event. */
+	extension: ListExtension;
+	callOrder: CallOrder;
 	loaded?: LoadedSession;
 	load(): Promise<LoadedSession>;
-	completion(): Promise<Completer>;
 	commands(): Promise<Commands>;
 	/**
 	 * Wraps a callback that may change the list. Errors that were deferred during it, such as a failure to draw, are
@@ -34,13 +38,13 @@ export interface Session extends SessionLifetime {
 
 export function createSession(pi: ExtensionAPI, config: Config): Session {
 	let loading: Promise<LoadedSession> | undefined;
-	let completion: Promise<Completer> | undefined;
 	let commands: Promise<Commands> | undefined;
 	const deferredErrors: unknown[] = [];
 
 	async function open(): Promise<LoadedSession> {
 		const isClosed = (): boolean => session.lifetime.signal.aborted;
 		const loaded = (await sessionModule.load()).loadSession(pi, config, isClosed, {
+			extension: session.extension,
 			deferError: (error) => deferredErrors.push(error),
 			linkedFile: async () => (await session.commands()).linkedFile,
 		});
@@ -51,22 +55,16 @@ export function createSession(pi: ExtensionAPI, config: Config): Session {
 
 	const session: Session = {
 		lifetime: new AbortController(),
+		extension: {},
+		callOrder: createCallOrder(pi),
 		load() {
 			loading ??= open();
 			return loading;
 		},
-		completion() {
-			completion ??= modelModule
-				.load()
-				.then(async ({ createCompleter }) => createCompleter((await session.load()).store));
-			return completion;
-		},
 		commands() {
 			commands ??= commandsModule
 				.load()
-				.then(async ({ createCommands }) =>
-					createCommands(pi, session, await session.load(), await session.completion(), config),
-				);
+				.then(async ({ createCommands }) => createCommands(pi, session, await session.load(), config));
 			return commands;
 		},
 		withErrorReporting:

@@ -2,7 +2,7 @@ import type { CustomEntry, ExtensionAPI } from "@earendil-works/pi-coding-agent"
 import { type AutocompleteProvider, type KeyId, Text } from "@earendil-works/pi-tui";
 import { isRecord } from "../json.ts";
 import type { Config } from "../settings/config.ts";
-import { STATE_ENTRY, TERMS_ENTRY } from "../store/entries.ts";
+import { STATE_ENTRY } from "../store/entries.ts";
 import { COMMAND_NAME } from "../upstream/schema.ts";
 import type { Session } from "./session.ts";
 import { guardStale } from "./stale.ts";
@@ -91,11 +91,6 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 		return new Text(`${theme.fg("toolTitle", theme.bold(`/${COMMAND_NAME}`))} ${theme.fg("muted", said)}`, 1, 0);
 	});
 
-	// As a notice, a report would be replaced by the next one.
-	pi.registerEntryRenderer(TERMS_ENTRY, ({ data }: CustomEntry, _options, theme) => {
-		if (!isRecord(data) || typeof data.report !== "string") return undefined;
-		return new Text(theme.fg("muted", data.report.replace(/[^\P{Cc}\n]/gu, " ")), 1, 0);
-	});
 	pi.on(
 		"session_start",
 		guardStale((_event, ctx) => {

@@ -4,9 +4,6 @@ import { Text } from "@earendil-works/pi-tui";
 import { isRecord } from "../json.ts";
 import { declareTool } from "../model/declaration.ts";
 import type { Config } from "../settings/config.ts";
-import type { CallContext } from "../store/active-run.ts";
-import { runMessage } from "../store/entries.ts";
-import type { RunningCommand } from "../ui/cards.ts";
 import { resultText, TOOL_NAME } from "../upstream/schema.ts";
 import { modelModule, sessionModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
@@ -20,42 +17,22 @@ const mayEndIn = ({ mode, hasUI }: ExtensionContext, { endOnAnswer }: Config): b
 	hasUI && mode !== "json" && (endOnAnswer ?? mode === "tui");
 
 export function registerTool(pi: ExtensionAPI, session: Session, config: Config): void {
-	/** The calls of other tools that are under way. */
-	const otherCalls = new Map<string, PromiseWithResolvers<void>>();
-
-	/** The check or commit that each of our calls is running. */
-	const runningCommands = new Map<string | undefined, RunningCommand>();
-
+	const { callOrder } = session;
 	let mayEnd = false;
-	let isOrdered = false;
 
 	function register(): void {
 		pi.registerTool({
 			...declareTool(config, mayEnd),
 			// One such tool makes Pi run all the calls of a message one after another. The model sees no difference.
-			...(isOrdered && { executionMode: "sequential" }),
+			...(callOrder.isSequential && { executionMode: "sequential" }),
 			// If the load has failed, `execute` says so.
 			prepareArguments: (args) => modelModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
 			async execute(callId, args, signal, _onUpdate, ctx) {
-				const { executeCall, isDirect, notify } = await modelModule.load();
-				const completion = await session.completion();
-				const isScripted = (): boolean => !isDirect(completion.store.journal, callId);
-				const callContext: CallContext = {
-					ctx,
-					callId,
-					signal,
-					timeoutSeconds: config.checkSeconds,
-					sideEffects: {},
-					async otherToolsEnded() {
-						// Not for codemode: its parent call is still running, so waiting would deadlock.
-						if (!isScripted()) await Promise.all([...otherCalls.values()].map(({ promise }) => promise));
-					},
-					tellPerson: (warning) => notify(ctx, warning, "warning"),
-					tellIfScripted(text) {
-						if (isScripted()) pi.sendMessage(runMessage(text), { triggerTurn: false });
-					},
-				};
-				return executeCall(completion, { args, callId, mayEnd, callContext }, ctx);
+				const { executeCall, isDirect } = await modelModule.load();
+				const { store } = await session.load();
+				const call = () => executeCall(store, { args, mayEnd, byModel: { callId, ctx, signal } }, ctx);
+				// A script orders its own calls.
+				return isDirect(store.read(ctx), callId) ? callOrder.inTurn(call) : call();
 			},
 			renderShell: "self",
 			// Shows a plain title while the call runs. Once the result is there, its card replaces the title.
@@ -63,14 +40,16 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 				const title = new Text(theme.fg("toolTitle", theme.bold(TOOL_NAME)), context.outputPad ?? 0, 0);
 				function render(width: number): readonly string[] {
 					if (isRecord(context.state) && context.state.isAnswered) return [];
-					const running = runningCommands.get(context.toolCallId);
-					return ((running && sessionModule.loaded?.runningCard(running, theme, context)) ?? title).render(width);
+					const [line] =
+						session.extension.lines?.card({ id: context.toolCallId, redraw: context.invalidate }, theme) ?? [];
+					return ((line && sessionModule.loaded?.runningCard(line, theme, context.outputPad)) || title).render(width);
 				}
 				return { render, invalidate() {} };
 			},
 			renderResult(result, options, theme, context) {
 				if (isRecord(context.state)) context.state.isAnswered = sessionModule.loaded !== undefined;
-				if (sessionModule.loaded) return sessionModule.loaded.renderCard(result, options, theme, context);
+				if (sessionModule.loaded)
+					return sessionModule.loaded.renderCard(session.extension, result, options, theme, context);
 				// Pi draws a resumed transcript before session_start. A failed load is reported there, so it is ignored here.
 				sessionModule.load().then(context.invalidate, () => {});
 				return new Text(context.isError ? stripVTControlCharacters(resultText(result)) : "", 0, 0);
@@ -94,11 +73,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	}
 
 	register();
-	session.orderCalls = (wanted) => {
-		if (wanted === isOrdered) return;
-		isOrdered = wanted;
-		registerAgain();
-	};
+	callOrder.onModeChange = registerAgain;
 	// Whether to offer `end` depends on the mode, which is known only at session_start. That is still before the first
 	// request.
 	pi.on(
@@ -112,11 +87,8 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// `prepareArguments` is synchronous, so its module is loaded here, in an event that Pi awaits first.
 	pi.on(
 		"tool_execution_start",
-		guardStale(async ({ toolName, toolCallId, parentToolCallId, args }) => {
-			if (parentToolCallId && isRecord(args) && typeof args.command === "string")
-				runningCommands.set(parentToolCallId, { command: args.command, startedAt: Date.now() });
+		guardStale(async ({ toolName }) => {
 			if (toolName === TOOL_NAME) await modelModule.load();
-			else otherCalls.set(toolCallId, Promise.withResolvers());
 		}),
 	);
 
@@ -124,11 +96,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 	// failure of a change that was saved.
 	pi.on(
 		"tool_execution_end",
-		session.withErrorReporting(({ toolCallId, parentToolCallId }) => {
-			runningCommands.delete(parentToolCallId);
-			otherCalls.get(toolCallId)?.resolve();
-			otherCalls.delete(toolCallId);
-		}),
+		session.withErrorReporting(() => {}),
 	);
 
 	// Pi 0.87, which pi-web pins, ignores the isError of a returned result.

@@ -1,9 +1,7 @@
 import { isRecord } from "../json.ts";
-import { isWaiting } from "../list/marks.ts";
 import { type Plan, planAfterChange, planFrom, planTasks, withOpenTasks } from "../list/plans.ts";
-import { changedIds, findTasks, idsOf, isOpen, isWorkable } from "../list/tasks.ts";
+import { changedIds, idsOf, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import type { Terms } from "../runner/state/terms.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
 import { linkAfter } from "./link-entries.ts";
@@ -22,7 +20,8 @@ export interface Change {
 	before: List;
 	after: List;
 	planBefore: Plan;
-	termsBefore?: Terms;
+	/** One of the model's tool calls was under way. */
+	isDuringCall: boolean;
 	/** The change that this one took back. */
 	undid?: Change;
 	/** The change that an undo would have taken back before this one was made. */
@@ -38,16 +37,10 @@ export interface Change {
 export const touchedIds = ({ ids, before, after }: Change): number[] =>
 	ids.length > 0 ? ids : changedIds(before, after);
 
-/** The tasks that were open and not waiting before a change, and are waiting after it. They are given as they were. */
-export function madeToWait({ ids, before, after }: Change): Task[] {
-	const waiting = idsOf([...findTasks(after, ids).values()].filter(isWaiting));
-	return waiting.length > 0 ? [...findTasks(before, waiting).values()].filter(isWorkable) : [];
-}
-
 interface Present {
 	list: List;
 	plan: Plan;
-	terms?: Terms;
+	model: { pendingCallIds: string[] };
 	undoable?: Change;
 }
 
@@ -74,7 +67,7 @@ export function readChange(
 	entry: { id: string; timestamp: string },
 	data: Record<string, unknown>,
 	snapshot: TaskState,
-	{ list, plan, terms, undoable }: Present,
+	{ list, plan, model, undoable }: Present,
 ): Change {
 	// Format 1 has `undo` in place of `op`, and `edited` in place of `by` and `changed`.
 	const undid = data.op === "undo" || data.undo === true ? undoable : undefined;
@@ -93,7 +86,7 @@ export function readChange(
 		before: list,
 		after: { ...snapshot, unlisted: unlistedAfter(list.unlisted, data, snapshot), link },
 		planBefore: plan,
-		termsBefore: terms,
+		isDuringCall: model.pendingCallIds.length > 0,
 		undid,
 		previous: undoable,
 		restartsIds,

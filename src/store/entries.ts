@@ -6,15 +6,13 @@ import type { LinkDifference } from "./link-entries.ts";
 
 export const STATE_ENTRY = "rpiv-todo-state";
 export const NOTE_ENTRY = "rpiv-todo-note";
-export const RUN_ENTRY = "rpiv-todo-run";
-export const TERMS_ENTRY = "rpiv-todo-run-state";
-export const REVERT_ENTRY = "rpiv-todo-reverted-file";
-export const WORK_ENTRY = "rpiv-todo-work";
+/** A hidden message that is no note. Runs were the first to send one. */
+export const ASIDE_ENTRY = "rpiv-todo-run";
 export const REMINDER_START = "Todo reminder: ";
 
-/** A message from a run, which the model sees and the person does not. */
-export const runMessage = (content: string) => ({ customType: RUN_ENTRY, display: false, content });
-export type RunMessage = ReturnType<typeof runMessage>;
+/** A message that the model sees and the person does not. */
+export const aside = (content: string) => ({ customType: ASIDE_ENTRY, display: false, content });
+export type Aside = ReturnType<typeof aside>;
 
 export const AUTHORS = ["user", "file", "extension", "run", "model"] as const;
 export type Author = (typeof AUTHORS)[number];
@@ -46,15 +44,6 @@ export interface StateEntry extends TaskDetails {
 	link?: LinkDifference;
 }
 
-/** The data of a `rpiv-todo-reverted-file` entry. One with no data says that the file has its text back. */
-export interface Revert {
-	path: string;
-	/** What the linked file said before the model's git command. */
-	text: string;
-	/** What it said afterwards. Undefined if the command deleted it. */
-	revertedTo?: string;
-}
-
 export interface NoteDetails {
 	/**
 	 * The newest state entry that the note covers, if any. Another edit may be saved between composing a note and saving
@@ -77,5 +66,7 @@ export interface Edit {
 	moved?: number[];
 	callId?: string;
 	said?: string;
+	/** For a call: the tasks that it completes, and those among them whose checks have passed. */
+	completed?: Task[];
 	checked?: number[];
 }

@@ -1,15 +1,11 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";
 import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
-import { emptyList, findTask, isSameList } from "../list/tasks.ts";
+import { emptyList, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { termsAfter } from "../runner/state/follow-terms.ts";
-import { type KeptOptions, keptAfter } from "../runner/state/kept-options.ts";
-import { isRunOptions, readTerms, type Terms } from "../runner/state/terms.ts";
-import { emptyWork, forgetReusedIds, recordWork, type Work } from "../runner/state/work.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
-import { REVERT_ENTRY, type Revert, STATE_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
+import { STATE_ENTRY } from "./entries.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
 
@@ -20,20 +16,10 @@ import { readSnapshot } from "./snapshot.ts";
 export interface Journal {
 	list: List;
 	plan: Plan;
-	/** The last run's terms, for as long as they are in force. */
-	terms?: Terms;
-	kept?: KeptOptions;
-	/** The report of the last run, once that has ended. */
-	report?: string;
-	/** When the last run ended, or else began, in ms. */
-	lastRunTime?: number;
-	/** Set while the model's git has the linked file at an older text. */
-	revert?: Revert;
-	/** The tasks that were completed by passing their checks. */
-	checked: Set<number>;
-	work: Work;
 	/** Oldest first. */
 	changes: Change[];
+	/** The changes, and among them the custom entries that the list does not read. */
+	history: (Change | CustomEntry)[];
 	/** What an undo would take back. */
 	undoable?: Change;
 	/**
@@ -52,25 +38,11 @@ export interface Journal {
 export const emptyJournal = (): Journal => ({
 	list: emptyList(),
 	plan: planFrom(1),
-	checked: new Set(),
-	work: emptyWork(),
 	changes: [],
+	history: [],
 	model: emptyKnowledge(),
 	outdatedCalls: [],
 });
-
-/** We cannot see who edits a linked file, only whether the model has been at work since it was last read. */
-export const mayModelHaveEditedFile = ({ terms, model }: Journal): boolean =>
-	terms !== undefined && (terms.isRunning || model.pendingCallIds.length > 0);
-
-function recordChecked(checkedIds: Set<number>, { restartsIds, by, ids, before, after, checked }: Change): void {
-	if (restartsIds) checkedIds.clear();
-	// A box that the file clears and ticks again, as `git stash` and `git stash pop` do, has still passed.
-	for (const id of by === "file" ? [] : ids.filter((each) => checkedIds.has(each))) {
-		if (findTask(before, id)?.status !== findTask(after, id)?.status) checkedIds.delete(id);
-	}
-	for (const id of checked) checkedIds.add(id);
-}
 
 /** Records a saved list. Returns the change that it made, or undefined if it is damaged or changed nothing. */
 function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?: TaskState): Change | undefined {
@@ -88,10 +60,7 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	journal.changes.push(change);
 	journal.list = change.after;
 	journal.plan = planAfter(change);
-	journal.terms = termsAfter(change, mayModelHaveEditedFile(journal));
-	journal.kept &&= keptAfter(journal.kept, change);
-	recordChecked(journal.checked, change);
-	forgetReusedIds(journal.work, change);
+	journal.history.push(change);
 	// Such an entry only records that the file and the list are in sync again, so it cannot be undone.
 	if (change.by === "file" && change.ids.length === 0) return undefined;
 	journal.undoable = change.undid ? change.undid.previous : change;
@@ -112,24 +81,6 @@ function recordResult(journal: Journal, entry: SessionEntry, { toolCallId, toolN
 	if (holdsList && !journal.outdatedCalls.includes(toolCallId)) recordList(journal, entry, details);
 }
 
-function recordTerms(journal: Journal, { data, timestamp }: CustomEntry): void {
-	journal.terms = readTerms(data, journal.list);
-	journal.kept = isRecord(data) && isRunOptions(data.kept) ? { options: data.kept } : undefined;
-	// If Pi is killed during a run, an earlier run's report must not pass for this one's.
-	if (journal.terms?.isRunning) journal.report = undefined;
-	if (isRecord(data) && typeof data.report === "string") journal.report = data.report;
-	if (isRecord(data) && (data.running || data.report)) journal.lastRunTime = Date.parse(timestamp);
-}
-
-function readRevert(data: unknown): Revert | undefined {
-	if (!isRecord(data) || typeof data.path !== "string" || typeof data.text !== "string") return undefined;
-	return {
-		path: data.path,
-		text: data.text,
-		revertedTo: typeof data.revertedTo === "string" ? data.revertedTo : undefined,
-	};
-}
-
 export function recordPrompt(journal: Journal): void {
 	journal.plan = planAfterPrompt(journal.plan, journal.list);
 }
@@ -143,9 +94,7 @@ export function record(journal: Journal, entry: SessionEntry, known?: TaskState)
 	const message = entry.type === "message" ? entry.message : undefined;
 	const custom = entry.type === "custom" ? entry : undefined;
 	if (custom?.customType === STATE_ENTRY) recordState(journal, entry, custom.data, known);
-	else if (custom?.customType === TERMS_ENTRY) recordTerms(journal, custom);
-	else if (custom?.customType === REVERT_ENTRY) journal.revert = readRevert(custom.data);
-	else if (custom?.customType === WORK_ENTRY) recordWork(journal.work, custom.data);
+	else if (custom) journal.history.push(custom);
 	else if (message?.role === "toolResult") recordResult(journal, entry, message);
 	else if (message?.role === "assistant") journal.outdatedCalls = [];
 	else if (message?.role === "user") recordPrompt(journal);

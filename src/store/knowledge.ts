@@ -5,7 +5,7 @@ import { isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import type { Change } from "./changes.ts";
-import { NOTE_ENTRY, REMINDER_START, RUN_ENTRY } from "./entries.ts";
+import { ASIDE_ENTRY, NOTE_ENTRY, REMINDER_START } from "./entries.ts";
 
 type Message = SessionMessageEntry["message"];
 export type Reply = Extract<Message, { role: "assistant" }>;
@@ -92,9 +92,9 @@ function afterReply(model: ModelKnowledge, reply: Reply): ModelKnowledge {
 	return { ...model, reply, pendingCallIds: callsIn(reply).map(({ id }) => id) };
 }
 
-/** A run's first message includes the due note, and has a note's `details`. */
+/** An aside may include the due note, and then has a note's `details`. */
 const isNote = (type: string, details: unknown): boolean =>
-	type === NOTE_ENTRY || (type === RUN_ENTRY && isRecord(details));
+	type === NOTE_ENTRY || (type === ASIDE_ENTRY && isRecord(details));
 
 export function afterEntry(model: ModelKnowledge, entry: SessionEntry, list: List): ModelKnowledge {
 	const message = entry.type === "message" ? entry.message : undefined;

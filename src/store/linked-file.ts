@@ -9,8 +9,7 @@ import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
 import { formatIds } from "../list/tasks.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
-import { checkProtection } from "../runner/state/protection.ts";
-import { followReverts } from "../runner/state/reverts.ts";
+import type { OpenedFile } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -21,6 +20,7 @@ import { checklistIn, refuseFile } from "./files.ts";
 import type { Journal } from "./journal.ts";
 import { saveChange } from "./save-change.ts";
 import type { FileSteps, LinkedFile, Store } from "./store.ts";
+import { openFile } from "./write-file.ts";
 
 /** File timestamps are coarse, so a second edit within this time of the first may leave them unchanged. */
 const CLOCK_TICK_MS = 50;
@@ -92,13 +92,10 @@ export interface FileNotices {
 	onTurn(file: NamedFile, ctx: ExtensionContext): void;
 	/** Called once for each problem with the file. */
 	onProblem(problem: Error, file: NamedFile, ctx: ExtensionContext): void;
-	/** An edit of the file would have got round these tasks' checks. */
-	onIgnoredEdit(ids: number[], ctx: ExtensionContext): void;
 }
 
 /** Keeps one session's list and its linked file in step. */
 export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
-	const reverts = followReverts(store);
 	let parsed: { path: string; text: string; checklist: Checklist } | undefined;
 	/** The file's state and the newest entry, as of when the file and the list were last known to match. */
 	let lastInSync: { stamp?: string; text?: string; entryId?: string } = {};
@@ -149,10 +146,13 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		const file = linkedFileOf(link, ctx.cwd);
 		/** The file as it is now, if it can be used. */
 		let checklist: Checklist | undefined;
+		let opened: OpenedFile | undefined;
 		let lastRead = link;
 
 		async function readAndSave(save: (edit: Edit) => Promise<unknown>): Promise<Checklist> {
-			const [stamp, text] = [stampOf(file), await reverts.read(file, ctx)];
+			const stamp = stampOf(file);
+			opened = (await store.extension.openFile?.(file, ctx)) ?? openFile(file);
+			const { text, protection } = opened;
 			checklist = parse(text, file, link.syncedTasks);
 			const isUnchanged = lastInSync.text === text && lastInSync.entryId === lastEntryId();
 			lastInSync = { stamp, text, entryId: isUnchanged ? lastInSync.entryId : undefined };
@@ -160,12 +160,12 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const hadBoxes = link.syncedTasks.some(({ isUnwritten }) => !isUnwritten);
 			if (!hasBoxes(checklist) && (checklist.items.length > 0 || hadBoxes)) refuseFile("error.noTasksIn", file);
 			const { journal } = store;
-			const options = { goneBoxes: () => goneBoxes(journal), protection: checkProtection(journal, ctx) };
+			const options = { goneBoxes: () => goneBoxes(journal), protection };
 			const { list, moved, ignored } = await pull(journal.list, link, checklist.items, options);
 			lastRead = list.link ?? link;
 			await save({ ...SYNC, list, moved });
 			lastInSync.entryId = lastEntryId();
-			if (ignored.length > 0) notices.onIgnoredEdit(ignored, ctx);
+			if (ignored.length > 0) protection?.onIgnored(ignored);
 			return checklist;
 		}
 
@@ -179,7 +179,7 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			const { text, syncedTasks } = written;
 			// Reading it back gives new tasks their phase and their parent.
 			const pulled = archiveAndLimit((await pull(list, { ...link, syncedTasks }, written.checklist.items)).list);
-			reverts.write(file, text, ctx);
+			opened?.write(text);
 			checklist = written.checklist;
 			lastInSync = { text };
 			return pulled;
@@ -235,7 +235,8 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 		);
 	}
 
-	async function follow(ctx: ExtensionContext): Promise<void> {
+	async function follow(ctx: ExtensionContext, rereads = false): Promise<void> {
+		if (rereads) lastInSync = {};
 		if (await store.enqueue(async () => isUpToDate(ctx))) return;
 		const { link } = store.journal.list;
 		const saveEdits = () => saveChange(store, ctx, "file", ({ list }) => ({ ...SYNC, list }));
@@ -254,17 +255,6 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 			});
 		},
 		follow,
-		onGitCommand(isGitsDoing, ctx) {
-			reverts.mayWait = true;
-			reverts.gitCommands.add(isGitsDoing);
-			return () => follow(ctx).finally(() => reverts.gitCommands.delete(isGitsDoing));
-		},
-		async undoRevert(ctx) {
-			reverts.mayWait = reverts.gitCommands.size > 0;
-			if (!store.read(ctx).revert) return;
-			lastInSync = {};
-			await follow(ctx);
-		},
 		isReadable: () => reported.reading === undefined && reported.waiting === undefined,
 	};
 }

@@ -4,8 +4,10 @@ import { archiveFinished } from "../list/archive.ts";
 import { itemsOf } from "../list/call.ts";
 import { enforceLimits } from "../list/enforce-limits.ts";
 import { unlistSurplus } from "../list/link/backlog.ts";
+import { checksOf } from "../list/marks.ts";
 import { beginsPlan } from "../list/plans.ts";
-import { byId, changedIds, idsOf, isSameList } from "../list/tasks.ts";
+import { refuse } from "../list/refusal.ts";
+import { byId, changedIds, formatIds, idsOf, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import { isPersonsBatch } from "./changes.ts";
@@ -63,6 +65,16 @@ function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, b
 	return isUndo ? list : enforceLimits(before, list);
 }
 
+/** The list cannot run a check, so it takes a call's word only with the ids of the tasks whose checks have passed. */
+function refuseUnchecked({ completed = [], checked = [] }: Edit): void {
+	const ids = idsOf(completed.filter((task) => checksOf(task).length > 0 && !checked.includes(task.id)));
+	if (ids.length > 0)
+		refuse({
+			code: "unreadable",
+			advice: `${formatIds(ids)} has a check that was not run, so only the user can complete it`,
+		});
+}
+
 export type Saved<T> = T & { isSaved: boolean };
 
 async function pushAndSave<T extends Edit>(
@@ -72,6 +84,7 @@ async function pushAndSave<T extends Edit>(
 	by: Author,
 	file?: FileSteps,
 ): Promise<Saved<T>> {
+	refuseUnchecked(edit);
 	const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, by);
 	const pushed = file ? await file.push(edit, archiveAndLimit) : { ...edit, list: archiveAndLimit(edit.list) };
 	const entry = entryFor(store.journal.list, pushed, by);
@@ -114,11 +127,6 @@ export function saveChange<T extends Edit>(
 	});
 }
 
-/** Gives the linked file its text back, if the model's git has reverted it. */
-export async function undoRevert(store: Store, ctx: ExtensionContext): Promise<void> {
-	if (store.read(ctx).list.link) await (await store.linkedFile()).undoRevert(ctx);
-}
-
 /**
  * Writes the model's edit to the linked file alone, and runs `work`, which may then save it. If it does not, the file
  * is put right afterwards. Until then the file is left alone, since a hook may rewrite it or take back edits of it.
@@ -129,7 +137,6 @@ export async function withEditInFile<T>(
 	makeEdit: (journal: Journal) => Promise<Edit>,
 	work: () => Promise<T>,
 ): Promise<T> {
-	await undoRevert(store, ctx);
 	const release = await inTurn(store, ctx, async (journal, file) => {
 		const edit = await makeEdit(journal);
 		const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, "model");

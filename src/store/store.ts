@@ -4,12 +4,11 @@
 
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Link, List } from "../list/types.ts";
-import { type RunEnding, type Terms, termsEntry } from "../runner/state/terms.ts";
-import type { WorkEntry } from "../runner/state/work.ts";
-import type { ActiveRun } from "./active-run.ts";
+import { createQueue } from "../queue.ts";
+import type { ListExtension } from "../seam.ts";
 import type { Change } from "./changes.ts";
 import type { Edit } from "./entries.ts";
-import { STATE_ENTRY, type StateEntry, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
+import { STATE_ENTRY, type StateEntry } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
 
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
@@ -28,28 +27,22 @@ export interface FileSteps {
 	pushAndHold(edit: Edit, archiveAndLimit: (list: List) => List): Promise<() => Promise<void>>;
 }
 
-/** Whether one of the model's git commands gave the linked file this text, or deleted it if there is none. */
-export type IsGitsDoing = (text: string | undefined) => Promise<boolean>;
-
 export interface LinkedFile {
 	/** Runs `work` in the file's turn, and again if an editor has changed the file meanwhile. */
 	open<T>(link: Link, ctx: ExtensionContext, work: (file: FileSteps) => Promise<T>): Promise<T>;
-	/** Saves the file's edits, if it has any. */
-	follow(ctx: ExtensionContext): Promise<void>;
+	/** Saves the file's edits, if it has any. With `rereads`, it reads the file even if that seems unchanged. */
+	follow(ctx: ExtensionContext, rereads?: boolean): Promise<void>;
 	/** False if the last attempt to read it failed. */
 	isReadable(): boolean;
-	/** For the start of one of the model's git commands. Returns what to call at its end. */
-	onGitCommand(isGitsDoing: IsGitsDoing, ctx: ExtensionContext): () => Promise<void>;
-	/** Gives the file its text back, if the model's git has reverted it. */
-	undoRevert(ctx: ExtensionContext): Promise<void>;
 }
 
 export interface StoreOptions {
 	keepFinished: number;
+	extension: ListExtension;
 	/** Keeps an error for the host to get later, so that it does not fail a change that has been saved. */
 	deferError(error: unknown): void;
 	/** Called after an entry of any type has been appended and read, and before anyone is told. */
-	onAppended?(ctx: ExtensionContext): void;
+	onAppended?(ctx: ExtensionContext, keepsSession?: boolean): void;
 	/** Called only once a file is linked, so that no other session loads that code. */
 	linkedFile(): Promise<LinkedFile>;
 }
@@ -57,29 +50,22 @@ export interface StoreOptions {
 export interface Store extends StoreOptions {
 	/** The journal as of the last `read`, for callers that have no ctx. */
 	readonly journal: Journal;
-	/** The run that is on. `pi/run-life.ts` provides it. */
-	currentRun(): ActiveRun | undefined;
 	read(ctx: ExtensionContext): Journal;
 	/** Like `read`, but first applies any edits of the linked file. */
 	refresh(ctx: ExtensionContext): Promise<Journal>;
-	/** `enqueue` and `save` are for `saveChange` alone. `save` appends the entry and tells the subscribers. */
+	/** Runs `work` after every earlier change, and before any later one. */
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
+	/** For `saveChange` alone. It appends the entry and tells the subscribers. */
 	save(ctx: ExtensionContext, entry: StateEntry): void;
-	/** Undefined ends the terms. */
-	saveTerms(ctx: ExtensionContext, terms: Terms | undefined, ending?: RunEnding): void;
-	saveWork(ctx: ExtensionContext, work: WorkEntry): void;
-	/** Appends any other entry that the journal reads. */
-	saveEntry(ctx: ExtensionContext, type: string, data: object): void;
+	/** Appends an extension's own entry. With `keepsSession`, the session is saved even if it has had no prompt. */
+	saveEntry(ctx: ExtensionContext, type: string, data: object, keepsSession?: boolean): void;
 	subscribe(subscriber: Subscriber): () => void;
-	/** Throws a UserError if the person may not make this edit yet. */
-	refuseEarlyEdit?(makeEdit: (journal: Journal) => Promise<Edit> | Edit, ctx: ExtensionContext): Promise<void>;
 }
 
 /** The session's entries are the only record of the list, so what is shown now is always what a restart would find. */
 export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 	let journal = emptyJournal();
 	let lastEntryId: string | undefined;
-	let queue: Promise<unknown> = Promise.resolve();
 	const subscribers = new Set<Subscriber>();
 
 	function read({ sessionManager }: ExtensionContext, saved?: StateEntry): Journal {
@@ -112,35 +98,23 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		}
 	}
 
-	function enqueue<T>(work: () => Promise<T>): Promise<T> {
-		const result = queue.then(work);
-		queue = result.catch(() => {});
-		return result;
-	}
-
 	const store: Store = {
 		...options,
 		get journal() {
 			return journal;
 		},
-		currentRun: () => undefined,
 		read,
 		async refresh(ctx) {
 			if (read(ctx).list.link) await (await options.linkedFile()).follow(ctx);
-			// Pi was killed during a run. Now that the file has been read, any later edit of it is the person's.
-			if (journal.terms?.isRunning && !store.currentRun()) store.saveTerms(ctx, { ...journal.terms, isRunning: false });
+			await options.extension.catchUp?.(ctx);
 			return journal;
 		},
-		saveTerms(ctx, terms, ending) {
-			store.saveEntry(ctx, TERMS_ENTRY, { ...termsEntry(terms, read(ctx).list), ...ending });
-		},
-		saveWork: (ctx, work) => store.saveEntry(ctx, WORK_ENTRY, work),
-		saveEntry(ctx, type, data) {
+		saveEntry(ctx, type, data, keepsSession) {
 			pi.appendEntry(type, data);
 			read(ctx);
-			options.onAppended?.(ctx);
+			options.onAppended?.(ctx, keepsSession);
 		},
-		enqueue,
+		enqueue: createQueue(),
 		save,
 		subscribe(subscriber) {
 			subscribers.add(subscriber);

@@ -9,8 +9,9 @@ import {
 	statSync,
 	writeSync,
 } from "node:fs";
+import type { OpenedFile } from "../seam.ts";
 import { FileChanged } from "./file-turn.ts";
-import { type NamedFile, refuseFile } from "./files.ts";
+import { type NamedFile, readEditable, refuseFile } from "./files.ts";
 import { saveCopy } from "./safety-copies.ts";
 
 /**
@@ -90,4 +91,16 @@ export function replaceText(file: NamedFile, oldText: string | undefined, text: 
 		if (isCreated) rmSync(file.path, { force: true });
 		refuseFile("error.unwritable", file, (error as Error).message);
 	}
+}
+
+/** Reads a file that may then be written, in the same turn. */
+export function openFile(file: NamedFile): OpenedFile {
+	let onDisk = readEditable(file);
+	return {
+		text: onDisk,
+		write(text) {
+			replaceText(file, onDisk, text);
+			onDisk = text;
+		},
+	};
 }

@@ -4,12 +4,12 @@ import { isRecord } from "../json.ts";
 import { isListedBy } from "../list/call.ts";
 import { byId, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
+import type { ListExtension } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import { readSnapshot } from "../store/snapshot.ts";
-import { durationText, shortHash } from "../text.ts";
 import { resultText, type Task, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
-import { commandsOf, taskDetails, taskRow } from "./task-text.ts";
+import { taskDetails, taskRow } from "./task-text.ts";
 
 type RenderResult = NonNullable<ToolDefinition["renderResult"]>;
 
@@ -17,14 +17,6 @@ interface Card {
 	line: string;
 	/** The tasks that `ctrl+o` shows in full. Without any, it shows the reply. */
 	tasks?: Task[];
-}
-
-/** A check or a commit that a call is running. */
-export interface RunningCommand {
-	command: string;
-	startedAt: number;
-	/** Set while a repaint is due. */
-	timer?: NodeJS.Timeout;
 }
 
 const MAX_NAMED = 3;
@@ -83,60 +75,21 @@ function errorCard({ taskId, error }: Record<string, unknown>, firstLine: string
 	return { line: theme.fg("error", `✗ ${task ? `${shortName(task)}: ` : ""}${cause}`) };
 }
 
-const recordsIn = (value: unknown): Record<string, unknown>[] => [value].flat().filter(isRecord);
+export const runningCard = (line: string, theme: Theme, outputPad = 0): Component =>
+	unwrapped([`${titleIn(theme)} ${line}`], outputPad);
 
-/** The lines under a card's first: its checks and commits, and what it set aside. */
-function sideEffectLines({ checks, commits, setAside, error }: Record<string, unknown>, theme: Theme): string[] {
-	const text = (value: unknown): string => sanitizeTerminalText(String(value));
-	const landed = [
-		...(Array.isArray(commits) ? commits : []).map((hash) =>
-			theme.fg("muted", translate("task.commit", { value: shortHash(text(hash)) })),
-		),
-		// An error's first line names the check that failed.
-		...recordsIn(checks)
-			.filter(({ passed }) => passed || !error)
-			.map(({ command, passed }) =>
-				theme.fg(
-					passed ? "success" : "error",
-					translate(passed ? "card.passed" : "card.failed", { command: commandsOf([text(command)]) }),
-				),
-			),
-	];
-	const stashed = recordsIn(setAside).map(({ stash, files, count }) =>
-		theme.fg(
-			"warning",
-			translate("card.setAside", {
-				stash: text(stash),
-				count: text(count),
-				files: [files].flat().map(text).join(", "),
-			}),
-		),
-	);
-	return [...(landed.length > 0 ? [landed.join(" · ")] : []), ...stashed].map((line) => `  ${line}`);
-}
-
-/** The time comes first, since a long command is cut off. */
-export function runningCard(
-	running: RunningCommand,
-	theme: Theme,
-	{ outputPad = 0, invalidate }: Parameters<RenderResult>[3],
+export function renderCard(
+	{ lines: extraLines }: ListExtension,
+	...[result, { expanded }, theme, context]: Parameters<RenderResult>
 ): Component {
-	running.timer ??= setTimeout(() => {
-		running.timer = undefined;
-		invalidate();
-	}, 1000).unref();
-	const values = { time: durationText(Date.now() - running.startedAt), command: commandsOf([running.command]) };
-	return unwrapped([`${titleIn(theme)} ${theme.fg("muted", translate("card.running", values))}`], outputPad);
-}
-
-export const renderCard: RenderResult = (result, { expanded }, theme, { isError, outputPad = 0 }): Component => {
+	const { isError, outputPad = 0, toolCallId: id, invalidate: redraw } = context;
 	const details = isRecord(result.details) ? result.details : {};
 	const snapshot = readSnapshot(details);
 	const list = { unlisted: [], ...("damage" in snapshot ? { tasks: [], nextId: 1 } : snapshot) };
 	const reply = sanitizeLines(resultText({ content: result.content.slice(0, 1) }));
 	// Upstream saved its errors as successes.
 	const card = (isError || details.error ? errorCard : successCard)(details, reply.split("\n")[0], list, theme);
-	const lines = [`${titleIn(theme)} ${card.line}`, ...sideEffectLines(details, theme)];
+	const lines = [`${titleIn(theme)} ${card.line}`, ...(extraLines?.card({ id, details, redraw }, theme) ?? [])];
 	if (!expanded) return unwrapped(lines, outputPad);
 	const inFull = (task: Task): string[] => [
 		taskRow(task, theme, task.blockedBy),
@@ -144,7 +97,7 @@ export const renderCard: RenderResult = (result, { expanded }, theme, { isError,
 	];
 	const body = card.tasks?.flatMap(inFull) ?? reply.split("\n").map((text) => theme.fg("muted", text));
 	return new Text([...lines, ...body.map((text) => `  ${text}`)].join("\n"), outputPad, 0);
-};
+}
 
 /** Lines that are cut to the width. Pi repaints every card in the transcript for each frame, so they are cached. */
 function unwrapped(lines: string[], padding: number): Component {

@@ -30,7 +30,7 @@ export async function savePersonEdit(
 	ctx: ExtensionContext,
 	makeEdit: MakeEdit,
 ): Promise<PersonEdit & { isSaved: boolean }> {
-	await store.refuseEarlyEdit?.(makeEdit, ctx);
+	await store.extension.refuseEdit?.(makeEdit, ctx);
 	return saveChange(store, ctx, "user", makeEdit);
 }
 

@@ -2,7 +2,6 @@ import type { Theme } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
 import { phaseOf } from "../list/marks.ts";
 import { currentTask, isActive, isOpen } from "../list/tasks.ts";
-import { translate } from "../settings/languages.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText, upstreamString } from "../upstream/text.ts";
 import { taskRow } from "./task-text.ts";
@@ -18,11 +17,11 @@ export function heading(plan: Task[], theme: Theme, isTitled = true): string {
 	);
 }
 
-export function headingWithPhase(plan: Task[], theme: Theme, isRunning: boolean): string {
+export function headingWithPhase(plan: Task[], theme: Theme, activity: string | undefined): string {
 	const current = currentTask({ tasks: plan, nextId: 0 }) ?? plan.find(isOpen);
 	const phase = current && phaseOf(current);
-	const running = isRunning ? theme.fg("success", ` ▶ ${translate("run.on")}`) : "";
-	return heading(plan, theme) + running + (phase ? theme.fg("muted", ` · ${sanitizeTerminalText(phase)}`) : "");
+	const mark = activity ? theme.fg("success", ` ▶ ${activity}`) : "";
+	return heading(plan, theme) + mark + (phase ? theme.fg("muted", ` · ${sanitizeTerminalText(phase)}`) : "");
 }
 
 export const expandHint = (key: string | undefined): string =>
@@ -39,9 +38,9 @@ export function collapsedLine(
 	theme: Theme,
 	key: string | undefined,
 	width: number,
-	isRunning: boolean,
+	activity: string | undefined,
 ): string {
-	const hint = (isRunning ? theme.fg("success", "▶ ") : "") + theme.fg("dim", expandHint(key));
+	const hint = (activity ? theme.fg("success", "▶ ") : "") + theme.fg("dim", expandHint(key));
 	const active = plan.find(isActive);
 	if (!active) return `${heading(plan, theme)}  ${hint}`;
 	const roomBeside = (head: string): number => width - visibleWidth(`${head}   ${hint}`);

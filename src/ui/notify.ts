@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { readConfig } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
+import type { Store } from "../store/store.ts";
 import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
@@ -23,5 +24,14 @@ export function reportConfigProblems(ctx: ExtensionContext, { path, problems }: 
 				: translate("config.badValue", { ...problem, path, value: truncate(problem.value, 40) });
 		notify(ctx, sanitizeTerminalText(message), "warning");
 		reported.add(identity);
+	}
+}
+
+/** A host that cannot show the warning must not fail the change that is being saved. */
+export function warnDuringChange(store: Store, ctx: ExtensionContext, message: string): void {
+	try {
+		notify(ctx, message, "warning");
+	} catch (error) {
+		store.deferError(error);
 	}
 }

@@ -11,8 +11,8 @@ import { lineSurface, type Surface, terminalSurface, type WidgetFactory } from "
 import { withStateInSubject, withWaitMark } from "./task-text.ts";
 
 export interface Overlay {
-	/** `plan` is the tasks to show and count. */
-	draw(ctx: ExtensionContext, plan: Task[], maxLines: number | undefined, isRunning?: boolean): void;
+	/** `plan` is the tasks to show and count. `activity` is a word for the terminal's heading. */
+	draw(ctx: ExtensionContext, plan: Task[], maxLines: number | undefined, activity?: string): void;
 	/** False if there is nothing to collapse. */
 	toggle(): boolean;
 	resend(): void;
@@ -43,7 +43,7 @@ export function createOverlay(collapseKey: string | undefined, guardStale: Paint
 	let plan: Task[] = [];
 	let maxLines: number | undefined;
 	let isCollapsed = false;
-	let isRunning = false;
+	let activity: string | undefined;
 
 	function render(component: Component, width: number, ctx: ExtensionContext, { theme }: Surface): string[] {
 		const isTerminal = ctx.mode === "tui";
@@ -53,8 +53,8 @@ export function createOverlay(collapseKey: string | undefined, guardStale: Paint
 		const third = Math.floor((bound?.tui?.terminal?.rows ?? Infinity) / 3) - 1;
 		const isExpanded = ctx.ui.getToolsExpanded?.() === true;
 		const lines = isExpanded ? Infinity : (maxLines ?? Math.min(DEFAULT_MAX_WIDGET_LINES, third));
-		if (isTerminal && isCollapsed) return [fit(collapsedLine(plan, theme, collapseKey, width, isRunning))];
-		if (lines < MIN_LINES) return [fit(collapsedLine(plan, theme, "/todos", width, isRunning && isTerminal))];
+		if (isTerminal && isCollapsed) return [fit(collapsedLine(plan, theme, collapseKey, width, activity))];
+		if (lines < MIN_LINES) return [fit(collapsedLine(plan, theme, "/todos", width, isTerminal ? activity : undefined))];
 
 		const { shown, summary }: Rows = isCollapsed
 			? { shown: [], summary: expandHint(collapseKey) }
@@ -63,7 +63,7 @@ export function createOverlay(collapseKey: string | undefined, guardStale: Paint
 		const tasks = shown.map((task) => ({ ...withStateInSubject(task), blockedBy: blockersOf(task) }));
 		const hasIds = isTerminal || plan.some((task) => task.blockedBy?.length);
 		return [
-			fit(isTerminal ? headingWithPhase(plan, theme, isRunning) : heading(plan, theme)),
+			fit(isTerminal ? headingWithPhase(plan, theme, activity) : heading(plan, theme)),
 			...drawRows(component, tasks, width, hasIds, !summary).map((row, index) =>
 				withWaitMark(row, shown[index], theme),
 			),
@@ -97,9 +97,9 @@ export function createOverlay(collapseKey: string | undefined, guardStale: Paint
 	}
 
 	return {
-		draw(ctx, tasks, lines, running = false) {
+		draw(ctx, tasks, lines, word) {
 			if (!ctx.hasUI) return;
-			[plan, maxLines, isRunning] = [tasks, lines, running];
+			[plan, maxLines, activity] = [tasks, lines, word];
 			if (bound?.ui !== ctx.ui) bound = { ui: ctx.ui, surface: bind(ctx) };
 			// One task is enough for upstream to tell whether there is anything to show.
 			withUpstreamState({ tasks: plan.slice(0, 1), nextId: 0 }, () => upstream.update());

@@ -40,7 +40,7 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 		const journal = store.read(ctx);
 		// Read anew, so that maxWidgetLines needs no reload.
 		const current = readConfig();
-		overlay.draw(ctx, isHidden ? [] : shownTasks(journal), current.maxWidgetLines, store.currentRun() !== undefined);
+		overlay.draw(ctx, isHidden ? [] : shownTasks(journal), current.maxWidgetLines, store.extension.lines?.heading());
 		reportConfigProblems(ctx, current);
 		const { damage } = journal;
 		if (!damage || damage.entryId === reportedDamage) return;

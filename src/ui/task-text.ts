@@ -2,10 +2,10 @@ import type { Theme } from "@earendil-works/pi-coding-agent";
 import { checksOf, isOptional, isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
 import { findTask, fullName, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import type { Work } from "../runner/state/work.ts";
+import type { ListExtension } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
-import { nameFirst, shortHash } from "../text.ts";
+import { nameFirst } from "../text.ts";
 import { formatOverlayTaskLine } from "../upstream/rendering.ts";
 import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel, sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
@@ -83,39 +83,15 @@ export function taskDetails(task: Task, list: List): string[] {
 	];
 }
 
-/** Whether a completed task passed a check. Nothing is said where no check or run has ever been in play. */
-function checkedLines(task: Task, { checked, terms, report }: Journal): string[] {
-	if (task.status !== "completed") return [];
-	if (checked.has(task.id)) return [translate("task.checked")];
-	return terms || report || checksOf(task).length > 0 ? [translate("task.notChecked")] : [];
+/** A task's details, with what an extension knows of it. */
+export function allDetails(task: Task, journal: Journal, { lines }: ListExtension): string[] {
+	const { above = [], below = [] } = lines?.task(task, journal) ?? {};
+	return [...above, ...taskDetails(task, journal.list), ...below];
 }
 
-function failureLines({ id, status }: Task, { failures }: Work): string[] {
-	const failure = status !== "completed" && failures.get(id);
-	if (!failure) return [];
-	const output = sanitizeLines(failure.output).split("\n");
-	return [translate("task.failure", { command: commandsOf([failure.command]) }), ...output.map((line) => `│ ${line}`)];
-}
-
-/** A task's details, and what has become of the work on it. The output of a failure is long, so it comes last. */
-export function detailsWithWork(task: Task, journal: Journal): string[] {
-	const { work, list } = journal;
-	const hash = work.commits.get(task.id)?.hash;
-	const gitLines = [
-		...(hash ? [translate("task.commit", { value: shortHash(hash) })] : []),
-		...(work.stashes.get(task.id) ?? []).map((value) => translate("task.stash", { value })),
-	];
-	return [
-		...checkedLines(task, journal),
-		...gitLines.map((line) => sanitizeTerminalText(line)),
-		...taskDetails(task, list),
-		...failureLines(task, work),
-	];
-}
-
-export function taskInFull(task: Task, journal: Journal): string {
+export function taskInFull(task: Task, journal: Journal, extension: ListExtension): string {
 	const doing = task.status === "in_progress" && task.activeForm ? `: ${sanitizeTerminalText(task.activeForm)}` : "";
-	const details = detailsWithWork(task, journal).map((line) => `  ${line}`);
+	const details = allDetails(task, journal, extension).map((line) => `  ${line}`);
 	const optional = isOptional(task) ? `${translate("task.optional")}, ` : "";
 	return [`${fullName(task)} (${optional}${stateWithReason(task)}${doing})`, ...details].join("\n");
 }

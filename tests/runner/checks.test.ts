@@ -4,6 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createEventBus } from "@earendil-works/pi-coding-agent";
+import { linked } from "../support/linked.ts";
 import { call, finish, notesIn, todo, USAGE_LIMIT } from "../support/model.ts";
 import { inProject } from "../support/project.ts";
 import { createSandbox, until } from "../support/sandbox.ts";
@@ -202,4 +203,13 @@ test("a new check gets three tries, whether it is the task's own or a run's", as
 		await running.session.waitForIdle();
 	}
 	assert.equal(parksAt(running.texts()), 4);
+});
+
+test("a check that the linked file gains while the model writes its call is run", async (t) => {
+	const { host, edit } = await linked(t, "- [ ] A\n");
+	await host.run(() => {
+		edit("A\n", "A\n  check: `false`\n");
+		return finish(1);
+	});
+	assert.match(host.texts()[0], /^Error: the check `false` did not pass/);
 });

@@ -133,6 +133,7 @@ test("compaction restates the run's rules, and files that are read again are the
 	await project.send(RUN, ...reads, { reply: work(), tokens: 999_000 }, ...reads, [finish(1), finish(2)]);
 	const told = project.requests.at(-1).messages.map(textOf).join("\n");
 	assert.ok(project.host.sessionManager.getBranch().some(({ type }) => type === "compaction"));
+	assert.doesNotMatch(told, /only repeated earlier calls/);
 	assert.match(
 		told,
 		/work through the open todo tasks.*Completing a task runs `true`.*Recent titles.*Open todo tasks/s,

@@ -2,7 +2,6 @@ import { source } from "./source.ts";
 import { listOf } from "./tasks.ts";
 
 const { createStore } = await source("store/store.ts");
-const { createCompleter } = await source("runner/completion/completer.ts");
 const { executeCall, prepareArguments } = await source("model/execute.ts");
 
 /** The tool on real upstream, with an array for a session: for the many cases of a rule, which need no Pi. */
@@ -15,12 +14,12 @@ export function openList(items = []) {
 		{ appendEntry },
 		{
 			keepFinished: 20,
+			extension: {},
 			deferError(error) {
 				throw error;
 			},
 		},
 	);
-	const completion = createCompleter(store);
 	if (items.length > 0) appendEntry("rpiv-todo-state", { action: "create", params: {}, ...listOf(items) });
 
 	const entries = () => branch.flatMap(({ data }) => data ?? []);
@@ -31,7 +30,7 @@ export function openList(items = []) {
 			const callId = `call_${branch.length}`;
 			const content = [{ type: "toolCall", id: callId, name: "todo", arguments: args }];
 			append({ type: "message", message: { role: "assistant", content } });
-			const result = await executeCall(completion, { args: prepareArguments(args), callId }, ctx);
+			const result = await executeCall(store, { args: prepareArguments(args), byModel: { callId } }, ctx);
 			append({ type: "message", message: { role: "toolResult", toolName: "todo", toolCallId: callId, ...result } });
 			return { isError: false, ...result, text: result.content[0].text };
 		},

@@ -1,5 +1,5 @@
 import type { ChecklistItem } from "../markdown/parse.ts";
-import { childrenIn } from "../scope.ts";
+import { childrenIn } from "../nesting.ts";
 import type { SyncedTask, TaskContent } from "../types.ts";
 import { likeness, MIN_LIKENESS, wordingOf } from "./likeness.ts";
 

@@ -5,7 +5,7 @@ import { depthOf } from "../marks.ts";
 import { allTasks, byId, changedIds, contentOfTask, findTask } from "../tasks.ts";
 import type { Link, List, SyncedTask } from "../types.ts";
 
-const unwritten = (task: Task, depth?: number): SyncedTask => ({
+export const unwritten = (task: Task, depth?: number): SyncedTask => ({
 	id: task.id,
 	...contentOfTask(task),
 	depth,
@@ -29,12 +29,6 @@ export function withAddedTasks(list: List, link: Link, firstNewId: number): List
 	const syncedTasks = added.map((task) => unwritten(task, depth + depthOf(task)));
 	return { ...list, link: { ...link, syncedTasks: link.syncedTasks.toSpliced(place, 0, ...syncedTasks) } };
 }
-
-/** Marks tasks of the list as belonging at the file's end. */
-export const withBoxesAtEnd = (list: List, link: Link, tasks: Task[]): List => ({
-	...list,
-	link: { ...link, syncedTasks: [...link.syncedTasks, ...tasks.map((task) => unwritten(task, 0))] },
-});
 
 /**
  * Adjusts the link after an undo. The undo restores an earlier list, but the file is still as it is now, so the present

@@ -9,8 +9,8 @@ import { applyCall } from "../apply.ts";
 import type { TaskFields } from "../call.ts";
 import { type ChecklistItem, contentOf } from "../markdown/parse.ts";
 import { checksOf, markChanges, stateOf } from "../marks.ts";
+import { childIds } from "../nesting.ts";
 import { pairWithTasks } from "../pair-by-subject.ts";
-import { childIds } from "../scope.ts";
 import { allTasks, byId, contentOfTask, dropTasks, withBlockedBy } from "../tasks.ts";
 import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
 import { matchItems } from "./match.ts";
@@ -130,6 +130,8 @@ function withUnwritten(syncedTasks: SyncedTask[], oldSynced: SyncedTask[]): Sync
 export interface CheckProtection {
 	/** False for a task that only its check may complete. */
 	mayTick(task: Task): boolean;
+	/** Called once the edits of these tasks have been passed over. */
+	onIgnored(ids: number[]): void;
 }
 
 /**

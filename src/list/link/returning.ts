@@ -2,8 +2,8 @@
 import { detectCycle } from "../../upstream/intercept.ts";
 import type { Task } from "../../upstream/schema.ts";
 import type { ChecklistItem } from "../markdown/parse.ts";
+import { childIds } from "../nesting.ts";
 import { pairBySubject } from "../pair-by-subject.ts";
-import { childIds } from "../scope.ts";
 import { allTasks, findTasks, idsOf, withBlockedBy } from "../tasks.ts";
 import type { List, SyncedTask } from "../types.ts";
 

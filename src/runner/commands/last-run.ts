@@ -1,22 +1,45 @@
 // The morning after, the person is often in a new session. The last run's session is only read from there.
 
-import { type EarlierSession, sessionOfLastRun } from "../../commands/earlier-sessions.ts";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type EarlierSession, otherSessionFiles, readSession } from "../../commands/earlier-sessions.ts";
 import type { CommandRequest } from "../../commands/request.ts";
 import { allTasks } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { sessionName } from "../../store/leftovers.ts";
+import type { Store } from "../../store/store.ts";
 import { notify } from "../../ui/notify.ts";
 import { sanitizeLines } from "../../upstream/text.ts";
 import { shellForSession, shellLines } from "../run/next-steps.ts";
+import { TERMS_ENTRY } from "../state/entries.ts";
+import { withRunRecord } from "../state/record.ts";
+
+interface Typed {
+	store: Store;
+	ctx: ExtensionContext;
+	input: string;
+}
+
+/** The session of this folder's last run. That need not be the newest, since a chat may have gone on in an older one. */
+async function sessionOfLastRun(ctx: ExtensionContext): Promise<EarlierSession | undefined> {
+	const timeOf = (earlier?: EarlierSession): number => (earlier && withRunRecord(earlier.journal).lastRunTime) ?? 0;
+	let latest: EarlierSession | undefined;
+	for (const file of await otherSessionFiles(ctx)) {
+		const latestTime = timeOf(latest);
+		if (file.time < latestTime) break;
+		const earlier = await readSession(file, [TERMS_ENTRY], ctx);
+		if (timeOf(earlier) > latestTime) latest = earlier;
+	}
+	return latest;
+}
 
 /** Undefined if this session has had a list of its own. */
-async function lastRunElsewhere({ store, ctx }: CommandRequest): Promise<EarlierSession | undefined> {
+async function lastRunElsewhere({ store, ctx }: Omit<Typed, "input">): Promise<EarlierSession | undefined> {
 	return store.read(ctx).changes.length === 0 ? sessionOfLastRun(ctx) : undefined;
 }
 
 /** Refuses a subcommand that is meant for the last run's list, and gives the whole command that would work. */
-export async function refuseIfListIsElsewhere(request: CommandRequest, subcommand: string): Promise<void> {
+export async function refuseIfListIsElsewhere(request: Typed, subcommand: string): Promise<void> {
 	const last = await lastRunElsewhere(request);
 	if (!last || allTasks(last.journal.list).length === 0) return;
 	const command = shellForSession(request.ctx, last.session.getSessionId())([`${subcommand} ${request.input}`.trim()]);
@@ -26,7 +49,8 @@ export async function refuseIfListIsElsewhere(request: CommandRequest, subcomman
 export async function report(request: CommandRequest): Promise<void> {
 	const { store, ctx } = request;
 	const last = await lastRunElsewhere(request);
-	const { session, journal } = last ?? { session: ctx.sessionManager, journal: store.read(ctx) };
+	const session = last?.session ?? ctx.sessionManager;
+	const journal = withRunRecord(last?.journal ?? store.read(ctx));
 	const [name, shell] = [sessionName(session), shellForSession(ctx, session.getSessionId())];
 	if (last && !journal.report) refuseCommand("error.runUnended", { session: name, command: shell(["run"]) });
 	const text = journal.report ?? refuseCommand("error.noReport");

@@ -2,12 +2,12 @@
 
 import { isOnlyIds, isOnlyOurIds, namedTasks } from "../../commands/ids.ts";
 import { HEADING_SEPARATOR, headingLineIn, headingsIn, isUnder } from "../../list/headings.ts";
-import type { Scope } from "../../list/scope.ts";
 import { idsOf } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { withWholeFile } from "../../list/views.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { normalize, truncate } from "../../text.ts";
+import type { Scope } from "../state/scope.ts";
 
 /** A heading and the headings above it, outermost first. */
 type Path = string[];

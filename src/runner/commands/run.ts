@@ -3,6 +3,7 @@ import type { CommandRequest } from "../../commands/request.ts";
 import { prepareLink } from "../../commands/sync.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { normalize, truncate } from "../../text.ts";
+import type { Runs } from "../life/life.ts";
 import type { RunOptions } from "../state/terms.ts";
 import { refuseIfListIsElsewhere } from "./last-run.ts";
 import { chosenScope } from "./only.ts";
@@ -61,12 +62,12 @@ function readArguments({ input, refuseUsage }: CommandRequest) {
 	return { file: positionals.join(" "), only: values.only, options };
 }
 
-export async function run(request: CommandRequest): Promise<void> {
-	const { input, runner, ctx } = request;
-	if (normalize(input) === "off") return runner.stop(ctx);
+export async function run(request: CommandRequest, runs: Runs): Promise<void> {
+	const { input, ctx } = request;
+	if (normalize(input) === "off") return runs.stop(ctx);
 	const { file, only, options } = readArguments(request);
 	if (!file) await refuseIfListIsElsewhere(request, "run");
-	return runner.start(ctx, {
+	return runs.start(ctx, {
 		typed: input,
 		options,
 		link: file ? await prepareLink(request, file) : undefined,

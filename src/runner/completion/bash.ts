@@ -1,8 +1,8 @@
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../json.ts";
-import type { CallContext } from "../../store/active-run.ts";
 import { resultText } from "../../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
+import type { CallContext } from "./call-context.ts";
 
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
 
@@ -18,11 +18,17 @@ export interface CommandResult {
 export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
 
 /** Runs a command through Pi's `bash` tool, so that permission extensions and sandboxes apply. */
-export async function runInBash(command: string, { ctx, timeoutSeconds }: CallContext): Promise<CommandResult> {
+export async function runInBash(
+	command: string,
+	{ ctx, timeoutSeconds, showCommand }: CallContext,
+): Promise<CommandResult> {
 	// Pi 0.87, which pi-web pins, cannot call a tool for us.
 	if (!ctx.executeTool)
 		return { status: "notRun", output: "This version of Pi cannot run a command for an extension." };
-	const { result, isError, durationMs } = await ctx.executeTool("bash", { command, timeout: timeoutSeconds });
+	showCommand(command);
+	const { result, isError, durationMs } = await ctx
+		.executeTool("bash", { command, timeout: timeoutSeconds })
+		.finally(() => showCommand(undefined));
 	ctx.signal?.throwIfAborted();
 	const { content } = truncateTail(resultText(result), OUTPUT_LIMITS);
 	const output = sanitizeLines(content);

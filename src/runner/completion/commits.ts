@@ -2,7 +2,6 @@
 
 import { sameJson } from "../../json.ts";
 import { formatIds, idsOf } from "../../list/tasks.ts";
-import type { CallContext } from "../../store/active-run.ts";
 import { shellQuote, shortHash } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
@@ -15,6 +14,7 @@ import { endWork, type LeftOver } from "../git/open.ts";
 import { mayMoveRefs } from "../git/verbs.ts";
 import { type WorkTree, withoutPlan } from "../git/work-tree.ts";
 import { type CommandResult, runInBash } from "./bash.ts";
+import type { CallContext } from "./call-context.ts";
 import {
 	explainObstacle,
 	HOOK_ADVICE,

@@ -5,17 +5,16 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { sameJson } from "../../json.ts";
 import { refuse } from "../../list/refusal.ts";
 import { changedIds, findTasks, formatIds, idsOf } from "../../list/tasks.ts";
-import type { List } from "../../list/types.ts";
-import type { CallContext, Remarks } from "../../store/active-run.ts";
-import type { Edit } from "../../store/entries.ts";
+import type { AppliedToolCall } from "../../model/apply-call.ts";
+import type { PendingCall } from "../../seam.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Reply } from "../../store/knowledge.ts";
 import { type Saved, saveChange, withEditInFile } from "../../store/save-change.ts";
-import type { Task } from "../../upstream/schema.ts";
 import type { Look } from "../git/content.ts";
 import { park } from "../state/park.ts";
 import { checksGuarding, groupByCheck, isToBeCommitted } from "../state/terms.ts";
 import { quoteCommand } from "./bash.ts";
+import type { CallContext, Remarks } from "./call-context.ts";
 import { nameFiles } from "./commit-text.ts";
 import type { Commits } from "./commits.ts";
 import type { Completer } from "./completer.ts";
@@ -25,10 +24,7 @@ import { refuseUncommitted } from "./uncommitted.ts";
 
 export const MAX_FAILURES = 3;
 
-export interface CompletingEdit extends Edit {
-	before: List;
-	/** The tasks that it completes, if any. */
-	completed: Task[];
+interface CompletingEdit extends AppliedToolCall {
 	/** The commands that passed, each with the tasks that needed it. */
 	passedChecks?: Map<string, number[]>;
 }
@@ -100,14 +96,14 @@ async function refuseMixedWork(
  * Checks and hooks can be slow, so they run outside the store's queue, where they do not block the person. `makeEdit`
  * is called again after each, since the list may have changed.
  */
-export async function saveCompleting<T extends CompletingEdit>(
+export async function saveCompleting(
 	completion: Completer,
 	ctx: ExtensionContext,
-	by: "model" | "extension",
-	makeEdit: (journal: Journal) => Promise<T>,
+	makeEdit: PendingCall["makeEdit"],
 	callContext?: CallContext,
-): Promise<Saved<T> | RefusedCompletion> {
+): Promise<Saved<CompletingEdit> | RefusedCompletion> {
 	const { store, checks } = completion;
+	const by = callContext ? "model" : "extension";
 	const run = completion.currentRun();
 	const commits = callContext && run?.commits;
 	/** Whether the tree has been looked at, for a task that has to be committed and will not be by this call. */
@@ -115,18 +111,18 @@ export async function saveCompleting<T extends CompletingEdit>(
 	const passed = new Map<string, number[]>();
 	let look: Look | undefined;
 
-	async function checkedEdit(journal: Journal): Promise<T> {
+	async function checkedEdit(journal: Journal): Promise<CompletingEdit> {
 		const edit = await makeEdit(journal);
 		return { ...edit, passedChecks: passed, checked: [...new Set([...passed.values()].flat())] };
 	}
 
 	/** Leaves the list as it is if the edit still needs a check or its commit, and says so in `pending`. */
-	async function editIfReady(journal: Journal): Promise<T & { pending?: Pending }> {
+	async function editIfReady(journal: Journal): Promise<CompletingEdit & { pending?: Pending }> {
 		callContext?.signal?.throwIfAborted();
 		const edit = await checkedEdit(journal);
-		const needed = groupByCheck(edit.completed, (task) => checksGuarding(task, journal.terms));
+		const needed = groupByCheck(edit.completed, (task) => checksGuarding(task, store.journal.terms));
 		const dueCheck = [...needed].find(([command]) => !passed.has(command));
-		const needsCommit = !isTreeClean && edit.completed.some((task) => isToBeCommitted(task, journal.terms));
+		const needsCommit = !isTreeClean && edit.completed.some((task) => isToBeCommitted(task, store.journal.terms));
 		return dueCheck || needsCommit ? { ...edit, list: journal.list, pending: { edit, dueCheck } } : edit;
 	}
 
@@ -158,6 +154,7 @@ export async function saveCompleting<T extends CompletingEdit>(
 
 	// The tick has to be in the commit, but the list says "completed" only once that commit exists.
 	const { completed } = attempt;
+	await store.reverts.undo(ctx);
 	const outcome = await withEditInFile(store, ctx, checkedEdit, async () => {
 		const failure = await commits.land(completed, callContext, look);
 		return failure ? { failure } : saveChange(store, ctx, by, checkedEdit);

@@ -1,10 +1,20 @@
-import type { CallContext, Remarks } from "../../store/active-run.ts";
-import type { Store } from "../../store/store.ts";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { List } from "../../list/types.ts";
+import type { CallOrder } from "../../pi/call-order.ts";
+import type { Offer } from "../../seam.ts";
+import type { Config } from "../../settings/config.ts";
+import type { Task } from "../../upstream/schema.ts";
+import type { RunningCommand } from "../report/cards.ts";
+import type { RunStore } from "../state/store.ts";
+import type { CallContext, Remarks } from "./call-context.ts";
 import type { Commits } from "./commits.ts";
 import { type Completion, createCompletion, type RunControl } from "./state.ts";
 
 /** What completing a task has to ask of the run that is on. */
 export interface RunInHand extends RunControl {
+	offer(list: List): Offer;
+	/** A task's description, checks and headings, unless the model has been sent them. This marks them as sent. */
+	takeTaskDetails(task: Task | undefined): string[];
 	/** Set under `--commit`. */
 	commits?: Commits;
 	/** Runs the closing check, if only that stands in the way of success. */
@@ -13,12 +23,23 @@ export interface RunInHand extends RunControl {
 	followCommand(command: string): Promise<(() => Promise<void>) | undefined>;
 }
 
-export interface Completer extends Completion {
-	/** `pi/run-life.ts` provides it. */
+/** What the runner is given of its session. */
+export interface RunnerSession {
+	pi: ExtensionAPI;
+	config: Config;
+	callOrder: CallOrder;
+}
+
+export interface Completer extends Completion, RunnerSession {
+	/** The check or commit that each call is running. */
+	runningCommands: Map<string, RunningCommand>;
+	/** `life/life.ts` provides it. */
 	currentRun(): RunInHand | undefined;
 }
 
-export const createCompleter = (store: Store): Completer => ({
+export const createCompleter = (store: RunStore, session: RunnerSession): Completer => ({
 	...createCompletion(store),
+	...session,
+	runningCommands: new Map(),
 	currentRun: () => undefined,
 });

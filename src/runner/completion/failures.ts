@@ -1,6 +1,8 @@
-import { madeToWait } from "../../store/changes.ts";
-import type { Store } from "../../store/store.ts";
+import { isWaiting } from "../../list/marks.ts";
+import { findTasks, idsOf, isWorkable } from "../../list/tasks.ts";
+import type { Change } from "../../store/changes.ts";
 import type { Task } from "../../upstream/schema.ts";
+import type { RunStore } from "../state/store.ts";
 import type { CommandResult } from "./bash.ts";
 
 export interface Failure extends CommandResult {
@@ -26,7 +28,7 @@ export interface FailureLog {
 	clear(): void;
 }
 
-export function createFailureLog(store: Store): FailureLog {
+export function createFailureLog(store: RunStore): FailureLog {
 	const lastFailures = new Map<number, Failure>();
 	const parkedByCheck = new Set<number>();
 	let lastOfClosing: Failure | undefined;
@@ -69,4 +71,10 @@ export function createFailureLog(store: Store): FailureLog {
 			firstToBreakCheck = undefined;
 		},
 	};
+}
+
+/** The tasks that were open and not waiting before a change, and are waiting after it. They are given as they were. */
+function madeToWait({ ids, before, after }: Change): Task[] {
+	const waiting = idsOf([...findTasks(after, ids).values()].filter(isWaiting));
+	return waiting.length > 0 ? [...findTasks(before, waiting).values()].filter(isWorkable) : [];
 }

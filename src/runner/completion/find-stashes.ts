@@ -1,15 +1,16 @@
 // A stash outlives its label and its session, so git is asked which stashes there are, and each is matched to its task.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { sameJson } from "../../json.ts";
 import { likeness, MIN_LIKENESS, wordingOf } from "../../list/link/likeness.ts";
 import { reasonOf } from "../../list/marks.ts";
 import { allTasks, byId } from "../../list/tasks.ts";
-import type { Store } from "../../store/store.ts";
 import { truncate } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { GitError, openRepository } from "../git/git.ts";
 import { type FoundStash, readStashes, STASH_NAME } from "../git/stashes.ts";
 import type { NamedTask } from "../git/work-tree.ts";
+import type { RunStore } from "../state/store.ts";
 import { subjectLine } from "./commit-text.ts";
 
 /** As much of a subject as the title of every release's stash has. */
@@ -56,7 +57,7 @@ export function stashesByTask(
 }
 
 /** Brings what the journal knows of the tasks' stashes up to date. It does nothing outside a repository. */
-export async function refreshStashes(store: Store, ctx: ExtensionContext): Promise<void> {
+export async function refreshStashes(store: RunStore, ctx: ExtensionContext): Promise<void> {
 	const { list, work } = store.read(ctx);
 	if (!list.link && work.stashes.size === 0) return;
 	try {

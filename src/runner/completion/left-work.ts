@@ -1,20 +1,21 @@
 // The model was cut off in the middle of a task, and is about to go on. That task's work must not end up in another's
 // commit, as it would if an earlier task had been answered meanwhile.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../../list/apply.ts";
 import type { Call, TaskFields } from "../../list/call.ts";
 import { allTasks, isActive, readyTasks } from "../../list/tasks.ts";
-import { offeredList } from "../../store/active-run.ts";
+import { offeredList } from "../../store/offered.ts";
 import { saveChange } from "../../store/save-change.ts";
-import type { Store } from "../../store/store.ts";
+import type { RunStore } from "../state/store.ts";
 import { nameFiles } from "./commit-text.ts";
 import type { Commits } from "./commits.ts";
 import { findNamedIn } from "./find-stashes.ts";
 
 /** Makes a task the first in progress, unless it waits, is blocked or is out of the run's scope. */
-export async function putInHand(store: Store, ctx: ExtensionContext, id: number, callId?: string): Promise<void> {
+export async function putInHand(store: RunStore, ctx: ExtensionContext, id: number, callId?: string): Promise<void> {
 	await saveChange(store, ctx, "run", async ({ list }) => {
-		const offered = offeredList(list, store.currentRun());
+		const offered = offeredList(list, store.extension);
 		const canGoOn = [...offered.tasks.filter(isActive), ...readyTasks(offered)].some((task) => task.id === id);
 		const ahead = offered.tasks
 			.slice(
@@ -36,7 +37,7 @@ export async function putInHand(store: Store, ctx: ExtensionContext, id: number,
  * stay as work on the task in hand.
  */
 export async function takeUpLeftWork(
-	store: Store,
+	store: RunStore,
 	{ tree, setAsides, workFiles }: Commits,
 	ctx: ExtensionContext,
 ): Promise<{ lines: string[]; files: string[] }> {

@@ -8,13 +8,13 @@ import type { List } from "../../list/types.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { saveChange } from "../../store/save-change.ts";
-import type { Store } from "../../store/store.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { recentTitles } from "../git/message.ts";
 import { beginWork, type OpenedTree, openWorkTree } from "../git/open.ts";
 import type { NamedTask } from "../git/work-tree.ts";
+import type { RunStore } from "../state/store.ts";
 import { commitRules, nameFiles, subjectLine } from "./commit-text.ts";
 import { type Commits, createCommits } from "./commits.ts";
 import type { Completion, RunControl } from "./state.ts";
@@ -48,7 +48,7 @@ function taskNamed(subject: string, list: List): Task | undefined {
 
 /** Pi was killed during a commit. Its tasks are completed if that commit exists, and otherwise open. */
 async function mend(
-	store: Store,
+	store: RunStore,
 	ctx: ExtensionContext,
 	{ subjects, hash }: NonNullable<OpenedTree["interrupted"]>,
 ): Promise<void> {

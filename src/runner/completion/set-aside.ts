@@ -18,9 +18,9 @@ import {
 	isWorkable,
 } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
-import { type CallContext, offeredList } from "../../store/active-run.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Reply } from "../../store/knowledge.ts";
+import { offeredList } from "../../store/offered.ts";
 import { saveChange } from "../../store/save-change.ts";
 import { truncate } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
@@ -28,6 +28,7 @@ import { type SetAside, setAside } from "../git/set-aside.ts";
 import { unstash } from "../git/stashes.ts";
 import { updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
 import { isToBeCommitted } from "../state/terms.ts";
+import type { CallContext } from "./call-context.ts";
 import { namedTask, setAsideLines } from "./commit-text.ts";
 import type { Completion, RunControl } from "./state.ts";
 
@@ -62,7 +63,7 @@ export function createSetAsides(
 	const due = new Map<number, Task>();
 	const done: SetAsides["done"] = [];
 
-	const currentIn = (list: List): Task | undefined => currentTask(offeredList(list, store.currentRun()));
+	const currentIn = (list: List): Task | undefined => currentTask(offeredList(list, store.extension));
 
 	const taskInHand = (): Task | undefined => [...due.values()].at(0) ?? currentIn(store.journal.list);
 
@@ -172,13 +173,14 @@ export function createSetAsides(
 			return (await setAsideAll([...due.values()], ctx, callContext).catch(haltOnGitError)) ?? [];
 		},
 		done,
-		onChange({ ids, by, before, after, termsBefore }) {
+		onChange(change) {
+			const { ids, by, before, after } = change;
 			for (const id of ids.filter((each) => due.has(each))) {
 				const task = findTask(after, id);
 				// It was answered, undone or completed in time.
 				if (task && (isWorkable(task) || task.status === "completed")) due.delete(id);
 			}
-			for (const task of givenUpBy(ids, before, after, termsBefore)) due.set(task.id, task);
+			for (const task of givenUpBy(ids, before, after, store.journal.termsBefore.get(change))) due.set(task.id, task);
 			// The commits of a task that someone else has completed must not be folded into the next one's.
 			if (by !== "model" && idsOf(completedBy(ids, before, after)).includes(tree.record.task?.id ?? 0))
 				updatePosition(tree, { newCommits: [] });

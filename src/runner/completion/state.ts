@@ -1,11 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { findTask, isWorkable } from "../../list/tasks.ts";
-import type { CallContext } from "../../store/active-run.ts";
-import type { Store } from "../../store/store.ts";
 import type { Task } from "../../upstream/schema.ts";
 import type { SetAside } from "../git/set-aside.ts";
 import type { NamedTask } from "../git/work-tree.ts";
+import type { RunStore } from "../state/store.ts";
 import type { CommandResult } from "./bash.ts";
+import type { CallContext } from "./call-context.ts";
 import { type Checks, createChecks } from "./checks.ts";
 import { createFailureLog, type Failure, type FailureLog } from "./failures.ts";
 
@@ -33,7 +33,7 @@ export const faultOf = (error: unknown): Halt => ({
 
 /** What one session needs to complete tasks. It outlasts a run, as the run's terms do. */
 export interface Completion {
-	store: Store;
+	store: RunStore;
 	checks: Checks;
 	failures: FailureLog;
 	/** How often each open task has been refused, and which checks it had then. */
@@ -44,7 +44,7 @@ export interface Completion {
 	hasDeferredToRun: boolean;
 }
 
-export function createCompletion(store: Store): Completion {
+export function createCompletion(store: RunStore): Completion {
 	const failureCounts: Completion["failureCounts"] = new Map();
 	store.subscribe(({ after }) => {
 		for (const id of failureCounts.keys()) {

@@ -33,10 +33,7 @@ async function onCommand(
 	]);
 	const followFile =
 		isOldText &&
-		(await store.linkedFile()).onGitCommand(
-			async (text) => (text === undefined ? !!run?.commits : isOldText(text)),
-			ctx,
-		);
+		(await store.reverts.onGitCommand(async (text) => (text === undefined ? !!run?.commits : isOldText(text)), ctx));
 	return async () => {
 		await followFile?.();
 		await followRun?.();

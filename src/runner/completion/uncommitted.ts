@@ -1,5 +1,6 @@
 // We commit only in a run. So while a run's terms ask for `--commit`, nothing else may complete a task whose work is
 // uncommitted: that work would end up in the next task's commit or stash.
+
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { refuse } from "../../list/refusal.ts";
@@ -7,8 +8,8 @@ import { allTasks, completedBy, formatIds, idsOf, isActive, isOpen } from "../..
 import type { List } from "../../list/types.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
-import type { CallContext } from "../../store/active-run.ts";
 import type { Edit } from "../../store/entries.ts";
+import { notify } from "../../ui/notify.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { lockWorkTree } from "../git/lock.ts";
@@ -16,6 +17,7 @@ import { filesNotAsLeft, type ListInTree } from "../git/open.ts";
 import { readStatus } from "../git/status.ts";
 import { RECORD_FILE, readOwnJson, type TreeRecord, writeRecord } from "../git/work-tree.ts";
 import { isToBeCommitted } from "../state/terms.ts";
+import type { CallContext } from "./call-context.ts";
 import { namedTask, nameFiles } from "./commit-text.ts";
 import { findNamedIn } from "./find-stashes.ts";
 import { putInHand } from "./left-work.ts";
@@ -114,7 +116,7 @@ export async function refuseUncommitted(
 		const wouldBeRefused =
 			!ctx.hasUI && (await filesNotAsLeft(tree.repository, tree.files, tree.record?.leftFiles)).length > 0;
 		if (!completion.hasDeferredToRun)
-			callContext.tellPerson(translate(wouldBeRefused ? "run.commitByHand" : "run.commitsOnlyInRun", { tasks: ids }));
+			notify(ctx, translate(wouldBeRefused ? "run.commitByHand" : "run.commitsOnlyInRun", { tasks: ids }), "warning");
 		completion.hasDeferredToRun = true;
 	}
 	const advice = `${ids} is not completed: its work is uncommitted, and only the user's /todos run commits it. Do not commit it yourself. Stop here, and begin no other task`;

@@ -62,8 +62,8 @@ export function connectRun(
 			try {
 				return isConnected ? await handle(event) : undefined;
 			} catch (error) {
-				if (isStale(error)) return undefined;
-				if (isModelAtWork) stopModel(faultOf(error));
+				// A session that was disposed of has no model to stop, and its run ends without a report.
+				if (isModelAtWork && !isStale(error)) stopModel(faultOf(error));
 				else await life.endNow(faultOf(error));
 				return undefined;
 			}
@@ -99,7 +99,7 @@ export function connectRun(
 		return "end" in step || life.ending() ? undefined : { entries: [...entries, ...step.entries], continue: true };
 	}
 
-	/** Pi skips agent_before_settle after an abort. */
+	/** Pi skips agent_before_settle after an abort. It comes here after `session.dispose()` too, with a stale ctx. */
 	function onSettled(): Promise<void> {
 		isModelAtWork = false;
 		return life.endNow(lastStop ?? { why: "aborted" });
@@ -136,10 +136,10 @@ export function connectRun(
 	const beginWhenIdle = handler((): void => {
 		if (run.hasBegun() || life.ending()) return;
 		if (!ctx.isIdle()) return void setTimeout(beginWhenIdle, IDLE_POLL_MS);
-		const journal = store.read(ctx);
+		store.read(ctx);
 		const message = run.begin();
 		// The message holds the due note. Pi stores it only after the events at which that note would be sent again.
-		journal.model = afterNote(journal.model, undefined);
+		Object.assign(store.journal.model, afterNote(store.journal.model, undefined));
 		pi.sendMessage(message, { triggerTurn: true });
 	});
 

@@ -1,6 +1,5 @@
 // The life of a run, from `/todos run` to its report. `live` is that whole sequence, and the only way out of it.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Runner } from "../../commands/request.ts";
 import { guardStale, messageOf } from "../../pi/stale.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
@@ -14,7 +13,7 @@ import type { Run } from "../run/run.ts";
 import { announceStart, BARE_RUN, forgetTerms, prepareRun, type RunRequest } from "../run/start.ts";
 import type { Ending, Life, RunSession } from "../run/state.ts";
 import { connectRun, keepExitCode, type RunEvents } from "./events.ts";
-import { failOnExit, onDispose, treatInterruptAsTermination } from "./process-guards.ts";
+import { failOnExit, treatInterruptAsTermination } from "./process-guards.ts";
 
 /** `stopping` has its reason to end, and waits for the model to stop. `ending` is making the report. */
 type Phase = "idle" | "starting" | "on" | "stopping" | "ending";
@@ -38,14 +37,20 @@ function setExitCode(exitCode: number): void {
 	if (exitCode > 0 && process.exitCode !== 1) process.exitCode = exitCode;
 }
 
-export function createRunner(session: RunSession, screen: Screen, superviseCalls: () => void): Runner {
+export interface Runs {
+	/** Without a UI, the promise resolves only when the run is over. */
+	start(ctx: ExtensionContext, request?: RunRequest): Promise<void>;
+	stop(ctx: ExtensionContext): Promise<void>;
+	current(): Run | undefined;
+}
+
+export function createRuns(session: RunSession, screen: Screen, superviseCalls: () => void): Runs {
 	const { store, completion } = session;
 	let phase: Phase = "idle";
 	let current = nothingYet();
 	let nextPhase = Promise.withResolvers<void>();
 	/** Resolves when the phase is `idle` again. */
 	let over: Promise<unknown> = Promise.resolve();
-	store.currentRun = () => current.run;
 	completion.currentRun = () => current.run;
 
 	function enter(next: Phase): void {
@@ -106,12 +111,6 @@ export function createRunner(session: RunSession, screen: Screen, superviseCalls
 		enter("starting");
 		try {
 			if (isHeadless) current.held.push(failOnExit(), treatInterruptAsTermination());
-			current.held.push(
-				onDispose(ctx, () => {
-					release();
-					void life.endNow({ why: "aborted" });
-				}),
-			);
 			const hold = (giveBack: () => void): void => void current.held.push(giveBack);
 			const run = await prepareRun(session, ctx, request, { ...life, hold, signal: current.cancel.signal });
 			current.run = run;
@@ -151,6 +150,7 @@ export function createRunner(session: RunSession, screen: Screen, superviseCalls
 	}
 
 	return {
+		current: () => current.run,
 		async start(ctx, request = BARE_RUN) {
 			while (phase === "starting" || phase === "ending") await nextPhase.promise;
 			if (phase !== "idle") {

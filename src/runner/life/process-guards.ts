@@ -1,8 +1,3 @@
-// What a run needs of the process for as long as it lives. Each function returns the one that undoes it.
-import { registerSessionResourceCleanup } from "@earendil-works/pi-ai";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { guardStale } from "../../pi/stale.ts";
-
 const INTERRUPTED_EXIT_CODE = 130;
 /** npm passes a Ctrl+C on to its child, which has had it from the terminal already. */
 const SAME_INTERRUPT_MS = 1000;
@@ -35,10 +30,4 @@ export function treatInterruptAsTermination(): (() => void) | undefined {
 	process.on("SIGINT", terminate);
 	// Once Pi is shutting down, the handler stays for the Ctrl+C that may follow.
 	return () => interruptedAt ?? process.off("SIGINT", terminate);
-}
-
-/** `session.dispose()` emits no event. It does call these cleanups, for any session, once its contexts are stale. */
-export function onDispose(ctx: ExtensionContext, callback: () => void): () => void {
-	const isAlive = guardStale(() => ctx.sessionManager !== undefined);
-	return registerSessionResourceCleanup(() => isAlive() || callback());
 }

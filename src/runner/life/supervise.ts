@@ -3,18 +3,17 @@ import { checksOf } from "../../list/marks.ts";
 import { allTasks } from "../../list/tasks.ts";
 import { asksToComplete } from "../../model/repair/prepare.ts";
 import { guardStale } from "../../pi/stale.ts";
-import type { Journal } from "../../store/journal.ts";
-import { undoRevert } from "../../store/save-change.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
 import type { Completer } from "../completion/completer.ts";
 import { faultOf } from "../completion/state.ts";
 import { followTools } from "../completion/tool-events.ts";
+import type { RunJournal } from "../state/record.ts";
 
 const SKIPPED =
 	"Skipped, because a task was not completed earlier in this message, and later work would end up in its commit. " +
 	"Deal with that task first.";
 
-function needsOrder({ terms, list }: Journal): boolean {
+function needsOrder({ terms, list }: RunJournal): boolean {
 	if (!terms) return false;
 	const { commit, checks } = terms.options;
 	return commit === true || checks.length > 0 || allTasks(list).some((task) => checksOf(task).length > 0);
@@ -45,12 +44,8 @@ function skipAfterRefusal(pi: ExtensionAPI, completion: Completer): void {
  * Follows the model's tool calls while it works under a run's terms, so that each check and commit sees exactly the
  * work that came before it. Returns the function to call when such work begins. It lasts until the model stops.
  */
-export function createSupervisor(
-	pi: ExtensionAPI,
-	completion: Completer,
-	orderCalls: (isOrdered: boolean) => void,
-): () => void {
-	const { store, checks } = completion;
+export function createSupervisor(completion: Completer): () => void {
+	const { pi, store, checks, callOrder } = completion;
 	let [hasHandlers, isSupervising] = [false, false];
 
 	const whileSupervising = <Event>(handle: (event: Event, ctx: ExtensionContext) => Promise<void>) =>
@@ -65,13 +60,13 @@ export function createSupervisor(
 
 	async function onStopped(_event: unknown, ctx: ExtensionContext): Promise<void> {
 		isSupervising = false;
-		orderCalls(false);
-		await undoRevert(store, ctx);
+		callOrder.setSequential(false);
+		await store.reverts.undo(ctx);
 	}
 
 	function addHandlers(): void {
 		const { onStart, onEnd } = followTools(pi, completion);
-		store.subscribe(() => isSupervising && orderCalls(needsOrder(store.journal)));
+		store.subscribe(() => isSupervising && callOrder.setSequential(needsOrder(store.journal)));
 		pi.on("tool_execution_start", whileSupervising(onStart));
 		pi.on("tool_execution_end", whileSupervising(onEnd));
 		pi.on("user_bash", checks.onWrite);
@@ -86,6 +81,6 @@ export function createSupervisor(
 	return () => {
 		if (!hasHandlers) addHandlers();
 		[hasHandlers, isSupervising] = [true, true];
-		orderCalls(needsOrder(store.journal));
+		callOrder.setSequential(needsOrder(store.journal));
 	};
 }

@@ -1,19 +1,20 @@
 import { isOptional, isWaiting } from "../../list/marks.ts";
-import type { Scope } from "../../list/scope.ts";
-import { scopeTest, withNested } from "../../list/scope.ts";
+import { withNested } from "../../list/nesting.ts";
 import { allTasks, currentTask, findTasks, idsOf } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
-import { detailsForModel } from "../../model/task-details.ts";
-import { type ActiveRun, offeredList } from "../../store/active-run.ts";
 import type { Change } from "../../store/changes.ts";
-import type { Store } from "../../store/store.ts";
+import { offeredList } from "../../store/offered.ts";
 import type { Task } from "../../upstream/schema.ts";
+import type { RunInHand } from "../completion/completer.ts";
+import type { Scope } from "../state/scope.ts";
+import { scopeTest } from "../state/scope.ts";
+import type { RunStore } from "../state/store.ts";
+import { detailsForModel } from "./task-details.ts";
 
 /** Decides which tasks a run gives to the model, and remembers what the model has been told of them. */
-export interface Assignments
-	extends Pick<ActiveRun, "heldIn" | "offeredIn" | "wasCompletedByModel" | "takeTaskDetails"> {
-	/** The whole plan is being sent again, so only the current task's details still count as sent. */
-	onPlanRestated(): void;
+export interface Assignments extends Pick<RunInHand, "offer" | "takeTaskDetails"> {
+	/** The whole plan is being sent again, so no details count as sent. Returns the current task's. */
+	onPlanRestated(): string[];
 	/** The task that the model is working on, or should go on with. */
 	currentIn(list: List): Task | undefined;
 	onChange(change: Change): void;
@@ -23,7 +24,7 @@ export interface Assignments
 	skipIfOptional(task: Task): boolean;
 }
 
-export function createAssignments(store: Store, scope: () => Scope): Assignments {
+export function createAssignments(store: RunStore, scope: () => Scope): Assignments {
 	/** The tasks that were waiting when the run began, or that the person has made wait since. */
 	const personsWaits = new Set(idsOf(allTasks(store.journal.list).filter(isWaiting)));
 	const completedByModel = new Set<number>();
@@ -32,17 +33,14 @@ export function createAssignments(store: Store, scope: () => Scope): Assignments
 	const detailsSent = new Map<number, string>();
 
 	const assignments: Assignments = {
-		heldIn(list) {
-			if (personsWaits.size === 0) return personsWaits;
-			// `--only` may have chosen a task without the waiting one that it is nested in.
-			return withNested(list, [...personsWaits].filter(scopeTest(list, scope()))).union(personsWaits);
-		},
-		offeredIn(list) {
+		offer(list) {
 			const isInScope = scopeTest(list, scope());
-			const underWait = assignments.heldIn(list).difference(personsWaits);
-			return (id) => isInScope(id) && !underWait.has(id) && !optional.skipped.has(id);
+			// `--only` may have chosen a task without the waiting one that it is nested in.
+			const held = withNested(list, [...personsWaits].filter(isInScope)).union(personsWaits);
+			const isOffered = (id: number): boolean =>
+				isInScope(id) && (personsWaits.has(id) || !held.has(id)) && !optional.skipped.has(id);
+			return { offered: new Set(idsOf(allTasks(list)).filter(isOffered)), held, reopenable: completedByModel };
 		},
-		wasCompletedByModel: (id) => completedByModel.has(id),
 		currentIn: (list) => currentTask(offeredList(list, assignments)),
 		takeTaskDetails(task) {
 			const lines = detailsForModel(task, store.journal);
@@ -52,7 +50,7 @@ export function createAssignments(store: Store, scope: () => Scope): Assignments
 		},
 		onPlanRestated() {
 			detailsSent.clear();
-			assignments.takeTaskDetails(assignments.currentIn(store.journal.list));
+			return assignments.takeTaskDetails(assignments.currentIn(store.journal.list));
 		},
 		onChange({ before, after, ids, op, by }) {
 			const [was, is] = [findTasks(before, ids), findTasks(after, ids)];

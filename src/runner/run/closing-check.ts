@@ -2,8 +2,8 @@ import type { Call } from "../../list/call.ts";
 import { isOptional } from "../../list/marks.ts";
 import { reopenTasks } from "../../list/operations.ts";
 import { findTasks } from "../../list/tasks.ts";
-import type { CallContext, Remarks } from "../../store/active-run.ts";
-import { saveChange, undoRevert } from "../../store/save-change.ts";
+import { saveChange } from "../../store/save-change.ts";
+import type { CallContext, Remarks } from "../completion/call-context.ts";
 import type { Failure } from "../completion/failures.ts";
 import { type RunControl, recordResult, showCheckOnCard } from "../completion/state.ts";
 import { closingFailureLines } from "./messages.ts";
@@ -78,7 +78,7 @@ export function createClosingCheck(state: RunState, control: RunControl): Closin
 	async function commitRemains(callContext: CallContext): Promise<Failure[]> {
 		const { commits } = state;
 		if (!commits || commits.hasClosingCommit() || state.currentTask() || control.isStopping()) return [];
-		await undoRevert(store, callContext.ctx);
+		await store.reverts.undo(callContext.ctx);
 		if ((await state.verdict(callContext.ctx)).isSuccess) return [];
 		const refusal = await commits.land([], callContext, await commits.look());
 		if (refusal) return [refusal];

@@ -1,5 +1,4 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { undoRevert } from "../../store/save-change.ts";
 import { notify } from "../../ui/notify.ts";
 import { refreshStashes } from "../completion/find-stashes.ts";
 import { faultOf } from "../completion/state.ts";
@@ -15,7 +14,7 @@ async function tidyUp({ state, hints, progress }: Run, ctx: ExtensionContext): P
 	const { store, commits, life } = state;
 	const onError = (error: unknown): undefined => void life.stop(faultOf(error));
 	const steps = [
-		() => undoRevert(store, ctx),
+		() => store.reverts.undo(ctx),
 		() => life.ending()?.why !== "handedOver" && commits?.setAsides.ifDue(ctx),
 		() => commits?.close(!hints.mayHaveLeftFiles()),
 		() => writeQuestionsToFile(store, ctx),

@@ -2,12 +2,12 @@ import { reasonOf } from "../../list/marks.ts";
 import { findTask, findTasks, shortName } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { translate } from "../../settings/languages.ts";
-import type { Journal } from "../../store/journal.ts";
 import { nameFirst, shortHash } from "../../text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { nameFiles } from "../completion/commit-text.ts";
 import type { Commits } from "../completion/commits.ts";
 import type { UnfoldedCommits } from "../git/work-tree.ts";
+import type { RunJournal } from "../state/record.ts";
 
 function unfoldedLine({ task, hashes }: UnfoldedCommits): string {
 	const line = translate("report.unfolded", { commits: nameFirst(hashes, 10, shortHash) });
@@ -15,7 +15,7 @@ function unfoldedLine({ task, hashes }: UnfoldedCommits): string {
 }
 
 /** It gives no command to drop them, since their places in `git stash list` go stale. */
-export function spentStashLines({ list, work }: Journal): string[] {
+export function spentStashLines({ list, work }: RunJournal): string[] {
 	const done = [...findTasks(list, work.stashes.keys()).values()].filter(({ status }) => status === "completed");
 	const names = done.flatMap(({ id }) => work.stashes.get(id)?.map((name) => `${name} (#${id})`) ?? []);
 	const stashes = nameFirst(names, 10, sanitizeTerminalText);

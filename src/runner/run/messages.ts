@@ -2,18 +2,20 @@ import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
 import { currentTask, formatIds, fullName } from "../../list/tasks.ts";
 import { describeChanges } from "../../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../../model/notes.ts";
-import { type ActiveRun, offeredList } from "../../store/active-run.ts";
-import { type RunMessage, runMessage } from "../../store/entries.ts";
-import type { Journal } from "../../store/journal.ts";
+import type { LinesAround } from "../../seam.ts";
+import { type Aside, aside } from "../../store/entries.ts";
+import { offeredList } from "../../store/offered.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { quoteCommand } from "../completion/bash.ts";
+import type { RunInHand } from "../completion/completer.ts";
 import type { Failure } from "../completion/failures.ts";
+import type { RunJournal } from "../state/record.ts";
 import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
 
 /** What the model is asked for. Compaction drops it, so it is sent again with the plan. */
-export function runRules({ terms }: Journal, commitRules: string | undefined): string[] {
+export function runRules({ terms }: RunJournal, commitRules: string | undefined): string[] {
 	const checks = terms?.options.checks.map(quoteCommand).join(" and ");
 	return [
 		`The user asks you to work through the open todo tasks below, in order. ${RULES}`,
@@ -23,15 +25,15 @@ export function runRules({ terms }: Journal, commitRules: string | undefined): s
 }
 
 /** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
-export function startMessage(journal: Journal, run: ActiveRun, ruleLines: string[]): RunMessage & Note {
+export function startMessage(journal: RunJournal, run: RunInHand, { above, below }: LinesAround): Aside & Note {
 	const { list, model } = journal;
-	const request = [...ruleLines, describePlan(journal, run)];
+	const request = [...above, describePlan(journal, run), ...below];
 	const lines = [
 		...describeChanges(model.unreportedChanges, list, true),
 		...(currentTask(offeredList(list, run)) ? request : [CLOSING_REQUEST]),
 	];
 	const note = noteOf(lines, model.unreportedChanges);
-	return { ...runMessage(note.content), ...note };
+	return { ...aside(note.content), ...note };
 }
 
 export const continueMessage = (task: Task, taskDetailLines: string[]): string =>
@@ -65,7 +67,7 @@ export const STOPPED_MESSAGE = "The run of the todo list was stopped at one of i
  * The last paragraph that the model wrote. It becomes the reason when a task has to wait because the model keeps
  * stopping on it.
  */
-export function lastWords({ model }: Journal): string {
+export function lastWords({ model }: RunJournal): string {
 	const text = model.reply?.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n") ?? "";
 	return (
 		text
@@ -85,4 +87,4 @@ export const LOOP_REASONS = {
 	tooLong: `not done after ${MAX_REQUESTS_FOR_TASK} requests`,
 };
 
-export const asEntry = (message: RunMessage): SessionBoundaryDraft => ({ type: "custom_message", ...message });
+export const asEntry = (message: Aside): SessionBoundaryDraft => ({ type: "custom_message", ...message });

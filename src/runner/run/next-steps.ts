@@ -1,13 +1,13 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isOptional, isWaiting } from "../../list/marks.ts";
-import { scopeTest } from "../../list/scope.ts";
 import { isOpen } from "../../list/tasks.ts";
 import { withBacklog } from "../../list/views.ts";
 import { translate } from "../../settings/languages.ts";
-import type { Journal } from "../../store/journal.ts";
 import { shellQuote } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
+import type { RunJournal } from "../state/record.ts";
+import { scopeTest } from "../state/scope.ts";
 
 /** In double quotes where a shell leaves that as it is, since they are easier to type an answer into. */
 const asArgument = (text: string): string => (/["$`\\!]/.test(text) ? shellQuote(text) : `"${text}"`);
@@ -32,7 +32,7 @@ export const shellAfterRun = (ctx: ExtensionContext): Shell | undefined =>
 		? undefined
 		: shellForSession(ctx, ctx.sessionManager.getSessionId());
 
-function stepsIn({ list, terms, work }: Journal): { text: string; subcommands: string[] }[] {
+function stepsIn({ list, terms, work }: RunJournal): { text: string; subcommands: string[] }[] {
 	const { options = { checks: [] } } = terms ?? {};
 	const isInScope = scopeTest(list, options);
 	const tasks = withBacklog(list).tasks.filter((task) => isOpen(task) && !isOptional(task) && isInScope(task.id));
@@ -54,9 +54,9 @@ function stepsIn({ list, terms, work }: Journal): { text: string; subcommands: s
 const fromShell = (shell: Shell, subcommands: string[]): string =>
 	sanitizeTerminalText(translate("report.fromShell", { command: shell(subcommands) }));
 
-export const nextStepLines = (journal: Journal, shell: Shell | undefined): string[] =>
+export const nextStepLines = (journal: RunJournal, shell: Shell | undefined): string[] =>
 	stepsIn(journal).map(({ text, subcommands }) => (shell ? `${text} ${fromShell(shell, subcommands)}` : text));
 
 /** Only the commands, to add to a report that was made without them. */
-export const shellLines = (journal: Journal, shell: Shell): string[] =>
+export const shellLines = (journal: RunJournal, shell: Shell): string[] =>
 	stepsIn(journal).map(({ subcommands }) => fromShell(shell, subcommands));

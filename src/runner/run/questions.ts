@@ -1,11 +1,13 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { withBoxesAtEnd } from "../../list/link/membership.ts";
+import { unwritten } from "../../list/link/membership.ts";
 import { isWaiting } from "../../list/marks.ts";
-import { scopeTest } from "../../list/scope.ts";
+import type { Link, List } from "../../list/types.ts";
 import { fileIds } from "../../list/views.ts";
 import type { Change } from "../../store/changes.ts";
 import { saveChange } from "../../store/save-change.ts";
-import type { Store } from "../../store/store.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { scopeTest } from "../state/scope.ts";
+import type { RunStore } from "../state/store.ts";
 
 const creationOf = (id: number, changes: Change[]): Change | undefined =>
 	changes.findLast(({ before, after, undid }) => !undid && before.nextId <= id && id < after.nextId);
@@ -14,8 +16,9 @@ const creationOf = (id: number, changes: Change[]): Change | undefined =>
  * Gives a box in the linked file to each task that the model created and that waits. Its question would otherwise exist
  * only in this session.
  */
-export async function writeQuestionsToFile(store: Store, ctx: ExtensionContext): Promise<void> {
-	await saveChange(store, ctx, "run", ({ list, terms, changes }) => {
+export async function writeQuestionsToFile(store: RunStore, ctx: ExtensionContext): Promise<void> {
+	await saveChange(store, ctx, "run", ({ list, changes }) => {
+		const { terms } = store.journal;
 		const [boxed, isInScope] = [fileIds(list), scopeTest(list, terms?.options ?? {})];
 		const questions = list.tasks.filter(
 			(task) =>
@@ -25,3 +28,9 @@ export async function writeQuestionsToFile(store: Store, ctx: ExtensionContext):
 		return { op: "sync", call: { action: "update" }, list: withBoxes };
 	});
 }
+
+/** Marks tasks of the list as belonging at the file's end. */
+const withBoxesAtEnd = (list: List, link: Link, tasks: Task[]): List => ({
+	...list,
+	link: { ...link, syncedTasks: [...link.syncedTasks, ...tasks.map((task) => unwritten(task, 0))] },
+});

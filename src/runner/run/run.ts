@@ -13,12 +13,11 @@ import { isOptional } from "../../list/marks.ts";
 import { takeDueNote } from "../../model/notes.ts";
 import { todoCallsIn } from "../../model/other-writers.ts";
 import { asksToComplete } from "../../model/repair/prepare.ts";
+import type { LinesAround } from "../../seam.ts";
 import { translate } from "../../settings/languages.ts";
-import type { ActiveRun } from "../../store/active-run.ts";
 import type { Change } from "../../store/changes.ts";
-import { NOTE_ENTRY, type RunMessage, runMessage } from "../../store/entries.ts";
+import { type Aside, aside, NOTE_ENTRY } from "../../store/entries.ts";
 import { callsIn } from "../../store/knowledge.ts";
-import { undoRevert } from "../../store/save-change.ts";
 import { durationText, truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
 import { type Task, TOOL_NAME } from "../../upstream/schema.ts";
@@ -51,16 +50,18 @@ import { acceptsContextEdits } from "./trim-safety.ts";
 export type Step = { end: Ending } | { entries: SessionBoundaryDraft[] };
 
 /** One run of the list. `pi/run-life.ts` tells it of each turn, and it decides what happens next. */
-export interface Run extends ActiveRun, RunInHand {
+export interface Run extends RunInHand {
 	state: RunState;
 	hints: Hints;
 	progress: Progress;
 	retries: Retries;
 	hasBegun(): boolean;
+	/** What goes with the plan when the model is sent that again. */
+	linesAroundPlan(): LinesAround;
 	/** Deals with the work that the last run left. Returns the files that stay as work on the task in hand. */
 	takeUpLeftWork(ctx: ExtensionContext): Promise<string[]>;
 	/** Returns the first message to the model. */
-	begin(): RunMessage;
+	begin(): Aside;
 	onChange(change: Change): void;
 	/** The reason to end the run, if there is nothing left to ask of the model. */
 	reasonToEnd(ctx: ExtensionContext): Promise<RunEnd | undefined>;
@@ -100,17 +101,17 @@ export function createRun(state: RunState, control: RunControl, isAnswering: boo
 	/** Between turns no tool is running. Returns what to tell the model. */
 	async function setAsideIfDue(ctx: ExtensionContext): Promise<SessionBoundaryDraft[]> {
 		const lines = (await state.commits?.setAsides.ifDue(ctx)) ?? [];
-		return lines.map((line) => asEntry(runMessage(line)));
+		return lines.map((line) => asEntry(aside(line)));
 	}
 
 	/** Sends the model to the current task or, if there is none, to the closing check. */
 	function continueStep(): Step {
 		if (!hasBegun) return { entries: [asEntry(run.begin())] };
-		const note = takeDueNote(store.journal, run);
+		const note = takeDueNote(store.journal, store.extension);
 		const task = state.currentTask();
 		if (task) assignments.onSentBack(task);
 		else closingCheck.onCallRequested();
-		const request = runMessage(task ? continueMessage(task, run.takeTaskDetails(task)) : CLOSING_REQUEST);
+		const request = aside(task ? continueMessage(task, run.takeTaskDetails(task)) : CLOSING_REQUEST);
 		const messages = note ? [{ customType: NOTE_ENTRY, display: false, ...note }, request] : [request];
 		return { entries: messages.map(asEntry) };
 	}
@@ -129,7 +130,7 @@ export function createRun(state: RunState, control: RunControl, isAnswering: boo
 	}
 
 	async function breakLoop(finding: LoopFinding, ctx: ExtensionContext): Promise<Step> {
-		if (finding === "warn") return { entries: [asEntry(runMessage(LOOP_WARNING))] };
+		if (finding === "warn") return { entries: [asEntry(aside(LOOP_WARNING))] };
 		if (taskOfTurn && finding !== "noProgress") return parkAndMoveOn(taskOfTurn, LOOP_REASONS[finding], ctx);
 		return ends((await run.reasonToEnd(ctx)) ?? "looping");
 	}
@@ -148,7 +149,7 @@ export function createRun(state: RunState, control: RunControl, isAnswering: boo
 		if (why) return ends(why);
 		const cause = truncate(sanitizeTerminalText(error), 200);
 		notify(ctx, translate("run.pausing", { cause, time: durationText(ms) }), "warning");
-		return { entries: [asEntry(hasBegun ? runMessage(RETRY_MESSAGE) : run.begin())] };
+		return { entries: [asEntry(hasBegun ? aside(RETRY_MESSAGE) : run.begin())] };
 	}
 
 	async function stepAfter(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step> {
@@ -181,18 +182,15 @@ export function createRun(state: RunState, control: RunControl, isAnswering: boo
 		progress,
 		retries,
 		commits: state.commits,
-		heldIn: assignments.heldIn,
-		offeredIn: assignments.offeredIn,
-		wasCompletedByModel: assignments.wasCompletedByModel,
+		offer: assignments.offer,
 		takeTaskDetails: assignments.takeTaskDetails,
 		closeIfDue: closingCheck.closeIfDue,
 		hasBegun: () => hasBegun,
-		onPlanRestated() {
-			assignments.onPlanRestated();
-			return hasBegun && store.journal.model.hasLostListToCompaction
-				? runRules(store.journal, state.commits?.rules)
-				: [];
-		},
+		linesAroundPlan: () => ({
+			above:
+				hasBegun && store.journal.model.hasLostListToCompaction ? runRules(store.journal, state.commits?.rules) : [],
+			below: assignments.onPlanRestated(),
+		}),
 		async takeUpLeftWork(ctx) {
 			if (!state.commits) return [];
 			const { lines, files } = await takeUpLeftWork(store, state.commits, ctx);
@@ -204,8 +202,8 @@ export function createRun(state: RunState, control: RunControl, isAnswering: boo
 			hasBegun = true;
 			hints.onRunBegun();
 			if (!state.currentTask()) closingCheck.onCallRequested();
-			assignments.onPlanRestated();
-			return startMessage(store.journal, run, [...runRules(store.journal, state.commits?.rules), ...leftWorkLines]);
+			const above = [...runRules(store.journal, state.commits?.rules), ...leftWorkLines];
+			return startMessage(store.journal, run, { above, below: assignments.onPlanRestated() });
 		},
 		onChange(change) {
 			assignments.onChange(change);
@@ -227,7 +225,7 @@ export function createRun(state: RunState, control: RunControl, isAnswering: boo
 		},
 		async reasonToEnd(ctx) {
 			if (state.currentTask()) return undefined;
-			await undoRevert(store, ctx);
+			await store.reverts.undo(ctx);
 			const verdict = await state.verdict(ctx);
 			const { tasks, isFileReadable, isWorkDone, isSuccess } = verdict;
 			if (isSuccess) return "done";

@@ -1,14 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { checksOf } from "../../list/marks.ts";
-import type { Scope } from "../../list/scope.ts";
-import { scopeTest } from "../../list/scope.ts";
 import { currentTask, findTasks, formatIds, idsOf, isOpen, shortName } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
-import { withWholeFile } from "../../list/views.ts";
+import { withBacklog, withWholeFile } from "../../list/views.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
-import { offeredList } from "../../store/active-run.ts";
-import type { Store } from "../../store/store.ts";
 import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
 import { commandsOf } from "../../ui/task-text.ts";
@@ -18,6 +14,9 @@ import { refreshStashes } from "../completion/find-stashes.ts";
 import { type Opening, prepareCommits } from "../completion/open-commits.ts";
 import type { RunControl } from "../completion/state.ts";
 import { optionsInForce } from "../state/kept-options.ts";
+import type { Scope } from "../state/scope.ts";
+import { scopeTest } from "../state/scope.ts";
+import type { RunStore } from "../state/store.ts";
 import type { RunOptions, Terms } from "../state/terms.ts";
 import { owesOpenTasks } from "../state/terms.ts";
 import { hasPrice } from "./budget.ts";
@@ -125,7 +124,7 @@ export async function prepareRun(
 	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
-	const firstTask = currentTask(offeredList(list, { offeredIn: () => (id) => planned.owed.has(id) }));
+	const firstTask = currentTask({ ...list, tasks: withBacklog(list).tasks.filter(({ id }) => planned.owed.has(id)) });
 	const beginCommits = planned.options.commit && (await prepareCommits(completion, ctx, { list, firstTask }, life));
 	await request.link?.save();
 	const control = controlOf(life, () => state.budget.isOutOfTime());
@@ -147,7 +146,7 @@ export function announceStart({ state }: Run, request: RunRequest, leftFiles: st
 }
 
 /** `/todos run off` with no run on. */
-export function forgetTerms(store: Store, ctx: ExtensionContext): void {
+export function forgetTerms(store: RunStore, ctx: ExtensionContext): void {
 	const { terms, kept } = store.read(ctx);
 	const hasOptions = terms !== undefined || optionsInForce(kept) !== undefined;
 	if (hasOptions) store.saveTerms(ctx, undefined);

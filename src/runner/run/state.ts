@@ -1,10 +1,10 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../../settings/config.ts";
-import type { Store } from "../../store/store.ts";
 import type { Task } from "../../upstream/schema.ts";
 import type { Commits } from "../completion/commits.ts";
 import type { Completer } from "../completion/completer.ts";
 import type { Halt } from "../completion/state.ts";
+import type { RunStore } from "../state/store.ts";
 import type { RunOptions, Terms } from "../state/terms.ts";
 import type { Assignments } from "./assignments.ts";
 import { createAssignments } from "./assignments.ts";
@@ -60,7 +60,7 @@ const NO_TERMS: Terms = {
 
 export interface RunSession {
 	pi: ExtensionAPI;
-	store: Store;
+	store: RunStore;
 	completion: Completer;
 	config: Config;
 }

@@ -1,9 +1,9 @@
 import { checksOf, isFinished, isOptional, isWaiting } from "../../list/marks.ts";
-import { scopeTest } from "../../list/scope.ts";
 import { allTasks, isOpen } from "../../list/tasks.ts";
 import type { List, SyncedTask } from "../../list/types.ts";
 import { withWholeFile } from "../../list/views.ts";
 import type { Task } from "../../upstream/schema.ts";
+import { scopeTest } from "../state/scope.ts";
 import { groupByCheck, type LostTask, type Terms } from "../state/terms.ts";
 
 /**

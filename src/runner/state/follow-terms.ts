@@ -1,9 +1,9 @@
 import { isOptional, isWaiting } from "../../list/marks.ts";
 import { beginsPlan } from "../../list/plans.ts";
-import { scopeTest } from "../../list/scope.ts";
 import { findTasks, isOpen } from "../../list/tasks.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Task } from "../../upstream/schema.ts";
+import { scopeTest } from "./scope.ts";
 import type { FileEdit, Terms } from "./terms.ts";
 import { owesOpenTasks } from "./terms.ts";
 
@@ -11,16 +11,8 @@ import { owesOpenTasks } from "./terms.ts";
  * Whether a change ends a run's terms: the person has cleared the list, or a new plan has begun with nothing left to do
  * for the old one.
  */
-function endsTerms({
-	termsBefore: terms,
-	restartsIds,
-	by,
-	planBefore,
-	before,
-	after,
-	isPersonsBatch,
-	undid,
-}: Change): boolean {
+function endsTerms(change: Change, terms: Terms | undefined): boolean {
+	const { restartsIds, by, planBefore, before, after, isPersonsBatch, undid } = change;
 	if (!terms || undid) return false;
 	if (restartsIds) return by === "user";
 	// A box that is added to the linked file belongs to the same work.
@@ -61,14 +53,15 @@ function followTasks(terms: Terms, { ids, before, after, by }: Change, isByPerso
 	return { ...terms, owed, lost, fileEdits };
 }
 
-/**
- * A run's terms after a change. `mayBeModels` is true if an edit of the linked file at this point could be the model's
- * work.
- */
-export function termsAfter(change: Change, mayBeModels: boolean): Terms | undefined {
-	const { termsBefore: terms, undid, restartsIds, by, before, ids } = change;
-	if (undid && (restartsIds || (!terms && endsTerms(undid)))) return undid.termsBefore;
-	if (!terms || endsTerms(change)) return undefined;
+/** We cannot see who edits a linked file, only whether the model has been at work since it was last read. */
+export const mayBeModelsEdit = (terms: Terms, isDuringCall: boolean): boolean => terms.isRunning || isDuringCall;
+
+/** A run's terms after a change, given those that held before it and before each earlier one. */
+export function termsAfter(change: Change, termsBefore: ReadonlyMap<Change, Terms | undefined>): Terms | undefined {
+	const { undid, restartsIds, by, before, ids, isDuringCall } = change;
+	const terms = termsBefore.get(change);
+	if (undid && (restartsIds || (!terms && endsTerms(undid, termsBefore.get(undid))))) return termsBefore.get(undid);
+	if (!terms || endsTerms(change, terms)) return undefined;
 	if (restartsIds) {
 		const lost = [...terms.lost, ...findTasks(before, terms.owed).values()];
 		return {
@@ -79,7 +72,11 @@ export function termsAfter(change: Change, mayBeModels: boolean): Terms | undefi
 			fileEdits: [],
 		};
 	}
-	const followed = followTasks(terms, change, by === "user" || (by === "file" && !mayBeModels));
+	const followed = followTasks(
+		terms,
+		change,
+		by === "user" || (by === "file" && !mayBeModelsEdit(terms, isDuringCall)),
+	);
 	const { only } = terms.options;
 	if (!only || by !== "model" || !terms.isRunning) return followed;
 	// The tasks that the model adds for itself are part of the work that `--only` chose.

@@ -1,10 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../json.ts";
 import type { CheckProtection } from "../../list/link/pull.ts";
-import { scopeTest } from "../../list/scope.ts";
 import { STATE_ENTRY } from "../../store/entries.ts";
-import { type Journal, mayModelHaveEditedFile } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
+import { mayBeModelsEdit } from "./follow-terms.ts";
+import type { RunJournal } from "./record.ts";
+import { scopeTest } from "./scope.ts";
 import { checksGuarding, isToBeCommitted } from "./terms.ts";
 
 /**
@@ -21,10 +22,13 @@ function wasEverCompleted({ id, subject }: Task, { sessionManager }: ExtensionCo
 }
 
 /** The linked file is overruled only to protect a check or a commit, and only if the model may have made the edit. */
-export function checkProtection(journal: Journal, ctx: ExtensionContext): CheckProtection | undefined {
-	const { terms, list } = journal;
-	if (!terms || !mayModelHaveEditedFile(journal)) return undefined;
+export function checkProtection(
+	{ terms, list, model }: RunJournal,
+	ctx: ExtensionContext,
+	onIgnored: (ids: number[]) => void,
+): CheckProtection | undefined {
+	if (!terms || !mayBeModelsEdit(terms, model.pendingCallIds.length > 0)) return undefined;
 	const isInScope = scopeTest(list, terms.options);
 	const isGuarded = (task: Task): boolean => checksGuarding(task, terms).length > 0 || isToBeCommitted(task, terms);
-	return { mayTick: (task) => !isInScope(task.id) || !isGuarded(task) || wasEverCompleted(task, ctx) };
+	return { mayTick: (task) => !isInScope(task.id) || !isGuarded(task) || wasEverCompleted(task, ctx), onIgnored };
 }

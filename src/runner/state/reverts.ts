@@ -1,33 +1,43 @@
 // The model's `git checkout`, `reset` or `stash` may take the linked file back to an older text. That is no edit of the
 // person's, so we go on as if the file were unchanged. It gets its text back with our next write, and not before, since
 // a changed file would make `git stash pop` fail.
+
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { REVERT_ENTRY, type Revert } from "../../store/entries.ts";
+import type { OpenedFile } from "../../seam.ts";
 import { type NamedFile, readEditable } from "../../store/files.ts";
-import type { IsGitsDoing, Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { replaceText } from "../../store/write-file.ts";
+import type { Revert } from "./entries.ts";
+import { REVERT_ENTRY } from "./entries.ts";
 import { mergeTexts } from "./merge-text.ts";
+import { withRunRecord } from "./record.ts";
+
+/** Whether one of the model's git commands gave the linked file this text, or deleted it if there is none. */
+type IsGitsDoing = (text: string | undefined) => Promise<boolean>;
 
 export interface Reverts {
-	/** The text that the file has, or would have if git had left it alone. */
-	read(file: NamedFile, ctx: ExtensionContext): Promise<string>;
-	write(file: NamedFile, text: string, ctx: ExtensionContext): void;
-	/** One for each of the model's git commands that is running. */
-	gitCommands: Set<IsGitsDoing>;
-	/** Whether the model is still at work since its last git command. If not, `read` gives the file its text back. */
-	mayWait: boolean;
+	/** The file with the text that it has, or would have if git had left it alone. */
+	open(file: NamedFile, ctx: ExtensionContext): Promise<OpenedFile>;
+	/** For the start of one of the model's git commands. Returns what to call at its end. */
+	onGitCommand(isGitsDoing: IsGitsDoing, ctx: ExtensionContext): Promise<() => Promise<void>>;
+	/** Gives the linked file its text back, if the model's git has reverted it. */
+	undo(ctx: ExtensionContext): Promise<void>;
 }
 
 export function followReverts(store: Store): Reverts {
+	/** One for each of the model's git commands that is running. */
+	const gitCommands = new Set<IsGitsDoing>();
+	/** Whether the model is still at work since its last git command. If not, a reading gives the file its text back. */
+	let mayWait = false;
 	let last: { source: string; text: string } | undefined;
 
 	/** What the file held when it was last read or written. */
 	let onDisk: string | undefined;
 
 	function revertOf({ source }: NamedFile): Revert | undefined {
-		const { revert } = store.journal;
+		const { revert } = withRunRecord(store.journal);
 		return revert?.path === source ? revert : undefined;
 	}
 
@@ -45,7 +55,7 @@ export function followReverts(store: Store): Reverts {
 	}
 
 	async function isGitsDoing(): Promise<boolean> {
-		const answers = await Promise.all([...reverts.gitCommands].map((ask) => ask(onDisk)));
+		const answers = await Promise.all([...gitCommands].map((ask) => ask(onDisk)));
 		return answers.includes(true);
 	}
 
@@ -57,26 +67,41 @@ export function followReverts(store: Store): Reverts {
 		if (await isGitsDoing()) store.saveEntry(ctx, REVERT_ENTRY, { path: file.source, text, revertedTo: onDisk });
 	}
 
-	const reverts: Reverts = {
-		gitCommands: new Set(),
-		mayWait: false,
-		async read(file, ctx) {
-			onDisk = existsSync(file.path) ? readEditable(file) : undefined;
-			await noteAnyRevert(file, ctx);
-			const revert = revertOf(file);
-			const isAsReverted = revert !== undefined && onDisk === revert.revertedTo;
-			if (isAsReverted && reverts.mayWait) return revert.text;
-			// If the file is missing, this throws the error that says so.
-			const found = isAsReverted ? revert.text : (onDisk ?? readEditable(file));
-			// The reverted file may have been edited since.
-			const text = revert?.revertedTo === undefined ? found : mergeTexts(revert.revertedTo, revert.text, found);
-			if (text !== onDisk) writeBack(file, text);
-			return settle(file, text, ctx);
+	async function read(file: NamedFile, ctx: ExtensionContext): Promise<string> {
+		onDisk = existsSync(file.path) ? readEditable(file) : undefined;
+		await noteAnyRevert(file, ctx);
+		const revert = revertOf(file);
+		const isAsReverted = revert !== undefined && onDisk === revert.revertedTo;
+		if (isAsReverted && mayWait) return revert.text;
+		// If the file is missing, this throws the error that says so.
+		const found = isAsReverted ? revert.text : (onDisk ?? readEditable(file));
+		// The reverted file may have been edited since.
+		const text = revert?.revertedTo === undefined ? found : mergeTexts(revert.revertedTo, revert.text, found);
+		if (text !== onDisk) writeBack(file, text);
+		return settle(file, text, ctx);
+	}
+
+	const follow = async (ctx: ExtensionContext, rereads: boolean): Promise<void> =>
+		(await store.linkedFile()).follow(ctx, rereads);
+
+	return {
+		open: async (file, ctx) => ({
+			text: await read(file, ctx),
+			write(text) {
+				writeBack(file, text);
+				settle(file, text, ctx);
+			},
+		}),
+		async onGitCommand(isGitsDoing, ctx) {
+			// The list may have read the file by itself so far.
+			if (!last) await follow(ctx, true);
+			mayWait = true;
+			gitCommands.add(isGitsDoing);
+			return () => follow(ctx, false).finally(() => gitCommands.delete(isGitsDoing));
 		},
-		write(file, text, ctx) {
-			writeBack(file, text);
-			settle(file, text, ctx);
+		async undo(ctx) {
+			mayWait = gitCommands.size > 0;
+			if (withRunRecord(store.read(ctx)).revert) await follow(ctx, true);
 		},
 	};
-	return reverts;
 }

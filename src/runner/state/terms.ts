@@ -1,10 +1,10 @@
 import { isRecord } from "../../json.ts";
 import { checksOf } from "../../list/marks.ts";
-import type { Scope } from "../../list/scope.ts";
 import { findTask, findTasks, idsOf, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { isTask } from "../../store/snapshot.ts";
 import type { Task } from "../../upstream/schema.ts";
+import type { Scope } from "./scope.ts";
 
 export interface RunOptions extends Scope {
 	checks: string[];

@@ -1,4 +1,4 @@
-import type { KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
 import {
 	type Component,
 	type Focusable,
@@ -9,6 +9,7 @@ import {
 	type TUI,
 } from "@earendil-works/pi-tui";
 import { currentTask, isOpen } from "../../list/tasks.ts";
+import type { ListExtension } from "../../seam.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
@@ -16,6 +17,7 @@ import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { type MakeEdit, undo } from "../edits.ts";
 import { headingWithPhase } from "../heading.ts";
 import { shownTasks } from "../screen.ts";
+import { allDetails } from "../task-text.ts";
 import { ACTION_NAMES, type ActionName, addTask, bindAction, TASK_ACTIONS, textPromptFor } from "./actions.ts";
 import { type Field, lineField, linesField } from "./fields.ts";
 import { detailLines, fitLine, footerLines, questionLines, rowLines, rule, scrollTop } from "./layout.ts";
@@ -32,9 +34,9 @@ export interface BoardHost {
 	journal(): Journal;
 	/** Saves an edit. Returns what to tell the person if it was refused or changed nothing. */
 	saveEdit(makeEdit: MakeEdit): Promise<BoardProblem | undefined>;
-	/** Starts or stops a run. Returns the refusal, if any. */
-	toggleRun(): Promise<BoardProblem | undefined>;
-	isRunning(): boolean;
+	extension: ListExtension;
+	/** Runs the action of an extension's key. Returns the refusal, if any. */
+	attempt(action: (ctx: ExtensionContext) => Promise<void>): Promise<BoardProblem | undefined>;
 	close(): void;
 }
 
@@ -54,6 +56,7 @@ export function createBoard(
 	theme: Theme,
 	keybindings: KeybindingsManager,
 ): Component & Focusable {
+	const { boardKeys: extraKeys = [], lines: extraLines } = host.extension;
 	let filter = "";
 	let field: Field | undefined;
 	let filterField: Input | undefined;
@@ -92,8 +95,8 @@ export function createBoard(
 		tui.requestRender();
 	}
 
-	async function toggleRun(): Promise<void> {
-		problem = await host.toggleRun();
+	async function attempt(action: (ctx: ExtensionContext) => Promise<void>): Promise<void> {
+		problem = await host.attempt(action);
 		tui.requestRender();
 	}
 
@@ -181,7 +184,7 @@ export function createBoard(
 		[["q"], host.close],
 		[["a"], askNewTask],
 		[["/"], askFilter],
-		[["R"], toggleRun],
+		...extraKeys.map(({ key, run }): [string[], () => void] => [[key], () => attempt(run)]),
 		[["u"], () => saveEdit(undo)],
 		[["?", "shift+/", "shift+?"], () => footerPage++],
 		...ACTION_NAMES.map((name): [string[], () => void] => [
@@ -194,7 +197,7 @@ export function createBoard(
 		const { rows, selected } = currentView();
 		if (!selected) return [theme.fg("dim", `  ${translate(filter ? "board.noMatch" : "board.empty")}`)];
 		const { list } = host.journal();
-		const details = detailLines(selected, host.journal(), theme, width);
+		const details = detailLines(selected, allDetails(selected, host.journal(), host.extension), theme, width);
 		if (detailTop !== undefined) {
 			pageRows = Math.max(1, height - 1);
 			detailTop = Math.max(0, Math.min(detailTop, details.length - pageRows));
@@ -231,12 +234,12 @@ export function createBoard(
 			const footer = [
 				...(problem ? [theme.fg("error", problem.message)] : []),
 				...questionLines(field?.question, theme, width, Math.max(1, height - ROWS_BESIDE_QUESTION)),
-				...(field?.render(width) ?? footerLines(theme, keybindings, width, height > 10 ? 3 : 1, footerPage)),
+				...(field?.render(width) ?? footerLines(theme, keybindings, extraKeys, width, height > 10 ? 3 : 1, footerPage)),
 			];
 			const lines = body(width, Math.max(1, height - 1 - footer.length));
 			const { tasks, selected } = currentView();
 			const place = `${selected ? cursor.index + 1 : 0}/${tasks.length}${filter ? ` /${sanitizeTerminalText(filter)}` : ""}`;
-			const title = `${headingWithPhase(shownTasks(host.journal()), theme, host.isRunning())}  ${theme.fg("dim", `↕ ${place}`)}`;
+			const title = `${headingWithPhase(shownTasks(host.journal()), theme, extraLines?.heading())}  ${theme.fg("dim", `↕ ${place}`)}`;
 			return [rule(title, theme, width), ...lines, ...footer].map((line) => fitLine(line, width));
 		},
 	};

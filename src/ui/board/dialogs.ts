@@ -24,7 +24,7 @@ function fits(name: ActionName, task: Task): boolean {
 
 /** The board for a host that has only dialogs: pick a task, pick what to do, and so on until a list is cancelled. */
 export async function runDialogs(
-	host: Pick<BoardHost, "journal" | "saveEdit">,
+	host: Pick<BoardHost, "journal" | "saveEdit" | "extension">,
 	ctx: ExtensionContext,
 	signal: AbortSignal,
 ): Promise<void> {
@@ -50,7 +50,7 @@ export async function runDialogs(
 	async function steer(task: Task, seen: Journal, shown: Task[]): Promise<void> {
 		const names = ACTION_NAMES.filter((name) => fits(name, task));
 		const name = await pick(
-			taskInFull(task, seen),
+			taskInFull(task, seen, host.extension),
 			names.map((name) => [translate(`board.${name}`), name]),
 		);
 		if (!name) return;

@@ -4,10 +4,9 @@ import { depthOf } from "../../list/marks.ts";
 import { openBlockers } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { type StringKey, translate } from "../../settings/languages.ts";
-import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
-import { detailsWithWork, taskRow } from "../task-text.ts";
+import { taskRow } from "../task-text.ts";
 import { isTaskRow, type Row } from "./sections.ts";
 
 const MAX_INDENTS = 6;
@@ -30,7 +29,6 @@ const keyHints = (keyOf: (action: Keybinding) => string): [keys: string, label: 
 	[keyOf("tui.select.confirm"), "board.details"],
 	["E", "board.describe"],
 	["A", "board.answer"],
-	["R", "board.run"],
 ];
 
 export const fitLine = (line: string, width: number): string => truncateToWidth(line, width, "…");
@@ -49,6 +47,7 @@ function packed(hints: string[], width: number): string[] {
 export function footerLines(
 	theme: Theme,
 	keybindings: KeybindingsManager,
+	extraKeys: { key: string; label: StringKey }[],
 	width: number,
 	height: number,
 	page: number,
@@ -59,7 +58,10 @@ export function footerLines(
 		const [key = ""] = keybindings.getKeys(action);
 		return KEY_SIGNS[key] ?? key;
 	}
-	const hints = keyHints(keyOf).map(([keys, label]) => hint(keys, label));
+	const hints = [
+		...keyHints(keyOf).map(([keys, label]) => hint(keys, label)),
+		...extraKeys.map(({ key, label }) => hint(key, label)),
+	];
 	const all = packed(hints, width);
 	if (all.length <= height) return all;
 	const more = `  ${hint("?", "board.more")}`;
@@ -85,9 +87,9 @@ export function rowLines(rows: Row[], selected: Task | undefined, list: List, th
 }
 
 /** A task's details, and its whole row if the list had to cut that. */
-export function detailLines(task: Task, journal: Journal, theme: Theme, width: number): string[] {
+export function detailLines(task: Task, detailTexts: string[], theme: Theme, width: number): string[] {
 	const row = taskRow(task, theme);
-	const details = detailsWithWork(task, journal).map((line) => theme.fg("muted", line));
+	const details = detailTexts.map((line) => theme.fg("muted", line));
 	const lines = visibleWidth(row) + 2 > width ? [...details, row] : details;
 	return lines.flatMap((line) => wrapTextWithAnsi(line, Math.max(1, width - 2))).map((line) => `  ${line}`);
 }

@@ -2,7 +2,6 @@
 // (`board.ts`), or a series of dialogs for any other host (`dialogs.ts`). Both offer the actions in `actions.ts`.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { refreshStashes } from "../../runner/completion/find-stashes.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
 import { type MakeEdit, savePersonEdit } from "../edits.ts";
@@ -15,17 +14,13 @@ import { runDialogs } from "./dialogs.ts";
 export interface BoardSession {
 	store: Store;
 	screen: Screen;
-	runner: { start(ctx: ExtensionContext): Promise<void>; stop(ctx: ExtensionContext): Promise<void> };
 	closing: AbortSignal;
 }
 
 const refusal = (error: unknown): BoardProblem => ({ message: explain(error), isRefusal: true });
 
 /** Resolves when the person closes the board, or when `closing` says that the session has ended. */
-export async function openBoard(
-	ctx: ExtensionContext,
-	{ store, screen, runner, closing }: BoardSession,
-): Promise<void> {
+export async function openBoard(ctx: ExtensionContext, { store, screen, closing }: BoardSession): Promise<void> {
 	async function saveEdit(makeEdit: MakeEdit): Promise<BoardProblem | undefined> {
 		try {
 			const { isSaved } = await savePersonEdit(store, ctx, makeEdit);
@@ -35,14 +30,12 @@ export async function openBoard(
 		}
 	}
 
-	async function toggleRun(): Promise<BoardProblem | undefined> {
+	async function attempt(action: (ctx: ExtensionContext) => Promise<void>): Promise<BoardProblem | undefined> {
 		await store.refresh(ctx);
-		return (store.currentRun() ? runner.stop(ctx) : runner.start(ctx)).then(() => undefined, refusal);
+		return action(ctx).then(() => undefined, refusal);
 	}
-
-	await refreshStashes(store, ctx);
 	if (closing.aborted) return;
-	const host = { journal: () => store.journal, saveEdit };
+	const host = { journal: () => store.journal, saveEdit, extension: store.extension };
 	if (ctx.mode !== "tui") return runDialogs(host, ctx, closing);
 
 	// The promise from `ctx.ui.custom` never settles if Pi removes the board itself, so we keep one of our own.
@@ -62,8 +55,7 @@ export async function openBoard(
 			const keyHost: BoardHost = {
 				...host,
 				saveEdit: (makeEdit) => saveEdit(makeEdit).catch(fail),
-				toggleRun: () => toggleRun().catch(fail),
-				isRunning: () => store.currentRun() !== undefined,
+				attempt: (action) => attempt(action).catch(fail),
 				close,
 			};
 			const unsubscribe = store.subscribe(() => tui.requestRender());

@@ -51,6 +51,7 @@ const GOES_BACK = {
 	"its task is open": ["true", "open", ["a a b"]],
 	"its task was completed by hand": ["true", "completed", ["a a", "A b"]],
 	"its task is gone": ["true", "gone", ["a a", "A b"]],
+	"the branch has changed": ["git switch -qc other", "open", ["a a", "A b"]],
 	"HEAD has moved": [commitOf("day"), "open", ["a a", "day day", "A b"]],
 };
 for (const [name, [script, state, history]] of Object.entries(GOES_BACK)) {

@@ -1,10 +1,10 @@
-import { headingLineIn } from "../list/headings.ts";
-import { checksOf, isOptional } from "../list/marks.ts";
-import type { List } from "../list/types.ts";
-import { fileIds, withWholeFile } from "../list/views.ts";
-import type { Journal } from "../store/journal.ts";
-import type { Task } from "../upstream/schema.ts";
-import { sanitizeLines } from "../upstream/text.ts";
+import { headingLineIn } from "../../list/headings.ts";
+import { checksOf, isOptional } from "../../list/marks.ts";
+import type { List } from "../../list/types.ts";
+import { fileIds, withWholeFile } from "../../list/views.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { sanitizeLines } from "../../upstream/text.ts";
+import type { RunJournal } from "../state/record.ts";
 
 /** A heading that every task has says nothing. The steps that the model adds have none, and do not count. */
 function tellingHeading(task: Task, list: List): string | undefined {
@@ -14,7 +14,7 @@ function tellingHeading(task: Task, list: List): string | undefined {
 }
 
 /** What the model needs to know of a task beside its subject. Empty if there is nothing. */
-export function detailsForModel(task: Task | undefined, { list, work }: Journal): string[] {
+export function detailsForModel(task: Task | undefined, { list, work }: RunJournal): string[] {
 	if (!task) return [];
 	const checks = checksOf(task).map((command) => `check: ${command}`);
 	const optional = isOptional(task) ? "optional: do it if you can, else leave it open" : [];

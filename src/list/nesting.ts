@@ -1,18 +1,7 @@
 import type { Task } from "../upstream/schema.ts";
-import { headingsIn, isUnder } from "./headings.ts";
 import { depthOf } from "./marks.ts";
 import { allTasks, byId, idsOf } from "./tasks.ts";
 import type { List } from "./types.ts";
-
-/** The part of a list that `--only` chose. With neither field it is the whole list. */
-export interface Scope {
-	only?: number[];
-	/**
-	 * The heading that `--only` named, preceded by the headings above it. A box that is added under it later is in scope
-	 * too.
-	 */
-	heading?: string[];
-}
 
 /** For each entry of a nested list, the indexes of its direct children. */
 export function childrenIn(entries: { depth?: number }[]): number[][] {
@@ -47,13 +36,4 @@ export function withNested(list: List, ids: Iterable<number>): Set<number> {
 	}
 	for (const id of found) for (const child of inFile.get(id) ?? deeperBlockers(tasks.get(id))) found.add(child);
 	return found;
-}
-
-/** Returns a function that tells whether a task of this list is in scope. */
-export function scopeTest(list: List, { only, heading }: Scope): (id: number) => boolean {
-	if (!only) return () => true;
-	const headingsOf = headingsIn(list);
-	const underHeading = heading ? allTasks(list).filter((task) => isUnder(headingsOf(task), heading)) : [];
-	const ids = withNested(list, [...only, ...idsOf(underHeading)]);
-	return (id) => ids.has(id);
 }

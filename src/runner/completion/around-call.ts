@@ -1,0 +1,107 @@
+import { keepRefusal } from "../../list/refusal.ts";
+import { currentTask, formatIds, isActive } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import type { AppliedToolCall } from "../../model/apply-call.ts";
+import { isDirect } from "../../model/other-writers.ts";
+import { whatIsLeft } from "../../model/replies.ts";
+import type { CallEnd, PendingCall } from "../../seam.ts";
+import { aside } from "../../store/entries.ts";
+import { offeredList } from "../../store/offered.ts";
+import { truncate } from "../../text.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { quoteCommand } from "./bash.ts";
+import type { CallContext } from "./call-context.ts";
+import type { RefusedCompletion } from "./complete.ts";
+import { afterCall, MAX_FAILURES, saveCompleting } from "./complete.ts";
+import type { Completer, RunInHand } from "./completer.ts";
+import { faultOf } from "./state.ts";
+
+// What the runner does around a call of the tool.
+
+/**
+ * The task whose details go with the reply to a create or an update: the one that it started, or else the current one.
+ */
+function taskToDescribe({ call, ids, list }: AppliedToolCall, run: RunInHand): Task | undefined {
+	if (call.action !== "create" && call.action !== "update") return undefined;
+	const offered = offeredList(list, run);
+	return (
+		offered.tasks.find((task) => isActive(task) && (task.id === call.next || ids.includes(task.id))) ??
+		currentTask(offered)
+	);
+}
+
+/** The reply to a call whose tasks did not pass a check. */
+function explainFailure({ failure, parked }: RefusedCompletion, list: List, run: RunInHand | undefined): string {
+	const { command, status, output, ids } = failure;
+	const { advice = "A task may be completed in one call with the one that makes the check pass" } = failure;
+	const what = status === "notRun" ? "could not be run" : "did not pass";
+	const cause = `the check ${quoteCommand(command)} ${what}, so ${formatIds(ids)} is not completed and the call was not applied\n${output}`;
+	if (status === "notRun") return `${cause}\nOnly the user can mend that`;
+	if (parked.length === 0) return `${cause}\nFix it and try again. ${advice}`;
+	const offered = offeredList(list, run);
+	return [
+		cause,
+		`After ${MAX_FAILURES} failures ${formatIds(parked)} is waiting for the user`,
+		...whatIsLeft(offered, []),
+		...(run?.takeTaskDetails(currentTask(offered)) ?? []),
+	].join("\n");
+}
+
+function callContextOf(
+	{ pi, store, config, callOrder, runningCommands }: Completer,
+	byModel: NonNullable<PendingCall["byModel"]>,
+): CallContext {
+	const isScripted = (): boolean => !isDirect(store.journal, byModel.callId);
+	return {
+		...byModel,
+		timeoutSeconds: config.checkSeconds,
+		sideEffects: {},
+		async otherToolsEnded() {
+			// Not for codemode: its parent call is still running, so waiting would deadlock.
+			if (!isScripted()) await callOrder.otherToolsEnded();
+		},
+		tellIfScripted(text) {
+			if (isScripted()) pi.sendMessage(aside(text), { triggerTurn: false });
+		},
+		showCommand(command) {
+			if (command) runningCommands.set(byModel.callId, { command, startedAt: Date.now() });
+			else runningCommands.delete(byModel.callId);
+		},
+	};
+}
+
+async function saveAndFollowUp(completion: Completer, { ctx, byModel, makeEdit }: PendingCall): Promise<CallEnd> {
+	const { store, currentRun } = completion;
+	const callContext = byModel && callContextOf(completion, byModel);
+	const saved = await saveCompleting(completion, ctx, makeEdit, callContext).catch(keepRefusal);
+	const result =
+		"failure" in saved
+			? { error: explainFailure(saved, store.journal.list, currentRun()), taskId: saved.failure.ids[0] }
+			: saved;
+	if (!callContext) return { result };
+
+	const done = "completed" in result ? result : undefined;
+	const { lines, hasClosingCheckFailed } = await afterCall(completion, callContext, !!done?.completed.length);
+	const run = currentRun();
+	// The model does not see the reply to a call that a codemode script made.
+	const taskDetails =
+		done && run && isDirect(store.journal, callContext.callId) ? run.takeTaskDetails(taskToDescribe(done, run)) : [];
+	const confirmations = [...(done?.passedChecks ?? [])].map(
+		([command, ids]) => `${formatIds(ids)} passed the check ${quoteCommand(truncate(command, 80))}`,
+	);
+	return {
+		result,
+		confirmations,
+		remarks: [...lines, ...taskDetails],
+		isOvertaken: hasClosingCheckFailed,
+		details: callContext.sideEffects,
+	};
+}
+
+/** An error that is no refusal and no abort stops a run, which would otherwise go on as if all were well. */
+export function aroundCall(completion: Completer, call: PendingCall): Promise<CallEnd> {
+	return saveAndFollowUp(completion, call).catch((error: unknown) => {
+		if (!call.byModel?.signal?.aborted) completion.currentRun()?.stop(faultOf(error));
+		throw error;
+	});
+}

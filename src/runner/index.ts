@@ -1,0 +1,101 @@
+// `runner/` is checks, commits and `/todos run`. It joins the list at the seam (`../seam.ts`), and nothing else imports
+// it. This file is all that a session loads of it until that session has a run or a check; `runner.ts` is the rest.
+
+import type { CustomEntry, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
+import { isRecord } from "../json.ts";
+import { commandsModule, lazyModule, sessionModule } from "../pi/lazy-modules.ts";
+import type { Session } from "../pi/session.ts";
+import { guardStale } from "../pi/stale.ts";
+import type { Config } from "../settings/config.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Task } from "../upstream/schema.ts";
+import type { Runner } from "./runner.ts";
+import { REVERT_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./state/entries.ts";
+
+const runnerModule = lazyModule(() => import("./runner.ts"), commandsModule);
+/** A resumed transcript needs only this part. */
+const viewsModule = lazyModule(() => import("./report/cards.ts"), sessionModule);
+
+const OWN_ENTRIES = [TERMS_ENTRY, WORK_ENTRY, REVERT_ENTRY];
+
+// `list/marks.ts` would be one more file to load at Pi's start.
+const hasChecks = ({ metadata }: Task): boolean =>
+	isRecord(metadata?.["rpiv-todo-lean"]) && "checks" in metadata["rpiv-todo-lean"];
+
+function isNeededBy({ history, list }: Journal): boolean {
+	const isOurs = (item: Journal["history"][number]): boolean =>
+		"after" in item ? item.checked.length > 0 : OWN_ENTRIES.includes(item.customType);
+	return list.tasks.some(hasChecks) || list.unlisted.some(hasChecks) || history.some(isOurs);
+}
+
+export function addRunner(pi: ExtensionAPI, session: Session, config: Config): void {
+	let runner: Runner | undefined;
+
+	async function load(): Promise<Runner> {
+		const [{ createRunner }, loaded] = [await runnerModule.load(), await session.load()];
+		runner ??= createRunner(loaded, { pi, config, callOrder: session.callOrder });
+		return runner;
+	}
+
+	async function loadIfNeeded(ctx: ExtensionContext): Promise<Runner | undefined> {
+		const journal = runner ? undefined : (await session.loadIfListed(ctx))?.store.read(ctx);
+		return journal && isNeededBy(journal) ? load() : runner;
+	}
+
+	session.extension = {
+		catchUp: async (ctx) => (await loadIfNeeded(ctx))?.noticeCrash(ctx),
+		async aroundCall(call) {
+			const loaded = await loadIfNeeded(call.ctx);
+			if (loaded) return loaded.aroundCall(call);
+			const end = await call.save();
+			// The list refuses a call that completes a task whose check it has only just found in the linked file.
+			return (end.result instanceof Error && (await loadIfNeeded(call.ctx))?.aroundCall(call)) || end;
+		},
+		refuseEdit: async (makeEdit, ctx) => runner?.refuseEdit(makeEdit, ctx),
+		offer: (list) => runner?.runs.current()?.offer(list),
+		openFile: async (file, ctx) => (await loadIfNeeded(ctx))?.openFile(file, ctx),
+		subcommands: {
+			run: {
+				syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--commit] [--minutes N] [--cost N] [--wait MINUTES]",
+				words: ["off"],
+				takesFile: true,
+				run: async (request) => (await load()).run(request),
+			},
+			report: { run: async (request) => (await load()).report(request) },
+		},
+		async beforeSubcommand(name, request) {
+			const { list, changes } = (await session.load()).store.read(request.ctx);
+			// Another session's run may be meant, or may have left stashes for this file's tasks.
+			if (changes.length === 0 && (name === "show" || name === "answer"))
+				await (await load()).refuseIfListIsElsewhere(request, name);
+			if ((runner || list.link) && (name === "show" || name === "board"))
+				await (await load()).refreshStashes(request.ctx);
+		},
+		boardKeys: [{ key: "R", label: "board.run", run: async (ctx) => (await load()).toggleRun(ctx) }],
+		lines: {
+			heading: () => runner?.heading(),
+			task: (task, journal) => runner?.workLines(task, journal),
+			plan: () => runner?.runs.current()?.linesAroundPlan(),
+			card({ id, details, redraw }, theme) {
+				if (!details) return runner?.runningLines(id, theme, redraw) ?? [];
+				if (!details.checks && !details.commits && !details.setAside) return [];
+				// A failed load is reported by the first real use.
+				if (!viewsModule.loaded) viewsModule.load().then(redraw, () => {});
+				return viewsModule.loaded?.sideEffectLines(details, theme) ?? [];
+			},
+		},
+	};
+
+	const resumeTerms = guardStale(async (_event: unknown, ctx: ExtensionContext) =>
+		(await loadIfNeeded(ctx))?.resumeTerms(ctx),
+	);
+	// Only a prompt has the first event. It is early enough to order the calls of the very first message.
+	pi.on("before_agent_start", resumeTerms);
+	pi.on("agent_start", resumeTerms);
+	// As a notice, a report would be replaced by the next one.
+	pi.registerEntryRenderer(TERMS_ENTRY, ({ data }: CustomEntry, _options, theme) => {
+		if (!isRecord(data) || typeof data.report !== "string") return undefined;
+		return new Text(theme.fg("muted", data.report.replace(/[^\P{Cc}\n]/gu, " ")), 1, 0);
+	});
+}

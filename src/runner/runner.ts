@@ -1,0 +1,86 @@
+import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import type { CommandRequest } from "../commands/request.ts";
+import { formatIds } from "../list/tasks.ts";
+import { withBacklog } from "../list/views.ts";
+import type { LoadedSession } from "../pi/loaded-session.ts";
+import type { CallEnd, LinesAround, OpenedFile, PendingCall } from "../seam.ts";
+import { translate } from "../settings/languages.ts";
+import { aside } from "../store/entries.ts";
+import type { NamedFile } from "../store/files.ts";
+import type { Journal } from "../store/journal.ts";
+import type { MakeEdit } from "../ui/edits.ts";
+import { warnDuringChange } from "../ui/notify.ts";
+import type { Task } from "../upstream/schema.ts";
+import { refuseIfListIsElsewhere, report } from "./commands/last-run.ts";
+import { run } from "./commands/run.ts";
+import { aroundCall } from "./completion/around-call.ts";
+import type { RunnerSession } from "./completion/completer.ts";
+import { createCompleter } from "./completion/completer.ts";
+import { refreshStashes } from "./completion/find-stashes.ts";
+import { refusePersonsEarlyDone } from "./completion/uncommitted.ts";
+import { createRuns } from "./life/life.ts";
+import { createSupervisor } from "./life/supervise.ts";
+import { runningLine } from "./report/cards.ts";
+import { workLines } from "./report/task-work.ts";
+import { ignoredEditMessage } from "./run/messages.ts";
+import { checkProtection } from "./state/protection.ts";
+import { withRunRecord } from "./state/record.ts";
+import { createRunStore } from "./state/store.ts";
+import { owesOpenTasks } from "./state/terms.ts";
+
+// Puts the runner together for one session, once `index.ts` has found that it is needed.
+
+export type Runner = ReturnType<typeof createRunner>;
+
+export function createRunner({ store: listStore, screen }: LoadedSession, session: RunnerSession) {
+	const { pi, config } = session;
+	const store = createRunStore(listStore);
+	const completion = createCompleter(store, session);
+	const supervise = createSupervisor(completion);
+	const runs = createRuns({ pi, store, completion, config }, screen, supervise);
+
+	function onIgnoredEdit(ids: number[], ctx: ExtensionContext): void {
+		warnDuringChange(store, ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }));
+		// Only during a turn. After the model's final answer, another message would stop print mode from printing that
+		// answer.
+		const isInTurn = !ctx.isIdle() && store.journal.model.pendingCallIds.length > 0;
+		if (isInTurn) pi.sendMessage(aside(ignoredEditMessage(ids)), { triggerTurn: false });
+	}
+
+	return {
+		runs,
+		/** If Pi was killed during a run, the file has now been read, and any later edit of it is the person's. */
+		noticeCrash(ctx: ExtensionContext): void {
+			const { terms } = store.journal;
+			if (terms?.isRunning && !runs.current()) store.saveTerms(ctx, { ...terms, isRunning: false });
+		},
+		/** Applies the last run's terms to the work that the model is about to do. */
+		async resumeTerms(ctx: ExtensionContext): Promise<void> {
+			if (runs.current() || !store.read(ctx).terms) return;
+			const { terms, list } = await store.refresh(ctx);
+			if (terms && owesOpenTasks(terms, list)) supervise();
+		},
+		aroundCall: (call: PendingCall): Promise<CallEnd> => aroundCall(completion, call),
+		async refuseEdit(makeEdit: MakeEdit, ctx: ExtensionContext): Promise<void> {
+			const journal = store.read(ctx);
+			if (journal.terms?.options.commit)
+				await refusePersonsEarlyDone(completion, await makeEdit({ ...journal, list: withBacklog(journal.list) }), ctx);
+		},
+		openFile: async (file: NamedFile, ctx: ExtensionContext): Promise<OpenedFile> => ({
+			...(await store.reverts.open(file, ctx)),
+			protection: checkProtection(store.journal, ctx, (ids) => onIgnoredEdit(ids, ctx)),
+		}),
+		run: (request: CommandRequest): Promise<void> => run(request, runs),
+		report,
+		toggleRun: (ctx: ExtensionContext): Promise<void> => (runs.current() ? runs.stop(ctx) : runs.start(ctx)),
+		refuseIfListIsElsewhere: (request: { ctx: ExtensionContext; input: string }, name: string): Promise<void> =>
+			refuseIfListIsElsewhere({ ...request, store }, name),
+		refreshStashes: (ctx: ExtensionContext): Promise<void> => refreshStashes(store, ctx),
+		heading: (): string | undefined => runs.current() && translate("run.on"),
+		workLines: (task: Task, journal: Journal): LinesAround => workLines(task, withRunRecord(journal)),
+		runningLines(callId: string, theme: Theme, redraw: () => void): string[] {
+			const running = completion.runningCommands.get(callId);
+			return running ? [runningLine(running, theme, redraw)] : [];
+		},
+	};
+}

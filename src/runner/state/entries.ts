@@ -1,0 +1,12 @@
+export const TERMS_ENTRY = "rpiv-todo-run-state";
+export const REVERT_ENTRY = "rpiv-todo-reverted-file";
+export const WORK_ENTRY = "rpiv-todo-work";
+
+/** The data of a `rpiv-todo-reverted-file` entry. One with no data says that the file has its text back. */
+export interface Revert {
+	path: string;
+	/** What the linked file said before the model's git command. */
+	text: string;
+	/** What it said afterwards. Undefined if the command deleted it. */
+	revertedTo?: string;
+}

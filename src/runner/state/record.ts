@@ -1,0 +1,92 @@
+// `runner/state/` is what the runner knows of a session, and how it saves that. Start here: this file derives it from
+// the session's entries and the list's changes, as the journal does for the list.
+import type { CustomEntry } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../../json.ts";
+import { emptyList, findTask } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import type { Change } from "../../store/changes.ts";
+import type { Journal } from "../../store/journal.ts";
+import { REVERT_ENTRY, type Revert, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
+import { termsAfter } from "./follow-terms.ts";
+import { type KeptOptions, keptAfter } from "./kept-options.ts";
+import { isRunOptions, readTerms, type Terms } from "./terms.ts";
+import { emptyWork, forgetReusedIds, recordWork, type Work } from "./work.ts";
+
+interface RunRecord {
+	/** The last run's terms, for as long as they are in force. */
+	terms?: Terms;
+	/** The terms that held before each change. */
+	termsBefore: Map<Change, Terms | undefined>;
+	kept?: KeptOptions;
+	/** The report of the last run, once that has ended. */
+	report?: string;
+	/** When the last run ended, or else began, in ms. */
+	lastRunTime?: number;
+	/** Set while the model's git has the linked file at an older text. */
+	revert?: Revert;
+	/** The tasks that were completed by passing their checks. */
+	checked: Set<number>;
+	work: Work;
+}
+
+export type RunJournal = Journal & RunRecord;
+
+function recordChecked(checkedIds: Set<number>, { restartsIds, by, ids, before, after, checked }: Change): void {
+	if (restartsIds) checkedIds.clear();
+	// A box that the file clears and ticks again, as `git stash` and `git stash pop` do, has still passed.
+	for (const id of by === "file" ? [] : ids.filter((each) => checkedIds.has(each))) {
+		if (findTask(before, id)?.status !== findTask(after, id)?.status) checkedIds.delete(id);
+	}
+	for (const id of checked) checkedIds.add(id);
+}
+
+function recordTerms(record: RunRecord, { data, timestamp }: CustomEntry, list: List): void {
+	record.terms = readTerms(data, list);
+	record.kept = isRecord(data) && isRunOptions(data.kept) ? { options: data.kept } : undefined;
+	// If Pi is killed during a run, an earlier run's report must not pass for this one's.
+	if (record.terms?.isRunning) record.report = undefined;
+	if (isRecord(data) && typeof data.report === "string") record.report = data.report;
+	if (isRecord(data) && (data.running || data.report)) record.lastRunTime = Date.parse(timestamp);
+}
+
+function readRevert(data: unknown): Revert | undefined {
+	if (!isRecord(data) || typeof data.path !== "string" || typeof data.text !== "string") return undefined;
+	return {
+		path: data.path,
+		text: data.text,
+		revertedTo: typeof data.revertedTo === "string" ? data.revertedTo : undefined,
+	};
+}
+
+function recordChange(record: RunRecord, change: Change): void {
+	if (record.terms) record.termsBefore.set(change, record.terms);
+	record.terms = termsAfter(change, record.termsBefore);
+	record.kept &&= keptAfter(record.kept, change);
+	recordChecked(record.checked, change);
+	forgetReusedIds(record.work, change);
+}
+
+/** How far each history has been read. Another branch has another history. */
+const readings = new WeakMap<Journal["history"], { record: RunRecord; list: List; count: number }>();
+
+/** The journal, with what the runner has added to that session. Each entry is read only once. */
+export function withRunRecord(journal: Journal): RunJournal {
+	const { history } = journal;
+	const reading = readings.get(history) ?? {
+		record: { termsBefore: new Map(), checked: new Set(), work: emptyWork() },
+		list: emptyList(),
+		count: 0,
+	};
+	readings.set(history, reading);
+	const record: RunRecord = reading.record;
+	for (const item of history.slice(reading.count)) {
+		if ("after" in item) {
+			reading.list = item.after;
+			recordChange(record, item);
+		} else if (item.customType === TERMS_ENTRY) recordTerms(record, item, reading.list);
+		else if (item.customType === REVERT_ENTRY) record.revert = readRevert(item.data);
+		else if (item.customType === WORK_ENTRY) recordWork(record.work, item.data);
+	}
+	reading.count = history.length;
+	return { ...journal, ...record };
+}

@@ -1,0 +1,32 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Store } from "../../store/store.ts";
+import { TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
+import { type RunJournal, withRunRecord } from "./record.ts";
+import { followReverts, type Reverts } from "./reverts.ts";
+import { type RunEnding, type Terms, termsEntry } from "./terms.ts";
+import type { WorkEntry } from "./work.ts";
+
+/** The list's store, as the runner uses it. */
+export interface RunStore extends Store {
+	readonly journal: RunJournal;
+	read(ctx: ExtensionContext): RunJournal;
+	refresh(ctx: ExtensionContext): Promise<RunJournal>;
+	/** Undefined ends the terms. */
+	saveTerms(ctx: ExtensionContext, terms: Terms | undefined, ending?: RunEnding): void;
+	saveWork(ctx: ExtensionContext, work: WorkEntry): void;
+	reverts: Reverts;
+}
+
+export const createRunStore = (store: Store): RunStore => ({
+	...store,
+	get journal() {
+		return withRunRecord(store.journal);
+	},
+	read: (ctx) => withRunRecord(store.read(ctx)),
+	refresh: async (ctx) => withRunRecord(await store.refresh(ctx)),
+	saveTerms(ctx, terms, ending) {
+		store.saveEntry(ctx, TERMS_ENTRY, { ...termsEntry(terms, store.read(ctx).list), ...ending }, true);
+	},
+	saveWork: (ctx, work) => store.saveEntry(ctx, WORK_ENTRY, work),
+	reverts: followReverts(store),
+});
