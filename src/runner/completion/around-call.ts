@@ -9,10 +9,11 @@ import { aside } from "../../store/entries.ts";
 import { offeredList } from "../../store/offered.ts";
 import { truncate } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
+import { MAX_FAILURES } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";
 import type { RefusedCompletion } from "./complete.ts";
-import { afterCall, MAX_FAILURES, saveCompleting } from "./complete.ts";
+import { afterCall, saveCompleting } from "./complete.ts";
 import type { Completer, RunInHand } from "./completer.ts";
 import { faultOf } from "./state.ts";
 

@@ -24,9 +24,8 @@ import {
 	REMAINS_MESSAGE,
 	subjectLine,
 } from "./commit-text.ts";
-import type { Failure } from "./failures.ts";
 import { createSetAsides, type SetAsides } from "./set-aside.ts";
-import type { Completion, RunControl } from "./state.ts";
+import type { Completion, Failure, RunControl } from "./state.ts";
 
 /** If git fails, none of these throws: it stops the run. */
 export interface Commits {

@@ -2,9 +2,8 @@
 // here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { sameJson } from "../../json.ts";
 import { refuse } from "../../list/refusal.ts";
-import { changedIds, findTasks, formatIds, idsOf } from "../../list/tasks.ts";
+import { changedIds, formatIds, idsOf } from "../../list/tasks.ts";
 import type { AppliedToolCall } from "../../model/apply-call.ts";
 import type { PendingCall } from "../../seam.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -13,16 +12,15 @@ import { type Saved, saveChange, withEditInFile } from "../../store/save-change.
 import type { Look } from "../git/content.ts";
 import { park } from "../state/park.ts";
 import { checksGuarding, groupByCheck, isToBeCommitted } from "../state/terms.ts";
+import { MAX_FAILURES, recentFailure } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
 import type { CallContext, Remarks } from "./call-context.ts";
 import { nameFiles } from "./commit-text.ts";
 import type { Commits } from "./commits.ts";
 import type { Completer } from "./completer.ts";
-import type { Failure } from "./failures.ts";
+import type { Failure } from "./state.ts";
 import { recordResult, showCheckOnCard } from "./state.ts";
 import { refuseUncommitted } from "./uncommitted.ts";
-
-export const MAX_FAILURES = 3;
 
 interface CompletingEdit extends AppliedToolCall {
 	/** The commands that passed, each with the tasks that needed it. */
@@ -41,20 +39,15 @@ export interface RefusedCompletion {
 	parked: number[];
 }
 
-/** Counts a failure against its tasks, and makes those wait that have failed too often. */
-async function countFailure(
-	{ store, failureCounts, currentRun }: Completer,
+/** Makes those of a failure's tasks wait that have now failed too often. */
+async function parkIfOutOfTries(
+	{ store, currentRun }: Completer,
 	failure: Failure,
 	{ ctx, callId }: CallContext,
 ): Promise<RefusedCompletion> {
 	// A command that could not be run, or had no time left, is not the task's fault.
 	const blamed = failure.status === "notRun" || currentRun()?.isOutOfTime() ? [] : failure.ids;
-	for (const [id, task] of findTasks(store.journal.list, blamed)) {
-		const [checks, earlier] = [checksGuarding(task, store.journal.terms), failureCounts.get(id)];
-		// A new check gets all its tries.
-		failureCounts.set(id, { checks, count: earlier && sameJson(earlier.checks, checks) ? earlier.count + 1 : 1 });
-	}
-	const parked = blamed.filter((id) => (failureCounts.get(id)?.count ?? 0) >= MAX_FAILURES);
+	const parked = blamed.filter((id) => (recentFailure(store.journal.work, id)?.count ?? 0) >= MAX_FAILURES);
 	if (parked.length > 0)
 		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MAX_FAILURES} times`, callId);
 	return { failure, parked };
@@ -145,7 +138,7 @@ export async function saveCompleting(
 		const { look: afterCheck, ...result } = await checks.run(command, callContext, commits?.look);
 		showCheckOnCard(callContext, command, result);
 		recordResult(completion, { ...result, command, ids }, callContext, run);
-		if (result.status !== "passed") return countFailure(completion, { ...result, command, ids }, callContext);
+		if (result.status !== "passed") return parkIfOutOfTries(completion, { ...result, command, ids }, callContext);
 		passed.set(command, ids);
 		look = afterCheck;
 		attempt = await saveChange(store, ctx, by, editIfReady);
@@ -161,7 +154,7 @@ export async function saveCompleting(
 	});
 	if (!("failure" in outcome)) return outcome;
 	recordResult(completion, outcome.failure, callContext, run);
-	return countFailure(completion, outcome.failure, callContext);
+	return parkIfOutOfTries(completion, outcome.failure, callContext);
 }
 
 /** Follows every call of the model, also one that was refused. It sets work aside, and closes a run, if that is due. */

@@ -7,8 +7,9 @@ import type { Task } from "../../upstream/schema.ts";
 import type { RunningCommand } from "../report/cards.ts";
 import type { RunStore } from "../state/store.ts";
 import type { CallContext, Remarks } from "./call-context.ts";
+import { createChecks } from "./checks.ts";
 import type { Commits } from "./commits.ts";
-import { type Completion, createCompletion, type RunControl } from "./state.ts";
+import type { Completion, RunControl } from "./state.ts";
 
 /** What completing a task has to ask of the run that is on. */
 export interface RunInHand extends RunControl {
@@ -38,8 +39,11 @@ export interface Completer extends Completion, RunnerSession {
 }
 
 export const createCompleter = (store: RunStore, session: RunnerSession): Completer => ({
-	...createCompletion(store),
 	...session,
+	store,
+	checks: createChecks(),
+	writingCallIds: new Set(),
+	hasDeferredToRun: false,
 	runningCommands: new Map(),
 	currentRun: () => undefined,
 });

@@ -28,6 +28,7 @@ import { type SetAside, setAside } from "../git/set-aside.ts";
 import { unstash } from "../git/stashes.ts";
 import { updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
 import { isToBeCommitted } from "../state/terms.ts";
+import { MAX_FAILURES, recentFailure } from "../state/work.ts";
 import type { CallContext } from "./call-context.ts";
 import { namedTask, setAsideLines } from "./commit-text.ts";
 import type { Completion, RunControl } from "./state.ts";
@@ -59,7 +60,7 @@ export function createSetAsides(
 	run: RunControl,
 	{ haltOnGitError, followLink }: { haltOnGitError(error: unknown): undefined; followLink(): Promise<void> },
 ): SetAsides {
-	const { store, checks, failures } = completion;
+	const { store, checks } = completion;
 	const due = new Map<number, Task>();
 	const done: SetAsides["done"] = [];
 
@@ -81,7 +82,7 @@ export function createSetAsides(
 			return task && task.status !== "deleted" ? isWaiting(task) : terms?.owed.has(id) === true;
 		}
 		const wasInHand = (task: Task): boolean =>
-			isActive(task) || failures.lastOf(task.id) !== undefined || currentIn(before)?.id === task.id;
+			isActive(task) || recentFailure(store.journal.work, task.id) !== undefined || currentIn(before)?.id === task.id;
 		return [...findTasks(before, ids).values()].filter(
 			(task) => isToBeCommitted(task, terms) && isWorkable(task) && isGivenUp(task) && wasInHand(task),
 		);
@@ -111,7 +112,11 @@ export function createSetAsides(
 	 * has passed in this run is known to work, and may only be flaky.
 	 */
 	async function checkThatFailsAnyway(tasks: Task[], callContext: CallContext): Promise<string | undefined> {
-		const command = tasks.map(({ id }) => failures.runCheckThatParked(id)).find(Boolean);
+		const { work, terms } = store.journal;
+		const lastTries = tasks
+			.flatMap(({ id }) => recentFailure(work, id) ?? [])
+			.filter(({ count }) => count >= MAX_FAILURES);
+		const command = lastTries.find((failure) => terms?.options.checks.includes(failure.command))?.command;
 		if (!command || checks.hasEverPassed(command)) return undefined;
 		const { status } = await checks.run(command, callContext);
 		return status === "failed" && !run.isOutOfTime() ? command : undefined;

@@ -4,7 +4,7 @@ import { reopenTasks } from "../../list/operations.ts";
 import { findTasks } from "../../list/tasks.ts";
 import { saveChange } from "../../store/save-change.ts";
 import type { CallContext, Remarks } from "../completion/call-context.ts";
-import type { Failure } from "../completion/failures.ts";
+import type { Failure } from "../completion/state.ts";
 import { type RunControl, recordResult, showCheckOnCard } from "../completion/state.ts";
 import { closingFailureLines } from "./messages.ts";
 import type { RunState } from "./state.ts";
@@ -95,6 +95,8 @@ export function createClosingCheck(state: RunState, control: RunControl): Closin
 		const failures = failedChecks.length > 0 ? failedChecks : await commitRemains(callContext);
 		if (failures.length === 0) return { lines: verdict.dueChecks.size > 0 ? ["The closing check passed"] : [] };
 		failedAttempts++;
+		state.closingOutput =
+			failures.findLast(({ status, ids }) => status === "failed" && ids.length === 0)?.output ?? state.closingOutput;
 		for (const failure of failures) recordResult(completion, failure, callContext, control);
 		return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
 	}

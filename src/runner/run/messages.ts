@@ -8,7 +8,7 @@ import { offeredList } from "../../store/offered.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { quoteCommand } from "../completion/bash.ts";
 import type { RunInHand } from "../completion/completer.ts";
-import type { Failure } from "../completion/failures.ts";
+import type { Failure } from "../completion/state.ts";
 import type { RunJournal } from "../state/record.ts";
 import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
 

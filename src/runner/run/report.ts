@@ -1,4 +1,5 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
+
 import { type ExtensionContext, truncateTail } from "@earendil-works/pi-coding-agent";
 import { isOptional, isWaiting } from "../../list/marks.ts";
 import { allTasks, byId, findTask, formatIds, openBlockers, shortName } from "../../list/tasks.ts";
@@ -8,8 +9,9 @@ import { truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
 import { nameFiles } from "../completion/commit-text.ts";
-import type { Failure, FailureLog } from "../completion/failures.ts";
 import type { Terms } from "../state/terms.ts";
+import type { Work } from "../state/work.ts";
+import { recentFailure } from "../state/work.ts";
 import type { Spent } from "./budget.ts";
 import { gitLines, leftFileLines, spentStashLines } from "./git-lines.ts";
 import { nextStepLines, shellAfterRun } from "./next-steps.ts";
@@ -77,8 +79,8 @@ function fileEditLines(terms: Terms, list: List): string[] {
 	});
 }
 
-function outputLines(failure: Failure | undefined, count: number): string[] {
-	const { content } = truncateTail(failure?.output.replace(/^\s*\n/gm, "").trimEnd() ?? "", { maxLines: count });
+function outputLines(output = "", count: number): string[] {
+	const { content } = truncateTail(output.replace(/^\s*\n/gm, "").trimEnd(), { maxLines: count });
 	return content ? content.split("\n").map((line) => `  │ ${truncate(line, OUTPUT_WIDTH)}`) : [];
 }
 
@@ -90,8 +92,8 @@ function groupOf(task: TaskOutcome): Group | undefined {
 	return task.commit ? "done" : undefined;
 }
 
-const failureOf = ({ id, state }: TaskOutcome, failures: FailureLog): Failure | undefined =>
-	state === "done" || state === "gone" ? undefined : failures.lastOf(id);
+const failureOf = ({ id, state }: TaskOutcome, work: Work): string | undefined =>
+	state === "done" || state === "gone" ? undefined : recentFailure(work, id)?.output;
 
 /** The blocks that fit in `room` lines, and a line for the others if there are any. */
 function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: number) => string): string[] {
@@ -108,8 +110,10 @@ function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: numb
  * The lines about tasks, within `room` lines. Groups that are shown later matter more, so they get their share of the
  * room first.
  */
-function taskLines({ store, completion: { failures } }: RunState, outcomes: TaskOutcome[], room: number): string[] {
-	const outputShare = Math.floor(OUTPUT_LINES.all / outcomes.filter((task) => failureOf(task, failures)).length);
+function taskLines({ store }: RunState, outcomes: TaskOutcome[], room: number): string[] {
+	const outputShare = Math.floor(
+		OUTPUT_LINES.all / outcomes.filter((task) => failureOf(task, store.journal.work)).length,
+	);
 	const listed = byId(allTasks(store.journal.list));
 	const blockersOf = openBlockers(store.journal.list);
 
@@ -117,7 +121,10 @@ function taskLines({ store, completion: { failures } }: RunState, outcomes: Task
 		const task = outcome.state !== "gone" && listed.get(outcome.id);
 		const blockers = task ? blockersOf(task) : [];
 		// At least two lines, since the last one is only Pi's "Command exited with code 1".
-		const output = outputLines(failureOf(outcome, failures), Math.max(2, Math.min(OUTPUT_LINES.each, outputShare)));
+		const output = outputLines(
+			failureOf(outcome, store.journal.work),
+			Math.max(2, Math.min(OUTPUT_LINES.each, outputShare)),
+		);
 		return [taskLine(outcome) + (blockers.length > 0 ? ` ⛓ ${formatIds(blockers)}` : ""), ...output];
 	}
 
@@ -142,11 +149,16 @@ function taskLines({ store, completion: { failures } }: RunState, outcomes: Task
 }
 
 /** Without `--commit` a task's broken edits stay in the tree, where they fail the tasks after it. */
-function firstFailureLines({ commits, completion: { failures } }: RunState): string[] {
-	const first = !commits && failures.firstToBreakCheck();
-	return first
-		? [translate("report.firstFailure", { task: shortName(first.task), command: commandsOf([first.command]) })]
-		: [];
+function firstFailureLines({ commits, store, options }: RunState): string[] {
+	const { changes, work, list } = store.journal;
+	// A check that has passed since is no longer broken.
+	const sinceLastPass = changes.slice(changes.findLastIndex(({ checked }) => checked.length > 0) + 1);
+	for (const id of commits ? [] : sinceLastPass.flatMap(({ ids }) => ids)) {
+		const [task, command = ""] = [findTask(list, id), recentFailure(work, id)?.command];
+		if (task && isWaiting(task) && options.checks.includes(command))
+			return [translate("report.firstFailure", { task: shortName(task), command: commandsOf([command]) })];
+	}
+	return [];
 }
 
 function closingLines(state: RunState, ctx: ExtensionContext): string[] {
@@ -167,7 +179,7 @@ export function reportOf(
 	const isClosingFailed = ["unchecked", "uncommitted", "looseEnds"].includes(reason);
 	const above = [
 		endingLine(ending, outcome, verdict),
-		...outputLines(isClosingFailed ? state.completion.failures.lastOfClosing() : undefined, OUTPUT_LINES.each),
+		...outputLines(isClosingFailed ? state.closingOutput : undefined, OUTPUT_LINES.each),
 		countsLine(tasks, state.budget.spent(ctx)),
 		...(tokens > 0 ? [translate("run.trimmed", { tokens })] : []),
 		...fileEditLines(state.terms(), list),

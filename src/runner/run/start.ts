@@ -134,7 +134,6 @@ export async function prepareRun(
 	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
 	const state: RunState = createRunState(session, terms.options, life, commits, ctx);
-	completion.failures.clear();
 	completion.checks.clear();
 	return createRun(state, control, !ctx.isIdle());
 }

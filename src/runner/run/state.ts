@@ -76,6 +76,8 @@ export interface RunState extends RunSession {
 	trimmer: Trimmer;
 	/** The tasks that the model has worked on. */
 	tried: Set<number>;
+	/** The output of the closing check's last failure that was no task's own. */
+	closingOutput?: string;
 	terms(): Terms;
 	currentTask(): Task | undefined;
 	/** Reads the linked file, and judges how things stand. */

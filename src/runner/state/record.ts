@@ -1,5 +1,6 @@
 // `runner/state/` is what the runner knows of a session, and how it saves that. Start here: this file derives it from
 // the session's entries and the list's changes, as the journal does for the list.
+
 import type { CustomEntry } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../json.ts";
 import { emptyList, findTask } from "../../list/tasks.ts";
@@ -10,7 +11,7 @@ import { REVERT_ENTRY, type Revert, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts
 import { termsAfter } from "./follow-terms.ts";
 import { type KeptOptions, keptAfter } from "./kept-options.ts";
 import { isRunOptions, readTerms, type Terms } from "./terms.ts";
-import { emptyWork, forgetReusedIds, recordWork, type Work } from "./work.ts";
+import { emptyWork, forgetReusedIds, recordWork, restartTries, type Work } from "./work.ts";
 
 interface RunRecord {
 	/** The last run's terms, for as long as they are in force. */
@@ -44,7 +45,10 @@ function recordTerms(record: RunRecord, { data, timestamp }: CustomEntry, list: 
 	record.terms = readTerms(data, list);
 	record.kept = isRecord(data) && isRunOptions(data.kept) ? { options: data.kept } : undefined;
 	// If Pi is killed during a run, an earlier run's report must not pass for this one's.
-	if (record.terms?.isRunning) record.report = undefined;
+	if (record.terms?.isRunning) {
+		record.report = undefined;
+		restartTries(record.work);
+	}
 	if (isRecord(data) && typeof data.report === "string") record.report = data.report;
 	if (isRecord(data) && (data.running || data.report)) record.lastRunTime = Date.parse(timestamp);
 }
@@ -64,6 +68,7 @@ function recordChange(record: RunRecord, change: Change): void {
 	record.kept &&= keptAfter(record.kept, change);
 	recordChecked(record.checked, change);
 	forgetReusedIds(record.work, change);
+	restartTries(record.work, change);
 }
 
 /** How far each history has been read. Another branch has another history. */
