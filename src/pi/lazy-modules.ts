@@ -3,6 +3,7 @@ import { createQueue } from "../queue.ts";
 type LocaleGlobals = Record<symbol, { locale?: string } | undefined>;
 
 export interface LazyModule<Exports> {
+	loading?: Promise<Exports>;
 	loaded?: Exports;
 	load(): Promise<Exports>;
 }
@@ -21,8 +22,6 @@ export function lazyModule<Exports>(
 	importModule: () => Promise<Exports>,
 	earlier?: LazyModule<unknown>,
 ): LazyModule<Exports> {
-	let loading: Promise<Exports> | undefined;
-
 	async function importOrExplain(): Promise<Exports> {
 		await earlier?.load();
 		try {
@@ -36,8 +35,8 @@ export function lazyModule<Exports>(
 
 	const lazy: LazyModule<Exports> = {
 		load() {
-			loading ??= importOrExplain();
-			return loading;
+			lazy.loading ??= importOrExplain();
+			return lazy.loading;
 		},
 	};
 	return lazy;

@@ -34,6 +34,7 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 
 	async function load(): Promise<Runner> {
 		const [{ createRunner }, loaded] = [await runnerModule.load(), await session.load()];
+		await viewsModule.load();
 		runner ??= createRunner(loaded, { pi, config, callOrder: session.callOrder });
 		return runner;
 	}
@@ -93,9 +94,20 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 	// Only a prompt has the first event. It is early enough to order the calls of the very first message.
 	pi.on("before_agent_start", resumeTerms);
 	pi.on("agent_start", resumeTerms);
-	// As a notice, a report would be replaced by the next one.
 	pi.registerEntryRenderer(TERMS_ENTRY, ({ data }: CustomEntry, _options, theme) => {
-		if (!isRecord(data) || typeof data.report !== "string") return undefined;
-		return new Text(theme.fg("muted", data.report.replace(/[^\P{Cc}\n]/gu, " ")), 1, 0);
+		if (!isRecord(data) || !data.report) return undefined;
+		const report = new Text("", 1, 0);
+		const word = ({ reportText }: typeof import("./report/cards.ts")): void =>
+			report.setText(theme.fg("muted", reportText(data)));
+		if (viewsModule.loaded) word(viewsModule.loaded);
+		else viewsModule.load().then(word, () => {});
+		return report;
 	});
+	// Pi draws a resumed transcript first, and paints it again once this event is over.
+	pi.on("session_start", () =>
+		viewsModule.loading?.then(
+			() => {},
+			() => {},
+		),
+	);
 }

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { bash, finish, todo, USAGE_LIMIT } from "../support/model.ts";
 import { inProject } from "../support/project.ts";
+import { startRpc } from "../support/rpc.ts";
 import { onDisk } from "../support/sdk.ts";
 
 const waitOn = (id) => todo({ id, status: "waiting", reason: "Which port?" });
@@ -110,4 +111,13 @@ test("a task that the model created and that waits gets a box and its label, and
 	project.host = undefined;
 	assert.equal((await project.send("/todos run tasks.md", finish(3))).code, 0);
 	assert.match(JSON.stringify(project.requests.at(-1).messages), /Which account\?.*Answer: ours/);
+});
+
+test("a report is worded anew for each reader, in their language", async (t) => {
+	const { pi, sandbox } = await inProject(t);
+	await pi("/todos run tasks.md", [finish(1), waitOn(2)]);
+	sandbox.env.LANG = "de_DE.UTF-8";
+	assert.match((await pi(["-c", "/todos report"])).stderr, /^Lauf beendet.*Which port\?.*pi --session/s);
+	const { message } = await (await startRpc(sandbox, { args: ["-c"] })).type("/todos report");
+	assert.deepEqual([/^Lauf beendet/.test(message), message.includes("pi --session")], [true, false]);
 });

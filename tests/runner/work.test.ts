@@ -86,10 +86,15 @@ const lastRunEntry = ({ host }) =>
 			.at(-1),
 	).data;
 
+function outcomeOf(project) {
+	const { details: _forTheReport, ...outcome } = lastRunEntry(project).outcome;
+	return outcome;
+}
+
 test("the run's last entry has its outcome, with each task's commit or stash", async (t) => {
 	const { project, stash } = await afterNight(t);
 	const reason = `\`${CHECK}\` failed 3 times; edits are in git stash ${stash}`;
-	assert.deepEqual(lastRunEntry(project).outcome, {
+	assert.deepEqual(outcomeOf(project), {
 		exitCode: 2,
 		reason: "stuck",
 		tasks: [
@@ -103,10 +108,10 @@ test("the outcome has the exit code also where a UI keeps it off the process", a
 	const project = await inProject(t, "- [ ] A\n", { ui: {} });
 	assert.equal((await project.send("/todos run tasks.md", USAGE_LIMIT)).code, 0);
 	const untried = [{ id: 1, subject: "A", state: "open", untried: true }];
-	assert.deepEqual(lastRunEntry(project).outcome, { exitCode: 1, reason: "error", tasks: untried });
+	assert.deepEqual(outcomeOf(project), { exitCode: 1, reason: "error", tasks: untried });
 	await project.send("/todos run", finish(1));
 	const done = [{ id: 1, subject: "A", state: "done" }];
-	assert.deepEqual(lastRunEntry(project).outcome, { exitCode: 0, reason: "done", tasks: done });
+	assert.deepEqual(outcomeOf(project), { exitCode: 0, reason: "done", tasks: done });
 });
 
 test("the report lists finished tasks in the order of their commits, those of the interrupted run too", async (t) => {

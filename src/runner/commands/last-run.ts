@@ -9,8 +9,8 @@ import { refuseCommand } from "../../settings/user-error.ts";
 import { sessionName } from "../../store/leftovers.ts";
 import type { Store } from "../../store/store.ts";
 import { notify } from "../../ui/notify.ts";
-import { sanitizeLines } from "../../upstream/text.ts";
-import { shellForSession, shellLines } from "../run/next-steps.ts";
+import { shellForSession, shellOfReader } from "../report/next-steps.ts";
+import { reportOf } from "../report/report.ts";
 import { TERMS_ENTRY } from "../state/entries.ts";
 import { withRunRecord } from "../state/record.ts";
 
@@ -50,16 +50,9 @@ export async function report(request: CommandRequest): Promise<void> {
 	const { store, ctx } = request;
 	const last = await lastRunElsewhere(request);
 	const session = last?.session ?? ctx.sessionManager;
-	const journal = withRunRecord(last?.journal ?? store.read(ctx));
+	const { ended } = withRunRecord(last?.journal ?? store.read(ctx));
 	const [name, shell] = [sessionName(session), shellForSession(ctx, session.getSessionId())];
-	if (last && !journal.report) refuseCommand("error.runUnended", { session: name, command: shell(["run"]) });
-	const text = journal.report ?? refuseCommand("error.noReport");
-	// A run that had a UI gave no shell commands.
-	const lacksCommands = journal.terms && (last || !ctx.hasUI) && !text.includes(' -p "/todos ');
-	const lines = [
-		...(last ? [translate("report.ofSession", { session: name })] : []),
-		text,
-		...(lacksCommands ? shellLines(journal, shell) : []),
-	];
-	notify(ctx, sanitizeLines(lines.join("\n")));
+	if (last && !ended) refuseCommand("error.runUnended", { session: name, command: shell(["run"]) });
+	const text = reportOf(ended ?? refuseCommand("error.noReport"), last ? shell : shellOfReader(ctx));
+	notify(ctx, last ? `${translate("report.ofSession", { session: name })}\n${text}` : text);
 }

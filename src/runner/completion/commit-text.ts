@@ -1,12 +1,13 @@
 // What the model is told about git under `--commit`.
 
 import { formatIds, idsOf } from "../../list/tasks.ts";
-import { nameFirst, shortHash, truncate } from "../../text.ts";
+import { shortHash, truncate } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { Obstacle } from "../git/obstacles.ts";
 import type { SetAside } from "../git/set-aside.ts";
 import type { NamedTask } from "../git/work-tree.ts";
+import { nameFiles } from "../report/task-lines.ts";
 
 const TITLE_LENGTH = 200;
 
@@ -14,9 +15,6 @@ export const REMAINS_MESSAGE = "Commit what remained after the last task";
 
 export const HOOK_ADVICE =
 	"The work is uncommitted now. To choose the message, commit by yourself in the message that completes the task";
-
-/** The first few, for a message. */
-export const nameFiles = (files: string[]): string => sanitizeTerminalText(nameFirst(files, 10, String));
 
 export const subjectLine = ({ subject }: Task): string => sanitizeTerminalText(subject).trim();
 

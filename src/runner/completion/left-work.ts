@@ -7,8 +7,8 @@ import type { Call, TaskFields } from "../../list/call.ts";
 import { allTasks, isActive, readyTasks } from "../../list/tasks.ts";
 import { offeredList } from "../../store/offered.ts";
 import { saveChange } from "../../store/save-change.ts";
+import { nameFiles } from "../report/task-lines.ts";
 import type { RunStore } from "../state/store.ts";
-import { nameFiles } from "./commit-text.ts";
 import type { Commits } from "./commits.ts";
 import { findNamedIn } from "./find-stashes.ts";
 

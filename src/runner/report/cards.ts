@@ -4,6 +4,8 @@ import { translate } from "../../settings/languages.ts";
 import { durationText, shortHash } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
+import { endingIn } from "../state/outcome.ts";
+import { reportOf } from "./report.ts";
 
 /** A check or a commit that a call is running. */
 export interface RunningCommand {
@@ -54,3 +56,6 @@ export function runningLine(running: RunningCommand, theme: Theme, redraw: () =>
 	const values = { time: durationText(Date.now() - running.startedAt), command: commandsOf([running.command]) };
 	return theme.fg("muted", translate("card.running", values));
 }
+
+/** As a notice, a report would be replaced by the next one. So the terminal draws it from the run's last entry. */
+export const reportText = (data: unknown): string => reportOf(endingIn(data) ?? "");

@@ -9,10 +9,10 @@ import type { RunJournal } from "../state/record.ts";
 import type { Work } from "../state/work.ts";
 
 /** Whether a completed task passed a check. Nothing is said where no check or run has ever been in play. */
-function checkedLines(task: Task, { checked, terms, report }: RunJournal): string[] {
+function checkedLines(task: Task, { checked, terms, ended }: RunJournal): string[] {
 	if (task.status !== "completed") return [];
 	if (checked.has(task.id)) return [translate("task.checked")];
-	return terms || report || checksOf(task).length > 0 ? [translate("task.notChecked")] : [];
+	return terms || ended || checksOf(task).length > 0 ? [translate("task.notChecked")] : [];
 }
 
 function failureLines({ id, status }: Task, { failures }: Work): string[] {

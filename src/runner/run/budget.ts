@@ -1,10 +1,6 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Spent } from "../state/outcome.ts";
 import type { RunOptions } from "../state/terms.ts";
-
-export interface Spent {
-	ms: number;
-	cost: number;
-}
 
 /** The time and the money that a run has spent, against its `--minutes` and `--cost`. */
 export interface Budget {

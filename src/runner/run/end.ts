@@ -2,10 +2,12 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { notify } from "../../ui/notify.ts";
 import { refreshStashes } from "../completion/find-stashes.ts";
 import { faultOf } from "../completion/state.ts";
+import { shellOfReader } from "../report/next-steps.ts";
+import { reportOf } from "../report/report.ts";
 import { optionsToKeep } from "../state/kept-options.ts";
-import { outcomeOfRun, type RunOutcome } from "./outcome.ts";
+import type { RunOutcome } from "../state/outcome.ts";
+import { outcomeOfRun } from "./outcome.ts";
 import { writeQuestionsToFile } from "./questions.ts";
-import { reportOf } from "./report.ts";
 import type { Run } from "./run.ts";
 import { judge, type Verdict } from "./verdict.ts";
 
@@ -34,8 +36,8 @@ export async function concludeRun(run: Run, ctx: ExtensionContext): Promise<RunO
 	const { store } = state;
 	const verdict = await tidyUp(run, ctx);
 	const ending = state.life.ending() ?? { why: "aborted" };
-	const outcome = outcomeOfRun(state, ending, verdict);
-	const report = reportOf(state, ending, outcome, verdict, ctx);
+	const outcome = outcomeOfRun(state, ending, verdict, ctx);
+	const report = reportOf(outcome, shellOfReader(ctx));
 	const isDone = outcome.reason === "done";
 	const remaining = isDone ? undefined : store.journal.terms;
 	const kept = isDone ? optionsToKeep(state.options, store.journal.list) : undefined;

@@ -1,32 +1,16 @@
-// How a run ended, as data. Hosts read it from the run's last entry, and the report is drawn from it.
-import { reasonOf } from "../../list/marks.ts";
-import { allTasks, byId, isActive } from "../../list/tasks.ts";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
+import { allTasks, byId, isActive, isOpen, openBlockers } from "../../list/tasks.ts";
+import { withBacklog } from "../../list/views.ts";
+import { namedTask } from "../completion/commit-text.ts";
+import type { RunDetails, RunEnd, RunOutcome, TaskOutcome } from "../state/outcome.ts";
+import type { RunJournal } from "../state/record.ts";
+import { scopeTest } from "../state/scope.ts";
 import { checksGuarding } from "../state/terms.ts";
-import { emptyWork } from "../state/work.ts";
-import type { Ending, RunEnd, RunState } from "./state.ts";
-import type { JudgedTask, Outcome, Verdict } from "./verdict.ts";
-
-export interface TaskOutcome {
-	id: number;
-	subject: string;
-	state: Outcome;
-	/** Why it waits, or was dropped. */
-	reason?: string;
-	/** It is done, and has passed a check. */
-	checked?: true;
-	/** It is open, and this run never worked on it. */
-	untried?: true;
-	commit?: string;
-	filesChanged?: number;
-	/** The newest, if it has several. */
-	stash?: string;
-}
-
-export interface RunOutcome {
-	exitCode: number;
-	reason: RunEnd;
-	tasks: TaskOutcome[];
-}
+import { emptyWork, recentFailure } from "../state/work.ts";
+import { remarksOn } from "./remarks.ts";
+import type { Ending, RunState } from "./state.ts";
+import type { JudgedTask, Verdict } from "./verdict.ts";
 
 const EXIT = { success: 0, error: 1, unfinished: 2 };
 /** The endings for which no task is to blame. */
@@ -43,6 +27,7 @@ export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
 	function outcomeOf({ task, outcome }: JudgedTask): TaskOutcome {
 		const { id, subject } = task;
 		const hasPassedClosingCheck = verdict.isSuccess && checksGuarding(task, state.terms()).length > 0;
+		const isCutShort = state.commits?.tree.record.task?.id === id && !!state.commits.leftOver?.files.length;
 		// After a clear, a lost task's id may be another task's.
 		const { commits, stashes } = (listed.get(id) ?? task) === task ? work : emptyWork();
 		return {
@@ -51,7 +36,7 @@ export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
 			state: outcome,
 			reason: reasonOf(task) || undefined,
 			checked: (outcome === "done" && (checked.has(id) || hasPassedClosingCheck)) || undefined,
-			untried: (outcome === "open" && !isActive(task) && !state.tried.has(id)) || undefined,
+			untried: (outcome === "open" && !isActive(task) && !state.tried.has(id) && !isCutShort) || undefined,
 			commit: commits.get(id)?.hash,
 			filesChanged: commits.get(id)?.filesChanged,
 			stash: stashes.get(id)?.at(-1),
@@ -78,8 +63,39 @@ function reasonFor(state: RunState, { why }: Ending, verdict: Verdict): RunEnd {
 	return why === "handedOver" ? "prompt" : why;
 }
 
-export function outcomeOfRun(state: RunState, ending: Ending, verdict: Verdict): RunOutcome {
+function nextSteps({ list, terms, work }: RunJournal): RunDetails["next"] {
+	if (!terms) return undefined;
+	const isInScope = scopeTest(list, terms.options);
+	const tasks = withBacklog(list).tasks.filter((task) => isOpen(task) && !isOptional(task) && isInScope(task.id));
+	const [failed, waiting] = [tasks.find(({ id }) => work.failures.has(id)), tasks.find(isWaiting)];
+	return { failedId: failed?.id, waitingId: waiting?.id, source: list.link?.path, checks: terms.options.checks };
+}
+
+export function outcomeOfRun(state: RunState, ending: Ending, verdict: Verdict, ctx: ExtensionContext): RunOutcome {
+	const { journal } = state.store;
 	const reason = reasonFor(state, ending, verdict);
+	const isDone = reason === "done";
+	const details: RunDetails = {
+		...(!isDone && (ending.why === "handedOver" || ending.why === "overflow") && { why: ending.why }),
+		...("command" in ending && { command: ending.command }),
+		...("cause" in ending && { cause: ending.cause }),
+		...("tasks" in ending && { blameless: ending.tasks.map(namedTask) }),
+		dueChecks: [...verdict.dueChecks.keys()],
+		uncommitted: verdict.uncommitted,
+		closingOutput: ["unchecked", "uncommitted", "looseEnds"].includes(reason) ? state.closingOutput : undefined,
+		spent: state.budget.spent(ctx),
+		tokensTrimmed: state.trimmer.tokensTrimmed(),
+		outputs: {},
+		blockers: {},
+		remarks: remarksOn(state),
+		next: isDone ? undefined : nextSteps(journal),
+	};
+	const blockersOf = openBlockers(journal.list);
+	for (const { task, outcome } of verdict.tasks.filter((each) => each.outcome !== "gone")) {
+		const failure = outcome !== "done" && recentFailure(journal.work, task.id);
+		if (failure) details.outputs[task.id] = failure.output;
+		if (blockersOf(task).length > 0) details.blockers[task.id] = blockersOf(task);
+	}
 	const failureCode = ERRORS.includes(reason) ? EXIT.error : EXIT.unfinished;
-	return { exitCode: reason === "done" ? EXIT.success : failureCode, reason, tasks: taskOutcomes(state, verdict) };
+	return { exitCode: isDone ? EXIT.success : failureCode, reason, tasks: taskOutcomes(state, verdict), details };
 }

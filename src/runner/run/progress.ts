@@ -1,15 +1,18 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { stateOf } from "../../list/marks.ts";
-import { findTasks, isWorkable } from "../../list/tasks.ts";
+import { findTask, findTasks, isWorkable } from "../../list/tasks.ts";
 import type { Change } from "../../store/changes.ts";
 import { notify } from "../../ui/notify.ts";
-import type { Spent } from "./budget.ts";
+import type { Task } from "../../upstream/schema.ts";
+import { spentText, taskLine } from "../report/task-lines.ts";
+import type { Spent } from "../state/outcome.ts";
 import type { LoopDetector } from "./loops.ts";
 import { createLoopDetector } from "./loops.ts";
+import { taskOutcomes } from "./outcome.ts";
 import type { StallDetector } from "./stalls.ts";
 import { createStallDetector } from "./stalls.ts";
 import type { RunState } from "./state.ts";
-import { progressLines } from "./task-lines.ts";
+import type { Verdict } from "./verdict.ts";
 
 /** Follows which tasks get settled, which means completed, dropped or made to wait. */
 export interface Progress {
@@ -69,4 +72,18 @@ export function followProgress(state: RunState): Progress {
 			return settled;
 		},
 	};
+}
+
+/** One line for each of these tasks, which have just been settled. `spent` is since the last such line. */
+function progressLines(ids: number[], state: RunState, verdict: Verdict, spent: Spent): string[] {
+	const { tasks } = verdict;
+	const ended = tasks.filter(({ task, outcome }) => (outcome === "leftOut" ? !isWorkable(task) : outcome !== "open"));
+	// After a clear, a lost task's id may be another task's.
+	const isMeant = (task: Task): boolean =>
+		ids.includes(task.id) && (findTask(state.store.journal.list, task.id) ?? task) === task;
+	const justEnded = taskOutcomes(state, { ...verdict, tasks: ended.filter(({ task }) => isMeant(task)) });
+	return justEnded.map((task, index) => {
+		const place = `[${ended.length - justEnded.length + index + 1}/${tasks.length}]`;
+		return `${place} ${taskLine(task)} · ${spentText(index === 0 ? spent : { ms: 0, cost: 0 })}`;
+	});
 }

@@ -26,6 +26,7 @@ import type { RunInHand } from "../completion/completer.ts";
 import { takeUpLeftWork } from "../completion/left-work.ts";
 import type { RunControl } from "../completion/state.ts";
 import { makesCommits, mayMoveRefs, onlyCommits } from "../git/verbs.ts";
+import type { RunEnd, StopReason } from "../state/outcome.ts";
 import { park } from "../state/park.ts";
 import { createClosingCheck } from "./closing-check.ts";
 import { followHints, type Hints } from "./hints.ts";
@@ -43,7 +44,7 @@ import {
 } from "./messages.ts";
 import { followProgress, type Progress } from "./progress.ts";
 import { createRetries, isKeyRefused, type Retries } from "./retries.ts";
-import type { Ending, RunEnd, RunState, StopReason } from "./state.ts";
+import type { Ending, RunState } from "./state.ts";
 import { acceptsContextEdits } from "./trim-safety.ts";
 
 /** What happens next: the run ends, or goes on with these entries added to the session. */

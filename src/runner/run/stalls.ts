@@ -1,4 +1,5 @@
-export const MAX_STOPS_WITHOUT_PROGRESS = 50;
+import { MAX_STOPS_WITHOUT_PROGRESS } from "../state/outcome.ts";
+
 const MAX_IDLE_STOPS = 2;
 const MAX_STOPS_ON_TASK = 5;
 const MAX_PARKED_IN_A_ROW = 3;

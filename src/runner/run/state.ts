@@ -4,6 +4,7 @@ import type { Task } from "../../upstream/schema.ts";
 import type { Commits } from "../completion/commits.ts";
 import type { Completer } from "../completion/completer.ts";
 import type { Halt } from "../completion/state.ts";
+import type { RunEnd } from "../state/outcome.ts";
 import type { RunStore } from "../state/store.ts";
 import type { RunOptions, Terms } from "../state/terms.ts";
 import type { Assignments } from "./assignments.ts";
@@ -14,24 +15,6 @@ import type { Trimmer } from "./trim.ts";
 import { createTrimmer } from "./trim.ts";
 import type { Evidence, Verdict } from "./verdict.ts";
 import { judge } from "./verdict.ts";
-
-/** Why a run has to stop although work is left. */
-export type StopReason =
-	| "parked"
-	| "limit"
-	| "looping"
-	| "minutes"
-	| "cost"
-	| "notRun"
-	| "unchecked"
-	| "uncommitted"
-	| "looseEnds"
-	| "gitFailed"
-	| "checkFailsAnyway"
-	| "fault";
-/** Why a run ended. Each has a message in `locales/`, under `run.`. */
-export type RunEnd =
-	"done" | "incomplete" | "stuck" | "unreadable" | StopReason | "aborted" | "error" | "prompt" | "off";
 
 /** Why a run ends, with what its report says of that. After `handedOver` the model goes on, with the person's request. */
 export type Ending = Halt | { why: RunEnd | "handedOver" } | { why: "overflow"; cause: string };

@@ -3,18 +3,13 @@ import { allTasks, isOpen } from "../../list/tasks.ts";
 import type { List, SyncedTask } from "../../list/types.ts";
 import { withWholeFile } from "../../list/views.ts";
 import type { Task } from "../../upstream/schema.ts";
+import type { TaskResult } from "../state/outcome.ts";
 import { scopeTest } from "../state/scope.ts";
 import { groupByCheck, type LostTask, type Terms } from "../state/terms.ts";
 
-/**
- * `gone` was removed from the list or its file. `unticked` is finished in the list, but its box in the file is open.
- * `leftOut` is optional and not done.
- */
-export type Outcome = "done" | "open" | "waiting" | "dropped" | "gone" | "unticked" | "leftOut";
-
 export interface JudgedTask {
 	task: Task;
-	outcome: Outcome;
+	outcome: TaskResult;
 }
 
 /** The facts that the verdict is based on. It looks at nothing else. */
@@ -44,7 +39,7 @@ export interface Verdict {
 	isSuccess: boolean;
 }
 
-function outcomeOf(task: Task, synced: SyncedTask | undefined): Outcome {
+function outcomeOf(task: Task, synced: SyncedTask | undefined): TaskResult {
 	if (isOpen(task)) return isWaiting(task) ? "waiting" : "open";
 	if (task.status === "deleted") return "dropped";
 	return synced && (synced.isUnwritten || synced.status !== "completed") ? "unticked" : "done";
@@ -54,7 +49,8 @@ function outcomeOf(task: Task, synced: SyncedTask | undefined): Outcome {
  * The model may clear a completed task out of its own list. A task that had a box must still be found ticked in the
  * file.
  */
-const outcomeOfLost = ({ status, hadBox }: LostTask): Outcome => (status === "completed" && !hadBox ? "done" : "gone");
+const outcomeOfLost = ({ status, hadBox }: LostTask): TaskResult =>
+	status === "completed" && !hadBox ? "done" : "gone";
 
 export function judge(evidence: Evidence): Verdict {
 	const { terms, list, isFileReadable, passedChecks, uncommitted = [], hasLooseEnds = false } = evidence;

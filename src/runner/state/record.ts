@@ -10,6 +10,8 @@ import type { Journal } from "../../store/journal.ts";
 import { REVERT_ENTRY, type Revert, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
 import { type KeptOptions, keptAfter } from "./kept-options.ts";
+import type { RunOutcome } from "./outcome.ts";
+import { endingIn } from "./outcome.ts";
 import { isRunOptions, readTerms, type Terms } from "./terms.ts";
 import { emptyWork, forgetReusedIds, recordWork, restartTries, type Work } from "./work.ts";
 
@@ -19,8 +21,8 @@ interface RunRecord {
 	/** The terms that held before each change. */
 	termsBefore: Map<Change, Terms | undefined>;
 	kept?: KeptOptions;
-	/** The report of the last run, once that has ended. */
-	report?: string;
+	/** How the last run ended. Before format 6 there is only its report, as it was worded then. */
+	ended?: RunOutcome | string;
 	/** When the last run ended, or else began, in ms. */
 	lastRunTime?: number;
 	/** Set while the model's git has the linked file at an older text. */
@@ -46,10 +48,10 @@ function recordTerms(record: RunRecord, { data, timestamp }: CustomEntry, list: 
 	record.kept = isRecord(data) && isRunOptions(data.kept) ? { options: data.kept } : undefined;
 	// If Pi is killed during a run, an earlier run's report must not pass for this one's.
 	if (record.terms?.isRunning) {
-		record.report = undefined;
+		record.ended = undefined;
 		restartTries(record.work);
 	}
-	if (isRecord(data) && typeof data.report === "string") record.report = data.report;
+	record.ended = endingIn(data) ?? record.ended;
 	if (isRecord(data) && (data.running || data.report)) record.lastRunTime = Date.parse(timestamp);
 }
 

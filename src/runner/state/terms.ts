@@ -4,6 +4,7 @@ import { findTask, findTasks, idsOf, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { isTask } from "../../store/snapshot.ts";
 import type { Task } from "../../upstream/schema.ts";
+import type { RunOutcome } from "./outcome.ts";
 import type { Scope } from "./scope.ts";
 
 export interface RunOptions extends Scope {
@@ -59,8 +60,7 @@ interface TermsEntry {
 /** What that entry also holds when a run ends. */
 export interface RunEnding {
 	report: string;
-	/** For hosts. `run/outcome.ts` has its form. */
-	outcome: object;
+	outcome: RunOutcome;
 	/** After a success, the options for the next run. */
 	kept?: RunOptions;
 }

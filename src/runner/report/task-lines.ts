@@ -1,18 +1,14 @@
 // The text that says what became of one task, for a run's progress lines and its report.
 
-import { findTask, isWorkable, shortName } from "../../list/tasks.ts";
+import { shortName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
-import { durationText, shortHash } from "../../text.ts";
-import type { Task } from "../../upstream/schema.ts";
+import { durationText, nameFirst, shortHash } from "../../text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
-import type { Spent } from "./budget.ts";
-import { type TaskOutcome, taskOutcomes } from "./outcome.ts";
-import type { RunState } from "./state.ts";
-import type { Outcome, Verdict } from "./verdict.ts";
+import type { Spent, TaskOutcome, TaskResult } from "../state/outcome.ts";
 
 const SHOWN_REASON_LENGTH = 300;
 
-export type ReportedOutcome = Outcome | "checked" | "untried";
+export type ReportedOutcome = TaskResult | "checked" | "untried";
 
 export function reportedOutcomeOf({ state, checked, untried }: TaskOutcome): ReportedOutcome {
 	if (checked) return "checked";
@@ -51,16 +47,5 @@ export function taskLine(task: TaskOutcome): string {
 	].join("");
 }
 
-/** One line for each of these tasks, which have just been settled. `spent` is since the last such line. */
-export function progressLines(ids: number[], state: RunState, verdict: Verdict, spent: Spent): string[] {
-	const { tasks } = verdict;
-	const ended = tasks.filter(({ task, outcome }) => (outcome === "leftOut" ? !isWorkable(task) : outcome !== "open"));
-	// After a clear, a lost task's id may be another task's.
-	const isMeant = (task: Task): boolean =>
-		ids.includes(task.id) && (findTask(state.store.journal.list, task.id) ?? task) === task;
-	const justEnded = taskOutcomes(state, { ...verdict, tasks: ended.filter(({ task }) => isMeant(task)) });
-	return justEnded.map((task, index) => {
-		const place = `[${ended.length - justEnded.length + index + 1}/${tasks.length}]`;
-		return `${place} ${taskLine(task)} · ${spentText(index === 0 ? spent : { ms: 0, cost: 0 })}`;
-	});
-}
+/** The first few, for a message. */
+export const nameFiles = (files: string[]): string => sanitizeTerminalText(nameFirst(files, 10, String));

@@ -1,0 +1,51 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { translate } from "../../settings/languages.ts";
+import { shellQuote } from "../../text.ts";
+import { commandsOf } from "../../ui/task-text.ts";
+import { sanitizeTerminalText } from "../../upstream/text.ts";
+import type { RunDetails } from "../state/outcome.ts";
+
+/** In double quotes where a shell leaves that as it is, since they are easier to type an answer into. */
+const asArgument = (text: string): string => (/["$`\\!]/.test(text) ? shellQuote(text) : `"${text}"`);
+
+function piCommand(options: string[], subcommands: string[]): string {
+	return ["pi", ...options, "-p", ...subcommands.map((subcommand) => asArgument(`/todos ${subcommand}`))].join(" ");
+}
+
+/** Gives the whole shell command for some subcommands of `/todos`. */
+export type Shell = (subcommands: string[]) => string;
+
+/** By the session's id, since `pi -c` takes whichever is the newest. */
+export function shellForSession({ sessionManager }: ExtensionContext, id: string): Shell {
+	const folder = process.argv.includes("--session-dir")
+		? ["--session-dir", asArgument(sessionManager.getSessionDir())]
+		: [];
+	return (subcommands) => piCommand([...folder, "--session", id], subcommands);
+}
+
+/** Undefined if the reader has a UI, or the session no file to come back to. */
+export const shellOfReader = (ctx: ExtensionContext): Shell | undefined =>
+	ctx.hasUI || !ctx.sessionManager.getSessionFile()
+		? undefined
+		: shellForSession(ctx, ctx.sessionManager.getSessionId());
+
+export function nextStepLines(
+	{ failedId, waitingId: id, source, checks }: NonNullable<RunDetails["next"]>,
+	shell: Shell | undefined,
+): string[] {
+	const lines: string[] = [];
+	function addStep(text: string, ...subcommands: string[]): void {
+		const command = shell && translate("report.fromShell", { command: shell(subcommands) });
+		lines.push(sanitizeTerminalText(command ? `${text} ${command}` : text));
+	}
+	if (failedId) addStep(translate("report.howToSeeOutput", { id: failedId }), `show ${failedId}`);
+	if (id)
+		addStep(
+			translate(source ? "report.howToAnswerInFile" : "report.howToAnswer", { id, source: source ?? "" }),
+			`answer ${id} TEXT`,
+			"run",
+		);
+	const checksStay = checks.length > 0 ? [translate("report.checksStay", { commands: commandsOf(checks) })] : [];
+	addStep([...checksStay, translate("report.howToResume")].join(" "), "run");
+	return lines;
+}

@@ -1,0 +1,71 @@
+import { isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
+import { findTask, findTasks } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import { nameFirst } from "../../text.ts";
+import { namedTask } from "../completion/commit-text.ts";
+import type { Commits } from "../completion/commits.ts";
+import type { NamedTask } from "../git/work-tree.ts";
+import type { Remark } from "../state/outcome.ts";
+import type { RunJournal } from "../state/record.ts";
+import type { Terms } from "../state/terms.ts";
+import { recentFailure } from "../state/work.ts";
+import type { RunState } from "./state.ts";
+
+// The facts that a run's report gives beside each task's state.
+
+/** The tasks that the file reworded, starred or released from a wait, unless a later edit has put that back. */
+function fileEditRemarks({ fileEdits }: Terms, list: List): Remark[] {
+	return [...Map.groupBy(fileEdits, ({ id }) => id)].flatMap(([id, edits]) => {
+		const now = findTask(list, id);
+		if (!now) return [];
+		const [task, remarks]: [NamedTask, Remark[]] = [namedTask(now), []];
+		const name = edits.find(({ formerSubject }) => formerSubject)?.formerSubject ?? now.subject;
+		if (name !== now.subject) remarks.push({ code: "reworded", task, name });
+		if (edits.some(({ madeOptional }) => madeOptional) && isOptional(now)) remarks.push({ code: "madeOptional", task });
+		if (edits.some(({ endedWait }) => endedWait) && !isWaiting(now)) remarks.push({ code: "released", task });
+		return remarks;
+	});
+}
+
+/** All that `--commit` did in the repository beside a task's commit or label. */
+function gitRemarks({ tree, firstBranch, setAsides, leftOver }: Commits, list: List): Remark[] {
+	const { position, task: inHand } = tree.record;
+	const { unfolded = [], files = [] } = leftOver ?? {};
+	const remarks = unfolded.map(({ task, hashes }): Remark => ({ code: "unfolded", task, commits: hashes }));
+	for (const { task, stash, left } of setAsides.done) {
+		const isInLabel = stash && reasonOf(findTask(list, task.id) ?? task)?.includes(stash);
+		if (stash && !isInLabel) remarks.push({ code: "stash", task: namedTask(task), name: stash });
+		if (left.length > 0) remarks.push({ code: "left", task: namedTask(task), files: left });
+	}
+	if (tree.keptOut.size > 0) remarks.push({ code: "keptOut", files: [...tree.keptOut] });
+	if (position.branch && position.branch !== firstBranch) remarks.push({ code: "newBranch", name: position.branch });
+	if (files.length > 0) remarks.push({ code: inHand ? "cutShort" : "uncommitted", task: inHand, files });
+	return remarks;
+}
+
+/** No command to drop such stashes is given, since their places in `git stash list` go stale. */
+function spentStashRemarks({ list, work }: RunJournal): Remark[] {
+	const done = [...findTasks(list, work.stashes.keys()).values()].filter(({ status }) => status === "completed");
+	const names = done.flatMap(({ id }) => work.stashes.get(id)?.map((name) => `${name} (#${id})`) ?? []);
+	return names.length > 0 ? [{ code: "spentStashes", name: nameFirst(names, 10, String) }] : [];
+}
+
+/** Without `--commit` a task's broken edits stay in the tree, where they fail the tasks after it. */
+function firstFailureRemarks({ changes, work, list }: RunJournal, checks: string[]): Remark[] {
+	// A check that has passed since is no longer broken.
+	const sinceLastPass = changes.slice(changes.findLastIndex(({ checked }) => checked.length > 0) + 1);
+	for (const id of sinceLastPass.flatMap(({ ids }) => ids)) {
+		const [task, command = ""] = [findTask(list, id), recentFailure(work, id)?.command];
+		if (task && isWaiting(task) && checks.includes(command))
+			return [{ code: "firstFailure", task: namedTask(task), command }];
+	}
+	return [];
+}
+
+export function remarksOn({ store: { journal }, commits, options, terms }: RunState): Remark[] {
+	return [
+		...fileEditRemarks(terms(), journal.list),
+		...(commits ? gitRemarks(commits, journal.list) : firstFailureRemarks(journal, options.checks)),
+		...spentStashRemarks(journal),
+	];
+}
