@@ -6,8 +6,7 @@ import { normalize, truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { idWords } from "./ids.ts";
 import { splitWord } from "./request.ts";
-import type { Subcommands } from "./subcommands.ts";
-import { helpFor, type Subcommand, subcommandNamed } from "./subcommands.ts";
+import { helpFor, type Subcommand, type Subcommands, subcommandNamed } from "./subcommands.ts";
 
 /** A command line up to the cursor. */
 interface TypedLine {

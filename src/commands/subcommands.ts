@@ -3,8 +3,7 @@
 
 import type { State } from "../list/marks.ts";
 import type { ListExtension } from "../seam.ts";
-import type { StringKey } from "../settings/languages.ts";
-import { translate } from "../settings/languages.ts";
+import { type StringKey, translate } from "../settings/languages.ts";
 import { normalize } from "../text.ts";
 import { answer, note, rename, undo } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";

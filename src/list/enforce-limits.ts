@@ -1,8 +1,7 @@
 import { jsonBytes } from "../json.ts";
 import type { Task } from "../upstream/schema.ts";
 import type { TaskFields } from "./call.ts";
-import type { LimitName } from "./limits.ts";
-import { LIMITS } from "./limits.ts";
+import { LIMITS, type LimitName } from "./limits.ts";
 import { Refusal, refuse } from "./refusal.ts";
 import { dropTasks } from "./tasks.ts";
 import type { List } from "./types.ts";

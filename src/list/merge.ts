@@ -1,5 +1,4 @@
-import type { Applied } from "./apply.ts";
-import { applyCall } from "./apply.ts";
+import { type Applied, applyCall } from "./apply.ts";
 import type { Call, TaskFields } from "./call.ts";
 import { pairWithTasks } from "./pair-by-subject.ts";
 import { allTasks } from "./tasks.ts";

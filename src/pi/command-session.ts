@@ -49,13 +49,7 @@ export function createCommands(
 			// An earlier process's failure says nothing of this command.
 			dismissFailedReply(pi, ctx, performance.timeOrigin);
 			await store.refresh(ctx);
-			const isAccepted = await runCommand(input, ctx, {
-				store,
-				screen,
-				boardKey,
-				leftovers,
-				closing: lifetime.signal,
-			});
+			const isAccepted = await runCommand(input, ctx, { store, screen, boardKey, leftovers, closing: lifetime.signal });
 			// The command may have written the file, or linked it again.
 			await store.refresh(ctx);
 			screen.draw(ctx);
@@ -69,11 +63,8 @@ export function createCommands(
 		linkedFile: keepLinkedFile(store, {
 			onTurn: reportLeftoverCopies,
 			onProblem(problem, { source }, ctx) {
-				warnDuringChange(
-					store,
-					ctx,
-					translate("notice.outOfStep", { cause: explain(problem), source: sanitizeTerminalText(source) }),
-				);
+				const values = { cause: explain(problem), source: sanitizeTerminalText(source) };
+				warnDuringChange(store, ctx, translate("notice.outOfStep", values));
 			},
 		}),
 		isAtFileName: (input) => isAtFileName(subcommands, input),

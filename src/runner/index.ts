@@ -35,7 +35,7 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 	async function load(): Promise<Runner> {
 		const [{ createRunner }, loaded] = [await runnerModule.load(), await session.load()];
 		await viewsModule.load();
-		runner ??= createRunner(loaded, { pi, config, callOrder: session.callOrder });
+		runner ??= createRunner(pi, config, session.callOrder, loaded);
 		return runner;
 	}
 
@@ -66,10 +66,11 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 			report: { run: async (request) => (await load()).report(request) },
 		},
 		async beforeSubcommand(name, request) {
-			const { list, changes } = (await session.load()).store.read(request.ctx);
+			const { store } = await session.load();
+			const { list, changes } = store.read(request.ctx);
 			// Another session's run may be meant, or may have left stashes for this file's tasks.
 			if (changes.length === 0 && (name === "show" || name === "answer"))
-				await (await load()).refuseIfListIsElsewhere(request, name);
+				await (await load()).refuseIfListIsElsewhere({ ...request, store }, name);
 			if ((runner || list.link) && (name === "show" || name === "board"))
 				await (await load()).refreshStashes(request.ctx);
 		},

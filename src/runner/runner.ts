@@ -1,9 +1,13 @@
-import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+// Puts the runner together for one session, once `index.ts` has found that it is needed.
+
+import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { CommandRequest } from "../commands/request.ts";
 import { formatIds } from "../list/tasks.ts";
 import { withBacklog } from "../list/views.ts";
+import type { CallOrder } from "../pi/call-order.ts";
 import type { LoadedSession } from "../pi/loaded-session.ts";
 import type { CallEnd, LinesAround, OpenedFile, PendingCall } from "../seam.ts";
+import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { aside } from "../store/entries.ts";
 import type { NamedFile } from "../store/files.ts";
@@ -14,8 +18,8 @@ import type { Task } from "../upstream/schema.ts";
 import { refuseIfListIsElsewhere, report } from "./commands/last-run.ts";
 import { run } from "./commands/run.ts";
 import { aroundCall } from "./completion/around-call.ts";
-import type { RunnerSession } from "./completion/completer.ts";
-import { createCompleter } from "./completion/completer.ts";
+import { createChecks } from "./completion/checks.ts";
+import type { Completer } from "./completion/completer.ts";
 import { refreshStashes } from "./completion/find-stashes.ts";
 import { refusePersonsEarlyDone } from "./completion/uncommitted.ts";
 import { createRuns } from "./life/life.ts";
@@ -28,16 +32,19 @@ import { withRunRecord } from "./state/record.ts";
 import { createRunStore } from "./state/store.ts";
 import { owesOpenTasks } from "./state/terms.ts";
 
-// Puts the runner together for one session, once `index.ts` has found that it is needed.
-
 export type Runner = ReturnType<typeof createRunner>;
 
-export function createRunner({ store: listStore, screen }: LoadedSession, session: RunnerSession) {
-	const { pi, config } = session;
-	const store = createRunStore(listStore);
-	const completion = createCompleter(store, session);
+export function createRunner(pi: ExtensionAPI, config: Config, callOrder: CallOrder, loaded: LoadedSession) {
+	const store = createRunStore(loaded.store);
+	const completion: Completer = {
+		...{ pi, config, store, callOrder, checks: createChecks() },
+		writingCallIds: new Set(),
+		runningCommands: new Map(),
+		hasDeferredToRun: false,
+		currentRun: () => undefined,
+	};
 	const supervise = createSupervisor(completion);
-	const runs = createRuns({ pi, store, completion, config }, screen, supervise);
+	const runs = createRuns(completion, loaded.screen, supervise);
 
 	function onIgnoredEdit(ids: number[], ctx: ExtensionContext): void {
 		warnDuringChange(store, ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }));
@@ -73,8 +80,7 @@ export function createRunner({ store: listStore, screen }: LoadedSession, sessio
 		run: (request: CommandRequest): Promise<void> => run(request, runs),
 		report,
 		toggleRun: (ctx: ExtensionContext): Promise<void> => (runs.current() ? runs.stop(ctx) : runs.start(ctx)),
-		refuseIfListIsElsewhere: (request: { ctx: ExtensionContext; input: string }, name: string): Promise<void> =>
-			refuseIfListIsElsewhere({ ...request, store }, name),
+		refuseIfListIsElsewhere,
 		refreshStashes: (ctx: ExtensionContext): Promise<void> => refreshStashes(store, ctx),
 		heading: (): string | undefined => runs.current() && translate("run.on"),
 		workLines: (task: Task, journal: Journal): LinesAround => workLines(task, withRunRecord(journal)),

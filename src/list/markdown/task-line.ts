@@ -1,5 +1,4 @@
-import type { Marks } from "../marks.ts";
-import { isFinished, type State } from "../marks.ts";
+import { isFinished, type Marks, type State } from "../marks.ts";
 import type { StateAndReason } from "../types.ts";
 import { plainText, splitTail } from "./inline.ts";
 import { bareTitle, labelIn } from "./label.ts";

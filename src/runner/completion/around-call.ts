@@ -12,8 +12,7 @@ import type { Task } from "../../upstream/schema.ts";
 import { MAX_FAILURES } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";
-import type { RefusedCompletion } from "./complete.ts";
-import { afterCall, saveCompleting } from "./complete.ts";
+import { afterCall, type RefusedCompletion, saveCompleting } from "./complete.ts";
 import type { Completer, RunInHand } from "./completer.ts";
 import { faultOf } from "./state.ts";
 

@@ -18,8 +18,7 @@ import { quoteCommand } from "./bash.ts";
 import type { CallContext, Remarks } from "./call-context.ts";
 import type { Commits } from "./commits.ts";
 import type { Completer } from "./completer.ts";
-import type { Failure } from "./state.ts";
-import { recordResult, showCheckOnCard } from "./state.ts";
+import { type Failure, recordResult, showCheckOnCard } from "./state.ts";
 import { refuseUncommitted } from "./uncommitted.ts";
 
 interface CompletingEdit extends AppliedToolCall {

@@ -1,13 +1,7 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { List } from "../../list/types.ts";
-import type { CallOrder } from "../../pi/call-order.ts";
 import type { Offer } from "../../seam.ts";
-import type { Config } from "../../settings/config.ts";
 import type { Task } from "../../upstream/schema.ts";
-import type { RunningCommand } from "../report/cards.ts";
-import type { RunStore } from "../state/store.ts";
 import type { CallContext, Remarks } from "./call-context.ts";
-import { createChecks } from "./checks.ts";
 import type { Commits } from "./commits.ts";
 import type { Completion, RunControl } from "./state.ts";
 
@@ -24,26 +18,7 @@ export interface RunInHand extends RunControl {
 	followCommand(command: string): Promise<(() => Promise<void>) | undefined>;
 }
 
-/** What the runner is given of its session. */
-export interface RunnerSession {
-	pi: ExtensionAPI;
-	config: Config;
-	callOrder: CallOrder;
-}
-
-export interface Completer extends Completion, RunnerSession {
-	/** The check or commit that each call is running. */
-	runningCommands: Map<string, RunningCommand>;
+export interface Completer extends Completion {
 	/** `life/life.ts` provides it. */
 	currentRun(): RunInHand | undefined;
 }
-
-export const createCompleter = (store: RunStore, session: RunnerSession): Completer => ({
-	...session,
-	store,
-	checks: createChecks(),
-	writingCallIds: new Set(),
-	hasDeferredToRun: false,
-	runningCommands: new Map(),
-	currentRun: () => undefined,
-});

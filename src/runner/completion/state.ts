@@ -1,7 +1,11 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { CallOrder } from "../../pi/call-order.ts";
+import { messageOf } from "../../pi/stale.ts";
+import type { Config } from "../../settings/config.ts";
 import type { Task } from "../../upstream/schema.ts";
 import type { SetAside } from "../git/set-aside.ts";
 import type { NamedTask } from "../git/work-tree.ts";
+import type { RunningCommand } from "../report/cards.ts";
 import type { RunStore } from "../state/store.ts";
 import type { CommandResult } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";
@@ -32,15 +36,17 @@ export interface RunControl {
 	onSetAside(task: NamedTask, setAside: SetAside, ctx: ExtensionContext): void;
 }
 
-export const faultOf = (error: unknown): Halt => ({
-	why: "fault",
-	cause: error instanceof Error ? error.message : String(error),
-});
+export const faultOf = (error: unknown): Halt => ({ why: "fault", cause: messageOf(error) });
 
 /** What one session needs to complete tasks. It outlasts a run, as the run's terms do. */
 export interface Completion {
+	pi: ExtensionAPI;
+	config: Config;
 	store: RunStore;
+	callOrder: CallOrder;
 	checks: Checks;
+	/** The check or commit that each call is running. */
+	runningCommands: Map<string, RunningCommand>;
 	/** The calls of tools that can write, and are running now. It is kept only while the model works under terms. */
 	writingCallIds: Set<string>;
 	/** Since the last prompt, a completion has been refused because only a run may commit its work. */

@@ -1,4 +1,5 @@
 // The life of a run, from `/todos run` to its report. `live` is that whole sequence, and the only way out of it.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { guardStale, messageOf } from "../../pi/stale.ts";
 import { translate } from "../../settings/languages.ts";
@@ -6,12 +7,13 @@ import { refuseCommand } from "../../settings/user-error.ts";
 import { notify } from "../../ui/notify.ts";
 import type { Screen } from "../../ui/screen.ts";
 import { sanitizeLines } from "../../upstream/text.ts";
+import type { Completer } from "../completion/completer.ts";
 import { faultOf } from "../completion/state.ts";
 import { concludeRun } from "../run/end.ts";
 import { ERRORS } from "../run/outcome.ts";
 import type { Run } from "../run/run.ts";
 import { announceStart, BARE_RUN, forgetTerms, prepareRun, type RunRequest } from "../run/start.ts";
-import type { Ending, Life, RunSession } from "../run/state.ts";
+import type { Ending, Life } from "../run/state.ts";
 import { connectRun, keepExitCode, type RunEvents } from "./events.ts";
 import { failOnExit, treatInterruptAsTermination } from "./process-guards.ts";
 
@@ -44,14 +46,14 @@ export interface Runs {
 	current(): Run | undefined;
 }
 
-export function createRuns(session: RunSession, screen: Screen, superviseCalls: () => void): Runs {
-	const { store, completion } = session;
+export function createRuns(session: Completer, screen: Screen, superviseCalls: () => void): Runs {
+	const { store } = session;
 	let phase: Phase = "idle";
 	let current = nothingYet();
 	let nextPhase = Promise.withResolvers<void>();
 	/** Resolves when the phase is `idle` again. */
 	let over: Promise<unknown> = Promise.resolve();
-	completion.currentRun = () => current.run;
+	session.currentRun = () => current.run;
 
 	function enter(next: Phase): void {
 		phase = next;

@@ -6,12 +6,15 @@ import { translate } from "../../settings/languages.ts";
 import { nameFirst, shortHash, truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
-import type { Remark, RunOutcome, Spent, TaskOutcome } from "../state/outcome.ts";
-import { MAX_STOPS_WITHOUT_PROGRESS } from "../state/outcome.ts";
-import type { Shell } from "./next-steps.ts";
-import { nextStepLines } from "./next-steps.ts";
-import type { ReportedOutcome } from "./task-lines.ts";
-import { nameFiles, reportedOutcomeOf, spentText, taskLine } from "./task-lines.ts";
+import {
+	MAX_STOPS_WITHOUT_PROGRESS,
+	type Remark,
+	type RunOutcome,
+	type Spent,
+	type TaskOutcome,
+} from "../state/outcome.ts";
+import { nextStepLines, type Shell } from "./next-steps.ts";
+import { nameFiles, type ReportedOutcome, reportedOutcomeOf, spentText, taskLine } from "./task-lines.ts";
 
 const SCREEN_LINES = 24;
 /** The lines of failed checks' output: for one check, and for all together. */

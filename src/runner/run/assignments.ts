@@ -6,8 +6,7 @@ import type { Change } from "../../store/changes.ts";
 import { offeredList } from "../../store/offered.ts";
 import type { Task } from "../../upstream/schema.ts";
 import type { RunInHand } from "../completion/completer.ts";
-import type { Scope } from "../state/scope.ts";
-import { scopeTest } from "../state/scope.ts";
+import { type Scope, scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
 import { detailsForModel } from "./task-details.ts";
 

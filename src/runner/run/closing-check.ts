@@ -4,8 +4,7 @@ import { reopenTasks } from "../../list/operations.ts";
 import { findTasks } from "../../list/tasks.ts";
 import { saveChange } from "../../store/save-change.ts";
 import type { CallContext, Remarks } from "../completion/call-context.ts";
-import type { Failure } from "../completion/state.ts";
-import { type RunControl, recordResult, showCheckOnCard } from "../completion/state.ts";
+import { type Failure, type RunControl, recordResult, showCheckOnCard } from "../completion/state.ts";
 import { closingFailureLines } from "./messages.ts";
 import type { RunState } from "./state.ts";
 import type { Verdict } from "./verdict.ts";
@@ -29,7 +28,7 @@ export interface ClosingCheck {
 }
 
 export function createClosingCheck(state: RunState, control: RunControl): ClosingCheck {
-	const { store, completion } = state;
+	const { store } = state;
 	let failedAttempts = 0;
 	let requests = 0;
 	let isAwaitingCall = false;
@@ -49,7 +48,7 @@ export function createClosingCheck(state: RunState, control: RunControl): Closin
 	async function runAll(checks: Map<string, number[]>, callContext: CallContext): Promise<Failure[]> {
 		const failed: Failure[] = [];
 		for (const [command, ids] of checks) {
-			const { look: _look, ...result } = await completion.checks.run(command, callContext, state.commits?.look);
+			const { look: _look, ...result } = await state.checks.run(command, callContext, state.commits?.look);
 			showCheckOnCard(callContext, command, result);
 			if (result.status === "notRun") return [{ ...result, command, ids: [] }];
 			if (result.status === "failed") failed.push({ ...result, command, ids });
@@ -69,7 +68,7 @@ export function createClosingCheck(state: RunState, control: RunControl): Closin
 		const { dueChecks: again } = await state.verdict(callContext.ctx);
 		const laterFailures = await runAll(again, callContext);
 		if (laterFailures.length > 0 || again.size === 0 || !state.commits) return laterFailures;
-		const passed = completion.checks.passedOn(await state.commits.look());
+		const passed = state.checks.passedOn(await state.commits.look());
 		for (const command of [...verdict.dueChecks.keys(), ...again.keys()]) passed.add(command);
 		return [];
 	}
@@ -97,7 +96,7 @@ export function createClosingCheck(state: RunState, control: RunControl): Closin
 		failedAttempts++;
 		state.closingOutput =
 			failures.findLast(({ status, ids }) => status === "failed" && ids.length === 0)?.output ?? state.closingOutput;
-		for (const failure of failures) recordResult(completion, failure, callContext, control);
+		for (const failure of failures) recordResult(state, failure, callContext, control);
 		return { lines: closingFailureLines(failures), hasClosingCheckFailed: true };
 	}
 

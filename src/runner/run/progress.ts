@@ -6,11 +6,9 @@ import { notify } from "../../ui/notify.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { spentText, taskLine } from "../report/task-lines.ts";
 import type { Spent } from "../state/outcome.ts";
-import type { LoopDetector } from "./loops.ts";
-import { createLoopDetector } from "./loops.ts";
+import { createLoopDetector, type LoopDetector } from "./loops.ts";
 import { taskOutcomes } from "./outcome.ts";
-import type { StallDetector } from "./stalls.ts";
-import { createStallDetector } from "./stalls.ts";
+import { createStallDetector, type StallDetector } from "./stalls.ts";
 import type { RunState } from "./state.ts";
 import type { Verdict } from "./verdict.ts";
 

@@ -1,6 +1,6 @@
 // `run/` is `/todos run`, which keeps the model working until the list is done or it gets no further. `start.ts` begins
 // a run. This file decides, after each turn, whether it goes on. `closing-check.ts` checks the final files, `verdict.ts`
-// judges whether it has succeeded, and `report.ts` tells the person.
+// judges whether it has succeeded, and `outcome.ts` says how it ended.
 
 import { isContextOverflow, type ToolCall } from "@earendil-works/pi-ai";
 import type {
@@ -50,7 +50,7 @@ import { acceptsContextEdits } from "./trim-safety.ts";
 /** What happens next: the run ends, or goes on with these entries added to the session. */
 export type Step = { end: Ending } | { entries: SessionBoundaryDraft[] };
 
-/** One run of the list. `pi/run-life.ts` tells it of each turn, and it decides what happens next. */
+/** One run of the list. `life/events.ts` tells it of each turn, and it decides what happens next. */
 export interface Run extends RunInHand {
 	state: RunState;
 	hints: Hints;

@@ -9,20 +9,18 @@ import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
+import type { Completer } from "../completion/completer.ts";
 import { refreshStashes } from "../completion/find-stashes.ts";
 import { type Opening, prepareCommits } from "../completion/open-commits.ts";
 import type { RunControl } from "../completion/state.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import { optionsInForce } from "../state/kept-options.ts";
-import type { Scope } from "../state/scope.ts";
-import { scopeTest } from "../state/scope.ts";
+import { type Scope, scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
-import type { RunOptions, Terms } from "../state/terms.ts";
-import { owesOpenTasks } from "../state/terms.ts";
+import { owesOpenTasks, type RunOptions, type Terms } from "../state/terms.ts";
 import { hasPrice } from "./budget.ts";
 import { createRun, type Run } from "./run.ts";
-import type { Life, RunSession, RunState } from "./state.ts";
-import { createRunState } from "./state.ts";
+import { createRunState, type Life, type RunState } from "./state.ts";
 import { acceptsContextEdits } from "./trim-safety.ts";
 
 /** What a person has asked for. An option that they did not name is absent. */
@@ -75,7 +73,7 @@ function optionTexts({ checks = [], only, minutes, cost, wait, commit }: Partial
 	return texts.filter((text) => typeof text === "string");
 }
 
-function startNotice({ store, config }: RunSession, ctx: ExtensionContext, terms: Terms, request: RunRequest): string {
+function startNotice({ store, config }: Completer, ctx: ExtensionContext, terms: Terms, request: RunRequest): string {
 	const { list } = store.journal;
 	const { checks: _checks, ...limits } = request.options;
 	const isNamed = (name: string): boolean => name in request.options || (name === "only" && !!request.scopeIn);
@@ -105,12 +103,12 @@ const controlOf = (life: Life, isOutOfTime: () => boolean): RunControl => ({
 
 /** Throws a UserError unless the run can begin. Returns it, with its terms saved. */
 export async function prepareRun(
-	session: RunSession,
+	session: Completer,
 	ctx: ExtensionContext,
 	request: RunRequest,
 	life: Life & Opening,
 ): Promise<Run> {
-	const { pi, store, completion } = session;
+	const { pi, store } = session;
 	if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
 	if (!ctx.model) refuseCommand("run.noModel");
 	const { list: before, terms: last } = store.read(ctx);
@@ -125,7 +123,7 @@ export async function prepareRun(
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
 	const firstTask = currentTask({ ...list, tasks: withBacklog(list).tasks.filter(({ id }) => planned.owed.has(id)) });
-	const beginCommits = planned.options.commit && (await prepareCommits(completion, ctx, { list, firstTask }, life));
+	const beginCommits = planned.options.commit && (await prepareCommits(session, ctx, { list, firstTask }, life));
 	await request.link?.save();
 	const control = controlOf(life, () => state.budget.isOutOfTime());
 	const commits = beginCommits ? await beginCommits(control) : undefined;
@@ -134,7 +132,7 @@ export async function prepareRun(
 	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
 	store.saveTerms(ctx, terms);
 	const state: RunState = createRunState(session, terms.options, life, commits, ctx);
-	completion.checks.clear();
+	session.checks.clear();
 	return createRun(state, control, !ctx.isIdle());
 }
 

@@ -1,25 +1,19 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Config } from "../../settings/config.ts";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../upstream/schema.ts";
 import type { Commits } from "../completion/commits.ts";
 import type { Completer } from "../completion/completer.ts";
 import type { Halt } from "../completion/state.ts";
 import type { RunEnd } from "../state/outcome.ts";
-import type { RunStore } from "../state/store.ts";
 import type { RunOptions, Terms } from "../state/terms.ts";
-import type { Assignments } from "./assignments.ts";
-import { createAssignments } from "./assignments.ts";
-import type { Budget } from "./budget.ts";
-import { createBudget } from "./budget.ts";
-import type { Trimmer } from "./trim.ts";
-import { createTrimmer } from "./trim.ts";
-import type { Evidence, Verdict } from "./verdict.ts";
-import { judge } from "./verdict.ts";
+import { type Assignments, createAssignments } from "./assignments.ts";
+import { type Budget, createBudget } from "./budget.ts";
+import { createTrimmer, type Trimmer } from "./trim.ts";
+import { type Evidence, judge, type Verdict } from "./verdict.ts";
 
 /** Why a run ends, with what its report says of that. After `handedOver` the model goes on, with the person's request. */
 export type Ending = Halt | { why: RunEnd | "handedOver" } | { why: "overflow"; cause: string };
 
-/** What a run may ask of its life (`pi/run-life.ts`). */
+/** What a run may ask of its life (`life/life.ts`). */
 export interface Life {
 	/** The run ends once the model has stopped, which is at the end of this turn at the latest. */
 	stop(ending: Ending): void;
@@ -41,15 +35,8 @@ const NO_TERMS: Terms = {
 	isRunning: true,
 };
 
-export interface RunSession {
-	pi: ExtensionAPI;
-	store: RunStore;
-	completion: Completer;
-	config: Config;
-}
-
 /** What the parts of one run share. None of it is saved: what has to outlast the run is in its terms. */
-export interface RunState extends RunSession {
+export interface RunState extends Completer {
 	options: RunOptions;
 	life: Life;
 	/** Set under `--commit`. */
@@ -70,18 +57,18 @@ export interface RunState extends RunSession {
 }
 
 export function createRunState(
-	session: RunSession,
+	session: Completer,
 	options: RunOptions,
 	life: Life,
 	commits: Commits | undefined,
 	startCtx: ExtensionContext,
 ): RunState {
-	const { pi, store, completion, config } = session;
+	const { pi, store, checks, config } = session;
 
 	async function evidenceOfTasks(ctx: ExtensionContext): Promise<Evidence> {
 		const { link } = (await store.refresh(ctx)).list;
 		const isFileReadable = !link || (await store.linkedFile()).isReadable();
-		const passedChecks = completion.checks.passedOn(undefined);
+		const passedChecks = checks.passedOn(undefined);
 		return { terms: state.terms(), list: store.journal.list, isFileReadable, passedChecks };
 	}
 
@@ -96,13 +83,10 @@ export function createRunState(
 		tried: new Set(),
 		terms: () => store.journal.terms ?? NO_TERMS,
 		currentTask: () => state.assignments.currentIn(store.journal.list),
-		async verdictOnTasks(ctx) {
-			return judge(await evidenceOfTasks(ctx));
-		},
+		verdictOnTasks: (ctx) => evidenceOfTasks(ctx).then(judge),
 		async verdict(ctx) {
 			const evidence = await evidenceOfTasks(ctx);
 			const verdict = judge(evidence);
-			const { checks } = completion;
 			// Looking at the tree is slow, and can change nothing while a task is open.
 			const look = verdict.isWorkDone ? await commits?.look() : undefined;
 			const remains = look && (await commits?.remains(look));

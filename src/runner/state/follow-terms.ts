@@ -4,8 +4,7 @@ import { findTasks, isOpen } from "../../list/tasks.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { scopeTest } from "./scope.ts";
-import type { FileEdit, Terms } from "./terms.ts";
-import { owesOpenTasks } from "./terms.ts";
+import { type FileEdit, owesOpenTasks, type Terms } from "./terms.ts";
 
 /**
  * Whether a change ends a run's terms: the person has cleared the list, or a new plan has begun with nothing left to do

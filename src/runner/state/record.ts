@@ -10,8 +10,7 @@ import type { Journal } from "../../store/journal.ts";
 import { REVERT_ENTRY, type Revert, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
 import { type KeptOptions, keptAfter } from "./kept-options.ts";
-import type { RunOutcome } from "./outcome.ts";
-import { endingIn } from "./outcome.ts";
+import { endingIn, type RunOutcome } from "./outcome.ts";
 import { isRunOptions, readTerms, type Terms } from "./terms.ts";
 import { emptyWork, forgetReusedIds, recordWork, restartTries, type Work } from "./work.ts";
 

@@ -9,8 +9,7 @@ import type { OpenedFile } from "../../seam.ts";
 import { type NamedFile, readEditable } from "../../store/files.ts";
 import type { Store } from "../../store/store.ts";
 import { replaceText } from "../../store/write-file.ts";
-import type { Revert } from "./entries.ts";
-import { REVERT_ENTRY } from "./entries.ts";
+import { REVERT_ENTRY, type Revert } from "./entries.ts";
 import { mergeTexts } from "./merge-text.ts";
 import { withRunRecord } from "./record.ts";
 

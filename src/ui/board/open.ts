@@ -7,8 +7,7 @@ import type { Store } from "../../store/store.ts";
 import { type MakeEdit, savePersonEdit } from "../edits.ts";
 import { explain } from "../errors.ts";
 import type { Screen } from "../screen.ts";
-import type { BoardProblem } from "./board.ts";
-import { type BoardHost, createBoard } from "./board.ts";
+import { type BoardHost, type BoardProblem, createBoard } from "./board.ts";
 import { runDialogs } from "./dialogs.ts";
 
 export interface BoardSession {
