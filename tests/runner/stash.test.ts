@@ -12,7 +12,7 @@ const stashedFiles = ({ git }) => git("stash", "show", "--include-untracked", "-
 
 const WAYS_TO_WAIT = {
 	"fails its check three times": () => [bash(BREAK), finish(1), finish(1), finish(1)],
-	"is made to wait in the message that edits it": () => [[bash(`sleep 0.2; ${BREAK}`), wait(1)]],
+	"is made to wait in the message that edits it": ({ aheadOfTodo }) => [[bash(aheadOfTodo(BREAK)), wait(1)]],
 	"is made to wait by a script": () => [
 		bash(BREAK),
 		call("codemode", { code: `await tools.todo(${JSON.stringify(wait(1).args)})` }),

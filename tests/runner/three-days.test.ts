@@ -6,13 +6,18 @@ import { inRepository } from "../support/project.ts";
 import { startRpc } from "../support/rpc.ts";
 
 const PLAN = ["Parse", "Serve", "Print", "Export", "Import", "Document"].map((name) => `- [ ] ${name}\n`).join("");
-const CRON = "/todos run tasks.md --check 'test ! -e bad' --commit --minutes 0.25";
-/** It is cut off when `--minutes` is up. */
-const UNTIL_TIME_IS_UP = bash("sleep 60");
+const CRON = "/todos run tasks.md --check 'test ! -e bad' --commit --minutes 30";
+const UNTIL_TIME_IS_UP = bash(": a long hour");
+/** An extension that moves the clock on while that command runs. */
+const CLOCK = `export default (pi) => pi.on("tool_call", ({ input }) => {
+	const { now } = Date;
+	if (input.command === ": a long hour") Date.now = () => now() + 3_600_000;
+});`;
 
 test("three days: a night cut short, a new shell, a night from a new session, then a hint and an Esc", async (t) => {
 	const project = await inRepository(t, PLAN);
 	const { sandbox, requests } = project;
+	sandbox.write("agent/extensions/clock.ts", CLOCK);
 	const question = todo({ id: 2, status: "waiting", reason: "Which port?" });
 	const night = await project.pi(
 		CRON,

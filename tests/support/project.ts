@@ -59,6 +59,17 @@ export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settin
 				.split("\0")
 				.slice(2)
 				.map((commit) => commit.match(/.+/g).join(" ")),
+		/**
+		 * A shell command that fails if Pi has begun the message's `todo` call already. Pi begins all the calls of a message
+		 * before it runs any, unless it runs them in order.
+		 */
+		aheadOfTodo(command) {
+			const marker = JSON.stringify(join(sandbox.home, "todo-begun"));
+			const mark = `({ toolName }) => toolName === "todo" && writeFileSync(${marker}, "")`;
+			const extension = `import { writeFileSync } from "node:fs"; export default (pi) => pi.on("tool_execution_start", ${mark});`;
+			sandbox.write("agent/extensions/mark-todo.ts", extension);
+			return `test ! -e ${marker} && { ${command}; }`;
+		},
 		hook: (name, script) =>
 			writeFileSync(project.file(`.git/hooks/${name}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 }),
 		/** Runs a real `pi -p` process, with the model giving these replies. */
