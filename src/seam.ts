@@ -30,7 +30,7 @@ export interface ListExtension {
 	/** 5. What a person can do and see. */
 	subcommands?: Record<string, Subcommand>;
 	/** Called before any subcommand, which it may refuse with a UserError. */
-	beforeSubcommand?(name: string, request: { ctx: ExtensionContext; input: string }): Promise<void>;
+	beforeSubcommand?(name: string, input: string, ctx: ExtensionContext): Promise<void>;
 	boardKeys?: { key: string; label: StringKey; run(ctx: ExtensionContext): Promise<void> }[];
 	lines?: ExtraLines;
 }

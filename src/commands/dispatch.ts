@@ -27,7 +27,7 @@ export async function runCommand(
 	const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(all, name) });
 	try {
 		if (input && !all[name].syntax) refuseUsage();
-		await extension.beforeSubcommand?.(name, { ctx, input });
+		await extension.beforeSubcommand?.(name, input, ctx);
 		await all[name].run({ ...session, ctx, input, rawInput: line.slice(word.length + 1), refuseUsage });
 		return true;
 	} catch (error) {

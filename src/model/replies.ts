@@ -130,8 +130,8 @@ function whatComesNext({ call, list, offered, skippedNext, isByOthers }: ReplyFa
 }
 
 /** The reply to a create or an update: what happened, then what to do next. */
-export function changeReply(outcome: ReplyFacts): string {
-	const { call, before, list, ids, skippedNext, confirmations = [] } = outcome;
+export function changeReply(facts: ReplyFacts): string {
+	const { call, before, list, ids, skippedNext, confirmations = [] } = facts;
 	const [was, is] = [findTasks(before, [...ids, call.next]), findTasks(list, [...ids, call.next])];
 	const touched = [...new Set([...ids, call.next ?? 0])].flatMap((id): Touched[] => {
 		const task = is.get(id);
@@ -139,12 +139,12 @@ export function changeReply(outcome: ReplyFacts): string {
 	});
 	const named = [...new Set(ids)].flatMap((id) => is.get(id) ?? []);
 	return [
-		batchOf(call) || named.length === 0 ? batchLine(outcome, named) : singleLine(outcome, touched[0]),
+		batchOf(call) || named.length === 0 ? batchLine(facts, named) : singleLine(facts, touched[0]),
 		...confirmations,
 		...line("Waiting:", tasksThat(touched, became("waiting")), withReason),
-		...sideEffects(outcome, touched),
+		...sideEffects(facts, touched),
 		...(skippedNext ? [skippedNext] : []),
-		...(outcome.isOvertaken ? [] : whatComesNext(outcome, touched)),
-		...line("The user put ahead of it:", outcome.skippedTasks),
+		...(facts.isOvertaken ? [] : whatComesNext(facts, touched)),
+		...line("The user put ahead of it:", facts.skippedTasks),
 	].join("\n");
 }

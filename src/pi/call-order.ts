@@ -11,7 +11,7 @@ export interface CallOrder {
 	/** Or Pi can be made to run every call in the order written, in any message that has a `todo` call. */
 	setSequential(isSequential: boolean): void;
 	isSequential: boolean;
-	/** Pi reads that from the tool's registration, which `tool.ts` renews here. */
+	/** Set by `tool.ts`, which has to register the tool again for Pi to see the new mode. */
 	onModeChange?(): void;
 }
 

@@ -5,7 +5,6 @@ import { runCommand } from "../commands/dispatch.ts";
 import { subcommandsWith } from "../commands/subcommands.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
-import type { Leftovers } from "../store/leftovers.ts";
 import { keepLinkedFile } from "../store/linked-file.ts";
 import type { LinkedFile } from "../store/store.ts";
 import { openBoard } from "../ui/board/open.ts";
@@ -15,6 +14,7 @@ import { warnDuringChange } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { dismissFailedReply } from "./failed-reply.ts";
 import type { LoadedSession } from "./loaded-session.ts";
+import type { Session } from "./session.ts";
 
 export interface Commands {
 	/** False if the command was refused. */
@@ -25,20 +25,7 @@ export interface Commands {
 	linkedFile: LinkedFile;
 }
 
-/** The part of a session that commands need. Its fields may be replaced while the session lives. */
-export interface SessionLifetime {
-	/** Aborted by session_shutdown. Pi invalidates contexts only later, and by then the UI may be another session's. */
-	lifetime: AbortController;
-	/** The open tasks of the session that `/new` replaced. */
-	leftovers?: Leftovers;
-}
-
-export function createCommands(
-	pi: ExtensionAPI,
-	session: SessionLifetime,
-	loaded: LoadedSession,
-	config: Config,
-): Commands {
+export function createCommands(pi: ExtensionAPI, session: Session, loaded: LoadedSession, config: Config): Commands {
 	const { store, screen } = loaded;
 	const { boardKey } = config;
 	const subcommands = subcommandsWith(store.extension);
@@ -57,7 +44,7 @@ export function createCommands(
 		},
 		async openBoard(ctx) {
 			await store.refresh(ctx);
-			await store.extension.beforeSubcommand?.("board", { ctx, input: "" });
+			await store.extension.beforeSubcommand?.("board", "", ctx);
 			await openBoard(ctx, { store, screen, closing: session.lifetime.signal });
 		},
 		linkedFile: keepLinkedFile(store, {

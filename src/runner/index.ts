@@ -65,14 +65,12 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 			},
 			report: { run: async (request) => (await load()).report(request) },
 		},
-		async beforeSubcommand(name, request) {
-			const { store } = await session.load();
-			const { list, changes } = store.read(request.ctx);
+		async beforeSubcommand(name, input, ctx) {
+			const { list, changes } = (await session.load()).store.read(ctx);
 			// Another session's run may be meant, or may have left stashes for this file's tasks.
 			if (changes.length === 0 && (name === "show" || name === "answer"))
-				await (await load()).refuseIfListIsElsewhere({ ...request, store }, name);
-			if ((runner || list.link) && (name === "show" || name === "board"))
-				await (await load()).refreshStashes(request.ctx);
+				await (await load()).refuseIfListIsElsewhere(ctx, `${name} ${input}`);
+			if ((runner || list.link) && (name === "show" || name === "board")) await (await load()).refreshStashes(ctx);
 		},
 		boardKeys: [{ key: "R", label: "board.run", run: async (ctx) => (await load()).toggleRun(ctx) }],
 		lines: {
@@ -89,26 +87,18 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 		},
 	};
 
-	const resumeTerms = guardStale(async (_event: unknown, ctx: ExtensionContext) =>
-		(await loadIfNeeded(ctx))?.resumeTerms(ctx),
-	);
+	const resumeTerms = async (_: unknown, ctx: ExtensionContext) => (await loadIfNeeded(ctx))?.resumeTerms(ctx);
 	// Only a prompt has the first event. It is early enough to order the calls of the very first message.
-	pi.on("before_agent_start", resumeTerms);
-	pi.on("agent_start", resumeTerms);
+	pi.on("before_agent_start", guardStale(resumeTerms));
+	pi.on("agent_start", guardStale(resumeTerms));
 	pi.registerEntryRenderer(TERMS_ENTRY, ({ data }: CustomEntry, _options, theme) => {
 		if (!isRecord(data) || !data.report) return undefined;
 		const report = new Text("", 1, 0);
-		const word = ({ reportText }: typeof import("./report/cards.ts")): void =>
-			report.setText(theme.fg("muted", reportText(data)));
-		if (viewsModule.loaded) word(viewsModule.loaded);
+		const word = (): void => report.setText(theme.fg("muted", viewsModule.loaded?.reportText(data) ?? ""));
+		if (viewsModule.loaded) word();
 		else viewsModule.load().then(word, () => {});
 		return report;
 	});
 	// Pi draws a resumed transcript first, and paints it again once this event is over.
-	pi.on("session_start", () =>
-		viewsModule.loading?.then(
-			() => {},
-			() => {},
-		),
-	);
+	pi.on("session_start", async () => void (await viewsModule.loading?.catch(() => {})));
 }

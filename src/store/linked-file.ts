@@ -66,7 +66,7 @@ function withBoxes(list: List, boxes: Map<number, SyncedTask> | undefined): List
 	return { ...list, link: { ...list.link, syncedTasks } };
 }
 
-/** These either have a confirmation that names the file, or are no change of a task. */
+/** Operations whose confirmation needs no word on where the change is kept. */
 const ABOUT_THE_LINK: Operation[] = ["sync", "carry", "undo", "clear done"];
 
 /** A person's confirmation, with where their change is kept. A file may be committed, and a session left behind. */

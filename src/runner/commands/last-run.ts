@@ -7,18 +7,11 @@ import { allTasks } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { sessionName } from "../../store/leftovers.ts";
-import type { Store } from "../../store/store.ts";
 import { notify } from "../../ui/notify.ts";
 import { shellForSession, shellOfReader } from "../report/next-steps.ts";
 import { reportOf } from "../report/report.ts";
 import { TERMS_ENTRY } from "../state/entries.ts";
 import { withRunRecord } from "../state/record.ts";
-
-interface Typed {
-	store: Store;
-	ctx: ExtensionContext;
-	input: string;
-}
 
 /** The session of this folder's last run. That need not be the newest, since a chat may have gone on in an older one. */
 async function sessionOfLastRun(ctx: ExtensionContext): Promise<EarlierSession | undefined> {
@@ -33,22 +26,16 @@ async function sessionOfLastRun(ctx: ExtensionContext): Promise<EarlierSession |
 	return latest;
 }
 
-/** Undefined if this session has had a list of its own. */
-async function lastRunElsewhere({ store, ctx }: Omit<Typed, "input">): Promise<EarlierSession | undefined> {
-	return store.read(ctx).changes.length === 0 ? sessionOfLastRun(ctx) : undefined;
-}
-
-/** Refuses a subcommand that is meant for the last run's list, and gives the whole command that would work. */
-export async function refuseIfListIsElsewhere(request: Typed, subcommand: string): Promise<void> {
-	const last = await lastRunElsewhere(request);
+/** For a session that has had no list: refuses what was meant for the last run's, and gives the command that works. */
+export async function refuseIfListIsElsewhere(ctx: ExtensionContext, typed: string): Promise<void> {
+	const last = await sessionOfLastRun(ctx);
 	if (!last || allTasks(last.journal.list).length === 0) return;
-	const command = shellForSession(request.ctx, last.session.getSessionId())([`${subcommand} ${request.input}`.trim()]);
+	const command = shellForSession(ctx, last.session.getSessionId())([typed.trim()]);
 	refuseCommand("error.listElsewhere", { session: sessionName(last.session), command });
 }
 
-export async function report(request: CommandRequest): Promise<void> {
-	const { store, ctx } = request;
-	const last = await lastRunElsewhere(request);
+export async function report({ store, ctx }: CommandRequest): Promise<void> {
+	const last = store.read(ctx).changes.length === 0 ? await sessionOfLastRun(ctx) : undefined;
 	const session = last?.session ?? ctx.sessionManager;
 	const { ended } = withRunRecord(last?.journal ?? store.read(ctx));
 	const [name, shell] = [sessionName(session), shellForSession(ctx, session.getSessionId())];

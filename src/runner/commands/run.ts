@@ -66,7 +66,7 @@ export async function run(request: CommandRequest, runs: Runs): Promise<void> {
 	const { input, ctx } = request;
 	if (normalize(input) === "off") return runs.stop(ctx);
 	const { file, only, options } = readArguments(request);
-	if (!file) await refuseIfListIsElsewhere(request, "run");
+	if (!file && request.store.journal.changes.length === 0) await refuseIfListIsElsewhere(ctx, `run ${input}`);
 	return runs.start(ctx, {
 		typed: input,
 		options,

@@ -12,7 +12,7 @@ import type { Task } from "../../upstream/schema.ts";
 import { MAX_FAILURES } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";
-import { afterCall, type RefusedCompletion, saveCompleting } from "./complete.ts";
+import { type RefusedCompletion, saveCompleting } from "./complete.ts";
 import type { Completer, RunInHand } from "./completer.ts";
 import { faultOf } from "./state.ts";
 
@@ -81,8 +81,14 @@ async function saveAndFollowUp(completion: Completer, { ctx, byModel, makeEdit }
 	if (!callContext) return { result };
 
 	const done = "completed" in result ? result : undefined;
-	const { lines, hasClosingCheckFailed } = await afterCall(completion, callContext, !!done?.completed.length);
 	const run = currentRun();
+	// Work is set aside, and a run is closed, also after a call that was refused.
+	const landed = run?.commits?.takeRemarks() ?? [];
+	const setAside = (await run?.commits?.setAsides.ifDue(ctx, callContext)) ?? [];
+	const { lines: closing = [], hasClosingCheckFailed } =
+		(await run?.closeIfDue(callContext, !!done?.completed.length)) ?? {};
+	const lines = [...landed, ...setAside, ...closing, ...(run?.commits?.takeRemarks() ?? [])];
+	if (setAside.length > 0 || hasClosingCheckFailed) callContext.tellIfScripted(lines.join("\n"));
 	// The model does not see the reply to a call that a codemode script made.
 	const taskDetails =
 		done && run && isDirect(store.journal, callContext.callId) ? run.takeTaskDetails(taskToDescribe(done, run)) : [];

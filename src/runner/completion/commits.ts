@@ -12,7 +12,7 @@ import { safeStatus } from "../git/ignored.ts";
 import { type Landed, land, remainsOf } from "../git/land.ts";
 import { endWork, type LeftOver } from "../git/open.ts";
 import { mayMoveRefs } from "../git/verbs.ts";
-import { type WorkTree, withoutPlan } from "../git/work-tree.ts";
+import { type WorkTree, withoutLinkedFile } from "../git/work-tree.ts";
 import { type CommandResult, runInBash } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";
 import {
@@ -86,7 +86,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 	/** The person may link another file during a run. */
 	async function followLink(): Promise<void> {
 		const path = completion.store.journal.list.link?.path;
-		if (path !== linkedPath) tree.plan = path && (await tree.pathOf(path));
+		if (path !== linkedPath) tree.linkedFile = path && (await tree.pathOf(path));
 		linkedPath = path;
 	}
 
@@ -98,7 +98,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 
 	async function workFiles(): Promise<string[]> {
 		await followLink();
-		return withoutPlan(tree, (await remainsOf(tree, await safeStatus(tree))).files);
+		return withoutLinkedFile(tree, (await remainsOf(tree, await safeStatus(tree))).files);
 	}
 
 	async function recordLanded(
@@ -123,7 +123,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		before?: Look,
 	): Promise<CommandResult & { advice?: string }> {
 		let result: CommandResult = { status: "passed", output: "" };
-		const outcome = await land(tree, {
+		const landing = await land(tree, {
 			subjects: tasks.map(subjectLine),
 			task: tasks[0] && namedTask(tasks[0]),
 			message: tasks.length > 0 ? messageFor(tasks) : REMAINS_MESSAGE,
@@ -133,9 +133,9 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 				return { isRefused: result.status !== "notRun" && !isGitsOwnFailure(result) };
 			},
 		});
-		if (outcome && "kind" in outcome) return { status: "failed", ...explainObstacle(outcome) };
-		if (outcome) {
-			await recordLanded(tasks, outcome, callContext, before);
+		if (landing && "kind" in landing) return { status: "failed", ...explainObstacle(landing) };
+		if (landing) {
+			await recordLanded(tasks, landing, callContext, before);
 			return { status: "passed", output: "" };
 		}
 		callContext.signal?.throwIfAborted();

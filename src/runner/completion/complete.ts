@@ -2,9 +2,9 @@
 // here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { refuse } from "../../list/refusal.ts";
 import { changedIds, formatIds, idsOf } from "../../list/tasks.ts";
 import type { AppliedToolCall } from "../../model/apply-call.ts";
+import { refuseCall } from "../../model/repair/values.ts";
 import type { PendingCall } from "../../seam.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Reply } from "../../store/knowledge.ts";
@@ -15,7 +15,7 @@ import { park } from "../state/park.ts";
 import { checksGuarding, groupByCheck, isToBeCommitted } from "../state/terms.ts";
 import { MAX_FAILURES, recentFailure } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
-import type { CallContext, Remarks } from "./call-context.ts";
+import type { CallContext } from "./call-context.ts";
 import type { Commits } from "./commits.ts";
 import type { Completer } from "./completer.ts";
 import { type Failure, recordResult, showCheckOnCard } from "./state.ts";
@@ -52,8 +52,6 @@ async function parkIfOutOfTries(
 	return { failure, parked };
 }
 
-const refuseEdit = (advice: string): never => refuse({ code: "unreadable", advice });
-
 /** A commit takes all the work in the tree, so none of it may belong to a task that has been given up. */
 async function refuseMixedWork(
 	commits: Commits,
@@ -64,18 +62,18 @@ async function refuseMixedWork(
 	const completed = formatIds(idsOf(edit.completed));
 	const setAside = await commits.setAsides.ifDue(callContext.ctx, callContext);
 	if (setAside.length > 0)
-		refuseEdit([`${completed} is not completed, since the work so far was another task's`, ...setAside].join("\n"));
+		refuseCall([`${completed} is not completed, since the work so far was another task's`, ...setAside].join("\n"));
 	const givenUp = commits.setAsides.givenUpBy(changedIds(edit.before, edit.list), edit.before, edit.list);
 	const justSetAside = commits.setAsides.done.findLast(({ stash, reply }) => stash && reply === lastReply);
 	if (givenUp.length === 0 && !justSetAside) return;
 	const files = (await commits.workFiles()) ?? [];
 	if (givenUp.length > 0 && files.length > 0)
-		refuseEdit(
+		refuseCall(
 			`${completed} would be committed with the work on ${formatIds(idsOf(givenUp))}: ${nameFiles(files)}\n` +
 				`Give each a call of its own. If these files are the work on ${completed}, complete that first, or they go into a git stash`,
 		);
 	if (justSetAside && files.length === 0)
-		refuseEdit(
+		refuseCall(
 			`${completed} is not completed, since it changed no file and these just went into a git stash with #${justSetAside.task.id}: ${nameFiles(justSetAside.files)}\n` +
 				`Get back any that are its work with git checkout ${justSetAside.stash} -- FILE, then complete it again`,
 		);
@@ -127,7 +125,7 @@ export async function saveCompleting(
 	}
 	if (!attempt.pending) return attempt;
 	if (!callContext)
-		return refuseEdit(
+		return refuseCall(
 			`${formatIds(attempt.pending.dueCheck?.[1] ?? [])} has a check, so only the model or the user can complete it`,
 		);
 	await callContext.otherToolsEnded();
@@ -147,27 +145,11 @@ export async function saveCompleting(
 	// The tick has to be in the commit, but the list says "completed" only once that commit exists.
 	const { completed } = attempt;
 	await store.reverts.undo(ctx);
-	const outcome = await withEditInFile(store, ctx, checkedEdit, async () => {
+	const landing = await withEditInFile(store, ctx, checkedEdit, async () => {
 		const failure = await commits.land(completed, callContext, look);
 		return failure ? { failure } : saveChange(store, ctx, by, checkedEdit);
 	});
-	if (!("failure" in outcome)) return outcome;
-	recordResult(completion, outcome.failure, callContext, run);
-	return parkIfOutOfTries(completion, outcome.failure, callContext);
-}
-
-/** Follows every call of the model, also one that was refused. It sets work aside, and closes a run, if that is due. */
-export async function afterCall(
-	{ currentRun }: Completer,
-	callContext: CallContext,
-	hasCompletedTasks: boolean,
-): Promise<Remarks> {
-	const run = currentRun();
-	const commits = run?.commits;
-	const landed = commits?.takeRemarks() ?? [];
-	const setAside = (await commits?.setAsides.ifDue(callContext.ctx, callContext)) ?? [];
-	const closing = (await run?.closeIfDue(callContext, hasCompletedTasks)) ?? { lines: [] };
-	const lines = [...landed, ...setAside, ...closing.lines, ...(commits?.takeRemarks() ?? [])];
-	if (setAside.length > 0 || closing.hasClosingCheckFailed) callContext.tellIfScripted(lines.join("\n"));
-	return { ...closing, lines };
+	if (!("failure" in landing)) return landing;
+	recordResult(completion, landing.failure, callContext, run);
+	return parkIfOutOfTries(completion, landing.failure, callContext);
 }

@@ -13,7 +13,7 @@ import type { NamedTask } from "../git/work-tree.ts";
 import type { RunStore } from "../state/store.ts";
 import { subjectLine } from "./commit-text.ts";
 
-/** As much of a subject as the title of every release's stash has. */
+/** Subjects are compared by their first 80 characters, since an older release cut a stash's title there. */
 const startOf = (subject: string): string => truncate(subject, 80);
 
 /** Returns a function that finds the tasks with a subject or, if it was only reworded, the one with its id. */
@@ -29,13 +29,13 @@ export function findNamedIn(tasks: Task[]): (named: NamedTask) => Task[] {
 
 /**
  * The names of each task's stashes. A stash belongs to the tasks that name it or are `known` to have it. Failing that,
- * one of this `plan` belongs to the task in its title.
+ * one of this `linkedFile` belongs to the task in its title.
  */
 export function stashesByTask(
 	stashes: FoundStash[],
 	tasks: Task[],
 	known: ReadonlyMap<number, string[]>,
-	plan: string | undefined,
+	linkedFile: string | undefined,
 ): Map<number, string[]> {
 	const mentions = tasks.flatMap((task) => {
 		const text = [reasonOf(task), task.description, ...(known.get(task.id) ?? [])].join(" ");
@@ -47,7 +47,7 @@ export function stashesByTask(
 	function ownersOf(stash: FoundStash): Task[] {
 		const naming = mentionsByLabel.get(stash.label);
 		if (naming) return naming.map(({ task }) => task);
-		return stash.plan && stash.plan !== plan ? [] : findNamed(stash);
+		return stash.linkedFile && stash.linkedFile !== linkedFile ? [] : findNamed(stash);
 	}
 
 	const found = new Map<number, string[]>();
@@ -63,9 +63,9 @@ export async function refreshStashes(store: RunStore, ctx: ExtensionContext): Pr
 	try {
 		const repository = await openRepository(ctx.cwd);
 		const stashes = await readStashes(repository);
-		const plan = list.link && (await repository.pathOf(list.link.path));
+		const linkedFile = list.link && (await repository.pathOf(list.link.path));
 		const tasks = allTasks(store.read(ctx).list);
-		const found = stashesByTask(stashes, tasks, work.stashes, plan);
+		const found = stashesByTask(stashes, tasks, work.stashes, linkedFile);
 		for (const { id } of tasks) {
 			const names = found.get(id) ?? [];
 			if (!sameJson(names, work.stashes.get(id) ?? [])) store.saveWork(ctx, { ids: [id], stashes: names });

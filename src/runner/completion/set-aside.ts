@@ -16,17 +16,22 @@ import {
 	idsOf,
 	isActive,
 	isWorkable,
+	shortName,
 } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
+import { translate } from "../../settings/languages.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Reply } from "../../store/knowledge.ts";
 import { offeredList } from "../../store/offered.ts";
 import { saveChange } from "../../store/save-change.ts";
 import { truncate } from "../../text.ts";
+import { notify } from "../../ui/notify.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { type SetAside, setAside } from "../git/set-aside.ts";
 import { unstash } from "../git/stashes.ts";
+import type { NamedTask } from "../git/work-tree.ts";
 import { updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
+import { nameFiles } from "../report/task-lines.ts";
 import { isToBeCommitted } from "../state/terms.ts";
 import { MAX_FAILURES, recentFailure } from "../state/work.ts";
 import type { CallContext } from "./call-context.ts";
@@ -52,6 +57,11 @@ export interface SetAsides {
 	/** Saves which task is in hand among git's files, where it outlasts a crash. */
 	recordTaskInHand(): void;
 	onChange(change: Change): void;
+}
+
+function tellPerson(task: NamedTask, { stash, files }: SetAside, ctx: ExtensionContext): void {
+	if (stash)
+		notify(ctx, translate("run.setAside", { task: shortName(task), stash, files: nameFiles(files) }), "warning");
 }
 
 export function createSetAsides(
@@ -124,7 +134,7 @@ export function createSetAsides(
 
 	async function putBack(tasks: Task[], stash: string | undefined, { ctx, callId }: CallContext): Promise<void> {
 		// What the check has just written could be in the way, and we discard nothing.
-		if (stash) run.onSetAside(CHECKS_OWN_FILES, await setAside(tree, CHECKS_OWN_FILES), ctx);
+		if (stash) tellPerson(CHECKS_OWN_FILES, await setAside(tree, CHECKS_OWN_FILES), ctx);
 		if (stash) await unstash(tree, stash);
 		done.pop();
 		saveStashes(tasks, (names) => names.filter((name) => name !== stash), ctx);
@@ -151,7 +161,7 @@ export function createSetAsides(
 		if (!command && stash && callContext)
 			callContext.sideEffects.setAside = { stash, files: files.slice(0, FILES_ON_CARD), count: files.length };
 		// A card in the terminal says the same.
-		if (!command && !(callContext && ctx.mode === "tui")) run.onSetAside(task, result, ctx);
+		if (!command && !(callContext && ctx.mode === "tui")) tellPerson(task, result, ctx);
 		if (!command) return setAsideLines(tasks, result);
 		await putBack(tasks, stash, callContext);
 		run.stop({ why: "checkFailsAnyway", command, tasks });
@@ -174,7 +184,7 @@ export function createSetAsides(
 			// If a script has left another tool running, this waits for the end of the turn.
 			if (completion.writingCallIds.size > 0) return [];
 			// After a failure of git the work is left as it is, for the next run to set aside.
-			if (tree.record.settingAside && run.isStopping()) return [];
+			if (tree.record.settingAside && run.ending()) return [];
 			return (await setAsideAll([...due.values()], ctx, callContext).catch(haltOnGitError)) ?? [];
 		},
 		done,

@@ -1,10 +1,8 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { CallOrder } from "../../pi/call-order.ts";
 import { messageOf } from "../../pi/stale.ts";
 import type { Config } from "../../settings/config.ts";
 import type { Task } from "../../upstream/schema.ts";
-import type { SetAside } from "../git/set-aside.ts";
-import type { NamedTask } from "../git/work-tree.ts";
 import type { RunningCommand } from "../report/cards.ts";
 import type { RunStore } from "../state/store.ts";
 import type { CommandResult } from "./bash.ts";
@@ -29,11 +27,10 @@ export type Halt =
 export interface RunControl {
 	/** The run ends once the model has stopped, which is at the end of this turn at the latest. */
 	stop(halt: Halt): void;
-	isStopping(): boolean;
+	/** Undefined until the run has a reason to end. */
+	ending(): object | undefined;
 	/** `--minutes` has passed, which cuts any command short. */
 	isOutOfTime(): boolean;
-	/** Tells the person. */
-	onSetAside(task: NamedTask, setAside: SetAside, ctx: ExtensionContext): void;
 }
 
 export const faultOf = (error: unknown): Halt => ({ why: "fault", cause: messageOf(error) });

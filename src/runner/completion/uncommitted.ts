@@ -3,9 +3,9 @@
 
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { refuse } from "../../list/refusal.ts";
 import { allTasks, completedBy, formatIds, idsOf, isActive, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
+import { refuseCall } from "../../model/repair/values.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import type { Edit } from "../../store/entries.ts";
@@ -26,11 +26,11 @@ import type { Completion } from "./state.ts";
 
 export async function listInTree(repository: Repository, list: List, ctx: ExtensionContext): Promise<ListInTree> {
 	const sessionId = ctx.sessionManager.getSessionId();
-	const plan = list.link && (await repository.pathOf(list.link.path));
+	const linkedFile = list.link && (await repository.pathOf(list.link.path));
 	return {
-		plan,
+		linkedFile,
 		sessionId,
-		listId: plan ?? (list.link ? resolve(ctx.cwd, list.link.path) : sessionId),
+		listId: linkedFile ?? (list.link ? resolve(ctx.cwd, list.link.path) : sessionId),
 		stateOf(named) {
 			const [task] = findNamedIn(allTasks(list))(named);
 			if (task && isOpen(task)) return "open";
@@ -53,9 +53,9 @@ async function lookAtTree(list: List, ctx: ExtensionContext): Promise<TreeNow | 
 		error instanceof GitError ? undefined : Promise.reject(error),
 	);
 	if (!repository) return undefined;
-	const { plan, listId } = await listInTree(repository, list, ctx);
+	const { linkedFile, listId } = await listInTree(repository, list, ctx);
 	const record = readOwnJson<TreeRecord>(repository, RECORD_FILE);
-	const files = (await readStatus(repository)).changed.filter((path) => path !== plan);
+	const files = (await readStatus(repository)).changed.filter((path) => path !== linkedFile);
 	return { repository, files, record: record?.listId === listId ? record : undefined };
 }
 
@@ -120,6 +120,7 @@ export async function refuseUncommitted(
 			notify(ctx, translate(wouldBeRefused ? "run.commitByHand" : "run.commitsOnlyInRun", { tasks: ids }), "warning");
 		completion.hasDeferredToRun = true;
 	}
-	const advice = `${ids} is not completed: its work is uncommitted, and only the user's /todos run commits it. Do not commit it yourself. Stop here, and begin no other task`;
-	refuse({ code: "unreadable", advice });
+	refuseCall(
+		`${ids} is not completed: its work is uncommitted, and only the user's /todos run commits it. Do not commit it yourself. Stop here, and begin no other task`,
+	);
 }

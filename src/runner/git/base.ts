@@ -125,7 +125,7 @@ export async function unfoldedUpTo(
 	return list ? [{ task, hashes: list.split("\n") }] : [];
 }
 
-/** Keeps those of the task in hand for the report, which may be a later run's if this one is killed. */
+/** Keeps the task's unfolded commits for the report, which may be a later run's if this one is killed. */
 export async function noteUnfolded(tree: WorkTree, tip: string, task: NamedTask | undefined): Promise<void> {
 	const unfolded = await unfoldedUpTo(tree, tree.record.position.start, tip, task);
 	if (unfolded.length > 0) updateRecord(tree, { unfolded: [...tree.record.unfolded, ...unfolded] });

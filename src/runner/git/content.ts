@@ -3,7 +3,7 @@ import { createReadStream, existsSync, lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { openRepository } from "./git.ts";
 import { differences, readStatus, type Status } from "./status.ts";
-import { type WorkTree, withoutPlan } from "./work-tree.ts";
+import { type WorkTree, withoutLinkedFile } from "./work-tree.ts";
 
 const EXECUTABLE = 0o100;
 
@@ -40,10 +40,12 @@ export async function contentId(
 	committed: string,
 	changed: string[],
 ): Promise<string> {
-	const plan = tree.plan;
+	const linkedFile = tree.linkedFile;
 	const hash = createHash("sha256");
-	hash.update(JSON.stringify((await differences(tree, reference, committed)).filter(({ path }) => path !== plan)));
-	for (const path of withoutPlan(tree, changed).sort())
+	hash.update(
+		JSON.stringify((await differences(tree, reference, committed)).filter(({ path }) => path !== linkedFile)),
+	);
+	for (const path of withoutLinkedFile(tree, changed).sort())
 		hash.update(`\0${path}\0${await fileId(join(tree.root, path))}`);
 	return hash.digest("hex");
 }

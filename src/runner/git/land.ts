@@ -13,12 +13,19 @@ import { joinMessages } from "./message.ts";
 import { addAll, isIgnoredMove, noteIgnoredMoves } from "./moves.ts";
 import { filesWithNewMarkers, nestedRepositories, type Obstacle, obstacleInHistory } from "./obstacles.ts";
 import { differences, pathsOf, type Status, type StatusWithIgnored } from "./status.ts";
-import { type NamedTask, positionAt, updatePosition, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
+import {
+	type NamedTask,
+	positionAt,
+	updatePosition,
+	updateRecord,
+	type WorkTree,
+	withoutLinkedFile,
+} from "./work-tree.ts";
 
 export interface LandingRequest {
 	/** The subjects of the tasks whose work it is. */
 	subjects: string[];
-	/** The first of those tasks. */
+	/** The first of the tasks, for the report. */
 	task?: NamedTask;
 	/** Used unless the model's own commits give one. */
 	message: string;
@@ -132,7 +139,7 @@ export async function land(tree: WorkTree, request: LandingRequest): Promise<Lan
 	}
 	await noteUnfolded(tree, base, request.task);
 	await beginTask(tree, after);
-	return { hash, staged, filesChanged: withoutPlan(tree, pathsOf(changed)).length };
+	return { hash, staged, filesChanged: withoutLinkedFile(tree, pathsOf(changed)).length };
 }
 
 /**

@@ -6,7 +6,7 @@ import { fileId } from "./content.ts";
 import type { Repository } from "./git.ts";
 import { readOnceIgnored, rememberIgnored, safeStatus, safeStatusWithIgnored } from "./ignored.ts";
 import { interruptedLanding } from "./land.ts";
-import { listStashes } from "./stashes.ts";
+import { storeStashes } from "./stashes.ts";
 import { operationInProgress, readHead, type StatusWithIgnored } from "./status.ts";
 import {
 	type NamedTask,
@@ -17,11 +17,11 @@ import {
 	type UnfoldedCommits,
 	updateRecord,
 	type WorkTree,
-	withoutPlan,
+	withoutLinkedFile,
 } from "./work-tree.ts";
 
 /** The list that is to be run. */
-export interface ListInTree extends Pick<TreeRecord, "plan" | "listId" | "sessionId"> {
+export interface ListInTree extends Pick<TreeRecord, "linkedFile" | "listId" | "sessionId"> {
 	/** What has become of a task that the last run had in hand. `gone` was dropped or removed. */
 	stateOf(task: NamedTask): "open" | "completed" | "gone";
 }
@@ -70,7 +70,7 @@ export async function openWorkTree(repository: Repository, { stateOf, ...list }:
 	const { foldedTip, landing, unlistedStashes = [], nested = {}, unfolded = [] } = stored ?? {};
 	const tree: WorkTree = {
 		...repository,
-		plan: list.plan,
+		linkedFile: list.linkedFile,
 		// Git adds the time after the address.
 		author: author.slice(0, author.lastIndexOf(">") + 1),
 		record: {
@@ -85,7 +85,7 @@ export async function openWorkTree(repository: Repository, { stateOf, ...list }:
 		onceIgnored: readOnceIgnored(repository),
 		keptOut: new Set(),
 	};
-	const interrupted = stored?.plan === list.plan ? await interruptedLanding(tree, commit) : undefined;
+	const interrupted = stored?.linkedFile === list.linkedFile ? await interruptedLanding(tree, commit) : undefined;
 	// The box of a task whose commit was interrupted is ticked either way, so only that commit tells.
 	const taskState = last?.task && (interrupted ? (interrupted.hash ? "completed" : "open") : stateOf(last.task));
 	const isHeadAsLeft = last !== undefined && sameJson(last.position.head, head);
@@ -106,7 +106,7 @@ export async function openWorkTree(repository: Repository, { stateOf, ...list }:
 		tree,
 		status,
 		leftTask: tree.record.settingAside?.task ?? (isTicked ? undefined : last?.task),
-		unknownFiles: await filesNotAsLeft(tree, withoutPlan(tree, status.changed), isTicked ? {} : last?.leftFiles),
+		unknownFiles: await filesNotAsLeft(tree, withoutLinkedFile(tree, status.changed), isTicked ? {} : last?.leftFiles),
 		isResumeOfCrash: last !== undefined && !last.leftFiles && last.sessionId === list.sessionId,
 		foreignOperation: isOwnOperation ? undefined : operation?.name,
 		interrupted,
@@ -126,8 +126,8 @@ export interface LeftOver {
 
 /** Records how the run leaves the tree. Unless `isTasksWork`, the next run may not take the files unasked. */
 export async function endWork(tree: WorkTree, isTasksWork: boolean): Promise<LeftOver> {
-	await listStashes(tree);
-	const files = withoutPlan(tree, (await safeStatus(tree)).changed);
+	await storeStashes(tree);
+	const files = withoutLinkedFile(tree, (await safeStatus(tree)).changed);
 	const leftFiles: [string, string][] = [];
 	for (const path of isTasksWork ? files : []) leftFiles.push([path, await fileId(join(tree.root, path))]);
 	await noteUnfolded(tree, runTipIn(await readRefs(tree), tree), tree.record.task);

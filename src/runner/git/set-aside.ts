@@ -19,7 +19,7 @@ import { beginTask, resetIndex } from "./land.ts";
 import { addAll, isIgnoredMove, noteIgnoredMoves } from "./moves.ts";
 import { saveStash } from "./stashes.ts";
 import { type Difference, differences, type Head, operationInProgress, pathsOf, REPOSITORY_MODE } from "./status.ts";
-import { type NamedTask, ownFile, updateRecord, type WorkTree, withoutPlan } from "./work-tree.ts";
+import { type NamedTask, ownFile, updateRecord, type WorkTree, withoutLinkedFile } from "./work-tree.ts";
 
 export interface SetAside {
 	/** Undefined if there was no work. */
@@ -39,7 +39,7 @@ async function unstage(tree: WorkTree, base: string, paths: string[]): Promise<v
 	await tree.git(args, { input: inputOf(paths) });
 }
 
-/** Stages every file but the linked one, the ignored ones and nested repositories. Gives the tree, and those last two. */
+/** Stages all but the linked file, and returns that tree. Ignored paths and nested repositories stay out, and are listed. */
 async function stageFiles(tree: WorkTree, base: string, { subject }: NamedTask) {
 	await noteIgnoredMoves(tree, base);
 	await resetIndex(tree, base);
@@ -52,7 +52,7 @@ async function stageFiles(tree: WorkTree, base: string, { subject }: NamedTask) 
 	});
 	await setExcluded(tree, nested, true);
 	await addAll(tree);
-	await unstage(tree, base, [tree.plan ?? []].flat());
+	await unstage(tree, base, [tree.linkedFile ?? []].flat());
 	return { files: await tree.git(["write-tree"]), ignored, nested };
 }
 
@@ -78,7 +78,7 @@ async function workOf(tree: WorkTree, head: Head, base: string, files: string): 
 		await tree.git(["--literal-pathspecs", "restore", `--source=${tip}`, ...PATHS_FROM_INPUT], {
 			input: inputOf(missing),
 		});
-	return [...onBranch.filter(({ path }) => path !== tree.plan && !secrets.has(path)), ...inFiles];
+	return [...onBranch.filter(({ path }) => path !== tree.linkedFile && !secrets.has(path)), ...inFiles];
 }
 
 async function treeWith(tree: WorkTree, base: string, changes: Difference[]): Promise<string> {
@@ -194,6 +194,6 @@ export async function setAside(tree: WorkTree, owner: NamedTask): Promise<SetAsi
 		stash,
 		files: isSaved && stash ? pathsOf(await differences(tree, base, stash)) : changed,
 		hasMovedHead: head.commit !== base || head.branch !== branch,
-		left: [...nested, ...withoutPlan(tree, after.changed)],
+		left: [...nested, ...withoutLinkedFile(tree, after.changed)],
 	};
 }

@@ -11,13 +11,14 @@ export interface FoundStash extends NamedTask {
 	/** What its task's label calls it. */
 	label: string;
 	/** The linked file, if that is known. */
-	plan?: string;
+	linkedFile?: string;
 }
 
 /** In format 4 a name ended in six random digits, which git does not know, and the subject was cut short. */
 export const STASH_NAME = /\btodo-(\d+)-(g?)[\da-f]{6,}\b/g;
 const TITLE = new RegExp(`^[^:]*: (${STASH_NAME.source}): (.*)`);
-const PLAN_PREFIX = "Plan: ";
+/** It stands in the stashes of every release. */
+const LINKED_FILE_PREFIX = "Plan: ";
 
 interface StashContent {
 	base: string;
@@ -42,11 +43,11 @@ export async function saveStash(
 	const commitTree = (content: string, parents: string[], input: string): Promise<string> =>
 		tree.git(["commit-tree", content, ...parents.flatMap((parent) => ["-p", parent])], { input });
 	const index = await commitTree(`${base}^{tree}`, [base, ...tips], "index");
-	const plan = tree.plan;
+	const linkedFile = tree.linkedFile;
 	const commit = await commitTree(
 		work,
 		[base, index],
-		`${place}: ${subject}${plan ? `\n\n${PLAN_PREFIX}${plan}` : ""}`,
+		`${place}: ${subject}${linkedFile ? `\n\n${LINKED_FILE_PREFIX}${linkedFile}` : ""}`,
 	);
 	const name = `todo-${id}-g${await tree.git(["rev-parse", "--short=8", commit])}`;
 	updateRecord(tree, {
@@ -62,7 +63,7 @@ async function forgetUnlisted(tree: WorkTree, name: string): Promise<void> {
 }
 
 /** Puts the stashes into `git stash list`, also those of a run that was killed. */
-export async function listStashes(tree: WorkTree): Promise<void> {
+export async function storeStashes(tree: WorkTree): Promise<void> {
 	for (const { name, title } of tree.record.unlistedStashes) {
 		if (await tree.gitSaysYes(["show-ref", "--quiet", refOf(name)]))
 			await tree.git(["stash", "store", "--quiet", "--message", title, refOf(name)]);
@@ -78,9 +79,9 @@ export async function unstash(tree: WorkTree, name: string): Promise<void> {
 	await forgetUnlisted(tree, name);
 }
 
-function stashTitled(title: string, plan: string | undefined, hash?: string): FoundStash[] {
+function stashTitled(title: string, linkedFile: string | undefined, hash?: string): FoundStash[] {
 	const [, label, id, hasHash, subject] = TITLE.exec(title) ?? [];
-	return label ? [{ name: hasHash ? label : `${label}-g${hash}`, label, id: Number(id), subject, plan }] : [];
+	return label ? [{ name: hasHash ? label : `${label}-g${hash}`, label, id: Number(id), subject, linkedFile }] : [];
 }
 
 /** The tasks' stashes, oldest first. They include those that have yet to join `git stash list`. */
@@ -88,8 +89,12 @@ export async function readStashes(repository: Repository): Promise<FoundStash[]>
 	const entries = await repository.gitList(["stash", "list", "-z", "--format=%h%n%gs%n%b"]);
 	const listed = entries.reverse().flatMap((entry) => {
 		const [hash, title, body] = entry.split("\n");
-		return stashTitled(title, body.startsWith(PLAN_PREFIX) ? body.slice(PLAN_PREFIX.length) : undefined, hash);
+		return stashTitled(
+			title,
+			body.startsWith(LINKED_FILE_PREFIX) ? body.slice(LINKED_FILE_PREFIX.length) : undefined,
+			hash,
+		);
 	});
-	const { unlistedStashes = [], plan } = readOwnJson<TreeRecord>(repository, RECORD_FILE) ?? {};
-	return [...listed, ...unlistedStashes.flatMap(({ title }) => stashTitled(title, plan))];
+	const { unlistedStashes = [], linkedFile } = readOwnJson<TreeRecord>(repository, RECORD_FILE) ?? {};
+	return [...listed, ...unlistedStashes.flatMap(({ title }) => stashTitled(title, linkedFile))];
 }

@@ -42,7 +42,7 @@ export interface UnfoldedCommits {
 /** What has to outlast a run, and a crash. It belongs to the work tree, so it is kept among git's files. */
 export interface TreeRecord {
 	/** The linked file of the last run, if that is in this work tree. */
-	plan?: string;
+	linkedFile?: string;
 	/** The last run's list, which is known by its linked file or else by its session, and that session. */
 	listId?: string;
 	sessionId?: string;
@@ -53,7 +53,7 @@ export interface TreeRecord {
 	leftFiles?: Record<string, string>;
 	/** Set while a task is being set aside. `stash` is set once that has been saved. */
 	settingAside?: { task: NamedTask; stash?: string };
-	/** Those that no report has named yet. */
+	/** The unfolded commits that no report has named yet. */
 	unfolded: UnfoldedCommits[];
 	/** Set while a commit is being made. */
 	landing?: { subjects: string[]; base: string; title: string; staged: string };
@@ -67,13 +67,13 @@ export interface TreeRecord {
 
 export interface WorkTree extends Repository {
 	/** The linked file, if it is in this work tree. */
-	plan?: string;
+	linkedFile?: string;
 	/** The name and address that commits are made under. */
 	author: string;
 	record: TreeRecord;
 	/** Every path that has been seen ignored, in this run or an earlier one. */
 	onceIgnored: Set<string>;
-	/** Those that this run has had to keep out of a commit or a stash. */
+	/** The ignored paths that this run has had to keep out of a commit or a stash. */
 	keptOut: Set<string>;
 }
 
@@ -123,4 +123,5 @@ export const positionAt = (commit: string, branch: string | undefined): Position
 	newBranches: [],
 });
 
-export const withoutPlan = ({ plan }: WorkTree, paths: string[]): string[] => paths.filter((path) => path !== plan);
+export const withoutLinkedFile = ({ linkedFile }: WorkTree, paths: string[]): string[] =>
+	paths.filter((path) => path !== linkedFile);

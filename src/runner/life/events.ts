@@ -7,6 +7,7 @@ import type {
 	ExtensionContext,
 	InputEvent,
 	MessageStartEvent,
+	ToolCallEvent,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import { dismissFailedReply } from "../../pi/failed-reply.ts";
@@ -45,7 +46,7 @@ export function keepExitCode(
 export function connectRun(
 	run: Run,
 	ctx: ExtensionContext,
-	hold: (unsubscribe: (() => void) | undefined) => void,
+	hold: (unsubscribe: (() => unknown) | undefined) => void,
 ): RunEvents {
 	const { pi, store, life } = run.state;
 	let isConnected = true;
@@ -63,7 +64,7 @@ export function connectRun(
 				return isConnected ? await handle(event) : undefined;
 			} catch (error) {
 				// A session that was disposed of has no model to stop, and its run ends without a report.
-				if (isModelAtWork && !isStale(error)) stopModel(faultOf(error));
+				if (!isStale(error) && isModelAtWork && !ctx.isIdle()) stopModel(faultOf(error));
 				else await life.endNow(faultOf(error));
 				return undefined;
 			}
@@ -105,6 +106,9 @@ export function connectRun(
 		return life.endNow(lastStop ?? { why: "aborted" });
 	}
 
+	const onCompactionFailed = ({ aborted, reason }: { aborted: boolean; reason: string }) =>
+		aborted && reason === "manual" ? onSettled() : undefined;
+
 	function noticeHint(isAccepted = ctx.hasPendingMessages()): void {
 		if (!isPromptTyped || !isAccepted) return;
 		isPromptTyped = false;
@@ -140,27 +144,18 @@ export function connectRun(
 		const message = run.begin();
 		// The message holds the due note. Pi stores it only after the events at which that note would be sent again.
 		Object.assign(store.journal.model, afterNote(store.journal.model, undefined));
+		isModelAtWork = true;
 		pi.sendMessage(message, { triggerTurn: true });
 	});
 
-	hold(() => {
-		isConnected = false;
-	});
-	hold(
-		pi.on(
-			"agent_start",
-			handler(() => {
-				isModelAtWork = true;
-			}),
-		),
-	);
+	function limitTime({ toolName, input }: ToolCallEvent): undefined {
+		// Pi's `bash` has no timeout by default, so one command that hangs would take the whole night.
+		if (toolName === "bash") input.timeout = run.timeoutFor(input.timeout);
+	}
+
+	hold(() => (isConnected = false));
 	hold(pi.on("turn_start", handler(beforeTurn)));
-	hold(
-		pi.on("tool_call", ({ toolName, input }) => {
-			// Pi's `bash` has no timeout by default, so one command that hangs would take the whole night.
-			if (isConnected && toolName === "bash") input.timeout = run.timeoutFor(input.timeout);
-		}),
-	);
+	hold(pi.on("tool_call", handler(limitTime)));
 	hold(pi.on("turn_end", handler(afterTurn)));
 	hold(pi.on("agent_before_settle", handler(beforeSettle)));
 	hold(pi.on("agent_settled", handler(onSettled)));
@@ -168,12 +163,7 @@ export function connectRun(
 	hold(pi.on("input", handler(onInput)));
 	hold(pi.on("message_start", handler(onMessage)));
 	hold(pi.on("session_compact", handler(run.progress.loops.forgetCalls)));
-	hold(
-		pi.on(
-			"session_compact_failed",
-			handler(({ aborted, reason }) => (aborted && reason === "manual" ? onSettled() : undefined)),
-		),
-	);
+	hold(pi.on("session_compact_failed", handler(onCompactionFailed)));
 
 	return {
 		beginWhenIdle: () => void beginWhenIdle(undefined),

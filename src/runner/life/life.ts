@@ -4,6 +4,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { guardStale, messageOf } from "../../pi/stale.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
+import type { Change } from "../../store/changes.ts";
 import { notify } from "../../ui/notify.ts";
 import type { Screen } from "../../ui/screen.ts";
 import { sanitizeLines } from "../../upstream/text.ts";
@@ -91,6 +92,8 @@ export function createRuns(session: Completer, screen: Screen, superviseCalls: (
 		},
 	};
 
+	const fail = (error: unknown): void => life.stop(faultOf(error));
+
 	async function runToItsEnd(run: Run, request: RunRequest, ctx: ExtensionContext): Promise<void> {
 		const leftFiles = await run.takeUpLeftWork(ctx);
 		const lack = await run.reasonToEnd(ctx);
@@ -116,8 +119,9 @@ export function createRuns(session: Completer, screen: Screen, superviseCalls: (
 			const hold = (giveBack: () => void): void => void current.held.push(giveBack);
 			const run = await prepareRun(session, ctx, request, { ...life, hold, signal: current.cancel.signal });
 			current.run = run;
-			hold(store.subscribe((change) => orStop(() => run.onChange(change))));
-			await runToItsEnd(run, request, ctx).catch((error) => life.stop(faultOf(error)));
+			const follow = async (change: Change): Promise<void> => run.onChange(change);
+			hold(store.subscribe((change) => void follow(change).catch(fail)));
+			await runToItsEnd(run, request, ctx).catch(fail);
 			enter("ending");
 			exitCode = (await guardStale(conclude)(run, ctx)) ?? exitCode;
 		} finally {
@@ -129,17 +133,9 @@ export function createRuns(session: Completer, screen: Screen, superviseCalls: (
 		}
 	}
 
-	function orStop(step: () => void): void {
-		try {
-			step();
-		} catch (error) {
-			life.stop(faultOf(error));
-		}
-	}
-
 	/** Gives the exit code. If no report can be made, the person is at least told why. */
 	async function conclude(run: Run, ctx: ExtensionContext): Promise<number> {
-		// This throws for a session that has been disposed of, whose work tree may be another run's by now.
+		// Reading throws if the session has been disposed of. Its run then ends as a crash would, with git left alone.
 		store.read(ctx);
 		try {
 			const { exitCode } = await concludeRun(run, ctx);

@@ -14,7 +14,7 @@ import {
 	type TaskOutcome,
 } from "../state/outcome.ts";
 import { nextStepLines, type Shell } from "./next-steps.ts";
-import { nameFiles, type ReportedOutcome, reportedOutcomeOf, spentText, taskLine } from "./task-lines.ts";
+import { nameFiles, type ReportedResult, reportedResultOf, spentText, taskLine } from "./task-lines.ts";
 
 const SCREEN_LINES = 24;
 /** The lines of failed checks' output: for one check, and for all together. */
@@ -38,8 +38,8 @@ function endingLine({ reason, tasks, details }: RunOutcome): string {
 }
 
 function countsLine(tasks: TaskOutcome[], spent: Spent): string {
-	const outcomes = tasks.map(reportedOutcomeOf).filter((outcome) => outcome !== "leftOut");
-	const count = (...wanted: ReportedOutcome[]): number => outcomes.filter((outcome) => wanted.includes(outcome)).length;
+	const outcomes = tasks.map(reportedResultOf).filter((outcome) => outcome !== "leftOut");
+	const count = (...wanted: ReportedResult[]): number => outcomes.filter((outcome) => wanted.includes(outcome)).length;
 	const counts = translate("run.counts", {
 		total: outcomes.length,
 		done: count("done", "checked"),
@@ -70,7 +70,7 @@ function outputLines(output = "", count: number): string[] {
 
 /** Undefined for a finished task of which there is nothing to say. */
 function groupOf(task: TaskOutcome): Group | undefined {
-	const outcome = reportedOutcomeOf(task);
+	const outcome = reportedResultOf(task);
 	if (outcome !== "done" && outcome !== "checked") return outcome;
 	if (task.filesChanged === 0) return "unchanged";
 	return task.commit ? "done" : undefined;

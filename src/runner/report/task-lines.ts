@@ -8,9 +8,9 @@ import type { Spent, TaskOutcome, TaskResult } from "../state/outcome.ts";
 
 const SHOWN_REASON_LENGTH = 300;
 
-export type ReportedOutcome = TaskResult | "checked" | "untried";
+export type ReportedResult = TaskResult | "checked" | "untried";
 
-export function reportedOutcomeOf({ state, checked, untried }: TaskOutcome): ReportedOutcome {
+export function reportedResultOf({ state, checked, untried }: TaskOutcome): ReportedResult {
 	if (checked) return "checked";
 	return untried ? "untried" : state;
 }
@@ -41,7 +41,7 @@ function workText({ commit, filesChanged }: TaskOutcome): string {
 export function taskLine(task: TaskOutcome): string {
 	const work = (task.state === "done" || task.commit) && workText(task);
 	return [
-		`${shortName(task)}: ${translate(`outcome.${reportedOutcomeOf(task)}`)}`,
+		`${shortName(task)}: ${translate(`outcome.${reportedResultOf(task)}`)}`,
 		task.reason ? ` (${shortReason(task.reason)})` : "",
 		work ? ` · ${work}` : "",
 	].join("");

@@ -76,7 +76,7 @@ export function createClosingCheck(state: RunState, control: RunControl): Closin
 	/** There is one closing commit at most, so it waits until no optional task is left either. */
 	async function commitRemains(callContext: CallContext): Promise<Failure[]> {
 		const { commits } = state;
-		if (!commits || commits.hasClosingCommit() || state.currentTask() || control.isStopping()) return [];
+		if (!commits || commits.hasClosingCommit() || state.currentTask() || control.ending()) return [];
 		await store.reverts.undo(callContext.ctx);
 		if ((await state.verdict(callContext.ctx)).isSuccess) return [];
 		const refusal = await commits.land([], callContext, await commits.look());
@@ -105,7 +105,7 @@ export function createClosingCheck(state: RunState, control: RunControl): Closin
 			isAwaitingCall = false;
 			const next = state.currentTask();
 			// With only optional tasks left the model may stop at any time, so the closing check does not wait for them.
-			const mayClose = !control.isStopping() && (!next || (hasCompletedTasks && isOptional(next)));
+			const mayClose = !control.ending() && (!next || (hasCompletedTasks && isOptional(next)));
 			return mayClose ? close(callContext) : { lines: [] };
 		},
 		hasFailedTooOften: () => failedAttempts >= MAX_ATTEMPTS,

@@ -24,10 +24,8 @@ async function tidyUp({ state, hints, progress }: Run, ctx: ExtensionContext): P
 		() => progress.record(ctx),
 	];
 	for (const step of steps) await Promise.resolve().then<unknown>(step).catch(onError);
-	const verdict = await state.verdict(ctx).catch(onError);
-	return (
-		verdict ?? judge({ terms: state.terms(), list: store.journal.list, isFileReadable: false, passedChecks: new Set() })
-	);
+	const unproven = { terms: state.terms(), list: store.journal.list, isFileReadable: false };
+	return (await state.verdict(ctx).catch(onError)) ?? judge({ ...unproven, passedChecks: new Set() });
 }
 
 /** Judges the run, saves what remains of its terms, and gives the person the report. */

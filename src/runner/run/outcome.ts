@@ -15,16 +15,16 @@ import type { JudgedTask, Verdict } from "./verdict.ts";
 const EXIT = { success: 0, error: 1, unfinished: 2 };
 /** The endings for which no task is to blame. */
 export const ERRORS: Ending["why"][] = ["error", "overflow", "notRun", "gitFailed", "checkFailsAnyway", "fault"];
-/** These are no success whatever the verdict. A failed request may only have been for the model's last words. */
+/** Endings that are no success whatever the verdict. A failed request may only have been for the model's last words. */
 const UNPROVEN: Ending["why"][] = ["notRun", "gitFailed", "checkFailsAnyway", "fault", "handedOver", "off"];
 
-/** Those with a commit come first, in the order of their commits. */
+/** The tasks with a commit come first, in the order of their commits. */
 export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
 	const { list, work, checked } = state.store.journal;
 	const listed = byId(allTasks(list));
 	const places = new Map([...work.commits.keys()].map((id, place) => [id, place]));
 
-	function outcomeOf({ task, outcome }: JudgedTask): TaskOutcome {
+	function outcomeOf({ task, result }: JudgedTask): TaskOutcome {
 		const { id, subject } = task;
 		const hasPassedClosingCheck = verdict.isSuccess && checksGuarding(task, state.terms()).length > 0;
 		const isCutShort = state.commits?.tree.record.task?.id === id && !!state.commits.leftOver?.files.length;
@@ -33,10 +33,10 @@ export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
 		return {
 			id,
 			subject,
-			state: outcome,
+			state: result,
 			reason: reasonOf(task) || undefined,
-			checked: (outcome === "done" && (checked.has(id) || hasPassedClosingCheck)) || undefined,
-			untried: (outcome === "open" && !isActive(task) && !state.tried.has(id) && !isCutShort) || undefined,
+			checked: (result === "done" && (checked.has(id) || hasPassedClosingCheck)) || undefined,
+			untried: (result === "open" && !isActive(task) && !state.tried.has(id) && !isCutShort) || undefined,
 			commit: commits.get(id)?.hash,
 			filesChanged: commits.get(id)?.filesChanged,
 			stash: stashes.get(id)?.at(-1),
@@ -91,8 +91,8 @@ export function outcomeOfRun(state: RunState, ending: Ending, verdict: Verdict, 
 		next: isDone ? undefined : nextSteps(journal),
 	};
 	const blockersOf = openBlockers(journal.list);
-	for (const { task, outcome } of verdict.tasks.filter((each) => each.outcome !== "gone")) {
-		const failure = outcome !== "done" && recentFailure(journal.work, task.id);
+	for (const { task, result } of verdict.tasks.filter((each) => each.result !== "gone")) {
+		const failure = result !== "done" && recentFailure(journal.work, task.id);
 		if (failure) details.outputs[task.id] = failure.output;
 		if (blockersOf(task).length > 0) details.blockers[task.id] = blockersOf(task);
 	}

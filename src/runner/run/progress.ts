@@ -75,7 +75,7 @@ export function followProgress(state: RunState): Progress {
 /** One line for each of these tasks, which have just been settled. `spent` is since the last such line. */
 function progressLines(ids: number[], state: RunState, verdict: Verdict, spent: Spent): string[] {
 	const { tasks } = verdict;
-	const ended = tasks.filter(({ task, outcome }) => (outcome === "leftOut" ? !isWorkable(task) : outcome !== "open"));
+	const ended = tasks.filter(({ task, result }) => (result === "leftOut" ? !isWorkable(task) : result !== "open"));
 	// After a clear, a lost task's id may be another task's.
 	const isMeant = (task: Task): boolean =>
 		ids.includes(task.id) && (findTask(state.store.journal.list, task.id) ?? task) === task;

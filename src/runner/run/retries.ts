@@ -6,10 +6,10 @@ const PAUSE_STEP_MS = 60_000;
 /** Pi gives only the error's text. It starts with the status, or has it in brackets. Google refuses a key with a 400. */
 const KEY_REFUSED = /^401\b|^\D*\(401\)|"(?:code|status)": ?401\b|authentication_error|invalid_api_key|API_KEY_INVALID/;
 const KEY_MISSING = /^No API key|Provider is not configured|API key auth failed for provider/;
-/** A refresh that fails for want of a network begins with the same words, and does pass. */
+/** Not `OAuth refresh failed` alone, since a passing network error begins with those words too. */
 const LOGIN_REVOKED = /OAuth refresh failed.*invalid_grant|sign in again/is;
 
-/** No wait mends that. Any other error may be a usage limit, whatever its status. */
+/** No wait mends a refused key or login. Any other error may be a usage limit, whatever its status. */
 export const isKeyRefused = (error: string): boolean =>
 	[KEY_REFUSED, KEY_MISSING, LOGIN_REVOKED].some((words) => words.test(error));
 

@@ -232,7 +232,7 @@ export function createRun(state: RunState, control: RunControl, isAnswering: boo
 			if (isSuccess) return "done";
 			if (isWorkDone) return closingCheck.mayRequestCall(verdict) ? undefined : "unchecked";
 			if (!isFileReadable) return "unreadable";
-			return tasks.some(({ outcome }) => outcome === "open" || outcome === "waiting") ? "stuck" : "incomplete";
+			return tasks.some(({ result }) => result === "open" || result === "waiting") ? "stuck" : "incomplete";
 		},
 		timeoutFor(asked) {
 			const secondsLeft = Math.max(1, Math.ceil(budget.msLeft() / 1000));

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { checksOf } from "../../list/marks.ts";
-import { currentTask, findTasks, formatIds, idsOf, isOpen, shortName } from "../../list/tasks.ts";
+import { currentTask, findTasks, formatIds, idsOf, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { withBacklog, withWholeFile } from "../../list/views.ts";
 import { translate } from "../../settings/languages.ts";
@@ -91,16 +91,6 @@ function startNotice({ store, config }: Completer, ctx: ExtensionContext, terms:
 	return parts.filter(Boolean).join(" ");
 }
 
-const controlOf = (life: Life, isOutOfTime: () => boolean): RunControl => ({
-	stop: life.stop,
-	isStopping: () => life.ending() !== undefined,
-	isOutOfTime,
-	onSetAside(task, { stash, files }, ctx) {
-		if (stash)
-			notify(ctx, translate("run.setAside", { task: shortName(task), stash, files: nameFiles(files) }), "warning");
-	},
-});
-
 /** Throws a UserError unless the run can begin. Returns it, with its terms saved. */
 export async function prepareRun(
 	session: Completer,
@@ -125,7 +115,7 @@ export async function prepareRun(
 	const firstTask = currentTask({ ...list, tasks: withBacklog(list).tasks.filter(({ id }) => planned.owed.has(id)) });
 	const beginCommits = planned.options.commit && (await prepareCommits(session, ctx, { list, firstTask }, life));
 	await request.link?.save();
-	const control = controlOf(life, () => state.budget.isOutOfTime());
+	const control: RunControl = { ...life, isOutOfTime: () => state.budget.isOutOfTime() };
 	const commits = beginCommits ? await beginCommits(control) : undefined;
 	await refreshStashes(store, ctx);
 

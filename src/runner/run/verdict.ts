@@ -9,7 +9,7 @@ import { groupByCheck, type LostTask, type Terms } from "../state/terms.ts";
 
 export interface JudgedTask {
 	task: Task;
-	outcome: TaskResult;
+	result: TaskResult;
 }
 
 /** The facts that the verdict is based on. It looks at nothing else. */
@@ -39,7 +39,7 @@ export interface Verdict {
 	isSuccess: boolean;
 }
 
-function outcomeOf(task: Task, synced: SyncedTask | undefined): TaskResult {
+function resultOf(task: Task, synced: SyncedTask | undefined): TaskResult {
 	if (isOpen(task)) return isWaiting(task) ? "waiting" : "open";
 	if (task.status === "deleted") return "dropped";
 	return synced && (synced.isUnwritten || synced.status !== "completed") ? "unticked" : "done";
@@ -49,7 +49,7 @@ function outcomeOf(task: Task, synced: SyncedTask | undefined): TaskResult {
  * The model may clear a completed task out of its own list. A task that had a box must still be found ticked in the
  * file.
  */
-const outcomeOfLost = ({ status, hadBox }: LostTask): TaskResult =>
+const resultOfLost = ({ status, hadBox }: LostTask): TaskResult =>
 	status === "completed" && !hadBox ? "done" : "gone";
 
 export function judge(evidence: Evidence): Verdict {
@@ -65,11 +65,11 @@ export function judge(evidence: Evidence): Verdict {
 	const isLeftOut = (task: Task): boolean =>
 		task.status !== "completed" && isOptional(task) && !madeOptional.has(task.id);
 	const tasks = [
-		...terms.lost.map((task) => ({ task, outcome: outcomeOfLost(task) })),
-		...counted.map((task) => ({ task, outcome: outcomeOf(task, syncedTasks.get(task.id)) })),
-	].map(({ task, outcome }): JudgedTask => ({ task, outcome: isLeftOut(task) ? "leftOut" : outcome }));
-	const required = tasks.filter(({ outcome }) => outcome !== "leftOut");
-	const isWorkDone = isFileReadable && tasks.length > 0 && required.every(({ outcome }) => outcome === "done");
+		...terms.lost.map((task) => ({ task, result: resultOfLost(task) })),
+		...counted.map((task) => ({ task, result: resultOf(task, syncedTasks.get(task.id)) })),
+	].map(({ task, result }): JudgedTask => ({ task, result: isLeftOut(task) ? "leftOut" : result }));
+	const required = tasks.filter(({ result }) => result !== "leftOut");
+	const isWorkDone = isFileReadable && tasks.length > 0 && required.every(({ result }) => result === "done");
 	const ownChecks = groupByCheck(
 		required.map(({ task }) => task),
 		checksOf,

@@ -47,7 +47,7 @@ export function followReverts(store: Store): Reverts {
 	}
 
 	function writeBack(file: NamedFile, text: string): void {
-		// `git clean -d` takes the plan's folder too.
+		// `git clean -d` takes the file's folder too.
 		if (revertOf(file)) mkdirSync(dirname(file.path), { recursive: true });
 		replaceText(file, onDisk, text);
 		onDisk = text;

@@ -42,10 +42,10 @@ export async function workTree(t, setUp = "") {
 		sh,
 		read: (path) => readFileSync(join(cwd, path), "utf8"),
 		/** Begins a run, as each new process does. */
-		async open(plan = "plan.md", more = {}) {
+		async open(linkedFile = "plan.md", more = {}) {
 			const opened = await openWorkTree(await openRepository(cwd), {
-				plan,
-				listId: plan,
+				linkedFile,
+				listId: linkedFile,
 				sessionId: "session",
 				stateOf: () => "open",
 				...more,

@@ -12,8 +12,8 @@ const OWNERS = {
 	"every task with its subject, if none has its id": [["Parse cells", "Print", "Parse cells"], {}, [1, 3]],
 	"its id, if that task was only reworded": [["Print", "Parse quoted cells"], {}, [2]],
 	"nobody, if another task has its id": [["Print", "Deploy"], {}, []],
-	"nobody, if it is another plan's": [["Print", "Parse cells"], { plan: "other.md" }, []],
-	"a subject that format 4 cut short": [[LONG], { subject: `${LONG.slice(0, 79)}…`, plan: undefined }, [1]],
+	"nobody, if it is another plan's": [["Print", "Parse cells"], { linkedFile: "other.md" }, []],
+	"a subject that format 4 cut short": [[LONG], { subject: `${LONG.slice(0, 79)}…`, linkedFile: undefined }, [1]],
 	"the task that names it, ahead of all else": [[{ subject: "X", description: `in ${NAME}.` }, "Parse cells"], {}, [1]],
 };
 for (const [name, [subjects, fields, ids]] of Object.entries(OWNERS)) {
@@ -23,7 +23,7 @@ for (const [name, [subjects, fields, ids]] of Object.entries(OWNERS)) {
 			status: "pending",
 			...(typeof task === "string" ? { subject: task } : task),
 		}));
-		const stash = { name: NAME, label: NAME, id: 2, subject: "Parse cells", plan: "tasks.md", ...fields };
+		const stash = { name: NAME, label: NAME, id: 2, subject: "Parse cells", linkedFile: "tasks.md", ...fields };
 		assert.deepEqual([...stashesByTask([stash], tasks, new Map(), "tasks.md").keys()], ids);
 	});
 }

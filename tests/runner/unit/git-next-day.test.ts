@@ -137,7 +137,7 @@ test("the tasks' stashes are found oldest first, listed or not, and the person's
 	const unlisted = await repo.setAside("B");
 	const stashes = await readStashes(repo.tree);
 	assert.deepEqual(
-		stashes.map(({ label, id, subject, plan }) => [label, id, subject, plan]),
+		stashes.map(({ label, id, subject, linkedFile }) => [label, id, subject, linkedFile]),
 		[
 			["todo-7-799988", 7, "Old: one", undefined],
 			[listed.stash, 1, "A", "plan.md"],

@@ -65,7 +65,7 @@ const FAILURES = {
 for (const [name, [outcomes, ...args]] of Object.entries(FAILURES)) {
 	test(`a run does not succeed if ${name}`, () => {
 		const { isSuccess, tasks } = verdictOn(...args);
-		assert.deepEqual([isSuccess, tasks.map(({ outcome }) => outcome)], [false, outcomes]);
+		assert.deepEqual([isSuccess, tasks.map(({ result }) => result)], [false, outcomes]);
 	});
 }
 
