@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { notesIn, textOf, todo, work } from "./support/model.ts";
+import { notesIn, promptReminder, textOf, todo, work } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
 import { createSandbox, ROOT } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
@@ -320,7 +320,7 @@ test("after /tree with a summary the list of that branch is restated, also if it
 	const planned = host.sessionManager.getLeafId();
 	await host.todo({ id: 3, status: "done" });
 	for (const [target, note] of [
-		[planned, PLAN_NOTE],
+		[planned, `${PLAN_NOTE}\n${promptReminder("#3 Test")}`],
 		[beforeAnyList, "There are no open todo tasks."],
 	]) {
 		await host.session.navigateTree(target, { summarize: true });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { planCost } from "../bench/tokens.ts";
-import { call, textOf, todo, work } from "./support/model.ts";
+import { call, promptReminder, textOf, todo, work } from "./support/model.ts";
 import { createSandbox, UPSTREAM } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
 import { subjects } from "./support/tasks.ts";
@@ -27,7 +27,12 @@ test("a waiting task says so everywhere, is never next, causes no reminder, and 
 	assert.equal(host.frames.at(-1)[2], "└─ ○ Publish (waiting: owner must approve)");
 	assert.match((await host.type("/todos")).message, /○ #2 Publish \(waiting: owner must approve\)/);
 	await host.run(work(3), "ok");
-	assert.doesNotMatch(sandbox.model.requests.at(-1).messages.map(textOf).join(), /Todo reminder/);
+	const reminders = sandbox.model.requests
+		.at(-1)
+		.messages.map(textOf)
+		.join("\n")
+		.match(/Todo reminder.*/g);
+	assert.deepEqual([...new Set(reminders)], [promptReminder("#1 Build")]);
 	const theirs = await reopen(sandbox, host, { extensions: [UPSTREAM], ui: false });
 	assert.equal((await theirs.todo({ action: "list" })).text, "[completed] #1 Build\n[pending] #2 Publish");
 });

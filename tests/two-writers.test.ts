@@ -214,7 +214,7 @@ test("whatever the two do, no id changes its task short of a clear, and each edi
 				);
 				assert.deepEqual(told.toSorted(), [...new Set(untold)].toSorted(), content);
 				edits += told.length;
-				notes.push(content);
+				if (!content.startsWith("Todo reminder")) notes.push(content);
 				untold = [];
 			}
 		}

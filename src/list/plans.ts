@@ -1,5 +1,5 @@
 import type { Task, TaskState } from "../upstream/schema.ts";
-import { idsOf, isOpen } from "./tasks.ts";
+import { idsOf, isActive, isOpen } from "./tasks.ts";
 import type { List } from "./types.ts";
 import { fileIds, withWholeFile } from "./views.ts";
 
@@ -14,11 +14,18 @@ export interface Plan {
 	carried: ReadonlySet<number>;
 	/** The person has sent a prompt since the model last added a task, so the next `create` may begin a new plan. */
 	isPrompted: boolean;
+	/** The last task to be started, completed or moved was one of its own, and not one that it carried over. */
+	doOwnLead: boolean;
 }
 
 const TASKS_THAT_MAKE_A_PLAN = 3;
 
-export const planFrom = (firstId: number, isPrompted = false): Plan => ({ firstId, carried: new Set(), isPrompted });
+export const planFrom = (firstId: number, isPrompted = false): Plan => ({
+	firstId,
+	carried: new Set(),
+	isPrompted,
+	doOwnLead: false,
+});
 
 const isIn = (plan: Plan, { id }: Task): boolean => id >= plan.firstId || plan.carried.has(id);
 
@@ -68,4 +75,23 @@ export function planAfterChange(
 	if (beginsPlan(plan, before, after, isPersonsBatch)) return withOpenTasks(planFrom(before.nextId), after);
 	const isAnswered = isByModel && after.nextId > before.nextId;
 	return withOpenTasks(isAnswered ? { ...plan, isPrompted: false } : plan, after);
+}
+
+/** The plan after these tasks were started, completed or moved. A start counts most, since work goes on there. */
+export function withLead(plan: Plan, touched: Task[]): Plan {
+	const started = touched.filter(isActive);
+	const deciding = started.length > 0 ? started : touched;
+	return deciding.length > 0 ? { ...plan, doOwnLead: deciding.some(({ id }) => id >= plan.firstId) } : plan;
+}
+
+/** Tasks in two groups, a plan's own and the older ones, of which the one that was last touched leads. */
+export interface Groups {
+	leading: Task[];
+	other: Task[];
+}
+
+export function groupsOf({ firstId, doOwnLead }: Plan, tasks: Task[]): Groups {
+	const { own = [], older = [] } = Object.groupBy(tasks, ({ id }) => (id >= firstId ? "own" : "older"));
+	const doOlderLead = own.length === 0 || (!doOwnLead && older.some(isOpen));
+	return doOlderLead ? { leading: older, other: own } : { leading: own, other: older };
 }

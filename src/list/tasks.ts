@@ -48,13 +48,14 @@ export function openBlockers({ tasks, unlisted = [] }: TaskState & Partial<List>
 }
 
 /** Pending tasks that neither wait nor are blocked. */
-export function readyTasks(list: TaskState): Task[] {
+export function readyTasks(list: TaskState | List): Task[] {
 	const blockersOf = openBlockers(list);
 	return list.tasks.filter((task) => stateOf(task) === "pending" && blockersOf(task).length === 0);
 }
 
 /** The task in progress, or else the first that is ready. */
-export const currentTask = (list: TaskState): Task | undefined => list.tasks.find(isActive) ?? readyTasks(list)[0];
+export const currentTask = (list: TaskState | List): Task | undefined =>
+	list.tasks.find(isActive) ?? readyTasks(list)[0];
 
 export function withBlockedBy({ blockedBy: _old, ...task }: Task, blockedBy: number[]): Task {
 	return blockedBy.length > 0 ? { ...task, blockedBy } : task;

@@ -18,13 +18,16 @@ import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import type { CallEnd, ListExtension, Offer } from "../seam.ts";
 import type { Change } from "../store/changes.ts";
+import { startedBy } from "../store/changes.ts";
 import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
-import { offeredList } from "../store/offered.ts";
+import { describedBy } from "../store/knowledge.ts";
+import { focusOf } from "../store/offered.ts";
 import type { Saved } from "../store/save-change.ts";
 import type { Task } from "../upstream/schema.ts";
-import { sanitizeTerminalText } from "../upstream/text.ts";
+import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import { protectFileTasks } from "./file-tasks.ts";
+import { modelsOwn, olderTasksAdvice } from "./older-tasks.ts";
 import {
 	explainClosed,
 	keptByClear,
@@ -147,6 +150,18 @@ export async function applyToolCall(
 	return { ...done, ...applied, completed };
 }
 
+/** The descriptions of the tasks that this call has started, unless the model has them. */
+function unseenDescriptions(journal: Journal, callId: string | undefined): string[] {
+	const { describedIds, unreportedChanges } = journal.model;
+	const own = unreportedChanges.filter(({ by }) => by === "model");
+	const started = own.filter((change) => change.callId === callId).flatMap(startedBy);
+	const unseen = started.filter(({ id, description }) => description && !describedIds.has(id));
+	const written = unseen.length > 0 ? own.flatMap(describedBy) : [];
+	return unseen.flatMap(({ id, description = "" }) =>
+		written.includes(id) ? [] : [`Details of #${id}:`, sanitizeLines(description)],
+	);
+}
+
 export async function replyTo(
 	done: Saved<AppliedToolCall> & Pick<CallEnd, "confirmations" | "isOvertaken">,
 	journal: Journal,
@@ -164,12 +179,17 @@ export async function replyTo(
 	if (task && call.action === "delete") return { text: `Deleted #${task.id}: ${sanitizeTerminalText(task.subject)}` };
 	// When asking who last edited a task, this call's own change must not count.
 	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
-	const offered = offeredList(list, extension);
+	const { list: offered, leftBehind } = focusOf({ list, plan: journal.plan }, extension);
 	const text = changeReply({
 		...done,
 		offered,
+		leftBehind: leftBehind.length > 0 ? () => modelsOwn(leftBehind, journal) : undefined,
 		skippedTasks: call.next ? skippedTasks(journal, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});
-	return { text: [text, ...secondTaskAdvice(journal, done.callId)].join("\n") };
+	// An extension that makes an offer keeps the model to it, and gives each task's details itself.
+	const more = extension.offer?.(list)
+		? []
+		: [...olderTasksAdvice(journal, done.callId), ...unseenDescriptions(journal, done.callId)];
+	return { text: [text, ...secondTaskAdvice(journal, done.callId), ...more].join("\n") };
 }

@@ -1,8 +1,10 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isWorkable } from "../list/tasks.ts";
+import type { ListExtension } from "../seam.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Reply } from "../store/knowledge.ts";
+import { focusOf } from "../store/offered.ts";
 import { isDirect, todoCallsIn, unseenChanges } from "./other-writers.ts";
 import { prepare } from "./repair/prepare.ts";
 
@@ -28,13 +30,20 @@ function asksToEnd(call: ToolCall): boolean {
  * Whether this call's result should ask Pi to make no further request. Pi stops only if every result of the message
  * asks for it, so the earlier calls always do, and the last call decides.
  */
-export function agreesToEnd(journal: Journal, callId: string | undefined, ctx: ExtensionContext): boolean {
+export function agreesToEnd(
+	journal: Journal,
+	callId: string | undefined,
+	extension: ListExtension,
+	ctx: ExtensionContext,
+): boolean {
 	const { reply, hasLostListToCompaction, hasStaleList } = journal.model;
 	if (!reply?.content.some((part) => part.type === "text" && part.text.trim())) return false;
 	const calls = todoCallsIn(journal);
 	if (!isDirect(journal, callId) || !calls.some(asksToEnd)) return false;
 	if (callId !== calls.at(-1)?.id) return true;
 	const isNoteDue = unseenChanges(journal).length > 0 || hasLostListToCompaction || hasStaleList;
-	const isWorkLeft = journal.list.tasks.some(isWorkable);
+	const isWorkLeft = (extension.offer?.(journal.list) ? journal.list : focusOf(journal, extension).list).tasks.some(
+		isWorkable,
+	);
 	return !isNoteDue && !isWorkLeft && takesUserAfterTool(reply, ctx);
 }

@@ -64,7 +64,7 @@ async function successResult(
 	const { journal, extension } = store;
 	const list = isOvertaken ? journal.list : done.list;
 	const { tasks, nextId } = list;
-	const terminate = mayEnd && !isOvertaken && agreesToEnd(journal, byModel?.callId, ctx);
+	const terminate = mayEnd && !isOvertaken && agreesToEnd(journal, byModel?.callId, extension, ctx);
 	const { text, ...counted } = await replyTo({ ...done, confirmations, isOvertaken }, journal, extension);
 	const unchanged = done.call.action === "update" && !done.isSaved && { unchanged: true };
 	return {

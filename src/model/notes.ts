@@ -1,15 +1,18 @@
 import { headingLineIn } from "../list/headings.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
-import { currentTask, formatIds, fullName, isActive, openBlockers, openTasks, shortName } from "../list/tasks.ts";
-import type { List } from "../list/types.ts";
+import { formatIds, fullName, idsOf, isActive, openBlockers, openTasks, shortName } from "../list/tasks.ts";
 import type { ListExtension } from "../seam.ts";
 import type { Change } from "../store/changes.ts";
+import { startedBy } from "../store/changes.ts";
 import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
-import { offeredList } from "../store/offered.ts";
+import type { Focus } from "../store/offered.ts";
+import { focusOf, taskInFocus } from "../store/offered.ts";
+import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
 import { linesWithin, optionalNote, section, truncateTaskText } from "./note-text.ts";
+import { nameTasks } from "./replies.ts";
 
 /**
  * Size limits for the plan in a note, which come to about 600 tokens. The first twenty tasks may take more bytes, so
@@ -31,17 +34,20 @@ export function describePlan(journal: Journal, extension: ListExtension): string
 	const { list } = journal;
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
-	const offer = extension.offer?.(list);
+	const [offer, focus] = [extension.offer?.(list), focusOf(journal, extension)];
 	const held = offer?.held ?? new Set<number>();
 	const leaveAlone =
 		held.size > 0 ? [`Waiting for the user, so do not work on: ${formatIds([...held].sort((a, b) => a - b))}`] : [];
-	const tasks = describeOpenTasks(offeredList(list, extension), held, offer !== undefined);
-	return [...(file ? [link] : []), ...leaveAlone, tasks].join("\n");
+	const tasks = describeOpenTasks(focus, held, offer !== undefined);
+	const older = formatIds(idsOf(focus.leftBehind));
+	const leftBehind = older ? [`Left from before, and not asked for now: ${truncate(older, 200)}`] : [];
+	return [...(file ? [link] : []), ...leaveAlone, tasks, ...leftBehind].join("\n");
 }
 
 /** An extension that makes an offer gives the current task's details itself. */
-function describeOpenTasks(list: List, held: ReadonlySet<number>, isOffer: boolean): string {
-	const open = openTasks(list).filter(({ id }) => !held.has(id));
+function describeOpenTasks({ list, leading, leftBehind }: Focus, held: ReadonlySet<number>, isOffer: boolean): string {
+	const inOrder = new Set([...openTasks({ ...list, tasks: leading }), ...openTasks(list), ...leftBehind]);
+	const open = [...inOrder].filter(({ id }) => !held.has(id));
 	if (open.length === 0) return "There are no open todo tasks.";
 	const blockersOf = openBlockers(list);
 	const headings = isOffer || list.link ? open.map(headingLineIn(list)) : [];
@@ -93,13 +99,35 @@ export function takeDueNote(journal: Journal, extension: ListExtension): Note | 
 	return parts.length > 0 ? noteOf(parts, model.unreportedChanges) : undefined;
 }
 
+const hasChangedSince = (time: string, { changes }: Journal): boolean => (changes.at(-1)?.time ?? "") >= time;
+
 /**
  * A reminder to update the list, if work is open. `startedAt` is when the session began: a fork gets no reminders about
  * an inherited list until it has changed that list.
  */
-export function reminder({ list, changes }: Journal, startedAt: string, extension: ListExtension): string | undefined {
-	const task = (changes.at(-1)?.time ?? "") >= startedAt && currentTask(offeredList(list, extension));
+export function reminder(journal: Journal, startedAt: string, extension: ListExtension): string | undefined {
+	const task = hasChangedSince(startedAt, journal) && taskInFocus(focusOf(journal, extension));
 	if (!task) return undefined;
 	const state = isActive(task) ? "is still in progress" : "is pending and no task is in progress";
 	return `${REMINDER_START}${shortName(task)} ${state}. Update the list if that has changed.`;
+}
+
+/** Adds to the note that goes with a prompt, if the model's last answer ended with a task in progress. */
+export function withPromptReminder(
+	note: Note | undefined,
+	journal: Journal,
+	startedAt: string,
+	extension: ListExtension,
+): Note | undefined {
+	const { model, list } = journal;
+	if (!model.reply || model.isRemindedAtPrompt || !hasChangedSince(startedAt, journal) || extension.offer?.(list))
+		return note;
+	const startedSince = idsOf(model.unreportedChanges.filter(({ by }) => by !== "model").flatMap(startedBy));
+	const left = focusOf(journal, extension).list.tasks.filter(
+		(task) => isActive(task) && !startedSince.includes(task.id),
+	);
+	if (left.length === 0) return note;
+	const text = `${REMINDER_START}left in progress: ${nameTasks(left, 3)}. If that is out of date, correct it when you next call tools, never in a message of its own.`;
+	const { content, details } = note ?? noteOf([], []);
+	return { content: content ? `${content}\n${text}` : text, details: { ...details, remindsOf: idsOf(left) } };
 }

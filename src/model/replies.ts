@@ -32,6 +32,8 @@ export interface ReplyFacts extends Applied {
 	isOvertaken?: boolean;
 	/** The list as far as the model should work on it. */
 	offered: List;
+	/** Given if older tasks are open and not offered. Returns those among them that are the model's own. */
+	leftBehind?(): Task[];
 	/** Whether someone other than the model last edited this task. */
 	isByOthers(task: Task): boolean;
 }
@@ -71,9 +73,9 @@ function singleLine({ call, isSaved, skippedNext }: ReplyFacts, { task, old }: T
 	return stateOf(old) === state ? `Updated #${task.id}` : `Updated #${task.id} (${stateOf(old)} → ${state})`;
 }
 
-export function whatIsLeft(list: List, alreadyNamed: Task[]): string[] {
+export function whatIsLeft(list: List, alreadyNamed: Task[], hasOlderTasks = false): string[] {
 	const open = openTasks(list);
-	if (open.length === 0) return ["All done"];
+	if (open.length === 0) return [hasOlderTasks ? "All done in this plan" : "All done"];
 	const ahead = [...line("In progress:", open.filter(isActive)), ...line("Next:", readyTasks(list))];
 	if (ahead.length > 0) return ahead;
 	const { waiting = [], pending = [] } = Object.groupBy(open, stateOf);
@@ -112,12 +114,17 @@ function sideEffects({ call, list, ids, isSaved }: ReplyFacts, touched: Touched[
 	return [...lines, ...line("Same subject as", openTasksWithSameSubject(titled, list))];
 }
 
-function whatComesNext({ call, list, offered, skippedNext, isByOthers }: ReplyFacts, touched: Touched[]): string[] {
+function whatComesNext(
+	{ call, list, offered, leftBehind, skippedNext, isByOthers }: ReplyFacts,
+	touched: Touched[],
+): string[] {
 	const isNext = ({ task }: Touched): boolean => task.id === call.next && isActive(task);
 	const started = tasksThat(touched, (each) => became("in_progress")(each) || isNext(each));
 	const parked = tasksThat(touched, became("waiting"));
 	const hasEndedWork = call.action === "update" && (parked.length > 0 || touched.some(became("completed")));
-	if (started.length === 0) return hasEndedWork || skippedNext ? whatIsLeft(offered, parked) : [];
+	if (started.length === 0 && !hasEndedWork && !skippedNext) return [];
+	if (started.length === 0)
+		return [...whatIsLeft(offered, parked, !!leftBehind), ...line("Left from before:", leftBehind?.() ?? [])];
 
 	// The model may have seen such a task's subject only in shortened form, or not at all, so the reply gives it in full.
 	const isUnfamiliar = ({ task, old }: Touched): boolean =>

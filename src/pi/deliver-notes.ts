@@ -31,12 +31,21 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 		return journal && pi.getActiveTools().includes(TOOL_NAME) ? journal : undefined;
 	}
 
-	async function noteFor(journal: Journal | undefined, ctx: ExtensionContext): Promise<NoteMessage | undefined> {
+	const startTimeOf = ({ sessionManager }: ExtensionContext): string => sessionManager.getHeader()?.timestamp ?? "";
+
+	async function noteFor(
+		journal: Journal | undefined,
+		ctx: ExtensionContext,
+		isPrompt = false,
+	): Promise<NoteMessage | undefined> {
 		if (!journal) return undefined;
 		const { unreportedChanges, hasLostListToCompaction, hasStaleList } = journal.model;
-		if (unreportedChanges.length === 0 && !hasLostListToCompaction && !hasStaleList) return undefined;
+		const mayRemind = isPrompt && remindAfter > 0 && journal.list.tasks.some(({ status }) => status === "in_progress");
+		if (unreportedChanges.length === 0 && !hasLostListToCompaction && !hasStaleList && !mayRemind) return undefined;
 		if (journal.changes.length === 0 && !ctx.sessionManager.getEntries().some(mayHoldList)) return undefined;
-		const note = (await modelModule.load()).takeDueNote(journal, session.extension);
+		const { takeDueNote, withPromptReminder } = await modelModule.load();
+		const due = takeDueNote(journal, session.extension);
+		const note = mayRemind ? withPromptReminder(due, journal, startTimeOf(ctx), session.extension) : due;
 		return note && { customType: NOTE_ENTRY, display: false, ...note };
 	}
 
@@ -53,8 +62,8 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 	 * Sends the note for Pi to append when the turn ends. A `turn_end` handler could do the same, but having one makes Pi
 	 * copy the session at every turn.
 	 */
-	async function sendAfterTurn(journal: Journal | undefined, ctx: ExtensionContext): Promise<void> {
-		const note = await noteFor(journal, ctx);
+	async function sendAfterTurn(journal: Journal | undefined, ctx: ExtensionContext, isPrompt = false): Promise<void> {
+		const note = await noteFor(journal, ctx, isPrompt);
 		if (note) pi.sendMessage(note, { triggerTurn: false });
 	}
 
@@ -72,8 +81,7 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 		isBetweenTurns = true;
 		await sendAfterTurn(journal, ctx);
 		if (remindAfter === 0 || model.otherCalls < remindAfter || model.isReminded) return undefined;
-		const startedAt = ctx.sessionManager.getHeader()?.timestamp ?? "";
-		const text = (await modelModule.load()).reminder(journal, startedAt, session.extension);
+		const text = (await modelModule.load()).reminder(journal, startTimeOf(ctx), session.extension);
 		return text ? { message: { ...message, content: [...message.content, { type: "text", text }] } } : undefined;
 	}
 
@@ -87,7 +95,7 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 		const isLastWord = message.stopReason === "stop" && !message.content.some((part) => part.type === "toolCall");
 		if (isLastWord && ctx.hasPendingMessages()) {
 			isBetweenTurns = true;
-			await sendAfterTurn(await journalOf(ctx), ctx);
+			await sendAfterTurn(await journalOf(ctx), ctx, true);
 		}
 		return undefined;
 	}
@@ -96,7 +104,7 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 		"before_agent_start",
 		guardStale(async (_event, ctx) => {
 			needsNoteAtStart = false;
-			return { message: await noteFor(await journalOf(ctx), ctx) };
+			return { message: await noteFor(await journalOf(ctx), ctx, true) };
 		}),
 	);
 	pi.on(

@@ -23,10 +23,17 @@ const OWN_ENTRIES = [TERMS_ENTRY, WORK_ENTRY, REVERT_ENTRY];
 const hasChecks = ({ metadata }: Task): boolean =>
 	isRecord(metadata?.["rpiv-todo-lean"]) && "checks" in metadata["rpiv-todo-lean"];
 
+/** How much of each history is known to hold nothing of ours. */
+const searched = new WeakMap<Journal["history"], number>();
+
 function isNeededBy({ history, list }: Journal): boolean {
 	const isOurs = (item: Journal["history"][number]): boolean =>
 		"after" in item ? item.checked.length > 0 : OWN_ENTRIES.includes(item.customType);
-	return list.tasks.some(hasChecks) || list.unlisted.some(hasChecks) || history.some(isOurs);
+	if (searched.get(history) === history.length) return false;
+	const isNeeded =
+		history.slice(searched.get(history)).some(isOurs) || list.tasks.some(hasChecks) || list.unlisted.some(hasChecks);
+	if (!isNeeded) searched.set(history, history.length);
+	return isNeeded;
 }
 
 export function addRunner(pi: ExtensionAPI, session: Session, config: Config): void {
@@ -44,10 +51,18 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 		return journal && isNeededBy(journal) ? load() : runner;
 	}
 
+	let hasStashes: Promise<boolean> | undefined;
+	/** Another session's run may have left stashes for a linked file's tasks. Git is asked once. */
+	async function loadIfStashed(ctx: ExtensionContext): Promise<Runner | undefined> {
+		if ((await loadIfNeeded(ctx)) || !session.loaded?.store.journal.list.link) return runner;
+		hasStashes ??= pi.exec("git", ["stash", "list"], { cwd: ctx.cwd }).then(({ stdout }) => stdout.includes(": todo-"));
+		return (await hasStashes) ? load() : undefined;
+	}
+
 	session.extension = {
 		catchUp: async (ctx) => (await loadIfNeeded(ctx))?.noticeCrash(ctx),
 		async aroundCall(call) {
-			const loaded = await loadIfNeeded(call.ctx);
+			const loaded = await loadIfStashed(call.ctx);
 			if (loaded) return loaded.aroundCall(call);
 			const end = await call.save();
 			// The list refuses a call that completes a task whose check it has only just found in the linked file.
@@ -66,11 +81,11 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 			report: { run: async (request) => (await load()).report(request) },
 		},
 		async beforeSubcommand(name, input, ctx) {
-			const { list, changes } = (await session.load()).store.read(ctx);
-			// Another session's run may be meant, or may have left stashes for this file's tasks.
+			const { changes } = (await session.load()).store.read(ctx);
+			// Another session's run may be meant.
 			if (changes.length === 0 && (name === "show" || name === "answer"))
 				await (await load()).refuseIfListIsElsewhere(ctx, `${name} ${input}`);
-			if ((runner || list.link) && (name === "show" || name === "board")) await (await load()).refreshStashes(ctx);
+			if (name === "show" || name === "board") await (await loadIfStashed(ctx))?.refreshStashes(ctx);
 		},
 		boardKeys: [{ key: "R", label: "board.run", run: async (ctx) => (await load()).toggleRun(ctx) }],
 		lines: {

@@ -1,6 +1,6 @@
-import { isRecord } from "../json.ts";
-import { type Plan, planAfterChange, planFrom, planTasks, withOpenTasks } from "../list/plans.ts";
-import { changedIds, idsOf, isOpen } from "../list/tasks.ts";
+import { isRecord, sameJson } from "../json.ts";
+import { type Plan, planAfterChange, planFrom, planTasks, withLead, withOpenTasks } from "../list/plans.ts";
+import { changedIds, findTasks, idsOf, isActive, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import type { Task, TaskState } from "../upstream/schema.ts";
 import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
@@ -15,11 +15,14 @@ export interface Change {
 	op: Operation;
 	/** The tasks that it touched. Older formats name them only for a person's change. */
 	ids: number[];
+	/** The tasks that its call put in another place. */
+	movedIds: number[];
 	callId?: string;
 	checked: number[];
 	before: List;
 	after: List;
 	planBefore: Plan;
+	planAfter: Plan;
 	/** One of the model's tool calls was under way. */
 	isDuringCall: boolean;
 	/** The change that this one took back. */
@@ -46,6 +49,12 @@ interface Present {
 
 const numbersIn = (value: unknown): number[] => (Array.isArray(value) ? value.filter(Number.isInteger) : []);
 const textIn = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+
+function idsPlacedBy(call: unknown): number[] {
+	if (!isRecord(call) || call.action !== "update") return [];
+	const items = Array.isArray(call.tasks) ? call.tasks : [call];
+	return numbersIn(items.map((item) => isRecord(item) && item.before && item.id));
+}
 
 export const archivedIn = (data: unknown): Task[] =>
 	isRecord(data) && Array.isArray(data.archived) ? data.archived.filter(isTask) : [];
@@ -75,30 +84,65 @@ export function readChange(
 	// A release from before linked files may have cleared the list without ending the link. The link's ids then mean
 	// nothing, so it is dropped.
 	const link = linkAfter(restartsIds && !undid ? undefined : list.link, data.link);
-	return {
+	const change: Change = {
 		entryId: entry.id,
 		time: entry.timestamp,
 		by: AUTHORS.find((author) => author === data.by) ?? (data.edited ? "user" : "model"),
 		op: OPERATIONS.find((op) => op === (data.op ?? data.action)) ?? "update",
 		ids: numbersIn(data.changed ?? data.edited),
+		movedIds: data.op === "move" ? numbersIn(data.changed) : idsPlacedBy(data.params),
 		checked: numbersIn(data.checked),
 		callId: textIn(data.callId),
 		before: list,
 		after: { ...snapshot, unlisted: unlistedAfter(list.unlisted, data, snapshot), link },
 		planBefore: plan,
+		planAfter: plan,
 		isDuringCall: model.pendingCallIds.length > 0,
 		undid,
 		previous: undoable,
 		restartsIds,
 		isPersonsBatch: isPersonsBatch(data.by, data.params),
 	};
+	change.planAfter = planAfter(change);
+	return change;
 }
 
-export function planAfter({ planBefore: plan, before, after, by, isPersonsBatch, undid, restartsIds }: Change): Plan {
+/** The tasks that a change started, completed or moved. */
+function touchedTasks(change: Change): Task[] {
+	const ids = touchedIds(change);
+	const [was, is] = [findTasks(change.before, ids), findTasks(change.after, ids)];
+	const moved = new Set(change.movedIds);
+	return [...is.values()].filter((task) => {
+		const old = was.get(task.id);
+		// A task that arrives finished, as from a file, is no sign of where the work is.
+		const isWorkedOn = isActive(task) || (task.status === "completed" && old !== undefined);
+		return (
+			moved.has(task.id) || (isWorkedOn && task.status !== old?.status) || (change.by === "file" && sameJson(old, task))
+		);
+	});
+}
+
+function planAfter(change: Change): Plan {
+	const plan = membershipAfter(change);
+	return change.undid ? plan : withLead(plan, touchedTasks(change));
+}
+
+function membershipAfter({ planBefore: plan, before, after, by, isPersonsBatch, undid, restartsIds }: Change): Plan {
 	if (restartsIds && !undid) return planFrom(1);
 	if (!undid) return planAfterChange(plan, before, after, { isByModel: by === "model", isPersonsBatch });
 	// If a finished plan has already left the overlay, an undo brings it back only if that reopens a task.
 	const hasLeft = before.tasks.length > 0 && planTasks(plan, before).length === 0;
 	if (hasLeft && !after.tasks.some(isOpen)) return { ...plan, firstId: after.nextId };
 	return withOpenTasks({ ...undid.planBefore, isPrompted: plan.isPrompted || undid.planBefore.isPrompted }, after);
+}
+
+/** Who created the task that now has this id. */
+export const creatorOf = (id: number, changes: Change[]): Author | undefined =>
+	changes.findLast(({ before, after, undid }) => !undid && before.nextId <= id && id < after.nextId)?.by;
+
+export function startedBy({ ids, before, after }: Change): Task[] {
+	const was = findTasks(before, ids);
+	return [...findTasks(after, ids).values()].filter(
+		(task) => isActive(task) && was.get(task.id)?.status !== task.status,
+	);
 }

@@ -5,6 +5,7 @@ import { ACTIONS, type Task, type TaskDetails, TOOL_NAME } from "../upstream/sch
 import type { LinkDifference } from "./link-entries.ts";
 
 export const STATE_ENTRY = "rpiv-todo-state";
+export const VIEW_ENTRY = "rpiv-todo-view";
 export const NOTE_ENTRY = "rpiv-todo-note";
 /** A hidden message that is no note. Runs were the first to send one. */
 export const ASIDE_ENTRY = "rpiv-todo-run";
@@ -50,6 +51,8 @@ export interface NoteDetails {
 	 * it.
 	 */
 	upTo?: string;
+	/** The tasks that it reminds of, which the model had left in progress. */
+	remindsOf?: number[];
 }
 
 export const mayHoldList = (entry: SessionEntry): boolean =>

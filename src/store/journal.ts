@@ -4,7 +4,7 @@ import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
 import { emptyList, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
-import { archivedIn, type Change, planAfter, readChange } from "./changes.ts";
+import { archivedIn, type Change, readChange } from "./changes.ts";
 import { STATE_ENTRY } from "./entries.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
@@ -59,7 +59,7 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	const change = readChange(entry, archived.length > 0 ? { ...data, archived } : data, snapshot, journal);
 	journal.changes.push(change);
 	journal.list = change.after;
-	journal.plan = planAfter(change);
+	journal.plan = change.planAfter;
 	journal.history.push(change);
 	// Such an entry only records that the file and the list are in sync again, so it cannot be undone.
 	if (change.by === "file" && change.ids.length === 0) return undefined;

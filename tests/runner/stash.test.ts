@@ -142,3 +142,11 @@ test("the report names the commits of a waiting task that stay on the branch", a
 		new RegExp(`\n#1 A: these commits were made meanwhile.*: ${project.git("rev-parse", "--short=7", "v1")}\n`),
 	);
 });
+
+test("outside a run, a task that the model starts comes with its stash, also in a new session", async (t) => {
+	const project = await inRepository(t, "- [ ] A\n");
+	await project.send(RUN, bash("touch a"), wait(1));
+	await project.send("/todos answer 1 the first");
+	await project.pi(["/todos sync tasks.md", "do A"], todo({ id: 1, status: "in_progress" }));
+	assert.match(textOf(project.requests.at(-1).messages.at(-1)), /\nEarlier work on #1: git stash apply \S+$/);
+});

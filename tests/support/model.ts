@@ -77,3 +77,7 @@ const NOTE =
 /** The messages of a request that this package added. */
 export const notesIn = ({ messages }) =>
 	messages.flatMap((message) => (message.role === "user" && NOTE.test(textOf(message)) ? textOf(message) : []));
+
+/** What a prompt carries if the model's last answer ended with these tasks in progress. */
+export const promptReminder = (tasks) =>
+	`Todo reminder: left in progress: ${tasks}. If that is out of date, correct it when you next call tools, never in a message of its own.`;

@@ -1,3 +1,4 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { keepRefusal } from "../../list/refusal.ts";
 import { currentTask, formatIds, isActive } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
@@ -5,15 +6,18 @@ import type { AppliedToolCall } from "../../model/apply-call.ts";
 import { isDirect } from "../../model/other-writers.ts";
 import { whatIsLeft } from "../../model/replies.ts";
 import type { CallEnd, PendingCall } from "../../seam.ts";
+import { startedBy } from "../../store/changes.ts";
 import { aside } from "../../store/entries.ts";
 import { offeredList } from "../../store/offered.ts";
 import { truncate } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
+import type { RunStore } from "../state/store.ts";
 import { MAX_FAILURES } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";
 import { type RefusedCompletion, saveCompleting } from "./complete.ts";
 import type { Completer, RunInHand } from "./completer.ts";
+import { refreshStashes } from "./find-stashes.ts";
 import { faultOf } from "./state.ts";
 
 // What the runner does around a call of the tool.
@@ -45,6 +49,21 @@ function explainFailure({ failure, parked }: RefusedCompletion, list: List, run:
 		...whatIsLeft(offered, []),
 		...(run?.takeTaskDetails(currentTask(offered)) ?? []),
 	].join("\n");
+}
+
+/** Outside a run too, a task that the model starts comes with any earlier work on it. */
+async function stashesOfStarted(
+	store: RunStore,
+	{ callId }: AppliedToolCall,
+	ctx: ExtensionContext,
+): Promise<string[]> {
+	const change = store.journal.changes.at(-1);
+	const started = change && change.callId === callId ? startedBy(change) : [];
+	if (started.length > 0) await refreshStashes(store, ctx);
+	return started.flatMap(
+		({ id }) =>
+			store.journal.work.stashes.get(id)?.map((name) => `Earlier work on #${id}: git stash apply ${name}`) ?? [],
+	);
 }
 
 function callContextOf(
@@ -92,6 +111,7 @@ async function saveAndFollowUp(completion: Completer, { ctx, byModel, makeEdit }
 	// The model does not see the reply to a call that a codemode script made.
 	const taskDetails =
 		done && run && isDirect(store.journal, callContext.callId) ? run.takeTaskDetails(taskToDescribe(done, run)) : [];
+	if (done && !run) taskDetails.push(...(await stashesOfStarted(store, done, ctx)));
 	const confirmations = [...(done?.passedChecks ?? [])].map(
 		([command, ids]) => `${formatIds(ids)} passed the check ${quoteCommand(truncate(command, 80))}`,
 	);

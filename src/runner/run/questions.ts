@@ -3,14 +3,11 @@ import { unwritten } from "../../list/link/membership.ts";
 import { isWaiting } from "../../list/marks.ts";
 import type { Link, List } from "../../list/types.ts";
 import { fileIds } from "../../list/views.ts";
-import type { Change } from "../../store/changes.ts";
+import { creatorOf } from "../../store/changes.ts";
 import { saveChange } from "../../store/save-change.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
-
-const creationOf = (id: number, changes: Change[]): Change | undefined =>
-	changes.findLast(({ before, after, undid }) => !undid && before.nextId <= id && id < after.nextId);
 
 /**
  * Gives a box in the linked file to each task that the model created and that waits. Its question would otherwise exist
@@ -21,8 +18,7 @@ export async function writeQuestionsToFile(store: RunStore, ctx: ExtensionContex
 		const { terms } = store.journal;
 		const [boxed, isInScope] = [fileIds(list), scopeTest(list, terms?.options ?? {})];
 		const questions = list.tasks.filter(
-			(task) =>
-				isWaiting(task) && !boxed.has(task.id) && isInScope(task.id) && creationOf(task.id, changes)?.by === "model",
+			(task) => isWaiting(task) && !boxed.has(task.id) && isInScope(task.id) && creatorOf(task.id, changes) === "model",
 		);
 		const withBoxes = list.link && questions.length > 0 ? withBoxesAtEnd(list, list.link, questions) : list;
 		return { op: "sync", call: { action: "update" }, list: withBoxes };
