@@ -59,7 +59,7 @@ for (const [message, reachesHost] of Object.entries(MESSAGES)) {
 			() => host.type("/todos add B"),
 			() => host.type("/todos toggle"),
 			() => host.run("ok"),
-			async () => shortcut.handler(),
+			async () => shortcut.handler(host.session.extensionRunner.createContext()),
 		];
 		for (const step of steps) {
 			await Promise.resolve(step()).catch((error) => host.errors.push(error.message));

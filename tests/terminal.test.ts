@@ -20,12 +20,12 @@ test("the overlay is live: it overflows, expands, collapses, and follows /reload
 	);
 	terminal.enter("go");
 	await terminal.sees(/todo \+ 15 tasks\n\n todo ◐ #14 Task 14\n\n todo ✗ #99 not found\n.*Finished/s);
-	await terminal.sees(/├─ ○ #9 Task 9\n├─ ◐ #14 Task 14\n└─ \+5 more \(5 pending\)/);
+	await terminal.sees(/├─ ○ #9 Task 9\n├─ ◐ #14 Task 14 \(paused\)\n└─ \+5 more \(5 pending\)/);
 	terminal.press("C-o");
 	await terminal.sees(/└─ ○ #15 Task 15/);
 	terminal.press("C-o");
 	terminal.type(SHORTCUT);
-	await terminal.sees(/● Todos \(0\/15\) ◐ #14 Task 14 {2}ctrl\+shift\+t to expand\n─/);
+	await terminal.sees(/● Todos \(0\/15\) ◐ #14 Task 14 \(paused\) {2}ctrl\+shift\+t to expand\n─/);
 	terminal.type(SHORTCUT);
 	await terminal.sees(/├─ ◐ #14 Task 14/);
 

@@ -55,5 +55,5 @@ export function board(request: CommandRequest): Promise<void> {
 }
 
 export function toggle({ ctx, screen }: CommandRequest): void {
-	if (!screen.toggle()) notify(ctx, translate("did.nothingToToggle"));
+	if (!screen.toggle(ctx)) notify(ctx, translate("did.nothingToToggle"));
 }

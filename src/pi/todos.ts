@@ -74,7 +74,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 	if (collapseKey) {
 		pi.registerShortcut(collapseKey as KeyId, {
 			description: `/${COMMAND_NAME} toggle`,
-			handler: guardStale(() => void session.loaded?.screen.toggle()),
+			handler: guardStale((ctx) => void session.loaded?.screen.toggle(ctx)),
 		});
 	}
 	if (boardKey) {

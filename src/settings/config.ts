@@ -12,7 +12,7 @@ export type ConfigProblem = { cause: string } | { key: string; value: string; ex
 export interface Config {
 	schema: "full" | "minimal";
 	remindAfter: number;
-	/** If undefined, the overlay's height depends on the terminal's. */
+	/** If undefined, the overlay's height depends on the terminal's. 0 turns it off. */
 	maxWidgetLines: number | undefined;
 	/** A key is undefined when its shortcut is off. */
 	collapseKey: string | undefined;
@@ -70,6 +70,10 @@ const KEEP: Rule<number> = {
 	expected: `${countFrom(0).expected}, "all"`,
 	read: (value) => (plainWord(value) === "all" ? Infinity : countFrom(0).read(value)),
 };
+const LINES: Rule<number> = {
+	expected: `0, ${countFrom(3).expected}`,
+	read: (value) => (countFrom(0).read(value) === 0 ? 0 : countFrom(3).read(value)),
+};
 const SCHEMA = word('"full", "minimal"', (name) => name === "full" || name === "minimal");
 const SHORTCUT = word(
 	'"ctrl+shift+t", "alt+o", "off", …',
@@ -101,7 +105,7 @@ export function configFrom(parsed?: unknown): Config {
 	return {
 		schema: setting(file, "schema", SCHEMA) === "minimal" ? "minimal" : "full",
 		remindAfter: setting(file, "remindAfter", countFrom(0)) ?? 25,
-		maxWidgetLines: setting(file, "maxWidgetLines", countFrom(3)),
+		maxWidgetLines: setting(file, "maxWidgetLines", LINES),
 		collapseKey: collapseKey === COLLAPSE_KEY_OFF ? undefined : collapseKey,
 		boardKey: boardKey === COLLAPSE_KEY_OFF || !isFree(boardKey) ? undefined : boardKey,
 		endOnAnswer: setting(file, "endOnAnswer", SWITCH),

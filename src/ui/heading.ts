@@ -17,8 +17,8 @@ export function heading(plan: Task[], theme: Theme, isTitled = true): string {
 	);
 }
 
-export function headingWithPhase(plan: Task[], theme: Theme, activity: string | undefined): string {
-	const current = currentTask({ tasks: plan, nextId: 0 }) ?? plan.find(isOpen);
+export function headingWithPhase(plan: Task[], theme: Theme, activity: string | undefined, leading = plan): string {
+	const current = currentTask({ tasks: leading, nextId: 0 }) ?? leading.find(isOpen);
 	const phase = current && phaseOf(current);
 	const mark = activity ? theme.fg("success", ` ▶ ${activity}`) : "";
 	return heading(plan, theme) + mark + (phase ? theme.fg("muted", ` · ${sanitizeTerminalText(phase)}`) : "");

@@ -1,5 +1,5 @@
 import { isWaiting } from "../list/marks.ts";
-import { isActive } from "../list/tasks.ts";
+import { currentTask, isActive } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { selectOverlayLayout } from "../upstream/rendering.ts";
 import type { Task } from "../upstream/schema.ts";
@@ -12,16 +12,18 @@ export interface Rows {
 }
 
 /**
- * Chooses the rows that fit in `budget` lines. This is upstream's choice, except that active and waiting tasks are cut
- * last. Hosts parse the summary line and know only "completed" and "pending" in it, so `countsEachState` is only for
- * the terminal.
+ * Chooses the rows that fit in `budget` lines. This is upstream's choice, except that active tasks, waiting ones and the
+ * next are cut last, and the `other` group is cut first. Hosts parse the summary line and know only "completed" and
+ * "pending" in it, so `countsEachState` is only for the terminal.
  */
-export function chooseRows(tasks: Task[], budget: number, countsEachState: boolean): Rows {
+export function chooseRows(tasks: Task[], budget: number, countsEachState: boolean, other: Task[] = []): Rows {
 	if (tasks.length <= budget) return { shown: tasks };
 	const active = tasks.filter(isActive);
 	const waiting = tasks.filter(isWaiting);
-	const first = new Set([...active, ...waiting]);
-	const byPriority = first.size > 0 ? [...first, ...tasks.filter((task) => !first.has(task))] : tasks;
+	const last = new Set(other);
+	const current = currentTask({ tasks: tasks.filter((task) => !last.has(task)), nextId: 0 });
+	const byState = [...new Set([active, waiting, current ?? [], tasks].flat())];
+	const byPriority = [...byState.filter((task) => !last.has(task)), ...byState.filter((task) => last.has(task))];
 	const { visible, hiddenCompleted, truncatedTail } = selectOverlayLayout({ tasks: byPriority, nextId: 0 }, budget);
 
 	const chosen = new Set(visible);

@@ -3,15 +3,19 @@
 // `board/` is the interactive board.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { wholePlan } from "../list/plans.ts";
+import { isRecord } from "../json.ts";
+import { groupsOf, wholePlan } from "../list/plans.ts";
+import { isOpen } from "../list/tasks.ts";
 import type { Config } from "../settings/config.ts";
 import { readConfig } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
+import { VIEW_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { notify, reportConfigProblems } from "./notify.ts";
+import type { OverlayView } from "./overlay.ts";
 import { createOverlay, type PaintGuard } from "./overlay.ts";
 
 /** What one session shows without being asked: the overlay, confirmations and warnings. */
@@ -19,7 +23,7 @@ export interface Screen {
 	/** Shows the list of the branch that the session is now on. */
 	draw(ctx: ExtensionContext): void;
 	/** False if there is nothing to collapse. */
-	toggle(): boolean;
+	toggle(ctx: ExtensionContext): boolean;
 	/** Sends a host the overlay's lines again, as one that has reconnected needs. */
 	resend(): void;
 	/** Takes the overlay away while `work` runs. */
@@ -30,8 +34,25 @@ export interface Screen {
 export const shownTasks = ({ plan, list }: Journal): Task[] =>
 	wholePlan(plan, list).filter((task) => task.status !== "deleted");
 
+function wasCollapsed({ sessionManager }: ExtensionContext): boolean {
+	const saved = sessionManager
+		.getEntries()
+		.findLast((entry) => entry.type === "custom" && entry.customType === VIEW_ENTRY);
+	return saved?.type === "custom" && isRecord(saved.data) && saved.data.collapsed === true;
+}
+
+/** The group that does not lead, if it has an open task. An extension's offer has its own order. */
+function otherGroup(plan: Task[], { journal, extension }: Store): OverlayView["other"] {
+	const { other } = groupsOf(journal.plan, plan);
+	if (!other.some(isOpen) || extension.offer?.(journal.list)) return undefined;
+	return { tasks: other, label: translate(other[0].id < journal.plan.firstId ? "overlay.older" : "overlay.newer") };
+}
+
 export function createScreen(store: Store, config: Config, isClosed: () => boolean, guardStale: PaintGuard): Screen {
-	const overlay = createOverlay(config.collapseKey, guardStale);
+	const overlay = createOverlay(config.collapseKey, guardStale, () => lastCtx && toggle(lastCtx));
+	let lastCtx: ExtensionContext | undefined;
+	/** It belongs to the whole session, and not to a branch. Undefined until the session has been searched for it. */
+	let isCollapsed: boolean | undefined;
 	let isHidden = false;
 	let reportedDamage: string | undefined;
 
@@ -40,13 +61,31 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 		const journal = store.read(ctx);
 		// Read anew, so that maxWidgetLines needs no reload.
 		const current = readConfig();
-		overlay.draw(ctx, isHidden ? [] : shownTasks(journal), current.maxWidgetLines, store.extension.lines?.heading());
+		const plan = isHidden || current.maxWidgetLines === 0 ? [] : shownTasks(journal);
+		lastCtx = ctx;
+		isCollapsed ??= wasCollapsed(ctx);
+		const activity = store.extension.lines?.heading();
+		overlay.draw(ctx, {
+			plan,
+			other: otherGroup(plan, store),
+			maxLines: current.maxWidgetLines,
+			activity,
+			isCollapsed,
+		});
 		reportConfigProblems(ctx, current);
 		const { damage } = journal;
 		if (!damage || damage.entryId === reportedDamage) return;
 		const { entryId, path } = damage;
 		notify(ctx, sanitizeTerminalText(translate("notice.damaged", { entryId, path })), "warning");
 		reportedDamage = entryId;
+	}
+
+	function toggle(ctx: ExtensionContext): boolean {
+		if (!overlay.isShown()) return false;
+		store.saveEntry(ctx, VIEW_ENTRY, { collapsed: !isCollapsed });
+		isCollapsed = !isCollapsed;
+		draw(ctx);
+		return true;
 	}
 
 	store.subscribe((_change, ctx, said) => {
@@ -57,7 +96,7 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 
 	return {
 		draw,
-		toggle: overlay.toggle,
+		toggle,
 		resend: overlay.resend,
 		async withoutOverlay(ctx, work) {
 			isHidden = true;
