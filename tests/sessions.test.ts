@@ -6,7 +6,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { call, todo } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
-import { createSandbox } from "./support/sandbox.ts";
+import { createSandbox, until } from "./support/sandbox.ts";
 import { openSession } from "./support/sdk.ts";
 
 const frameOf = (subject) => ["● Todos (0/1)", `└─ ○ ${subject}`];
@@ -125,5 +125,23 @@ test("a disposed session's list is let go, with or without session_shutdown", as
 	assert.deepEqual(
 		tasks.map((task) => task.deref()),
 		[undefined, undefined, undefined],
+	);
+});
+
+test("when /tree leaves the person's tasks and notes behind, a notice names them", async (t) => {
+	const host = await openSession(await createSandbox(t));
+	await host.todo({ tasks: ["A", "B"] });
+	const planned = host.sessionManager.getLeafId();
+	await host.todo({ subject: "The model's" });
+	const beforeEdits = host.sessionManager.getLeafId();
+	for (const command of ["add Mine", "note 2 Mind the step", "add Regretted", "undo"])
+		await host.type(`/todos ${command}`);
+	const seen = host.notices.length;
+	for (const target of [beforeEdits, planned]) await host.session.navigateTree(target);
+	await until(() => host.notices.length > seen);
+	await host.run("ok");
+	assert.deepEqual(
+		host.notices.slice(seen).map(({ message }) => message),
+		["These stay on the branch that you left, where /tree finds them again: your tasks #4 Mine; your notes on #2 B"],
 	);
 });

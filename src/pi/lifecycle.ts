@@ -66,6 +66,10 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 	pi.on("before_provider_request", dropEarlyCopy);
 	pi.on("agent_end", dropEarlyCopy);
 	pi.on("session_tree", draw);
+	pi.on(
+		"session_tree",
+		guardStale(({ oldLeafId }, ctx) => session.loaded?.tellOfWordsLeftBehind(oldLeafId, ctx)),
+	);
 	pi.on("session_shutdown", session.withErrorReporting(shutDown));
 	pi.on("agent_start", () => {
 		if (!modelModule.loaded) setTimeout(warmUp, WARM_UP_DELAY_MS).unref();

@@ -4,9 +4,10 @@ import { onlyMirrorsFile } from "../list/link/mirror.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { createEarlyCopy, type EarlyCopy } from "../store/early-copy.ts";
-import { recordPrompt } from "../store/journal.ts";
+import { recordPrompt, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { createStore, type Store, type StoreOptions } from "../store/store.ts";
+import { wordsLeftBehind } from "../ui/left-behind.ts";
 import { notify } from "../ui/notify.ts";
 import { createScreen, type Screen } from "../ui/screen.ts";
 import { guardStale } from "./stale.ts";
@@ -29,6 +30,7 @@ export interface LoadedSession {
 	leftovers(ctx: ExtensionContext): Leftovers;
 	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;
 	explainBuriedCommand(ctx: ExtensionContext): void;
+	tellOfWordsLeftBehind(oldLeafId: string | null, ctx: ExtensionContext): void;
 }
 
 export function loadSession(
@@ -71,6 +73,11 @@ export function loadSession(
 			screen.draw(ctx);
 		},
 		leftovers: (ctx) => leftoversOf(ctx.sessionManager, store.read(ctx).list),
+		tellOfWordsLeftBehind(oldLeafId, ctx) {
+			const notice = oldLeafId && wordsLeftBehind(replay(ctx.sessionManager.getBranch(oldLeafId)), store.read(ctx));
+			// The terminal wipes a notice that is sent during the event.
+			if (notice) setTimeout(guardStale(() => notify(ctx, notice, "warning")));
+		},
 		explainBuriedCommand: (ctx) => notify(ctx, translate("error.buriedCommand"), "error"),
 		offerCarry: (ctx, { tasks }) => notify(ctx, translate("notice.carry", { count: tasks.length })),
 	};
