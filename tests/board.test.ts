@@ -236,3 +236,28 @@ test("at 80×24 the board keeps the question in view while it asks for the answe
 	terminal.press("A");
 	await terminal.sees(/\nShould we keep.*use\seu-west-1\?\nanswer #1:/s);
 });
+
+test("the first u names a change that is not the person's, and the second takes it back", needsTmux, async (t) => {
+	const sandbox = await createSandbox(t);
+	const terminal = await startTerminal(sandbox, { ...SIZES[0], ready });
+	const completion = held(todo({ id: 1, status: "completed" }));
+	sandbox.model.script(todo({ tasks: ["A", "B"] }), completion, "Finished");
+	terminal.enter("go");
+	await terminal.sees(/#2 B/);
+	terminal.enter("/todos board");
+	await terminal.sees(/› ○ #1/);
+	terminal.press("Down", "d");
+	await terminal.sees(/› ✗ #2/);
+	completion.release();
+	await terminal.sees(/ {2}✓ #1 A/);
+	for (const [key, screen] of [
+		["u", /✓ #1 A.*not yours\. Press u again to take it back: #1 A \(completed →\s+pending\)/s],
+		["Up", /› ✓ #1 A/],
+		["u", /› ✓ #1 A.*not yours/s],
+		["u", /› ○ #1 A.*Took back the model's change/s],
+		["u", /○ #2 B.*Took back your change \(rm\)/s],
+	]) {
+		terminal.press(key);
+		await terminal.sees(screen);
+	}
+});

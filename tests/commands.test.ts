@@ -275,7 +275,7 @@ test("a person reads, annotates, parks, moves and reopens tasks over RPC", async
 	}
 	assert.equal((await pi.type("/todos list")).message, (await pi.type("/todos")).message);
 	await pi.todo({ id: 1, status: "done" });
-	assert.equal((await pi.type("/todos undo")).message, "Took back the model's change (update): #1 A");
+	assert.equal((await pi.type("/todos undo")).message, "Took back the model's change: #1 A (completed → pending)");
 });
 
 test("a moved task joins the phase in which it lands, unless a neighbour shares its own", async (t) => {

@@ -47,7 +47,7 @@ test("on a shared bus only the session named answers, and each commit is announc
 		changes.map((change) => change.tasks[0].status),
 		["pending", "in_progress", "pending"],
 	);
-	assert.equal((await named.type("/todos undo")).message, "Took back an extension's change (create): #1 A");
+	assert.equal((await named.type("/todos undo")).message, "Took back an extension's change: #1 A (removed)");
 });
 
 test("the example extension adds its task when the plan is finished, and the model hears of it", async (t) => {

@@ -230,7 +230,10 @@ test("an answer keeps its question, in the list and in the file, and undo takes 
 	const { sandbox, host, said, read } = await linked(t, text);
 	assert.deepEqual(
 		[await said("answer 2 yes"), await said("answer 1 8080")],
-		["#2 is not waiting. /todos note adds to its description.", "Answered #1 A"],
+		[
+			"#2 is not waiting. /todos note adds to its description.",
+			"Answered #1 A · Nothing has been started. Ask the model to go on, or type /todos run.",
+		],
 	);
 	assert.equal(read(), "- [ ] A\n  Why\n  Question: which port?\n  Answer: 8080\n- [ ] B\n");
 	const next = await openSession(sandbox);
@@ -323,4 +326,16 @@ test("linking in mid-plan keeps the finished tasks in the count", async (t) => {
 	const list = [{ subject: "Done", status: "completed" }, "Open"];
 	const { host } = await linked(t, "- [ ] A\n- [ ] B\n- [ ] C\n", { list });
 	assert.equal(host.frames.at(-1)[0], "● Todos (1/5)");
+});
+
+test("add names the heading under which the file gets the task", async (t) => {
+	const { said } = await linked(t, "# Plan\n## Now\n- [ ] A\n## Someday\n- [ ] B\n");
+	assert.equal(await said("add Urgent"), 'Added #3: Urgent · Written to TODO.md, under "Someday"');
+});
+
+test("an undo of someone else's change says what it does to each task", async (t) => {
+	const { said, edit } = await linked(t, "- [ ] Sand the door\n- [ ] B\n- [ ] C\n");
+	edit("Sand the door\n- [ ] B\n", "Sand the old door\n- [ ] B\n  Twice\n");
+	const effects = "#1 Sand the door (as it was worded before), #2 B (its details as before)";
+	assert.equal(await said("undo"), `Took back the file's change: ${effects}`);
 });

@@ -72,6 +72,16 @@ export const withText =
 			return isVisibleText(text) ? edit(list, task, text) : request.refuseUsage();
 		});
 
+export function answerCommand(request: CommandRequest): Promise<void> {
+	const { ctx, store } = request;
+	async function answerAndAdvise(list: List, task: Task, text: string): Promise<edits.PersonEdit> {
+		const edit = await edits.answer(list, task, text);
+		const isTakenUp = !ctx.isIdle() || store.extension.offer?.(list);
+		return isTakenUp ? edit : { ...edit, said: `${edit.said} · ${translate("notice.notStarted")}` };
+	}
+	return withText(answerAndAdvise)(request);
+}
+
 export const checkCommand = (request: CommandRequest): Promise<void> =>
 	saveFromCommand(request, ({ list }) => {
 		const [id, typed] = splitIds(request.input);

@@ -5,8 +5,9 @@ import type { State } from "../list/marks.ts";
 import type { ListExtension } from "../seam.ts";
 import { type StringKey, translate } from "../settings/languages.ts";
 import { normalize } from "../text.ts";
-import { answer, note, rename, undo } from "../ui/edits.ts";
+import { note, rename } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
+import { undo } from "../ui/undo.ts";
 import { carryCommand } from "./carry.ts";
 import * as changes from "./changes.ts";
 import { copy, exportFile, importFile } from "./files.ts";
@@ -53,7 +54,7 @@ const OWN: Subcommands = {
 	edit: { syntax: "ID TEXT", ...oneOf(LISTED), offersSubject: true, run: changes.withText(rename) },
 	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
 	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.waitCommand },
-	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.withText(answer) },
+	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.answerCommand },
 	check: { syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.checkCommand },
 	move: {
 		syntax: "IDS top|bottom|before ID|after ID",

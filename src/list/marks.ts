@@ -111,3 +111,6 @@ export function ownMetadata({ metadata = {} }: Partial<Task> = {}): Record<strin
 	const { [MARKS_KEY]: _marks, ...own } = metadata;
 	return Object.keys(own).length > 0 ? own : undefined;
 }
+
+/** How the reason for a wait ends if the task's edits were set aside. The stash's name follows. */
+export const STASH_PHRASE = "edits are in git stash";

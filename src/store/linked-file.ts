@@ -1,13 +1,14 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { headingLineIn } from "../list/headings.ts";
 import { withAddedTasks, withDueChecks, withDueNote, withUndoneTasks } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
 import { pushWhatReadsBack } from "../list/link/read-back.ts";
 import { type GoneBox, removedBoxes } from "../list/link/returning.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
-import { formatIds } from "../list/tasks.ts";
+import { findTask, formatIds } from "../list/tasks.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
 import type { OpenedFile } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
@@ -70,11 +71,18 @@ function withBoxes(list: List, boxes: Map<number, SyncedTask> | undefined): List
 const ABOUT_THE_LINK: Operation[] = ["sync", "carry", "undo", "clear done"];
 
 /** A person's confirmation, with where their change is kept. A file may be committed, and a session left behind. */
-function withWhereabouts({ op, call, said }: Edit, isWritten: boolean, { source }: NamedFile): string | undefined {
+function withWhereabouts(
+	{ op, call, said, list }: Edit,
+	isWritten: boolean,
+	{ source }: NamedFile,
+): string | undefined {
 	const isRelinking = op === "check" && !call.id;
 	if (!said || isRelinking || ABOUT_THE_LINK.includes(op)) return said;
 	const values = { source: sanitizeTerminalText(source) };
 	if (!isWritten) return `${said} · ${translate("did.inSessionOnly", values)}`;
+	const added = op === "add" && findTask(list, list.nextId - 1);
+	const name = added && sanitizeTerminalText(headingLineIn(list)(added));
+	if (name) return `${said} · ${translate("did.underHeading", { ...values, name })}`;
 	return op === "check" || op === "note" ? `${said} · ${translate("did.inFile", values)}` : said;
 }
 
@@ -200,7 +208,9 @@ export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
 				const pushed = current && (await attempt("writing", file, ctx, () => write(list, current, archiveAndLimit)));
 				// If the file cannot be written the list is saved all the same, and a later change catches up.
 				if (!pushed) return { ...edit, list };
-				const said = reported.lines ? edit.said : withWhereabouts(edit, checklist !== current, file);
+				const said = reported.lines
+					? edit.said
+					: withWhereabouts({ ...edit, list: pushed }, checklist !== current, file);
 				return { ...edit, list: pushed, said };
 			},
 			async pushAndHold(edit, archiveAndLimit) {

@@ -2,15 +2,14 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../list/apply.ts";
 import type { Call, TaskFields } from "../list/call.ts";
 import { type Checklist, fieldsOf } from "../list/markdown/parse.ts";
-import { isWaiting, reasonOf, type State } from "../list/marks.ts";
+import { isWaiting, reasonOf, STASH_PHRASE, type State } from "../list/marks.ts";
 import { type Merged, mergeTasks } from "../list/merge.ts";
-import { dropFinished, joinPhase, reopenTasks, restore } from "../list/operations.ts";
+import { dropFinished, joinPhase, reopenTasks } from "../list/operations.ts";
 import { moveTasks, type Side } from "../list/order.ts";
 import { allTasks, byId, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import { touchedIds } from "../store/changes.ts";
 import type { Edit, Operation } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { saveChange } from "../store/save-change.ts";
@@ -74,7 +73,8 @@ export const describe = (list: List, task: Task, description: string): Promise<P
  */
 export function answer(list: List, task: Task, text: string): Promise<PersonEdit> {
 	if (!isWaiting(task)) refuseCommand("error.notWaiting", { id: task.id });
-	const question = reasonOf(task);
+	// The description stays in the file, where a stash's name would go stale.
+	const question = reasonOf(task)?.replace(new RegExp(`(^|; )${STASH_PHRASE} \\S+$`), "");
 	const lines = [task.description, question && `Question: ${question}`, `Answer: ${text}`];
 	const call: Call = {
 		action: "update",
@@ -140,21 +140,6 @@ export function clearDone(list: List): PersonEdit {
 	const removed = allTasks(list).filter(({ id }) => !kept.has(id));
 	const said = removalOf("did.clearDone", removed);
 	return { op: "clear done", call: { action: "delete" }, list: rest, said };
-}
-
-export function undo({ list, undoable }: Journal): PersonEdit {
-	const change = undoable ?? refuseCommand("error.nothingToUndo");
-	const { before, after, by, op } = change;
-	const touched = touchedIds(change);
-	const known = byId([...allTasks(before), ...allTasks(after)]);
-	const tasks = namesOf(touched.flatMap((id) => known.get(id) ?? []));
-	return {
-		op: "undo",
-		call: { action: "update" },
-		list: restore(list, before),
-		moved: touched,
-		said: translate(`did.undo.${by}`, { op: op === "park" ? "wait" : op, tasks }),
-	};
 }
 
 function mergeSummary(source: string, count: string | number, added: Task[], skipped: number): string {

@@ -53,7 +53,11 @@ test("after an answer, the model in a new session learns of the stash", async (t
 	await project.send(RUN, bash("touch a"), wait(1));
 	await project.send("/todos answer 1 the first");
 	const { code } = await project.pi(RUN, bash("git stash pop"), finish(1));
-	assert.match(textOf(project.requests.at(-3).messages.at(-1)), /Question: which\?; edits are in git stash todo-1-/);
+	assert.match(
+		textOf(project.requests.at(-3).messages.at(-1)),
+		/Question: which\?\nAnswer: the first\nearlier work on it: git stash apply /,
+	);
+	assert.doesNotMatch(project.read(), /stash/);
 	assert.deepEqual([code, project.git("ls-files", "a")], [0, "a"]);
 });
 

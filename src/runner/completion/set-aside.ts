@@ -6,7 +6,7 @@ import { sameJson } from "../../json.ts";
 import { applyCall } from "../../list/apply.ts";
 import type { Call, TaskFields } from "../../list/call.ts";
 import { LIMITS } from "../../list/limits.ts";
-import { isWaiting, reasonOf } from "../../list/marks.ts";
+import { isWaiting, reasonOf, STASH_PHRASE } from "../../list/marks.ts";
 import {
 	completedBy,
 	currentTask,
@@ -151,7 +151,7 @@ export function createSetAsides(
 		const { stash, files } = result;
 		if (stash) saveStashes(tasks, (names) => [...new Set([...names, stash])], ctx);
 		const withStash = (waiting: Task): TaskFields => ({
-			reason: [truncate(reasonOf(waiting) ?? "", KEPT_REASON_LENGTH), `edits are in git stash ${stash}`]
+			reason: [truncate(reasonOf(waiting) ?? "", KEPT_REASON_LENGTH), `${STASH_PHRASE} ${stash}`]
 				.filter(Boolean)
 				.join("; "),
 		});

@@ -16,8 +16,8 @@ import {
 	rename,
 	reopen,
 	setState,
-	undo,
 } from "../edits.ts";
+import { undo } from "../undo.ts";
 
 interface TextPrompt {
 	/** The text that the field starts with. */

@@ -7,26 +7,37 @@ import {
 	type KeyId,
 	matchesKey,
 	type TUI,
+	wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
 import { currentTask, isOpen } from "../../list/tasks.ts";
 import type { ListExtension } from "../../seam.ts";
 import { translate } from "../../settings/languages.ts";
+import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
-import { type MakeEdit, undo } from "../edits.ts";
+import type { MakeEdit } from "../edits.ts";
 import { headingWithPhase } from "../heading.ts";
 import { shownTasks } from "../screen.ts";
 import { allDetails } from "../task-text.ts";
-import { ACTION_NAMES, type ActionName, addTask, bindAction, TASK_ACTIONS, textPromptFor } from "./actions.ts";
+import { effectsOfUndoing, undo } from "../undo.ts";
+import {
+	ACTION_NAMES,
+	type ActionName,
+	addTask,
+	bindAction,
+	bindUndo,
+	TASK_ACTIONS,
+	textPromptFor,
+} from "./actions.ts";
 import { type Field, lineField, linesField } from "./fields.ts";
 import { detailLines, fitLine, footerLines, questionLines, rowLines, rule, scrollTop } from "./layout.ts";
 import { boardRows, isTaskRow } from "./sections.ts";
 
-/** Why a key changed nothing. */
+/** Why a key changed nothing, or what an undo did. */
 export interface BoardProblem {
 	message: string;
-	/** False if the edit was valid, and the list was that way already. */
+	/** False if nothing was wrong with the edit. */
 	isRefusal: boolean;
 }
 
@@ -43,12 +54,16 @@ export interface BoardHost {
 /** Pi's footer, its working line and their spacing. */
 const PI_ROWS = 5;
 const DETAIL_ROWS = 4;
+const MESSAGE_ROWS = 3;
 /** The title, the task, a refusal and the field. */
 const ROWS_BESIDE_QUESTION = 4;
 const ALIASES: Partial<Record<ActionName, KeyId>> = { up: "shift+up", down: "shift+down" };
 
 const isKey = (data: string, key: string): boolean =>
 	matchesKey(data, (/^[A-Z]$/.test(key) ? `shift+${key.toLowerCase()}` : key) as KeyId);
+
+const problemLines = (problem: BoardProblem | undefined, theme: Theme, width: number): string[] =>
+	problem ? wrapTextWithAnsi(theme.fg(problem.isRefusal ? "error" : "warning", problem.message), width) : [];
 
 export function createBoard(
 	host: BoardHost,
@@ -62,6 +77,8 @@ export function createBoard(
 	let filterField: Input | undefined;
 	let problem: BoardProblem | undefined;
 	let footerPage = 0;
+	/** Someone else's change that the last key has named, and that another `u` takes back. */
+	let namedChange: Change | undefined;
 	/** How far the details are scrolled, while they fill the board. */
 	let detailTop: number | undefined;
 	let [top, pageRows] = [0, 1];
@@ -93,6 +110,20 @@ export function createBoard(
 	async function saveEdit(makeEdit: MakeEdit): Promise<void> {
 		problem = await host.saveEdit(makeEdit);
 		tui.requestRender();
+	}
+
+	async function undoOrAsk(): Promise<void> {
+		const journal = host.journal();
+		const change = journal.undoable;
+		if (change && change.by !== "user" && change.entryId !== namedChange?.entryId) {
+			namedChange = change;
+			problem = { message: translate("board.undoAgain", { tasks: effectsOfUndoing(change) }), isRefusal: false };
+			return;
+		}
+		const said = change && undo(journal).said;
+		await saveEdit(bindUndo(journal));
+		// The board hides the transcript, where the confirmation is.
+		if (said) problem ??= { message: said, isRefusal: false };
 	}
 
 	async function attempt(action: (ctx: ExtensionContext) => Promise<void>): Promise<void> {
@@ -185,7 +216,7 @@ export function createBoard(
 		[["a"], askNewTask],
 		[["/"], askFilter],
 		...extraKeys.map(({ key, run }): [string[], () => void] => [[key], () => attempt(run)]),
-		[["u"], () => saveEdit(undo)],
+		[["u"], undoOrAsk],
 		[["?", "shift+/", "shift+?"], () => footerPage++],
 		...ACTION_NAMES.map((name): [string[], () => void] => [
 			[TASK_ACTIONS[name].key, ALIASES[name] ?? []].flat(),
@@ -224,6 +255,7 @@ export function createBoard(
 		invalidate() {},
 		handleInput(data: string) {
 			problem = undefined;
+			if (!isKey(data, "u")) namedChange = undefined;
 			if (field) typeInField(field, data);
 			else keys.find(([names]) => names.some((name) => isKey(data, name)))?.[1]();
 			tui.requestRender();
@@ -232,7 +264,7 @@ export function createBoard(
 			const height = Math.max(3, tui.terminal.rows - PI_ROWS);
 			if (field) field.focused = board.focused;
 			const footer = [
-				...(problem ? [theme.fg("error", problem.message)] : []),
+				...problemLines(problem, theme, width).slice(0, field ? 1 : MESSAGE_ROWS),
 				...questionLines(field?.question, theme, width, Math.max(1, height - ROWS_BESIDE_QUESTION)),
 				...(field?.render(width) ?? footerLines(theme, keybindings, extraKeys, width, height > 10 ? 3 : 1, footerPage)),
 			];
