@@ -38,9 +38,11 @@ test("every subcommand works over stock RPC, with no model turn and no dialog", 
 		);
 	}
 	const help = (await pi.type("/todos help")).message;
-	assert.match(help, /\/todos edit ID TEXT +Change a task's subject/);
-	assert.match(help, /\/todos board .*\(alt\+l\)\n/);
-	assert.equal((await pi.type("/todos constructor")).message, help);
+	assert.match(help, /^\/todos board .*\(alt\+l\)\n/);
+	assert.match(help, /\nMore for tasks: start, .*\nUnattended work: check, run, report\n/s);
+	assert.ok(help.split("\n").length <= 12);
+	assert.equal((await pi.type("/todos help edit")).message, "/todos edit ID TEXT\nChange a task's subject");
+	assert.match((await pi.type("/todos help run")).message, /\n--commit +Make one git commit for each task\n/);
 	assert.deepEqual(sandbox.model.requests, []);
 	assert.deepEqual(new Set(pi.events.flatMap((event) => event.method ?? [])), new Set(["notify", "setWidget"]));
 	assert.deepEqual(pi.errors(), []);
@@ -108,6 +110,11 @@ test("a bad command names its cause and changes nothing", async (t) => {
 		"done -1": '"-1"',
 		"start 1 2": "/todos reopen 2",
 		"wait 2": "/todos reopen 2",
+		constructor: '/todos has no "constructor". /todos help lists',
+		"dne 1": '/todos has no "dne". Did you mean /todos done?',
+		rnu: '/todos has no "rnu". Did you mean /todos run?',
+		"help snyc": '/todos has no "snyc". Did you mean /todos sync?',
+		...Object.fromEntries(["drop", "delete", "Remove"].map((alias) => [alias, "Usage: /todos rm IDS"])),
 		"move 1": "Usage: /todos move IDS top|bottom",
 		"move 1 before 1": "#1 cannot move next to itself",
 		"move 1 after 9": "no task #9",

@@ -26,7 +26,7 @@ test("without src/runner and the lines of index.ts that name it, the list type-c
 	assert.equal(readFileSync(file, "utf8"), "- [x] A\n- [ ] B\n  check: `true`\n- [x] C\n");
 	assert.equal((await pi.type("/todos done 2")).message, "Completed #2 B");
 	assert.deepEqual(pi.frames().at(-1), ["● Todos (3/4)", "├─ ✓ A", "├─ ✓ B", "├─ ✓ C", "└─ ○ Own"]);
-	assert.doesNotMatch((await pi.type("/todos help")).message, /todos run/);
+	assert.doesNotMatch((await pi.type("/todos help")).message, /\brun\b/);
 	assert.deepEqual(pi.errors(), []);
 });
 

@@ -4,9 +4,10 @@ import { findTask } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { normalize, truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
+import { helpFor } from "./help.ts";
 import { idWords } from "./ids.ts";
 import { splitWord } from "./request.ts";
-import { helpFor, type Subcommand, type Subcommands, subcommandNamed } from "./subcommands.ts";
+import { type Subcommand, type Subcommands, subcommandNamed } from "./subcommands.ts";
 
 /** A command line up to the cursor. */
 interface TypedLine {

@@ -3,8 +3,9 @@ import { refuseCommand } from "../settings/user-error.ts";
 import { normalize } from "../text.ts";
 import { explain } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
+import { refuseUnknownWord, syntaxOf } from "./help.ts";
 import { type CommandSession, splitWord } from "./request.ts";
-import { defaultSubcommandFor, subcommandNamed, subcommandsWith, syntaxOf, usage } from "./subcommands.ts";
+import { defaultSubcommandFor, subcommandNamed, subcommandsWith } from "./subcommands.ts";
 
 /** Runs what was typed after `/todos`. Returns false if the command was refused. */
 export async function runCommand(
@@ -19,13 +20,9 @@ export async function runCommand(
 		? `${defaultSubcommandFor(all, "id")} ${typed}`
 		: typed.trim() || `${defaultSubcommandFor(all, "nothing")}`;
 	const [word, input] = splitWord(line);
-	const name = subcommandNamed(all, word);
-	if (!name) {
-		notify(ctx, usage(all, session.boardKey), "warning");
-		return false;
-	}
-	const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(all, name) });
 	try {
+		const name = subcommandNamed(all, word) ?? refuseUnknownWord(all, word);
+		const refuseUsage = (): never => refuseCommand("error.usage", { usage: syntaxOf(all, name) });
 		if (input && !all[name].syntax) refuseUsage();
 		await extension.beforeSubcommand?.(name, input, ctx);
 		await all[name].run({ ...session, ctx, input, rawInput: line.slice(word.length + 1), refuseUsage });

@@ -3,7 +3,7 @@
 
 import type { State } from "../list/marks.ts";
 import type { ListExtension } from "../seam.ts";
-import { type StringKey, translate } from "../settings/languages.ts";
+import type { StringKey } from "../settings/languages.ts";
 import { normalize } from "../text.ts";
 import { note, rename } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
@@ -11,11 +11,17 @@ import { undo } from "../ui/undo.ts";
 import { carryCommand } from "./carry.ts";
 import * as changes from "./changes.ts";
 import { copy, exportFile, importFile } from "./files.ts";
+import { helpOn, overview, refuseUnknownWord } from "./help.ts";
 import type { CommandRequest } from "./request.ts";
 import { sync } from "./sync.ts";
 import * as views from "./views.ts";
 
 export interface Subcommand {
+	/** Where the help lists it. */
+	group?: "everyday" | "tasks" | "files" | "runs";
+	aliases?: string[];
+	/** What its own help says of each argument. */
+	argumentHelp?: Record<string, StringKey>;
 	/** Its arguments, as the help shows them. Without any, it accepts none. */
 	syntax?: string;
 	/** It is of no use without arguments, so completion adds a space. */
@@ -43,33 +49,45 @@ const oneOf = (fits: State[]) => ({ needsInput: true, ids: { fits } }) as const;
 const someOf = (fits: State[]) => ({ needsInput: true, ids: { fits, several: true } }) as const;
 
 const OWN: Subcommands = {
-	board: { hasShortcut: true, run: views.board },
-	list: { isDefaultFor: "nothing", run: views.list },
-	show: { syntax: "ID", ...oneOf([...LISTED, "deleted"]), isDefaultFor: "id", run: views.show },
-	add: { syntax: "TEXT", needsInput: true, run: changes.addCommand },
-	start: { syntax: "IDS", ...someOf(["pending", "waiting"]), run: changes.setStateCommand("start") },
-	done: { syntax: "IDS", ...someOf(OPEN), run: changes.setStateCommand("done") },
-	rm: { syntax: "IDS", ...someOf(LISTED), run: changes.setStateCommand("rm") },
-	reopen: { syntax: "IDS", ...someOf(["in_progress", "waiting", "completed", "deleted"]), run: changes.reopenCommand },
-	edit: { syntax: "ID TEXT", ...oneOf(LISTED), offersSubject: true, run: changes.withText(rename) },
-	note: { syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
-	wait: { syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.waitCommand },
-	answer: { syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.answerCommand },
-	check: { syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.checkCommand },
+	board: { group: "everyday", hasShortcut: true, run: views.board },
+	list: { group: "everyday", isDefaultFor: "nothing", run: views.list },
+	show: { group: "everyday", syntax: "ID", ...oneOf([...LISTED, "deleted"]), isDefaultFor: "id", run: views.show },
+	add: { group: "everyday", syntax: "TEXT", needsInput: true, run: changes.addCommand },
+	start: { group: "tasks", syntax: "IDS", ...someOf(["pending", "waiting"]), run: changes.setStateCommand("start") },
+	done: { group: "everyday", syntax: "IDS", ...someOf(OPEN), run: changes.setStateCommand("done") },
+	rm: {
+		group: "everyday",
+		aliases: ["drop", "delete", "remove"],
+		syntax: "IDS",
+		...someOf(LISTED),
+		run: changes.setStateCommand("rm"),
+	},
+	reopen: {
+		group: "tasks",
+		syntax: "IDS",
+		...someOf(["in_progress", "waiting", "completed", "deleted"]),
+		run: changes.reopenCommand,
+	},
+	edit: { group: "tasks", syntax: "ID TEXT", ...oneOf(LISTED), offersSubject: true, run: changes.withText(rename) },
+	note: { group: "tasks", syntax: "ID TEXT", ...oneOf(LISTED), run: changes.withText(note) },
+	wait: { group: "tasks", syntax: "IDS [REASON]", ...oneOf(OPEN), run: changes.waitCommand },
+	answer: { group: "tasks", syntax: "ID TEXT", ...oneOf(["waiting"]), run: changes.answerCommand },
+	check: { group: "runs", syntax: "ID [COMMAND]", ...oneOf(OPEN), run: changes.checkCommand },
 	move: {
+		group: "tasks",
 		syntax: "IDS top|bottom|before ID|after ID",
 		...someOf(LISTED),
 		words: ["top", "bottom"],
 		wordsBeforeId: ["before", "after"],
 		run: changes.moveCommand,
 	},
-	clear: { syntax: "[done]", words: ["done"], run: changes.clearCommand },
-	undo: { run: (request) => changes.saveFromCommand(request, undo) },
-	sync: { syntax: "[FILE|off]", words: ["off"], takesFile: true, run: sync },
-	import: { syntax: "[FILE]", takesFile: true, run: importFile },
-	export: { syntax: "[FILE]", takesFile: true, run: exportFile },
-	copy: { run: copy },
-	carry: { run: carryCommand },
+	clear: { group: "tasks", syntax: "[done]", words: ["done"], run: changes.clearCommand },
+	undo: { group: "everyday", run: (request) => changes.saveFromCommand(request, undo) },
+	sync: { group: "files", syntax: "[FILE|off]", words: ["off"], takesFile: true, run: sync },
+	import: { group: "files", syntax: "[FILE]", takesFile: true, run: importFile },
+	export: { group: "files", syntax: "[FILE]", takesFile: true, run: exportFile },
+	copy: { group: "files", run: copy },
+	carry: { group: "files", run: carryCommand },
 };
 
 export type Subcommands = Record<string, Subcommand>;
@@ -78,29 +96,19 @@ export function subcommandsWith({ subcommands }: ListExtension): Subcommands {
 	const all: Subcommands = {
 		...OWN,
 		...subcommands,
-		toggle: { run: views.toggle },
-		help: { run: ({ ctx, boardKey }) => notify(ctx, usage(all, boardKey)) },
+		toggle: { group: "tasks", run: views.toggle },
+		help: { syntax: "[NAME]", run: (request) => help(all, request) },
 	};
 	return all;
 }
 
+function help(all: Subcommands, { ctx, input, boardKey }: CommandRequest): void {
+	const name = input && (subcommandNamed(all, input) ?? refuseUnknownWord(all, input));
+	notify(ctx, name ? helpOn(all, name) : overview(all, boardKey));
+}
+
 export const subcommandNamed = (all: Subcommands, word: string): string | undefined =>
-	Object.keys(all).find((name) => name === normalize(word));
+	Object.keys(all).find((name) => [name, all[name].aliases ?? []].flat().includes(normalize(word)));
 
 export const defaultSubcommandFor = (all: Subcommands, input: Subcommand["isDefaultFor"]): string | undefined =>
 	Object.keys(all).find((name) => all[name].isDefaultFor === input);
-
-export const syntaxOf = (all: Subcommands, name: string): string => `/todos ${name} ${all[name].syntax ?? ""}`.trim();
-
-/** Each subcommand has its line of help in `locales/`, which a test makes sure of. */
-export const helpFor = (name: string): string => translate(`help.${name}` as StringKey);
-
-export function usage(all: Subcommands, boardKey: string | undefined): string {
-	const column = 25;
-	const padded = (syntax: string): string =>
-		syntax.length < column ? syntax.padEnd(column) : `${syntax}\n${" ".repeat(column)}`;
-	const line = (name: string): string =>
-		padded(syntaxOf(all, name)) + helpFor(name) + (all[name].hasShortcut && boardKey ? ` (${boardKey})` : "");
-	const table = ["", ...Object.keys(all).map(line), "IDS: 3 | #3 | 1 2 | 1, 2 | 2-4"];
-	return translate("error.usage", { usage: table.join("\n") });
-}

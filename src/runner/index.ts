@@ -73,12 +73,23 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 		openFile: async (file, ctx) => (await loadIfNeeded(ctx))?.openFile(file, ctx),
 		subcommands: {
 			run: {
+				group: "runs",
+				argumentHelp: {
+					FILE: "option.file",
+					off: "option.off",
+					"--only IDS|PHASE": "option.only",
+					"--check COMMAND": "option.check",
+					"--commit": "option.commit",
+					"--minutes N": "option.minutes",
+					"--cost N": "option.cost",
+					"--wait MINUTES": "option.wait",
+				},
 				syntax: "[FILE|off] [--only IDS|PHASE] [--check COMMAND] [--commit] [--minutes N] [--cost N] [--wait MINUTES]",
 				words: ["off"],
 				takesFile: true,
 				run: async (request) => (await load()).run(request),
 			},
-			report: { run: async (request) => (await load()).report(request) },
+			report: { group: "runs", run: async (request) => (await load()).report(request) },
 		},
 		async beforeSubcommand(name, input, ctx) {
 			const { changes } = (await session.load()).store.read(ctx);

@@ -194,7 +194,9 @@ test("--only keeps the model to a phase or to ids, with their nested tasks", asy
 		"--minutes soon": /--minutes cannot be "soon"/,
 		"--cost 0": /--cost cannot be "0"/,
 		"--check ''": /--check cannot be ""/,
-		"x.md --check npm test": /^Usage/,
+		"x.md --check npm test": /needs quotes: --check "npm test"$/,
+		"--check=npm run --silent lint --commit": /needs quotes: --check "npm run --silent lint"$/,
+		"--only Phase 2": /needs quotes: --only "Phase 2"$/,
 		"--fast": /^Usage/,
 	};
 	for (const [input, cause] of Object.entries(causes))

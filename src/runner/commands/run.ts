@@ -1,4 +1,6 @@
+import { existsSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
+import { namedFile } from "../../commands/files.ts";
 import type { CommandRequest } from "../../commands/request.ts";
 import { prepareLink } from "../../commands/sync.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
@@ -38,10 +40,28 @@ function amount(option: string, value: string): number {
 	return Number.isFinite(number) && number > 0 ? number : refuseValue(option, value);
 }
 
-function readArguments({ input, refuseUsage }: CommandRequest) {
+const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+
+/** Refuses `--check npm test`, where the words after the value would be taken for a file's name. */
+function refuseUnquotedValue(words: string[], cwd: string): void {
+	for (const [index, word] of words.entries()) {
+		const [, option, joined] = /^(--check|--only)(?:=(.*))?$/.exec(word) ?? [];
+		if (!option) continue;
+		const rest = [joined ?? [], words.slice(index + 1)].flat();
+		const end = rest.findIndex((each) => Object.hasOwn(OPTIONS, /^--(\w+)/.exec(each)?.[1] ?? ""));
+		const value = rest.slice(0, end < 0 ? undefined : end);
+		const mayEndInFile = value.length === 2 && (/\.md$/i.test(value[1]) || isFile(namedFile(value[1], cwd).path));
+		if (value.length > 1 && !mayEndInFile)
+			refuseCommand("error.needsQuotes", { option, value: truncate(value.join(" "), 80) });
+	}
+}
+
+function readArguments({ input, ctx, refuseUsage }: CommandRequest) {
+	const args = wordsIn(input);
+	refuseUnquotedValue(args, ctx.cwd);
 	let parsed: ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true; tokens: true }>>;
 	try {
-		parsed = parseArgs({ args: wordsIn(input), options: OPTIONS, allowPositionals: true, tokens: true });
+		parsed = parseArgs({ args, options: OPTIONS, allowPositionals: true, tokens: true });
 	} catch {
 		return refuseUsage();
 	}
