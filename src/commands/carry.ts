@@ -14,7 +14,7 @@ import { explain } from "../ui/errors.ts";
 import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { saveFromCommand } from "./changes.ts";
-import { latestLeftovers } from "./earlier-sessions.ts";
+import { latestLeftovers, otherSessionFiles } from "./earlier-sessions.ts";
 import type { CommandRequest } from "./request.ts";
 import { linkConfirmation, readLinkable } from "./sync.ts";
 
@@ -57,7 +57,10 @@ async function carryInto(list: List, leftovers: Leftovers, cwd: string): Promise
 
 export async function carryCommand(request: CommandRequest): Promise<void> {
 	const { ctx } = request;
-	const leftovers = request.leftovers ?? (await latestLeftovers(ctx)) ?? refuseCommand("error.nothingToCarry");
+	const leftovers =
+		request.leftovers ??
+		(await latestLeftovers(await otherSessionFiles(ctx), ctx)) ??
+		refuseCommand("error.nothingToCarry");
 	if (leftovers.tasks.length === 0) refuseCommand("error.nothingLeft", { source: leftovers.name });
 	await saveFromCommand(request, ({ list }) => carryInto(list, leftovers, ctx.cwd));
 }

@@ -22,6 +22,8 @@ interface SessionFile {
 	path: string;
 	size: number;
 	time: number;
+	/** Nobody has asked for it, so there is no warning if it cannot be read. */
+	isUnasked?: true;
 }
 
 /**
@@ -61,7 +63,7 @@ function sessionIn(bytes: Buffer, cwd: string): EarlierSession | undefined {
 
 /** Only a file that has one of the `markers` is parsed. One that cannot be read is passed over with a warning. */
 export async function readSession(
-	{ path, size }: SessionFile,
+	{ path, size, isUnasked }: SessionFile,
 	markers: string[],
 	ctx: ExtensionContext,
 ): Promise<EarlierSession | undefined> {
@@ -71,7 +73,7 @@ export async function readSession(
 		return markers.some((marker) => bytes.includes(marker)) ? sessionIn(bytes, ctx.cwd) : undefined;
 	} catch (error) {
 		const values = { source: basename(path), cause: (error as Error).message };
-		notify(ctx, sanitizeTerminalText(translate("notice.skippedSession", values)), "warning");
+		if (!isUnasked) notify(ctx, sanitizeTerminalText(translate("notice.skippedSession", values)), "warning");
 		return undefined;
 	}
 }
@@ -80,8 +82,8 @@ export async function readSession(
  * The open tasks of this folder's newest session that had a list. Older sessions are not searched, since their open
  * tasks may have been finished since.
  */
-export async function latestLeftovers(ctx: ExtensionContext): Promise<Leftovers | undefined> {
-	for (const file of await otherSessionFiles(ctx)) {
+export async function latestLeftovers(files: SessionFile[], ctx: ExtensionContext): Promise<Leftovers | undefined> {
+	for (const file of files) {
 		const earlier = await readSession(file, [STATE_ENTRY, `"toolName":"${TOOL_NAME}"`], ctx);
 		if (earlier?.journal.changes.length) return leftoversOf(earlier.session, earlier.journal.list);
 	}

@@ -20,6 +20,8 @@ export interface Subcommand {
 	/** Where the help lists it. */
 	group?: "everyday" | "tasks" | "files" | "runs";
 	aliases?: string[];
+	/** What the terminal says in a session with no list, if a recent session has an entry of this type. */
+	hint?: { entryType: string; key: StringKey };
 	/** What its own help says of each argument. */
 	argumentHelp?: Record<string, StringKey>;
 	/** Its arguments, as the help shows them. Without any, it accepts none. */

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { isWaiting, stateOf } from "../list/marks.ts";
 import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
@@ -10,6 +8,7 @@ import { upstreamListText } from "../upstream/intercept.ts";
 import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel } from "../upstream/text.ts";
 import { someTasks } from "./changes.ts";
+import { emptyListHints } from "./hints.ts";
 import type { CommandRequest } from "./request.ts";
 
 const upstreamLines = async (tasks: Task[]): Promise<string[]> =>
@@ -35,13 +34,14 @@ async function linesWithWaitingSection(tasks: Task[]): Promise<string[]> {
 	];
 }
 
-export async function list({ store, ctx, screen }: CommandRequest): Promise<void> {
+export async function list(request: CommandRequest): Promise<void> {
+	const { store, ctx, screen } = request;
 	screen.resend();
 	const { tasks } = withWholeFile(store.read(ctx).list);
 	const hasWaitingSection = ctx.mode === "tui" && tasks.some(isWaiting);
 	const text = (await (hasWaitingSection ? linesWithWaitingSection(tasks) : upstreamLines(tasks))).join("\n");
-	const offersSync = ctx.mode === "tui" && tasks.length === 0 && existsSync(join(ctx.cwd, "TODO.md"));
-	notify(ctx, offersSync ? `${text}\n${translate("notice.sync")}` : text);
+	const hints = ctx.mode === "tui" && tasks.length === 0 ? await emptyListHints(request) : [];
+	notify(ctx, [text, ...hints].join("\n"));
 }
 
 export function show(request: CommandRequest): void {

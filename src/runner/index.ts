@@ -11,7 +11,7 @@ import type { Config } from "../settings/config.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Task } from "../upstream/schema.ts";
 import type { Runner } from "./runner.ts";
-import { REVERT_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./state/entries.ts";
+import { REPORT_ENTRY, REVERT_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./state/entries.ts";
 
 const runnerModule = lazyModule(() => import("./runner.ts"), commandsModule);
 /** A resumed transcript needs only this part. */
@@ -89,7 +89,11 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 				takesFile: true,
 				run: async (request) => (await load()).run(request),
 			},
-			report: { group: "runs", run: async (request) => (await load()).report(request) },
+			report: {
+				group: "runs",
+				hint: { entryType: TERMS_ENTRY, key: "notice.report" },
+				run: async (request) => (await load()).report(request),
+			},
 		},
 		async beforeSubcommand(name, input, ctx) {
 			const { changes } = (await session.load()).store.read(ctx);
@@ -125,6 +129,9 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 		else viewsModule.load().then(word, () => {});
 		return report;
 	});
+	pi.registerEntryRenderer(REPORT_ENTRY, ({ data }: CustomEntry, _options, theme) =>
+		isRecord(data) ? new Text(theme.fg("muted", String(data.text).replace(/[^\P{Cc}\n]/gu, " ")), 1, 0) : undefined,
+	);
 	// Pi draws a resumed transcript first, and paints it again once this event is over.
 	pi.on("session_start", async () => void (await viewsModule.loading?.catch(() => {})));
 }

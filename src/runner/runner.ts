@@ -78,7 +78,7 @@ export function createRunner(pi: ExtensionAPI, config: Config, callOrder: CallOr
 			protection: checkProtection(store.journal, ctx, (ids) => onIgnoredEdit(ids, ctx)),
 		}),
 		run: (request: CommandRequest): Promise<void> => run(request, runs),
-		report,
+		report: (request: CommandRequest): Promise<void> => report(request, pi),
 		toggleRun: (ctx: ExtensionContext): Promise<void> => (runs.current() ? runs.stop(ctx) : runs.start(ctx)),
 		refuseIfListIsElsewhere,
 		refreshStashes: (ctx: ExtensionContext): Promise<void> => refreshStashes(store, ctx),

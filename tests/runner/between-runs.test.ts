@@ -30,7 +30,7 @@ test("Esc, a correction and /todos run still give one commit for each task", asy
 	assert.deepEqual(
 		project.host.notices.map(({ message }) => message),
 		[
-			"#2 stays open, since its work is uncommitted. /todos run commits it and goes on. /todos run off gives up the run's checks and commits.",
+			"#2 stays open, since its work is uncommitted. To commit it and go on, type /todos run. To give up the run's checks and commits, type /todos run off.",
 		],
 	);
 	const exists = ["c", "../checks"].map((name) => existsSync(project.file(name)));
@@ -44,7 +44,7 @@ test("Esc, a correction and /todos run still give one commit for each task", asy
 
 test("the task whose completion was refused is the one in hand, also in a new session", async (t) => {
 	const project = await interrupted(t);
-	assert.match((await project.send("that was for C", finish(3))).stderr, /^#3 stays open.* \/todos run commits it/);
+	assert.match((await project.send("that was for C", finish(3))).stderr, /^#3 stays open.* To commit it and go on/);
 	project.host = undefined;
 	await project.send(RUN, finish(3));
 	assert.match(
@@ -56,7 +56,7 @@ test("the task whose completion was refused is the one in hand, also in a new se
 
 test("without a UI a changed file refuses the run, in the same session too, and the person is told beforehand", async (t) => {
 	const project = await interrupted(t);
-	assert.match((await project.send("fix it", [write("b", "better"), finish(2)])).stderr, /Commit it by hand first/);
+	assert.match((await project.send("fix it", [write("b", "better"), finish(2)])).stderr, /commit it by hand and type/);
 	const { code, stderr } = await project.send("/todos run");
 	assert.deepEqual([code, stderr], [1, "--commit needs a clean tree. Commit, stash or ignore these files first: b\n"]);
 	project.git("add", "b");

@@ -15,7 +15,7 @@ test("a checked run exits 0, ticks the file, reports on stderr and answers on st
 	assert.deepEqual([code, stdout, read()], [0, "The answer\n", "- [x] A\n- [x] B\n"]);
 	assert.deepEqual(stderr.replace(/\d+m \d+s/g, "TIME").split("\n"), [
 		"Linked to tasks.md. Tasks: 2 (2 pending)",
-		"Running the list (tasks: 2). Checks, of at most 600 s each: `test -f made`.",
+		"Running the list. Tasks to do: 2. These checks must pass, each within 600 s: `test -f made`.",
 		"[1/2] #1 A: done, checked · TIME, $0.000",
 		"[2/2] #2 B: done, checked · TIME, $0.000",
 		"Run ended: all tasks are done.",
@@ -73,7 +73,7 @@ test("--cost ends the run with the turn that spends it", async (t) => {
 		...[finish(1), ...Array(9).fill(work())].map((reply) => ({ reply, tokens: 10_000 })),
 	);
 	assert.deepEqual([code, sandbox.model.requests.length], [2, 3]);
-	assert.match(stderr, /#1 A: done · .*\$1\.00\n.*budget.*\n.*\$3\.00\n#2 B: unfinished\n\/todos run goes on.*\n$/);
+	assert.match(stderr, /#1 A: done · .*\$1\.00\n.*budget.*\n.*\$3\.00\n#2 B: unfinished\nTo go on.*\n$/);
 });
 
 test("a refused command exits 1, whatever follows it", async (t) => {

@@ -29,7 +29,7 @@ test("a hint steers the run, which keeps its commits and its timeout, and ends o
 	await project.send(RUN, project.after("be brief", work()), [write("a"), finish(1)], bash("sleep 60"), "Stopped");
 	assert.deepEqual([project.ends(), project.history(), project.requests.length], [["prompt"], ["A a tasks.md"], 4]);
 	assert.match(textOf(project.host.results("bash")[0]), /timed out/);
-	assert.match(project.said().at(-2), /^The run ends when the model next stops\. \/todos run keeps/);
+	assert.match(project.said().at(-2), /^The run ends when the model next stops\. To keep it going/);
 });
 
 test("a run that succeeds after a hint is done", async (t) => {

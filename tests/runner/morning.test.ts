@@ -4,7 +4,9 @@ import { test } from "node:test";
 import { bash, finish, todo, USAGE_LIMIT } from "../support/model.ts";
 import { inProject } from "../support/project.ts";
 import { startRpc } from "../support/rpc.ts";
+import { until } from "../support/sandbox.ts";
 import { onDisk } from "../support/sdk.ts";
+import { needsTmux, startTerminal } from "../support/terminal.ts";
 
 const waitOn = (id) => todo({ id, status: "waiting", reason: "Which port?" });
 
@@ -120,4 +122,50 @@ test("a report is worded anew for each reader, in their language", async (t) => 
 	assert.match((await pi(["-c", "/todos report"])).stderr, /^Lauf beendet.*Which port\?.*pi --session/s);
 	const { message } = await (await startRpc(sandbox, { args: ["-c"] })).type("/todos report");
 	assert.deepEqual([/^Lauf beendet/.test(message), message.includes("pi --session")], [true, false]);
+});
+
+test("a report that is shown again says what has changed since, and ends with the model's last words", async (t) => {
+	const project = await inProject(t);
+	await project.send("Hello", "Words from before the run");
+	await project.send("/todos run tasks.md", ["On it", finish(1), waitOn(2)], "Mind:\n\neveryone is logged out once");
+	await project.send("/todos answer 2 8080");
+	await project.send("What is the time?", "Words from after the run");
+	const { stderr } = await project.send("/todos report");
+	const end =
+		"Changed since this report: #2 B (pending)\nThe model's last words:\n  │ Mind:\n  │ everyone is logged out once\n";
+	assert.equal(stderr.slice(-end.length), end);
+});
+
+test("a new session's terminal points to the night, keeps its report, and names /resume", needsTmux, async (t) => {
+	const { sandbox } = await inProject(t);
+	const night = await startRpc(sandbox);
+	sandbox.model.script([finish(1), waitOn(2)]);
+	await night.type("/todos run tasks.md");
+	await until(() => night.events.some(({ message }) => message?.startsWith?.("Run ended")));
+	await night.stop();
+	const terminal = await startTerminal(sandbox, { columns: 160 });
+	for (const [input, screen] of [
+		["", /last session: 1\. \/todos carry .*\n.*type \/todos report/],
+		["report", /first open that session with \/resume.*#2 B: waiting/s],
+		["show 1", /Open that with \/resume/],
+		["help", /#2 B: waiting.*More for tasks/s],
+	]) {
+		terminal.enter(`/todos ${input}`);
+		await terminal.sees(screen);
+	}
+	assert.doesNotMatch(terminal.screen(), /pi --session/);
+});
+
+test("a person who stops a run in the terminal gets three lines, and the rest on request", needsTmux, async (t) => {
+	const project = await inProject(t);
+	project.initGit();
+	const terminal = await startTerminal(project.sandbox);
+	project.sandbox.model.script(bash("touch a; echo begun; sleep 600"));
+	terminal.enter("/todos run tasks.md --commit");
+	await terminal.sees(/\n begun/);
+	terminal.press("Escape");
+	await terminal.sees(/ Run ended: it was aborted\.\n 0 of 2 done.*\n To go on, type \/todos run\. For the details/);
+	terminal.enter("/todos report");
+	await terminal.sees(/#1 A: cut short, with these files uncommitted: a/);
+	assert.equal(terminal.screen().match(/#1 A:/g).length, 1);
 });

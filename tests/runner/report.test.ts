@@ -51,7 +51,7 @@ test("under --commit it shows each task's commit, and says if one changed no fil
 		`#1 Task 1: done, checked · ${first}, files changed: 2`,
 		`#2 Task 2: done, checked · ${second}, no file changed`,
 	]);
-	assert.equal((await project.send("/todos report")).stderr, `${reportIn(stderr)}\n`);
+	assert.equal((await project.send("/todos report")).stderr, `${reportIn(stderr)}\nThe model's last words:\n  │ ok\n`);
 });
 
 test("a long night's report still fits a screen, and accounts for every task", async (t) => {
@@ -110,4 +110,14 @@ test("in the terminal /todos counts waiting tasks as waiting, and hosts keep ups
 		["1/3 completed · 1 pending · 1 waiting", "── Waiting ──", "  ◷ #3 C (waiting: why)"],
 	);
 	assert.deepEqual([host[0], host[3]], ["1/3 completed · 2 pending", "  ○ #3 C (waiting: why)"]);
+});
+
+test("a report quotes the lines that name a failure, even if much output follows them", async (t) => {
+	const project = await inProject(t, "- [ ] A\n");
+	const failing = `test("adds two numbers", () => assert.deepEqual({ sum: 3 }, { sum: 4 }));`;
+	const imports = `import assert from "node:assert/strict"; import { test } from "node:test";`;
+	project.sandbox.write("project/sum.test.mjs", `${imports} test("handles an error", () => {}); ${failing}`);
+	const check = `env -u NODE_TEST_CONTEXT ${process.execPath} --test || { seq 100; false; }`;
+	const { stderr } = await project.send(`/todos run tasks.md --check '${check}'`, finish(1), finish(1), finish(1));
+	assert.match(stderr, /\n {2}│ ✖ adds two numbers .*\n {2}│ AssertionError.*\n {2}│ Command exited with code 1\n/);
 });

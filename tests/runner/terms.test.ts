@@ -25,10 +25,7 @@ test("after a remark in mid-run the check stays on, and the notice says so and h
 	await host.type("/todos run --check false");
 	await host.session.waitForIdle();
 	assert.match(host.texts()[0], REFUSED);
-	assert.match(
-		host.notices.at(-1).message,
-		/sent a prompt.*check stays on for these tasks: `false`. \/todos run goes on/s,
-	);
+	assert.match(host.notices.at(-1).message, /sent a prompt.*check stays on for these tasks: `false`. To go on/s);
 });
 
 test("after an error, a plain prompt in the resumed session is still under the check", async (t) => {
@@ -44,9 +41,9 @@ test("a new run keeps the options that it does not name, and says so", async (t)
 	const { send, requests } = await inProject(t);
 	await send("/todos run tasks.md --only 1 --check true --cost 9", USAGE_LIMIT);
 	const { stderr } = await send("/todos run --minutes 60", USAGE_LIMIT);
-	assert.match(stderr, /\(--minutes 60\) Kept from the last run: --check `true` --only #1 --cost 9\./);
+	assert.match(stderr, /Options: --minutes 60\. Kept from the last run: --check `true` --only #1 --cost 9\./);
 	const afresh = await send("/todos run tasks.md --check 'test -d .'", USAGE_LIMIT);
-	assert.match(afresh.stderr, /tasks: 2.*`test -d .`. Kept from the last run: --minutes 60 --cost 9\./);
+	assert.match(afresh.stderr, /to do: 2.*`test -d .`. Kept from the last run: --minutes 60 --cost 9\./);
 	assert.match(textOf(requests.at(-1).messages.at(-1)), /#1 A\n#2 B$/);
 });
 

@@ -21,7 +21,7 @@ async function runOnClaude(t, model) {
 test("behind a gateway that cannot drop thinking blocks, nothing is trimmed, and the start says so", async (t) => {
 	const { code, stderr, isTrimmed } = await runOnClaude(t, { id: "anthropic/claude-opus-5" });
 	assert.deepEqual([code, isTrimmed], [0, false]);
-	assert.match(stderr, /\nRunning the list .* Nothing will be trimmed/);
+	assert.match(stderr, /\nRunning the list.* Nothing will be trimmed/);
 });
 
 test("where Pi asks for such blocks to be dropped, trimming goes on", async (t) => {

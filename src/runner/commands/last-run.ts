@@ -1,6 +1,6 @@
 // The morning after, the person is often in a new session. The last run's session is only read from there.
 
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type EarlierSession, otherSessionFiles, readSession } from "../../commands/earlier-sessions.ts";
 import type { CommandRequest } from "../../commands/request.ts";
 import { allTasks } from "../../list/tasks.ts";
@@ -8,9 +8,12 @@ import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { sessionName } from "../../store/leftovers.ts";
 import { notify } from "../../ui/notify.ts";
+import type { Shell } from "../report/next-steps.ts";
 import { shellForSession, shellOfReader } from "../report/next-steps.ts";
+import { postscriptLines } from "../report/postscript.ts";
 import { reportOf } from "../report/report.ts";
-import { TERMS_ENTRY } from "../state/entries.ts";
+import { REPORT_ENTRY, TERMS_ENTRY } from "../state/entries.ts";
+import type { RunJournal } from "../state/record.ts";
 import { withRunRecord } from "../state/record.ts";
 
 /** The session of this folder's last run. That need not be the newest, since a chat may have gone on in an older one. */
@@ -30,16 +33,35 @@ async function sessionOfLastRun(ctx: ExtensionContext): Promise<EarlierSession |
 export async function refuseIfListIsElsewhere(ctx: ExtensionContext, typed: string): Promise<void> {
 	const last = await sessionOfLastRun(ctx);
 	if (!last || allTasks(last.journal.list).length === 0) return;
+	const key = ctx.mode === "tui" ? "error.resumeFirst" : "error.listElsewhere";
 	const command = shellForSession(ctx, last.session.getSessionId())([typed.trim()]);
-	refuseCommand("error.listElsewhere", { session: sessionName(last.session), command });
+	refuseCommand(key, { session: sessionName(last.session), command });
 }
 
-export async function report({ store, ctx }: CommandRequest): Promise<void> {
+function reportLines(journal: RunJournal, session: ExtensionContext["sessionManager"], shell?: Shell): string[] {
+	const report = reportOf(journal.ended ?? refuseCommand("error.noReport"), shell);
+	return [report, ...postscriptLines(journal, session.getBranch())];
+}
+
+function reportOfOtherSession({ session, journal }: EarlierSession, ctx: ExtensionContext): string[] {
+	const [record, name] = [withRunRecord(journal), sessionName(session)];
+	const shell = shellForSession(ctx, session.getSessionId());
+	const isTerminal = ctx.mode === "tui";
+	if (!record.ended)
+		refuseCommand(isTerminal ? "error.resumeUnended" : "error.runUnended", { session: name, command: shell(["run"]) });
+	return [
+		translate("report.ofSession", { session: name }),
+		...(isTerminal && record.terms ? [translate("report.howToOpen")] : []),
+		...reportLines(record, session, isTerminal ? undefined : shell),
+	];
+}
+
+export async function report({ store, ctx }: CommandRequest, pi: ExtensionAPI): Promise<void> {
 	const last = store.read(ctx).changes.length === 0 ? await sessionOfLastRun(ctx) : undefined;
-	const session = last?.session ?? ctx.sessionManager;
-	const { ended } = withRunRecord(last?.journal ?? store.read(ctx));
-	const [name, shell] = [sessionName(session), shellForSession(ctx, session.getSessionId())];
-	if (last && !ended) refuseCommand("error.runUnended", { session: name, command: shell(["run"]) });
-	const text = reportOf(ended ?? refuseCommand("error.noReport"), last ? shell : shellOfReader(ctx));
-	notify(ctx, last ? `${translate("report.ofSession", { session: name })}\n${text}` : text);
+	const lines = last
+		? reportOfOtherSession(last, ctx)
+		: reportLines(withRunRecord(store.read(ctx)), ctx.sessionManager, shellOfReader(ctx));
+	// In the terminal, the next notice would replace this one.
+	if (ctx.mode === "tui") pi.appendEntry(REPORT_ENTRY, { text: lines.join("\n") });
+	else notify(ctx, lines.join("\n"));
 }

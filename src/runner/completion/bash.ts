@@ -1,10 +1,14 @@
 import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../json.ts";
+import { truncateBytes } from "../../text.ts";
 import { resultText } from "../../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
+import { failureLinesIn } from "../state/failure-lines.ts";
 import type { CallContext } from "./call-context.ts";
 
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
+const NAMING_LINES = 4;
+const NAMING_LINE_BYTES = 160;
 
 export interface CommandResult {
 	/** `notRun` is a command that was blocked, or that this Pi has no way to run. */
@@ -16,6 +20,17 @@ export interface CommandResult {
 }
 
 export const quoteCommand = (command: string): string => `\`${sanitizeTerminalText(command)}\``;
+
+/** The output's end. If that does not name what failed, the first lines that do are put ahead of it. */
+function excerptOf(text: string): string {
+	const endWithin = (limits: typeof OUTPUT_LIMITS): string => sanitizeLines(truncateTail(text, limits).content);
+	const end = endWithin(OUTPUT_LIMITS);
+	const naming = failureLinesIn(sanitizeLines(text)).slice(0, NAMING_LINES);
+	if (naming.length === 0 || end.includes(naming[0])) return end;
+	const head = [...naming.map((line) => truncateBytes(line, NAMING_LINE_BYTES, "…")), "…", ""].join("\n");
+	const { maxLines, maxBytes } = OUTPUT_LIMITS;
+	return head + endWithin({ maxLines: maxLines - naming.length - 1, maxBytes: maxBytes - Buffer.byteLength(head) });
+}
 
 /** Runs a command through Pi's `bash` tool, so that permission extensions and sandboxes apply. */
 export async function runInBash(
@@ -30,8 +45,7 @@ export async function runInBash(
 		.executeTool("bash", { command, timeout: timeoutSeconds })
 		.finally(() => showCommand(undefined));
 	ctx.signal?.throwIfAborted();
-	const { content } = truncateTail(resultText(result), OUTPUT_LIMITS);
-	const output = sanitizeLines(content);
+	const output = excerptOf(resultText(result));
 	// Pi reports a duration only for a call that reached its tool, so an error without one means that the call was
 	// blocked.
 	if (isError && durationMs === undefined) return { status: "notRun", output };

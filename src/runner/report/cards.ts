@@ -5,7 +5,7 @@ import { durationText, shortHash } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { endingIn } from "../state/outcome.ts";
-import { reportOf } from "./report.ts";
+import { briefReportOf } from "./report.ts";
 
 /** A check or a commit that a call is running. */
 export interface RunningCommand {
@@ -58,4 +58,4 @@ export function runningLine(running: RunningCommand, theme: Theme, redraw: () =>
 }
 
 /** As a notice, a report would be replaced by the next one. So the terminal draws it from the run's last entry. */
-export const reportText = (data: unknown): string => reportOf(endingIn(data) ?? "");
+export const reportText = (data: unknown): string => briefReportOf(endingIn(data) ?? "");

@@ -1,11 +1,12 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
 
-import { truncateTail } from "@earendil-works/pi-coding-agent";
 import { formatIds, shortName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { nameFirst, shortHash, truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
+import { failureLinesIn } from "../state/failure-lines.ts";
+import type { RunEnd } from "../state/outcome.ts";
 import {
 	MAX_STOPS_WITHOUT_PROGRESS,
 	type Remark,
@@ -63,9 +64,14 @@ function remarkLine({ code, task, files = [], commits = [], command = "", name =
 	return task && code === "unfolded" ? `${shortName(task)}: ${line}` : line;
 }
 
+export const quoted = (lines: string[]): string[] => lines.map((line) => `  │ ${line}`);
+
+/** The lines that name what failed and the last one, which has the exit code. Without such lines, the output's end. */
 function outputLines(output = "", count: number): string[] {
-	const { content } = truncateTail(output.replace(/^\s*\n/gm, "").trimEnd(), { maxLines: count });
-	return content ? content.split("\n").map((line) => `  │ ${truncate(line, OUTPUT_WIDTH)}`) : [];
+	const all = output.split("\n").filter((line) => line.trim());
+	const naming = failureLinesIn(all.slice(0, -1).join("\n")).slice(0, count - 1);
+	const chosen = all.length > count && naming.length > 0 ? [...naming, ...all.slice(-1)] : all.slice(-count);
+	return quoted(chosen.map((line) => truncate(line, OUTPUT_WIDTH)));
 }
 
 /** Undefined for a finished task of which there is nothing to say. */
@@ -133,6 +139,15 @@ export function reportOf(outcome: RunOutcome | string, shell?: Shell): string {
 	const { reason, tasks, details } = outcome;
 	// For this reason the first line names the files.
 	const remarks = details.remarks.filter(({ code }) => reason !== "uncommitted" || !LAST_REMARKS.includes(code));
+	// The remark on a task that was cut short stands for that task's line.
+	const cutShortId = remarks.find(({ code }) => code === "cutShort")?.task?.id;
+	const listed = tasks.filter(({ id, state }) => id !== cutShortId || state !== "open");
+	const withFailure = (remark: Remark): string[] => [
+		remarkLine(remark),
+		...(remark.code === "cutShort" && listed.length < tasks.length
+			? outputLines(details.outputs[cutShortId ?? 0], OUTPUT_LINES.each)
+			: []),
+	];
 	const { first = [], last = [] } = Object.groupBy(remarks, ({ code }) =>
 		LAST_REMARKS.includes(code) ? "last" : "first",
 	);
@@ -143,6 +158,15 @@ export function reportOf(outcome: RunOutcome | string, shell?: Shell): string {
 		...(details.tokensTrimmed > 0 ? [translate("run.trimmed", { tokens: details.tokensTrimmed })] : []),
 		...first.map(remarkLine),
 	];
-	const below = [...last.map(remarkLine), ...(details.next ? nextStepLines(details.next, shell) : [])];
-	return [...above, ...taskLines(outcome, SCREEN_LINES - above.length - below.length), ...below].join("\n");
+	const below = [...last.flatMap(withFailure), ...(details.next ? nextStepLines(details.next, shell) : [])];
+	const room = SCREEN_LINES - above.length - below.length;
+	return [...above, ...taskLines({ ...outcome, tasks: listed }, room), ...below].join("\n");
+}
+
+const STOPPED_BY_PERSON: RunEnd[] = ["aborted", "off", "prompt"];
+
+/** A person who has just stopped a run has seen what it did, and needs only a few lines. */
+export function briefReportOf(outcome: RunOutcome | string): string {
+	if (typeof outcome === "string" || !STOPPED_BY_PERSON.includes(outcome.reason)) return reportOf(outcome);
+	return [endingLine(outcome), countsLine(outcome.tasks, outcome.details.spent), translate("report.brief")].join("\n");
 }

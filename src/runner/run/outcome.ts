@@ -28,6 +28,7 @@ export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
 		const { id, subject } = task;
 		const hasPassedClosingCheck = verdict.isSuccess && checksGuarding(task, state.terms()).length > 0;
 		const isCutShort = state.commits?.tree.record.task?.id === id && !!state.commits.leftOver?.files.length;
+		const wasTried = isActive(task) || state.tried.has(id) || isCutShort || recentFailure(work, id);
 		// After a clear, a lost task's id may be another task's.
 		const { commits, stashes } = (listed.get(id) ?? task) === task ? work : emptyWork();
 		return {
@@ -36,7 +37,7 @@ export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
 			state: result,
 			reason: reasonOf(task) || undefined,
 			checked: (result === "done" && (checked.has(id) || hasPassedClosingCheck)) || undefined,
-			untried: (result === "open" && !isActive(task) && !state.tried.has(id) && !isCutShort) || undefined,
+			untried: (result === "open" && !wasTried) || undefined,
 			commit: commits.get(id)?.hash,
 			filesChanged: commits.get(id)?.filesChanged,
 			stash: stashes.get(id)?.at(-1),

@@ -82,7 +82,7 @@ function startNotice({ store, config }: Completer, ctx: ExtensionContext, terms:
 	const parts = [
 		translate("run.started", { count: [...findTasks(list, terms.owed).values()].filter(isOpen).length }),
 		commands.length > 0 && translate("run.checks", { commands: commandsOf(commands), seconds: config.checkSeconds }),
-		named.length > 0 && `(${named.join(" ")})`,
+		named.length > 0 && translate("run.options", { options: named.join(" ") }),
 		kept.length > 0 && translate("run.inherited", { options: kept.join(" ") }),
 		terms.options.cost && !hasPrice(ctx) && translate("run.noPrice"),
 		config.trimAfter > 0 && ctx.model && !acceptsContextEdits(ctx.model) && translate("run.noTrimming"),

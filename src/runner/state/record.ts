@@ -22,6 +22,8 @@ interface RunRecord {
 	kept?: KeptOptions;
 	/** How the last run ended. Before format 6 there is only its report, as it was worded then. */
 	ended?: RunOutcome | string;
+	/** The list as that run left it. */
+	listAtEnd?: List;
 	/** When the last run ended, or else began, in ms. */
 	lastRunTime?: number;
 	/** Set while the model's git has the linked file at an older text. */
@@ -51,6 +53,7 @@ function recordTerms(record: RunRecord, { data, timestamp }: CustomEntry, list: 
 		restartTries(record.work);
 	}
 	record.ended = endingIn(data) ?? record.ended;
+	if (endingIn(data)) record.listAtEnd = list;
 	if (isRecord(data) && (data.running || data.report)) record.lastRunTime = Date.parse(timestamp);
 }
 

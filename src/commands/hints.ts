@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { translate } from "../settings/languages.ts";
+import { latestLeftovers, otherSessionFiles, readSession } from "./earlier-sessions.ts";
+import type { CommandRequest } from "./request.ts";
+
+/** A folder may have thousands of sessions, and a hint is not worth a wait. */
+const SESSIONS_SEARCHED = 20;
+
+async function hintsOfOtherSessions({ ctx, store, leftovers }: CommandRequest): Promise<string[]> {
+	const recent = (await otherSessionFiles(ctx)).slice(0, SESSIONS_SEARCHED);
+	const files = recent.map((file) => ({ ...file, isUnasked: true as const }));
+	const count = (leftovers ?? (await latestLeftovers(files, ctx)))?.tasks.length;
+	const lines = count ? [translate("notice.carry", { count })] : [];
+	async function isInRecentSession(entryType: string): Promise<boolean> {
+		for (const file of files) if (await readSession(file, [`"customType":"${entryType}"`], ctx)) return true;
+		return false;
+	}
+	for (const { hint } of Object.values(store.extension.subcommands ?? {}))
+		if (hint && (await isInRecentSession(hint.entryType))) lines.push(translate(hint.key));
+	return lines;
+}
+
+/** Where a person with an empty list may find tasks. */
+export async function emptyListHints(request: CommandRequest): Promise<string[]> {
+	const { ctx, store } = request;
+	return [
+		...(existsSync(join(ctx.cwd, "TODO.md")) ? [translate("notice.sync")] : []),
+		...(store.journal.changes.length === 0 ? await hintsOfOtherSessions(request) : []),
+	];
+}
