@@ -36,3 +36,12 @@ test("another extension sees the repaired call, and its change to it stands", as
 	assert.match((await host.todo({ action: "clear", what: "done" })).text, /unknown field "what"/);
 	assert.deepEqual(seen[0], ["create", "Ship"]);
 });
+
+test("metadata that is thousands of levels deep is refused by name", async (t) => {
+	const host = await openSession(await createSandbox(t));
+	const metadata = Array.from({ length: 2000 }).reduce((inner) => ({ inner }), {});
+	assert.equal(
+		(await host.todo({ subject: "A", metadata })).text,
+		"Error: metadata is limited to 16 levels deep; flatten it",
+	);
+});

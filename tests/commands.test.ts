@@ -120,7 +120,7 @@ test("a bad command names its cause and changes nothing", async (t) => {
 		"move 1 after 9": "no task #9",
 		"note 1": "Usage: /todos note ID TEXT",
 		[`note 1 ${"x".repeat(16_385)}`]: "16 KB",
-		[`wait 1 ${"x".repeat(2001)}`]: "reason is past its limit of 2000",
+		[`wait 1 ${"x".repeat(2001)}`]: "A reason, a check or a phase can have at most 2,000",
 		"add \u200b": "Usage: /todos add TEXT",
 		"9": "no task #9",
 		"run --fast": "Usage: /todos run [FILE|off]",

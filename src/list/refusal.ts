@@ -27,6 +27,8 @@ export class Refusal extends Error {
 	readonly reason: RefusalReason;
 	/** In a batch, which item is at fault, counted from 1. */
 	item?: number;
+	/** In a checklist, the line of the task that is over a limit, counted from 1. */
+	line?: number;
 
 	constructor(reason: RefusalReason) {
 		super(reason.code);

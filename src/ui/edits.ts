@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { applyCall } from "../list/apply.ts";
 import type { Call, TaskFields } from "../list/call.ts";
-import { type Checklist, fieldsOf } from "../list/markdown/parse.ts";
+import { type Checklist, fieldsOf, refuseWithLine } from "../list/markdown/parse.ts";
 import { isWaiting, reasonOf, STASH_PHRASE, type State } from "../list/marks.ts";
 import { type Merged, mergeTasks } from "../list/merge.ts";
 import { dropFinished, joinPhase, reopenTasks } from "../list/operations.ts";
@@ -179,7 +179,7 @@ export async function mergeChecklist(
 	source: string,
 ): Promise<PersonEdit> {
 	const { items, leftOut } = checklist;
-	const { call, list: merged } = await mergeTasks(list, fieldsOf(items));
+	const { call, list: merged } = await mergeTasks(list, fieldsOf(items)).catch((error) => refuseWithLine(error, items));
 	const added = addedTo(list, merged);
 	const said = mergeSummary(source, countByState(added), added, leftOut.length + items.length - added.length);
 	return { op, call, list: merged, said: said + checklistRemarks(checklist) };

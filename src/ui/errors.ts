@@ -15,14 +15,18 @@ function translateReason(reason: RefusalReason): string {
 		return translate("error.refused", { cause: "message" in reason ? reason.message : reason.code });
 	const { limit } = reason;
 	if (limit === "nesting") return translate("limit.nesting", { max: LIMITS.nesting });
-	if (limit === "subject" || limit === "tasks" || limit === "list" || limit === "description")
+	if (limit === "subject" || limit === "tasks" || limit === "list" || limit === "description" || limit === "boxes")
 		return translate(`limit.${limit}`);
+	if (limit === "reason" || limit === "check" || limit === "phase") return translate("limit.line");
 	return translate("limit.other", { field: limit, max: LIMITS[limit] });
 }
 
 /** The message for a person about a refusal. Any other error is rethrown. */
 export function explain(error: unknown): string {
-	if (error instanceof Refusal) return sanitizeTerminalText(translateReason(error.reason));
+	if (error instanceof Refusal) {
+		const cause = sanitizeTerminalText(translateReason(error.reason));
+		return error.line ? translate("limit.atLine", { line: error.line, cause }) : cause;
+	}
 	// It may hold a command to paste, whose lines have to stay apart.
 	if (error instanceof UserError) return sanitizeLines(error.message);
 	throw error;

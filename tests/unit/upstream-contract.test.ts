@@ -122,8 +122,8 @@ test("the lines that hosts get equal upstream's own whenever that keeps the acti
 				return [open, paint()];
 			});
 			const frames = [];
-			lean.draw({ hasUI: true, mode: "rpc", ui: { setWidget: (_key, lines) => frames.push(lines) } }, list.tasks);
-			lean.toggle();
+			const ctx = { hasUI: true, mode: "rpc", ui: { setWidget: (_key, lines) => frames.push(lines) } };
+			for (const isCollapsed of [false, true]) lean.draw(ctx, { plan: list.tasks, isCollapsed });
 			assert.deepEqual(frames, expected);
 		}
 	}

@@ -7,7 +7,7 @@ import { detectCycle } from "../../upstream/intercept.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { applyCall } from "../apply.ts";
 import type { TaskFields } from "../call.ts";
-import { type ChecklistItem, contentOf } from "../markdown/parse.ts";
+import { type ChecklistItem, contentOf, refuseWithLine } from "../markdown/parse.ts";
 import { checksOf, markChanges, stateOf } from "../marks.ts";
 import { childIds } from "../nesting.ts";
 import { pairWithTasks } from "../pair-by-subject.ts";
@@ -199,8 +199,12 @@ export async function pull(
 		const wanted = lastRead ? differences(lastRead, content, task) : content;
 		const fields = lastRead && protection ? withoutEvasions(wanted, lastRead, task, protection) : wanted;
 		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(id);
-		if (!task) tasks.set(id, await created(id, fields));
-		else tasks.set(id, Object.keys(fields).length > 0 ? await updated(task, fields) : task);
+		if (task && Object.keys(fields).length === 0) tasks.set(id, task);
+		else
+			tasks.set(
+				id,
+				await (task ? updated(task, fields) : created(id, fields)).catch((error) => refuseWithLine(error, [item])),
+			);
 		const synced: SyncedTask = {
 			id,
 			...content,

@@ -4,11 +4,13 @@
 
 import { truncate, truncateBytes } from "../../text.ts";
 import type { TaskFields } from "../call.ts";
+import { refuseOversizedFields } from "../enforce-limits.ts";
 import { HEADING_SEPARATOR } from "../headings.ts";
 import { LIMITS } from "../limits.ts";
 import { pickMarks } from "../marks.ts";
 import { childrenIn } from "../nesting.ts";
 import { pairBySubject } from "../pair-by-subject.ts";
+import { keepRefusal, Refusal } from "../refusal.ts";
 import type { TaskContent } from "../types.ts";
 import { unescapeText } from "./inline.ts";
 import { bareTitle, hasLabelStart } from "./label.ts";
@@ -201,4 +203,17 @@ export function fieldsOf(items: ChecklistItem[]): TaskFields[] {
 		id: index + 1,
 		blockedBy: children[index].filter((child) => !items[child].optional).map((child) => child + 1),
 	}));
+}
+
+/** For `catch`: if one of these items is over a limit, the refusal gets its line. */
+export function refuseWithLine(error: unknown, items: ChecklistItem[]): never {
+	if (!(error instanceof Refusal) || error.reason.code !== "limit") throw error;
+	for (const item of items) {
+		try {
+			refuseOversizedFields(item);
+		} catch (oversized) {
+			throw Object.assign(keepRefusal(oversized), { line: item.place.line + 1 });
+		}
+	}
+	throw error;
 }

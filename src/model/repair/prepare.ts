@@ -1,5 +1,6 @@
-import { isRecord, sameJson } from "../../json.ts";
+import { cutBelow, isRecord, sameJson } from "../../json.ts";
 import { itemsOf } from "../../list/call.ts";
+import { LIMITS } from "../../list/limits.ts";
 import { Refusal } from "../../list/refusal.ts";
 import { ACTIONS, type TaskAction } from "../../upstream/schema.ts";
 import { sentAs } from "./fields.ts";
@@ -22,7 +23,8 @@ export function prepare(args: unknown): object {
 		return sameJson(call, args) ? call : { ...call, sent: args };
 	} catch (error) {
 		if (!(error instanceof Refusal)) throw error;
-		return { action: actionSent(args), sent: args };
+		// What is left is still past the limit.
+		return { action: actionSent(args), sent: cutBelow(args, 2 * LIMITS.depth) };
 	}
 }
 
