@@ -83,7 +83,7 @@ for (const size of SIZES) {
 		await press(["n", "小心", "Enter"], /\n {2}小心/);
 		await press(["K"], /↕ 501\/999.*› ○ #502/s);
 		await press(["S-Down"], /↕ 502\/999.*› ○ #502/s);
-		assert.match(await closeAndGetNote(), /\nrenamed, noted, moved #502 任务 502改 \(now pending\) \| note: 小心/);
+		assert.match(await closeAndGetNote(), /\nrenamed, noted, moved #502 任务 502改 \| note: 小心/);
 	});
 
 	test(`${at} the board adds and describes a task, and keeps what was typed if it is refused`, needsTmux, async (t) => {

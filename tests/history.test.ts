@@ -50,7 +50,7 @@ test("a session in format 1 opens whole, with its undo history and the edits tha
 	assert.deepEqual((await host.todo({ action: "list" })).details.tasks, tasks);
 	assert.equal(
 		textOf(sandbox.model.requests[0].messages.at(-1)),
-		`The user edited the todo list:\nleft unchanged #3 Ship (now pending)\n${promptReminder("#2 Add tests")}`,
+		`The user edited the todo list:\nleft unchanged #3 Ship\n${promptReminder("#2 Add tests")}`,
 	);
 	await host.type("/todos undo");
 	assert.deepEqual(host.tasks(), tasks.slice(0, 2));
@@ -74,7 +74,7 @@ test("a session in format 2 opens whole, with its archive, plan, undo history an
 	assert.equal((await host.todo({ action: "list", includeDeleted: true })).text, lines.join("\n"));
 	assert.match(
 		textOf(sandbox.model.requests[0].messages.at(-1)),
-		/^The user edited.*\nmoved #5 Mine \(now pending\)\n.*order: #5, #3-#4\nTodo reminder/,
+		/^The user edited.*\nmoved #5 Mine\n.*order: #5, #3-#4\nTodo reminder/,
 	);
 	assert.equal((await host.type("/todos undo")).message, "Took back your change (move): #5 Mine");
 	assert.equal((await host.type("/todos add Next")).message, "Added #7: Next");

@@ -232,7 +232,7 @@ test("a person's words reach the model whole, in the note and when it starts the
 	const added = subjects(9, LONG).map((subject, index) => `added #${index + 2} ${subject} (now pending)`);
 	const note = [
 		"The user edited the todo list:",
-		`noted #1 First (now pending) | note: ${LONG}`,
+		`noted #1 First | note: ${LONG}`,
 		...added,
 		`added #11 ${LONG} 10 (now waiting: ${LONG})`,
 		"Open tasks are now in this order: #3, #1-#2, #4-#11",

@@ -21,7 +21,7 @@ test("without src/runner and the lines of index.ts that name it, the list type-c
 	const pi = await startRpc(sandbox, { extensions: [folder] });
 	await pi.type("/todos sync");
 	await pi.run([finish(1), finish(2), todo({ subject: "Own" })]);
-	assert.equal(pi.results()[1].details.error, "#2 has a check that was not run, so only the user can complete it");
+	assert.equal(pi.results()[1].details.error, "only the user can complete a task whose check was not run: #2");
 	await pi.answer("/todos board", /#3 C/, /tick/);
 	assert.equal(readFileSync(file, "utf8"), "- [x] A\n- [ ] B\n  check: `true`\n- [x] C\n");
 	assert.equal((await pi.type("/todos done 2")).message, "Completed #2 B");

@@ -81,8 +81,8 @@ test("hand edits are one change, keep ids, and reach the model as the file's", a
 		"The linked file changed, and the todo list with it:",
 		"reopened #1 Alpha (now pending)",
 		"completed #2 Beta (now completed)",
-		"renamed #3 Gamma rays (now pending)",
-		"moved #5 Last (now pending)",
+		"renamed #3 Gamma rays",
+		"moved #5 Last",
 		"added #6 New (now pending)",
 	]);
 	assert.match(note(), /\nremoved #4 \(now gone\)\n/);
@@ -338,4 +338,13 @@ test("an undo of someone else's change says what it does to each task", async (t
 	edit("Sand the door\n- [ ] B\n", "Sand the old door\n- [ ] B\n  Twice\n");
 	const effects = "#1 Sand the door (as it was worded before), #2 B (its details as before)";
 	assert.equal(await said("undo"), `Took back the file's change: ${effects}`);
+});
+
+test("a file that is past a limit is refused in words, with the line at fault", async (t) => {
+	const long = `- [ ] A\n- [ ] B\n  ${"word ".repeat(4000)}\n`;
+	const { sandbox, said, confirmation } = await linked(t, long);
+	const refusal = "The task on line 2 is too large. A description can have at most 16 KB.";
+	assert.deepEqual([confirmation, await said("import")], [refusal, refusal]);
+	sandbox.write("project/TODO.md", "- [ ] A\n".repeat(5001));
+	assert.match(await said("sync"), /^A checklist can have at most 5,000 tasks/);
 });

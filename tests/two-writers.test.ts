@@ -34,7 +34,7 @@ test("a clear spares what the model has not been told of, and only that", async 
 	]);
 	assert.equal(
 		host.notes().at(-1),
-		"The user edited the todo list:\nnoted #2 Task 2 (now pending) | note: mine\ncompleted #3 Task 3 (now gone)\nadded #5 X (now pending)",
+		"The user edited the todo list:\nnoted #2 Task 2 | note: mine\ncompleted #3 Task 3 (now gone)\nadded #5 X (now pending)",
 	);
 });
 
@@ -55,7 +55,7 @@ test("a note says what was done to each task, and only once that removed work is
 		"started, moved #2 Task 2 (now in_progress)",
 		"parked #3 Task 3 (now waiting: why)",
 		"removed #4 Task 4 (now deleted)",
-		"left unchanged #5 Task 5 (now pending)",
+		"left unchanged #5 Task 5",
 		"reopened #6 Old (now pending)",
 		"Open tasks are now in this order: #2-#3, #5-#6",
 		"Removed tasks are no longer wanted: do not do them or add them again.",
@@ -202,7 +202,7 @@ test("whatever the two do, no id changes its task short of a clear, and each edi
 		const notes = [];
 		for (const { customType, data, content } of host.sessionManager.getBranch()) {
 			if (customType === "rpiv-todo-state") {
-				const isClear = data.action === "clear" || (data.op === "undo" && /\(clear\)/.test(data.said));
+				const isClear = data.action === "clear" || (data.op === "undo" && /\(clear\)|back in the list/.test(data.said));
 				if (isClear) titles = new Map();
 				for (const task of data.tasks) assert.equal(task.subject, titles.get(task.id) ?? task.subject);
 				for (const task of data.tasks) titles.set(task.id, task.subject);

@@ -71,12 +71,15 @@ function newWords({ old, task }: TaskEdit): { label: string; words: string } {
 		: { label: "description", words: is };
 }
 
+const isSameState = (left: Task, right: Task): boolean =>
+	stateOf(left) === stateOf(right) && reasonOf(left) === reasonOf(right);
+
 function verbsFor(edit: TaskEdit): string[] {
 	const { old, task } = edit;
 	if (!old) return task ? ["added"] : ["added and removed"];
 	if (!task) return [edit.isRemoved ? "removed" : "cleared away"];
 	const verbs: string[] = [];
-	if (stateOf(old) !== stateOf(task) || reasonOf(old) !== reasonOf(task)) verbs.push(STATE_VERBS[stateOf(task)]);
+	if (!isSameState(old, task)) verbs.push(STATE_VERBS[stateOf(task)]);
 	if (old.subject !== task.subject) verbs.push("renamed");
 	if (old.description !== task.description) verbs.push(newWords(edit).label === "note" ? "noted" : "rewrote");
 	if (edit.isMoved) verbs.push("moved");
@@ -85,16 +88,17 @@ function verbsFor(edit: TaskEdit): string[] {
 }
 
 /**
- * One line on what an author did to a task, with any text that they wrote. It also gives the task's state `now`, which
- * someone else may have changed since.
+ * One line on what an author did to a task, with any text that they wrote. If they or anyone since has changed its
+ * state, it also gives the state `now`.
  */
 function editLine(id: number, edit: TaskEdit, now: Task | undefined): string {
 	const verbs = verbsFor(edit).join(", ");
 	const reason = now && reasonOf(now);
-	const state = `(now ${now ? stateOf(now) : "gone"}${reason ? `: ${reason}` : ""})`;
+	const state = ` (now ${now ? stateOf(now) : "gone"}${reason ? `: ${reason}` : ""})`;
 	const { old, task } = edit;
-	if (!task) return `${verbs} #${id} ${state}`;
-	const parts = [`${verbs} ${fullName(task)} ${state}`];
+	if (!task) return `${verbs} #${id}${state}`;
+	const isAsBefore = old && now && isSameState(old, task) && isSameState(old, now);
+	const parts = [`${verbs} ${fullName(task)}${isAsBefore ? "" : state}`];
 	const [phase, { label, words }] = [phaseOf(task), newWords(edit)];
 	if (phase && phase !== (old && phaseOf(old))) parts.push(`phase: ${phase}`);
 	if (!sameJson(checksOf(task), old ? checksOf(old) : [])) parts.push(`check: ${checksOf(task).join("; ") || "none"}`);

@@ -1,3 +1,5 @@
+// The model often begins a new plan and forgets its old one. Only it can say whether that is still wanted.
+
 import type { Call } from "../list/call.ts";
 import { itemsOf } from "../list/call.ts";
 import { isOpen } from "../list/tasks.ts";
@@ -10,8 +12,6 @@ import { todoCallsIn } from "./other-writers.ts";
 import { prepare } from "./repair/prepare.ts";
 import { nameTasks } from "./replies.ts";
 import { isFirstInPlan } from "./second-task.ts";
-
-// The model often begins a new plan and forgets its old one. Only it can say whether that is still wanted.
 
 /** Those of these tasks that the model made for itself. It is never told to delete a person's, or a linked file's. */
 export function modelsOwn(tasks: Task[], { list, changes }: Journal): Task[] {

@@ -41,10 +41,11 @@ function explainReason(reason: RefusalReason, journal: Journal, extension: ListE
 			const { id, from, to } = reason;
 			const advice = explainClosed(journal, id);
 			if (from === to) return `#${id} is already deleted${advice ? `\n${advice}` : ""}`;
+			if (advice) return `${advice}\nillegal transition ${from} → ${to}`;
 			const takeBack = extension.offer?.(journal.list)?.reopenable.has(id)
 				? ", or make it wait with a reason to take back the tick"
 				: "";
-			return `illegal transition ${from} → ${to}\n${advice ?? `Create a new task instead${takeBack}`}`;
+			return `illegal transition ${from} → ${to}\nCreate a new task instead${takeBack}`;
 		}
 		case "limit":
 			return (

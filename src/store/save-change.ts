@@ -71,7 +71,7 @@ function refuseUnchecked({ completed = [], checked = [] }: Edit): void {
 	if (ids.length > 0)
 		refuse({
 			code: "unreadable",
-			advice: `${formatIds(ids)} has a check that was not run, so only the user can complete it`,
+			advice: `only the user can complete a task whose check was not run: ${formatIds(ids)}`,
 		});
 }
 

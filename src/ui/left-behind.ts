@@ -1,3 +1,5 @@
+// `/tree` takes the list back with the conversation. What a person typed into it is not in the editor to send again.
+
 import { findTasks } from "../list/tasks.ts";
 import { fileIds } from "../list/views.ts";
 import type { StringKey } from "../settings/languages.ts";
@@ -5,8 +7,6 @@ import { translate } from "../settings/languages.ts";
 import type { Operation } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { namesOf } from "./task-text.ts";
-
-// `/tree` takes the list back with the conversation. What a person typed into it is not in the editor to send again.
 
 const ADDING: Operation[] = ["add", "import", "carry"];
 const NOTING: Operation[] = ["note", "answer", "describe"];

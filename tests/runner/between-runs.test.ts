@@ -26,7 +26,7 @@ test("Esc, a correction and /todos run still give one commit for each task", asy
 	const project = await interrupted(t, 1);
 	rmSync(project.file("../checks"));
 	await project.send("no, like this", [write("b", "better"), finish(2), write("c")], finish(2), finish(2), finish(2));
-	assert.match(project.host.texts().at(-1), /^Error: #2 is not completed: its work is uncommitted.* Stop here/);
+	assert.match(project.host.texts().at(-1), /^Error: #2 is not completed: the work is uncommitted.* Stop here/);
 	assert.deepEqual(
 		project.host.notices.map(({ message }) => message),
 		[
@@ -167,7 +167,7 @@ test("work for the next task that was written too early is named, and is not los
 	await project.send(RUN, [write("readme"), both], [wait(1), finish(2)], getBack);
 	const [mixed, , empty] = project.host.texts();
 	assert.match(mixed, /work on #1: readme\n.*complete that first/);
-	assert.match(empty, /^Error: #2 is not completed, since it changed no file.*: readme\n/);
+	assert.match(empty, /^Error: #2 is not completed, since no file is changed.*: readme\n/);
 	assert.deepEqual(project.history(), ["B readme tasks.md"]);
 });
 

@@ -159,7 +159,7 @@ test("no call sets, removes or gets round a check, and the person can remove it"
 	);
 	assert.deepEqual(
 		[statuses(), error],
-		[["pending", "completed", "pending"], "#1 has a check, so only the model or the user can complete it"],
+		[["pending", "completed", "pending"], "only the model or the user can complete a task that has a check: #1"],
 	);
 	assert.equal((await host.type("/todos check 1")).message, "Removed the check of #1 A");
 	await host.run(finish(1));

@@ -173,12 +173,8 @@ test("--only keeps the model to a phase or to ids, with their nested tasks", asy
 		"## Phase 1: Base\n- [ ] A\n  - [ ] B\n## Phase 2: Top\n- [ ] C\n## Phase 20\n- [ ] D\n",
 	);
 	for (const [input, replies, plan] of [
-		["my plan.md --only 'phase 2'", [finish(3)], /tasks:\nPhase 2: Top:\n#3 C\nDetails of #3:\nheading: Phase 2: Top$/],
-		[
-			"--only=1",
-			[finish(2), finish(1)],
-			/tasks:\nPhase 1: Base:\n#1 A \(after #2\)\n#2 B\nDetails of #2:\nheading: Phase 1: Base$/,
-		],
+		["my plan.md --only 'phase 2'", [finish(3)], /tasks:\nPhase 2: Top:\n#3 C$/],
+		["--only=1", [finish(2), finish(1)], /tasks:\nPhase 1: Base:\n#1 A \(after #2\)\n#2 B$/],
 	]) {
 		const seen = sandbox.model.requests.length;
 		sandbox.model.script(...replies);

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { keepRefusal } from "../../list/refusal.ts";
-import { currentTask, formatIds, isActive } from "../../list/tasks.ts";
+import { currentTask, formatIds, idsAre, isActive } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import type { AppliedToolCall } from "../../model/apply-call.ts";
 import { isDirect } from "../../model/other-writers.ts";
@@ -39,13 +39,13 @@ function explainFailure({ failure, parked }: RefusedCompletion, list: List, run:
 	const { command, status, output, ids } = failure;
 	const { advice = "A task may be completed in one call with the one that makes the check pass" } = failure;
 	const what = status === "notRun" ? "could not be run" : "did not pass";
-	const cause = `the check ${quoteCommand(command)} ${what}, so ${formatIds(ids)} is not completed and the call was not applied\n${output}`;
+	const cause = `the check ${quoteCommand(command)} ${what}, so ${idsAre(ids)} not completed and the call was not applied\n${output}`;
 	if (status === "notRun") return `${cause}\nOnly the user can mend that`;
 	if (parked.length === 0) return `${cause}\nFix it and try again. ${advice}`;
 	const offered = offeredList(list, run);
 	return [
 		cause,
-		`After ${MAX_FAILURES} failures ${formatIds(parked)} is waiting for the user`,
+		`After ${MAX_FAILURES} failures ${idsAre(parked)} waiting for the user`,
 		...whatIsLeft(offered, []),
 		...(run?.takeTaskDetails(currentTask(offered)) ?? []),
 	].join("\n");

@@ -1,7 +1,7 @@
 // `--commit` for one stretch of the model's work: it ties the work tree (`git/`) to the session's tasks.
 
 import { sameJson } from "../../json.ts";
-import { formatIds, idsOf } from "../../list/tasks.ts";
+import { idsAre, idsOf } from "../../list/tasks.ts";
 import { shellQuote, shortHash } from "../../text.ts";
 import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
@@ -114,7 +114,7 @@ export function createCommits(completion: Completion, tree: WorkTree, rules: str
 		if (!hash) return;
 		sideEffects.commits = [...(sideEffects.commits ?? []), hash];
 		hasClosingCommit ||= tasks.length === 0;
-		remarks.push(`${formatIds(idsOf(tasks)) || "What remained"} is in commit ${shortHash(hash)}`);
+		remarks.push(`${tasks.length > 0 ? idsAre(idsOf(tasks)) : "What remained is"} in commit ${shortHash(hash)}`);
 	}
 
 	async function landOrFail(

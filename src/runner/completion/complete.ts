@@ -2,7 +2,7 @@
 // here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { changedIds, formatIds, idsOf } from "../../list/tasks.ts";
+import { changedIds, formatIds, idsAre, idsOf } from "../../list/tasks.ts";
 import type { AppliedToolCall } from "../../model/apply-call.ts";
 import { refuseCall } from "../../model/repair/values.ts";
 import type { PendingCall } from "../../seam.ts";
@@ -60,9 +60,10 @@ async function refuseMixedWork(
 	lastReply?: Reply,
 ): Promise<void> {
 	const completed = formatIds(idsOf(edit.completed));
+	const notCompleted = `${idsAre(idsOf(edit.completed))} not completed`;
 	const setAside = await commits.setAsides.ifDue(callContext.ctx, callContext);
 	if (setAside.length > 0)
-		refuseCall([`${completed} is not completed, since the work so far was another task's`, ...setAside].join("\n"));
+		refuseCall([`${notCompleted}, since the work so far was another task's`, ...setAside].join("\n"));
 	const givenUp = commits.setAsides.givenUpBy(changedIds(edit.before, edit.list), edit.before, edit.list);
 	const justSetAside = commits.setAsides.done.findLast(({ stash, reply }) => stash && reply === lastReply);
 	if (givenUp.length === 0 && !justSetAside) return;
@@ -74,7 +75,7 @@ async function refuseMixedWork(
 		);
 	if (justSetAside && files.length === 0)
 		refuseCall(
-			`${completed} is not completed, since it changed no file and these just went into a git stash with #${justSetAside.task.id}: ${nameFiles(justSetAside.files)}\n` +
+			`${notCompleted}, since no file is changed and these just went into a git stash with #${justSetAside.task.id}: ${nameFiles(justSetAside.files)}\n` +
 				`Get back any that are its work with git checkout ${justSetAside.stash} -- FILE, then complete it again`,
 		);
 }
@@ -126,7 +127,7 @@ export async function saveCompleting(
 	if (!attempt.pending) return attempt;
 	if (!callContext)
 		return refuseCall(
-			`${formatIds(attempt.pending.dueCheck?.[1] ?? [])} has a check, so only the model or the user can complete it`,
+			`only the model or the user can complete a task that has a check: ${formatIds(attempt.pending.dueCheck?.[1] ?? [])}`,
 		);
 	await callContext.otherToolsEnded();
 	if (commits) await refuseMixedWork(commits, attempt.pending.edit, callContext, store.journal.model.reply);

@@ -12,7 +12,7 @@ import {
 	currentTask,
 	findTask,
 	findTasks,
-	formatIds,
+	idsAre,
 	idsOf,
 	isActive,
 	isWorkable,
@@ -166,7 +166,7 @@ export function createSetAsides(
 		await putBack(tasks, stash, callContext);
 		run.stop({ why: "checkFailsAnyway", command, tasks });
 		return [
-			`The check fails on the last commit too, so ${formatIds(idsOf(tasks))} stays open with its edits. Only the user can mend that`,
+			`The check fails on the last commit too, so ${idsAre(idsOf(tasks))} left open with the edits. Only the user can mend that`,
 		];
 	}
 

@@ -3,7 +3,7 @@
 
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { allTasks, completedBy, formatIds, idsOf, isActive, isOpen } from "../../list/tasks.ts";
+import { allTasks, completedBy, formatIds, idsAre, idsOf, isActive, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { refuseCall } from "../../model/repair/values.ts";
 import { translate } from "../../settings/languages.ts";
@@ -121,6 +121,6 @@ export async function refuseUncommitted(
 		completion.hasDeferredToRun = true;
 	}
 	refuseCall(
-		`${ids} is not completed: its work is uncommitted, and only the user's /todos run commits it. Do not commit it yourself. Stop here, and begin no other task`,
+		`${idsAre(idsOf(owed))} not completed: the work is uncommitted, and only the user's /todos run commits it. Do not commit it yourself. Stop here, and begin no other task`,
 	);
 }

@@ -49,7 +49,10 @@ export function createAssignments(store: RunStore, scope: () => Scope): Assignme
 		},
 		onPlanRestated() {
 			detailsSent.clear();
-			return assignments.takeTaskDetails(assignments.currentIn(store.journal.list));
+			const task = assignments.currentIn(store.journal.list);
+			assignments.takeTaskDetails(task);
+			// The plan has just given its heading.
+			return detailsForModel(task, store.journal, false);
 		},
 		onChange({ before, after, ids, op, by }) {
 			const [was, is] = [findTasks(before, ids), findTasks(after, ids)];

@@ -1,5 +1,5 @@
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
-import { currentTask, formatIds, fullName } from "../../list/tasks.ts";
+import { currentTask, formatIds, fullName, idsAre } from "../../list/tasks.ts";
 import { describeChanges } from "../../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../../model/notes.ts";
 import type { LinesAround } from "../../seam.ts";
@@ -47,7 +47,7 @@ export function closingFailureLines(failures: Failure[]): string[] {
 	const reopened = failures.flatMap(({ ids }) => ids);
 	const advice =
 		reopened.length > 0
-			? `${formatIds(reopened)} is open again. Fix it and complete it. If its check cannot pass without undoing later work, make it wait with that reason instead`
+			? `${idsAre(reopened)} open again. Fix it and complete it. If its check cannot pass without undoing later work, make it wait with that reason instead`
 			: ["Fix it, then call todo again", failures[0].advice].filter(Boolean).join(". ");
 	const causes = failures.flatMap(({ command, output }) => [
 		`The closing check ${quoteCommand(command)} did not pass:`,

@@ -14,12 +14,12 @@ function tellingHeading(task: Task, list: List): string | undefined {
 }
 
 /** What the model needs to know of a task beside its subject. Empty if there is nothing. */
-export function detailsForModel(task: Task | undefined, { list, work }: RunJournal): string[] {
+export function detailsForModel(task: Task | undefined, { list, work }: RunJournal, hasHeading = true): string[] {
 	if (!task) return [];
 	const checks = checksOf(task).map((command) => `check: ${command}`);
 	const optional = isOptional(task) ? "optional: do it if you can, else leave it open" : [];
 	const stashes = (work.stashes.get(task.id) ?? []).map((name) => `earlier work on it: git stash apply ${name}`);
-	const heading = tellingHeading(task, list);
+	const heading = hasHeading && tellingHeading(task, list);
 	const details = sanitizeLines(
 		[heading ? `heading: ${heading}` : [], optional, task.description ?? [], checks, stashes].flat().join("\n"),
 	);
