@@ -7,6 +7,9 @@ import { UserError } from "../settings/user-error.ts";
 
 export const CHECKLIST_BYTES = 1024 * 1024;
 
+/** The folders of tools that write `[-]` for a task in progress. */
+const DASH_IS_ACTIVE_UNDER = [".kiro", ".spec-workflow"];
+
 export interface NamedFile {
 	path: string;
 	/** The name that the person knows it by. */
@@ -40,7 +43,11 @@ export function readEditable(file: NamedFile, maxBytes?: number): string {
 }
 
 export function checklistIn(text: string, file: NamedFile, linkedSubjects?: string[]): Checklist {
-	const checklist = parseChecklist(text, file.path.split(sep).includes(".kiro"), linkedSubjects);
+	const checklist = parseChecklist(
+		text,
+		file.path.split(sep).some((name) => DASH_IS_ACTIVE_UNDER.includes(name)),
+		linkedSubjects,
+	);
 	const isInConflict = checklist.lines.some(({ kind, text }) => kind !== "code" && /^<{7}( |$)/.test(text));
 	return isInConflict ? refuseFile("error.conflict", file) : checklist;
 }

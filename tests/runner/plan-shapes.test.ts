@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { finish, todo, USAGE_LIMIT } from "../support/model.ts";
 import { inProject } from "../support/project.ts";
@@ -69,4 +70,47 @@ test("a heading that every task has is left out of their details", async (t) => 
 	await send("/todos run tasks.md", [todo({ subject: "A step of the model's own" }), finish(1)], USAGE_LIMIT);
 	assert.equal(requests.length, 2);
 	assert.doesNotMatch(JSON.stringify(requests.at(-1).messages), /Details of|heading:/);
+});
+
+test("[-] is in progress under .spec-workflow, and elsewhere a run names the boxes that it passes over", async (t) => {
+	const text = "- [x] 1. Sand the door\n- [-] 2. Paint it\n- [x] 3. Gild it *(dropped)*\n";
+	const project = await inProject(t, `${text}- [ ] 4. Hang it\n`);
+	const passedOver = /^Passed over, since \[-\] is read as dropped: #2 2\. Paint it$/gm;
+	assert.equal((await project.send("/todos run tasks.md --only 1", finish(4))).stderr.match(passedOver), null);
+	project.edit("[x] 4", "[ ] 4");
+	assert.equal((await project.send("/todos run tasks.md")).stderr.match(passedOver).length, 2);
+
+	const other = await inProject(t);
+	const path = other.sandbox.write("project/.spec-workflow/specs/door/tasks.md", text);
+	const { code, stderr } = await other.send(`/todos run ${path}`, finish(2));
+	assert.deepEqual([code, readFileSync(path, "utf8")], [0, text.replace("[-]", "[x]")], stderr);
+});
+
+test("a step that ends in ✅ is done, keeps its line, is named by a run, and gets a box if it is reopened", async (t) => {
+	const text = "### Step 1: Sand the door ✅\nDone on Monday.\n\n### ✅ Step 2: Verify\n\n### Step 3: Paint it\n";
+	const project = await inProject(t, text);
+	const { code, stderr } = await project.send("/todos run tasks.md", finish(2));
+	assert.equal(stderr.match(/ends in ✅ is read as done: #1 Step 1: Sand the door$/gm).length, 2);
+	assert.deepEqual([code, project.read()], [0, text.replace("Step 3", "[x] Step 3")]);
+	for (const [command, line] of [
+		["reopen 1", "### [ ] Step 1: Sand the door ✅"],
+		["undo", "### Step 1: Sand the door ✅"],
+		["edit 1 Step 1: Sand it", "### Step 1: Sand it ✅"],
+		["edit 1 Sand it", "### [x] Sand it ✅"],
+	]) {
+		await project.send(`/todos ${command}`);
+		assert.equal(project.read().split("\n")[0], line, command);
+	}
+});
+
+test("a step that is only a bullet is named, and a run with nothing else to do is refused", async (t) => {
+	const text =
+		"- ✅ Step 1: Sand the door\n- ❌ Step 2: Paint it\n\n### Step 1: Sand the door ✅\n- Step 7: only an instruction\n";
+	const project = await inProject(t, text);
+	const refused = await project.send("/todos run tasks.md");
+	assert.match(refused.stderr, /^The file has no open task, but these lines look like tasks: 2\. /);
+	assert.deepEqual([refused.code, project.requests.length], [1, 0]);
+	project.edit("door ✅", "door");
+	const { stderr } = await project.send("/todos run tasks.md", finish(1));
+	assert.match(stderr, /Lines not read as tasks: 2\n.*Run ended.*have no box and were not read: 2\n/s);
 });

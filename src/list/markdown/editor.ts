@@ -6,7 +6,17 @@ import { bareTitle, type LabelStyle, labelFor, labelIn, withLabel } from "./labe
 import type { Checklist, ChecklistItem } from "./parse.ts";
 import type { Line } from "./scan.ts";
 import { NUMBERED_AS_TASK } from "./sections.ts";
-import { gapFor, joinLine, splitLine, stateOfLine, subjectOf, type TaskLine, tickIn, withMark } from "./task-line.ts";
+import {
+	gapFor,
+	isTickedAtEnd,
+	joinLine,
+	splitLine,
+	stateOfLine,
+	subjectOf,
+	type TaskLine,
+	tickIn,
+	withMark,
+} from "./task-line.ts";
 
 /** Collects edits to a checklist's text. Every line that is not edited stays the same, byte for byte. */
 export interface ChecklistEditor {
@@ -46,7 +56,7 @@ function withSubject(line: TaskLine, subject: string, style: LabelStyle): TaskLi
 	const title = withLabel(titleFor(subject), labelIn(line.title), style);
 	// A heading counts as a task only if it is numbered like one or has a box.
 	const needsBox = !line.box && !NUMBERED_AS_TASK.test(subject);
-	return { ...line, title, ...(needsBox && { box: "[ ]", gap: " " }) };
+	return { ...line, title, ...(needsBox && { box: isTickedAtEnd(line) ? "[x]" : "[ ]", gap: " " }) };
 }
 
 /** A line that is at least this long was probably wrapped by an editor. */
@@ -67,7 +77,7 @@ function isWrapped({ kind, text, parts }: Line, next: Line | undefined): boolean
 
 export const marginUnder = ({ lead }: TaskLine): string => (lead.includes("#") ? "" : lead.replace(/[^\s>]/g, " "));
 
-export function openEditor({ byteOrderMark, lines, items, isKiro }: Checklist): ChecklistEditor {
+export function openEditor({ byteOrderMark, lines, items, isDashActive }: Checklist): ChecklistEditor {
 	const changed = new Map<number, TaskLine>();
 	const removed = new Set<number>();
 	const inserted = { above: new Map<number, string[]>(), below: new Map<number, string[]>() };
@@ -95,7 +105,9 @@ export function openEditor({ byteOrderMark, lines, items, isKiro }: Checklist): 
 		const bare = bareTitle(line.title);
 		const titles = [bare, withLabel(bare, labelFor(state, style), style)];
 		const spellings = boxes.flatMap((box) => titles.map((title) => ({ ...withBox(box), title })));
-		return [line, ...spellings].find((spelling) => isSameStateInFile(stateOfLine(spelling, isKiro), state)) ?? line;
+		return (
+			[line, ...spellings].find((spelling) => isSameStateInFile(stateOfLine(spelling, isDashActive), state)) ?? line
+		);
 	}
 
 	return {

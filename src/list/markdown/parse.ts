@@ -17,7 +17,8 @@ import { bareTitle, hasLabelStart } from "./label.ts";
 import { findLegend } from "./legend.ts";
 import { type ItemPosition, outline } from "./outline.ts";
 import { type Line, scanLines } from "./scan.ts";
-import { BULLET, splitLine, stateOfLine, subjectOf } from "./task-line.ts";
+import { findUnreadSteps } from "./sections.ts";
+import { BULLET, splitLine, stateOfLine, subjectOf, withTickInTail } from "./task-line.ts";
 
 export interface ChecklistItem extends TaskContent {
 	place: ItemPosition;
@@ -31,6 +32,8 @@ export interface Checklist {
 	items: ChecklistItem[];
 	/** Line numbers, counted from 1, of what looked like a task and was not read as one. */
 	leftOut: number[];
+	/** Those among them that are bullets naming a step which is not done, and which no task stands for. */
+	unreadSteps: number[];
 	/** Line numbers of checks that were not read, because they are under no task or have no command in backticks. */
 	unreadChecks: number[];
 	/** Line numbers of labels that were not read, because they are not whole on their task's line. */
@@ -38,7 +41,8 @@ export interface Checklist {
 	/** Line numbers of the boxes that only explain the file's marks. */
 	legend: number[];
 	hasPlainBullets: boolean;
-	isKiro: boolean;
+	/** `[-]` means in progress here, rather than dropped. */
+	isDashActive: boolean;
 }
 
 const BEGINNING_LENGTH = 200;
@@ -143,12 +147,15 @@ function withoutCopies(items: ChecklistItem[]): ChecklistItem[] {
 }
 
 /** `linkedSubjects` are those of the tasks that the file had when it was last read, if it is linked. */
-export function parseChecklist(text: string, isKiro = false, linkedSubjects: string[] = []): Checklist {
+export function parseChecklist(text: string, isDashActive = false, linkedSubjects: string[] = []): Checklist {
 	const byteOrderMark = text.startsWith("\ufeff") ? "\ufeff" : "";
 	const lines = scanLines(text.slice(byteOrderMark.length));
 	const legend = findLegend(lines, linkedSubjects);
 	for (const index of legend) lines[index].kind = "hidden";
 	const { places, leftOut, hasPlainBullets } = outline(lines);
+	for (const line of places.map((place) => lines[place.line]))
+		if (line.kind === "heading") line.parts = withTickInTail(line.parts);
+	const unreadSteps = findUnreadSteps(lines, places);
 	const phaseAt = phaseNamer(places);
 	const items = places.map((place): ChecklistItem => {
 		const { parts } = lines[place.line];
@@ -156,7 +163,7 @@ export function parseChecklist(text: string, isKiro = false, linkedSubjects: str
 		const description = descriptionOf(place, lines);
 		return {
 			subject: withinLimit(subjectOf(parts)),
-			...stateOfLine(parts, isKiro),
+			...stateOfLine(parts, isDashActive),
 			...(description && { description }),
 			...pickMarks({
 				phase: withinLimit(phaseAt(place)),
@@ -167,7 +174,9 @@ export function parseChecklist(text: string, isKiro = false, linkedSubjects: str
 			place,
 		};
 	});
-	const lineNumbers = [...new Set(leftOut)].map((index) => index + 1);
+	const lineNumbers = [...new Set([...leftOut, ...unreadSteps])]
+		.sort((left, right) => left - right)
+		.map((index) => index + 1);
 	const owned = new Set(places.flatMap(bodyLinesOf));
 	const isUnread = (line: Line, index: number): boolean =>
 		CHECK_START.test(proseOf(line)) && !(owned.has(index) && checkIn(line));
@@ -185,8 +194,9 @@ export function parseChecklist(text: string, isKiro = false, linkedSubjects: str
 		lines,
 		items: withoutCopies(items),
 		leftOut: lineNumbers,
+		unreadSteps: unreadSteps.map((index) => index + 1),
 		hasPlainBullets,
-		isKiro,
+		isDashActive,
 	};
 }
 

@@ -1,5 +1,7 @@
 // Headings that stand for a task, rather than for a group of tasks.
+
 import { normalize } from "../../text.ts";
+import type { ItemPosition } from "./outline.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
 import { subjectOf } from "./task-line.ts";
 
@@ -24,11 +26,13 @@ export function headingsWithBoxes(lines: Line[]): Map<Line, boolean> {
 /** An overview may link to its sections, as in `[Parser](#parser)`. */
 const titleOf = ({ parts }: Line): string => normalize(subjectOf(parts)).replace(/^\[([^\]]*)\]\(#[^)]*\)$/, "$1");
 
+const stepNumberIn = (words: string): string | undefined => STEP_NUMBER.exec(words)?.[0].replace(/[\s#_-]/g, "");
+
 /** From the surest to the least sure. */
 const SAME_STEP_KEYS: ((words: string) => string | undefined)[] = [
 	(words) => words,
 	(words) => words.replace(NUMBERING, ""),
-	(words) => STEP_NUMBER.exec(words)?.[0].replace(/[\s#_-]/g, ""),
+	stepNumberIn,
 ];
 
 /**
@@ -55,4 +59,26 @@ export function pairSectionsWithBoxes(lines: Line[], hasBox: Map<Line, boolean>)
 		}
 	}
 	return pairs;
+}
+
+/**
+ * An overview may name a step that has no section yet, as in `- ❌ Step 2: Paint`. Returns the indexes of such bullets.
+ * One that describes a task is no step of the plan, and one without a sign counts only where headings are steps.
+ */
+export function findUnreadSteps(lines: Line[], places: ItemPosition[]): number[] {
+	const withoutSign = (line: Line): string => titleOf(line).replace(/^[^\p{L}]+/u, "");
+	const bullets = [...lines.keys()].filter(
+		(index) => lines[index].kind === "bullet" && NUMBERED_AS_TASK.test(withoutSign(lines[index])),
+	);
+	if (bullets.length === 0) return [];
+	const taskLines = places.flatMap(({ line, section }) => (section ? [line, section.line] : line));
+	const described = places.flatMap(({ body, loose = Infinity }) => body.filter((index) => index < loose));
+	const taken = new Set([...taskLines, ...described, ...places.flatMap(({ section }) => section?.body ?? [])]);
+	const numbers = new Set(taskLines.map((index) => stepNumberIn(withoutSign(lines[index]))));
+	const areHeadingsSteps = places.some(({ line }) => lines[line].kind === "heading");
+	return bullets.filter((index) => {
+		const [title, words] = [titleOf(lines[index]), withoutSign(lines[index])];
+		if (taken.has(index) || /[✅✔]/u.test(title) || numbers.has(stepNumberIn(words) ?? words)) return false;
+		return areHeadingsSteps || /^\p{Extended_Pictographic}/u.test(title);
+	});
 }

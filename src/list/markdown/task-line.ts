@@ -48,10 +48,21 @@ export const withMark = (box: string, mark: string): string =>
 
 export const subjectOf = (line: TaskLine): string => plainText(bareTitle(line.title));
 
-/** In Kiro's files `[-]` means in progress. */
-export function stateOfLine(line: TaskLine, isKiro: boolean): StateAndReason {
-	let boxed: State = tickIn(line) ? "completed" : (MARK_STATES[markOf(line)] ?? "pending");
-	if (isKiro && boxed === "deleted") boxed = "in_progress";
+const CLOSING_TICK = /(?<=\S)\s*[✅✔]\ufe0f?$/u;
+
+/** For a heading that is a task: a tick at its end is no part of its subject, and stays when that is reworded. */
+export function withTickInTail(line: TaskLine): TaskLine {
+	const tick = CLOSING_TICK.exec(line.title)?.[0] ?? "";
+	return { ...line, title: line.title.slice(0, line.title.length - tick.length), tail: tick + line.tail };
+}
+
+/** Whether a heading's tick says that it is done. A box wins over it. */
+export const isTickedAtEnd = ({ box, tail }: TaskLine): boolean => !box && /^\s*[✅✔]/u.test(tail);
+
+/** With `isDashActive`, `[-]` means in progress rather than dropped. */
+export function stateOfLine(line: TaskLine, isDashActive: boolean): StateAndReason {
+	let boxed: State = tickIn(line) || isTickedAtEnd(line) ? "completed" : (MARK_STATES[markOf(line)] ?? "pending");
+	if (isDashActive && boxed === "deleted") boxed = "in_progress";
 	const label = labelIn(line.title);
 	// If the box contradicts the label, a person has ticked or unticked it since the label was written, so the box wins.
 	if (!label || isFinished(boxed) !== (label.status === "deleted")) return { status: boxed };

@@ -53,7 +53,7 @@ function countsLine(tasks: TaskOutcome[], spent: Spent): string {
 	return `${counts} · ${spentText(spent)}`;
 }
 
-function remarkLine({ code, task, files = [], commits = [], command = "", name = "" }: Remark): string {
+export function remarkLine({ code, task, files = [], commits = [], command = "", name = "" }: Remark): string {
 	const line = translate(`report.${code}`, {
 		task: task ? shortName(task) : "",
 		files: nameFiles(files),

@@ -88,7 +88,7 @@ export function outcomeOfRun(state: RunState, ending: Ending, verdict: Verdict, 
 		tokensTrimmed: state.trimmer.tokensTrimmed(),
 		outputs: {},
 		blockers: {},
-		remarks: remarksOn(state),
+		remarks: remarksOn(state, ctx.cwd),
 		next: isDone ? undefined : nextSteps(journal),
 	};
 	const blockersOf = openBlockers(journal.list);

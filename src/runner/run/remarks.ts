@@ -9,6 +9,7 @@ import type { Remark } from "../state/outcome.ts";
 import type { RunJournal } from "../state/record.ts";
 import type { Terms } from "../state/terms.ts";
 import { recentFailure } from "../state/work.ts";
+import { passedOverRemarks } from "./passed-over.ts";
 import type { RunState } from "./state.ts";
 
 // The facts that a run's report gives beside each task's state.
@@ -62,8 +63,9 @@ function firstFailureRemarks({ changes, work, list }: RunJournal, checks: string
 	return [];
 }
 
-export function remarksOn({ store: { journal }, commits, options, terms }: RunState): Remark[] {
+export function remarksOn({ store: { journal }, commits, options, terms }: RunState, cwd: string): Remark[] {
 	return [
+		...passedOverRemarks(journal.list, terms(), cwd),
 		...fileEditRemarks(terms(), journal.list),
 		...(commits ? gitRemarks(commits, journal.list) : firstFailureRemarks(journal, options.checks)),
 		...spentStashRemarks(journal),

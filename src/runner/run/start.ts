@@ -13,12 +13,14 @@ import type { Completer } from "../completion/completer.ts";
 import { refreshStashes } from "../completion/find-stashes.ts";
 import { type Opening, prepareCommits } from "../completion/open-commits.ts";
 import type { RunControl } from "../completion/state.ts";
+import { remarkLine } from "../report/report.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import { optionsInForce } from "../state/kept-options.ts";
 import { type Scope, scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
 import { owesOpenTasks, type RunOptions, type Terms } from "../state/terms.ts";
 import { hasPrice } from "./budget.ts";
+import { passedOverRemarks, refuseIfOnlyUnreadSteps } from "./passed-over.ts";
 import { createRun, type Run } from "./run.ts";
 import { createRunState, type Life, type RunState } from "./state.ts";
 import { acceptsContextEdits } from "./trim-safety.ts";
@@ -88,7 +90,7 @@ function startNotice({ store, config }: Completer, ctx: ExtensionContext, terms:
 		config.trimAfter > 0 && ctx.model && !acceptsContextEdits(ctx.model) && translate("run.noTrimming"),
 		ctx.hasUI && translate("run.howToStop"),
 	];
-	return parts.filter(Boolean).join(" ");
+	return [parts.filter(Boolean).join(" "), ...passedOverRemarks(list, terms, ctx.cwd).map(remarkLine)].join("\n");
 }
 
 /** Throws a UserError unless the run can begin. Returns it, with its terms saved. */
@@ -109,6 +111,7 @@ export async function prepareRun(
 	const earlier = haveLapsed ? undefined : last;
 	const kept = optionsInForce(store.journal.kept);
 	const planned = chooseTerms(request, earlier, kept, list);
+	refuseIfOnlyUnreadSteps(list, ctx.cwd);
 	if (planned.owed.size + planned.lost.length === 0) refuseCommand("run.empty");
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");

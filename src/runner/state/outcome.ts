@@ -70,6 +70,9 @@ export interface Remark {
 		| "keptOut"
 		| "newBranch"
 		| "spentStashes"
+		| "markedDropped"
+		| "markedDone"
+		| "unreadSteps"
 		| "cutShort"
 		| "uncommitted"
 		| "firstFailure";
@@ -77,7 +80,7 @@ export interface Remark {
 	files?: string[];
 	commits?: string[];
 	command?: string;
-	/** A stash, a branch or a former subject. */
+	/** A stash, a branch, a former subject, or several tasks or line numbers. */
 	name?: string;
 }
 
