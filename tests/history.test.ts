@@ -155,3 +155,19 @@ test("a session in format 5 opens whole, with its commit, its failure, its repor
 	await host.session.waitForIdle();
 	assert.deepEqual(log(), ["Announce"]);
 });
+
+test("a session in format 6 opens whole, with its outcome, its lead, its collapsed overlay and its unwritten note", async (t) => {
+	const saved = readFileSync(join(import.meta.dirname, "fixtures/session-format-6.jsonl"), "utf8");
+	const serve = `- [ ] Serve *(waiting: ${/`test ! -e bad` failed 3 times; edits are in git stash [\w-]+/.exec(saved)})*`;
+	const text = `- [x] Parse\n${serve}\n- [ ] Print *(waiting: Which paper?)*\n`;
+	const { sandbox, read } = await inRepository(t, text);
+	const host = await openSession(sandbox, { sessionManager: SessionManager.open(sandbox.write("saved.jsonl", saved)) });
+	assert.deepEqual(host.frames, [["● Todos (1/6)", "└─ ctrl+shift+t to expand"]]);
+	assert.match(
+		(await host.type("/todos report")).message,
+		/^Run ended: only waiting.*\n#1 Parse: done, checked · \w{7}.*\n {2}│ Command exited with code 1\n.*logged out once\.$/s,
+	);
+	assert.equal(read(), `${text}  Both sides\n  check: \`true\`\n`);
+	assert.match((await host.todo({ id: 4, status: "done" })).text, /\nNext: #5 Change the washer; #6 Open the valve$/);
+	assert.match(textOf(sandbox.model.requests[0].messages.at(-1)), /^The user edited.*\nnoted #3 Print \| check: true/);
+});
