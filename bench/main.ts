@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { EXTENSIONS, median, quantile } from "./contenders.ts";
 import { largeRepository } from "./large-repository.ts";
 import { badNight } from "./night.ts";
-import { firstCallTime, ownStartTime, startTime } from "./start-up.ts";
+import { firstCallTime, firstListTime, ownStartTime, startTime } from "./start-up.ts";
 import { planCost, requestCost, requestsSpent } from "./tokens.ts";
 import { JOBS, trimmedCost } from "./trimming.ts";
 
@@ -85,6 +85,7 @@ const MEASURES = {
 	"Start, nothing compiled yet": timed(ALL, (contender) => startTime(contender, { env: { JITI_FS_CACHE: "0" } }), few),
 	"Resume, 2,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 2000 }), rounds),
 	"Resume, 20,000 entries": timed(ALL, (contender) => startTime(contender, { entries: 20_000 }), rounds),
+	"Resume, to the first /todos": timed(withOther(ALL), (contender) => firstListTime(extensionsOf(contender)), rounds),
 	"Own time, empty session": ownTime({}, rounds),
 	"Own time, with a config file": ownTime({ config: { maxWidgetLines: 8 } }, rounds),
 	"Own time, nothing compiled yet": ownTime({ env: { JITI_FS_CACHE: "0" } }, few),

@@ -48,6 +48,18 @@ export function startTime(contender, { entries = 0, env } = {}) {
 	});
 }
 
+/** Milliseconds from spawning Pi on a saved session to its answer to a bare `/todos`. Bare Pi is asked for its state. */
+export function firstListTime(extensions) {
+	return inSandbox({}, async (sandbox) => {
+		const args = resuming(sandbox, 2000);
+		const began = performance.now();
+		const pi = await startRpc(sandbox, { extensions, args });
+		const answer = await (extensions.length > 0 ? pi.type("/todos") : pi.send("get_state"));
+		if (extensions.length > 0 && !answer.message.includes("#20")) throw new Error("The list was not shown");
+		return performance.now() - began;
+	});
+}
+
 const BEFORE = `export default (pi) => {
 	globalThis.began = performance.now();
 	pi.on("session_start", () => { globalThis.began = performance.now(); });
