@@ -108,6 +108,7 @@ const MEASURES = {
 	"Batch of 999, 5 blockers each": inOwnProcess(["lean"], "largeBatch", 5),
 	"Batch of 999, 200 blockers each": inOwnProcess(["lean"], "largeBatch", 200),
 	"Board key, 1,000 tasks": inOwnProcess(["lean"], "boardKey", 1000),
+	"A session in a new folder": inOwnProcess(ALL, "newFolder", 21),
 	"200 sessions open": inOwnProcess(ALL, "manySessions", 200),
 	"1,000 sessions disposed": inOwnProcess(TOOLS, "retainedLists", 1000),
 };
@@ -119,6 +120,7 @@ const UNITS = {
 	quarterChars: (value) => `${number(value)} chars/4`,
 	bytes: (value) => `${number(value / 1000)} KB`,
 	ms: (value) => `${number(value)} ms`,
+	cpuMs: (value) => `${number(value)} ms of CPU`,
 	addedMs: (value) => `${value < 0 ? "" : "+"}${number(value)} ms`,
 	spread: (value) => `IQR ${number(value)}`,
 	overlays: (value) => `${value} showing their own list`,

@@ -1,6 +1,7 @@
 // Measures SDK sessions. Run in a process of its own, so that no contender inherits another's heap or modules.
 
 import { readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { getKeybindings } from "@earendil-works/pi-tui";
@@ -194,6 +195,19 @@ const MEASURES = {
 		const kilobytes = ((await heapUsed()) - before) / (sessions - 1) / 1000;
 		const isRight = ({ screen }, index) => screen.lines.filter(Boolean).slice(1).join() === `└─ ○ ${subject(index)}`;
 		return { overlays: open.filter(isRight).length, kilobytes };
+	},
+
+	async newFolder(sandbox, folders) {
+		const times = [];
+		for (let index = 0; index <= folders; index++) {
+			const cwd = dirname(sandbox.write(`folder-${index}/note.txt`, ""));
+			const began = process.cpuUsage();
+			const { host } = await useSession(Object.assign(sandbox, { cwd }), "Ship");
+			if (contender !== "bare" && !(await host.type("/todos")).message.includes("Ship")) throw new Error("No list");
+			const { user, system } = process.cpuUsage(began);
+			times.push((user + system) / 1000);
+		}
+		return { cpuMs: median(times.slice(1)) };
 	},
 
 	async retainedLists(sandbox, sessions) {

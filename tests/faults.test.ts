@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { call, notesIn, todo } from "./support/model.ts";
+import { call, notesIn, promptReminder, todo } from "./support/model.ts";
 import { startRpc } from "./support/rpc.ts";
 import { createSandbox, ROOT, readEntries, stateEntries, until } from "./support/sandbox.ts";
 import { onDisk, openSession, reopen } from "./support/sdk.ts";
@@ -28,7 +28,7 @@ test("after kill -9 in mid-run the list is there, and the model hears of the cha
 	const [pi, file] = await caughtInMidRun(sandbox);
 	await pi.stop("SIGKILL");
 	assert.equal(await listed(await startRpc(sandbox, { args: ["--session", file] })), SAVED);
-	const note = `Your last todo calls were saved, though you got no result. Do not repeat them:\nadded #1 A (now in_progress)\nadded #2 B (now pending)`;
+	const note = `Your last todo calls were saved, though you got no result. Do not repeat them:\nadded #1 A (now in_progress)\nadded #2 B (now pending)\n${promptReminder("#1 A")}`;
 	assert.deepEqual(sandbox.model.requests.map(notesIn), [[], [note], [note]]);
 });
 

@@ -31,7 +31,7 @@ async function assertOverlayShows(sandbox, extensions) {
 	assert.match((await pi.type("/todos")).message, /── Erledigt ──/);
 	assert.match((await pi.type("/todos export")).message, /in TODO.md geschrieben/);
 	assert.match((await pi.type("/todos import")).message, /1 übersprungen/);
-	assert.deepEqual(globSync("**/node_modules/{@earendil-works/*,@biomejs/*,jiti}", { cwd: sandbox.home }), []);
+	assert.deepEqual(globSync("**/node_modules/{@earendil-works/*,@biomejs/*}", { cwd: sandbox.home }), []);
 }
 
 test("the tarball holds what runs, the docs and the licence, and nothing else", async (t) => {

@@ -13,7 +13,7 @@ const upstreamFiles = (pi) => [...new Set(pi.stderr().match(/(?<=@juicesharp\/)[
 /** An install of the test's own, which it may damage. */
 function copyInstall(sandbox) {
 	const folder = join(sandbox.home, "install");
-	for (const path of ["package.json", "index.ts", "src", "locales", "node_modules/@juicesharp"]) {
+	for (const path of ["package.json", "index.ts", "src", "locales", "node_modules/@juicesharp", "node_modules/jiti"]) {
 		cpSync(join(ROOT, path), join(folder, path), { recursive: true });
 	}
 	return { extensions: [folder], upstream: (file) => join(folder, "node_modules/@juicesharp/rpiv-todo", file) };
@@ -86,4 +86,18 @@ test("without a config file, the libraries that read one stay unloaded", async (
 	assert.deepEqual([pi.notices(), pi.errors(), pi.frames().length], [[], [], 1]);
 	sandbox.writeConfig({});
 	assert.match((await pi.type("/todos toggle")).message, /Cannot find module 'jsonc-parser'/);
+});
+
+test("a resumed list is shown without the tool, the subcommands or the runner, and no file is loaded twice", async (t) => {
+	const sandbox = await createSandbox(t, { config: { collapseKey: "alt+t" } });
+	const first = await startRpc(sandbox);
+	await first.todo({ tasks: ["A", "B"] });
+	await first.start("/todos run --only 1", todo({ id: 1, status: "done" }));
+	const pi = await startRpc(sandbox, { env, args: ["--session", await first.sessionFile()] });
+	const loaded = () => pi.stderr().match(/(?<=\[transpile\].* )\S+\.ts/g);
+	assert.match((await pi.type("/todos")).message, /#2 B/);
+	assert.doesNotMatch(loaded().join(), /src\/(commands|model\/repair|runner\/(git|run))\//);
+	await pi.start("/todos run", todo({ id: 2, status: "done" }));
+	assert.ok(loaded().some((file) => file.endsWith("runner/runner.ts")));
+	assert.deepEqual(loaded(), [...new Set(loaded())]);
 });

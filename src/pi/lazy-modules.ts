@@ -51,7 +51,7 @@ export const sessionModule = lazyModule(async () => {
 	return loaded;
 });
 
-/** The second stage: the tool itself. Upstream's tool is slow to load, and resuming a session does not need it. */
+/** The second stage: the tool itself. Showing a list does not need it. */
 export const modelModule = lazyModule(() => import("./model-side.ts"), sessionModule);
 
 export const commandsModule = lazyModule(() => import("./command-session.ts"), modelModule);

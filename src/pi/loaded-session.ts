@@ -1,5 +1,4 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { applyLocale, detectLocaleFromConfigAndEnv } from "@juicesharp/rpiv-i18n";
 import { onlyMirrorsFile } from "../list/link/mirror.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
@@ -8,8 +7,10 @@ import { recordPrompt, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { createStore, type Store, type StoreOptions } from "../store/store.ts";
 import { wordsLeftBehind } from "../ui/left-behind.ts";
+import { listLines } from "../ui/list-text.ts";
 import { notify } from "../ui/notify.ts";
 import { createScreen, type Screen } from "../ui/screen.ts";
+import { applyLocale, detectLocaleFromConfigAndEnv } from "../upstream/text.ts";
 import { guardStale } from "./stale.ts";
 
 export { renderCard, runningCard } from "../ui/cards.ts";
@@ -27,6 +28,8 @@ export interface LoadedSession {
 	 * late for the overlay.
 	 */
 	beginPrompt(ctx: ExtensionContext): void;
+	/** Answers a bare `/todos` without the code of the other subcommands. False if the list is empty, which needs them. */
+	showList(ctx: ExtensionContext): Promise<boolean>;
 	leftovers(ctx: ExtensionContext): Leftovers;
 	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;
 	explainBuriedCommand(ctx: ExtensionContext): void;
@@ -71,6 +74,15 @@ export function loadSession(
 		beginPrompt(ctx) {
 			recordPrompt(store.read(ctx));
 			screen.draw(ctx);
+		},
+		async showList(ctx) {
+			// Without a file to follow, the runner need not be loaded.
+			const { list } = store.read(ctx).list.link ? await store.refresh(ctx) : store.journal;
+			if (list.tasks.length === 0) return false;
+			screen.resend();
+			notify(ctx, (await listLines(list, ctx)).join("\n"));
+			screen.draw(ctx);
+			return true;
 		},
 		leftovers: (ctx) => leftoversOf(ctx.sessionManager, store.read(ctx).list),
 		tellOfWordsLeftBehind(oldLeafId, ctx) {

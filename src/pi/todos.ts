@@ -54,7 +54,8 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 			// failure.
 			if (isHeadless) process.once("beforeExit", failProcess);
 			try {
-				isAccepted = await (await session.commands()).run(input, ctx);
+				const isShown = ctx.hasUI && !input.trim() && (await (await session.load()).showList(ctx));
+				isAccepted = isShown || (await (await session.commands()).run(input, ctx));
 			} finally {
 				process.off("beforeExit", failProcess);
 				if (isHeadless && !isAccepted) failProcess();

@@ -1,6 +1,5 @@
-import { tr } from "@juicesharp/rpiv-i18n";
 import type english from "../../locales/en.json";
-import { registerLanguages } from "../upstream/text.ts";
+import { registerLanguages, tr } from "../upstream/text.ts";
 
 const NAMESPACE = "rpiv-todo-lean";
 registerLanguages(NAMESPACE, new URL("../../", import.meta.url).href);

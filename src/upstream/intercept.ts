@@ -9,11 +9,12 @@ import type {
 	RegisteredCommand,
 	ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
-import { registerTodosCommand, registerTodoTool } from "@juicesharp/rpiv-todo/todo.ts";
+import { upstream } from "./engine.ts";
 import { resultText, type Task, type TaskDetails, type TaskState } from "./schema.ts";
 import { standInSessionManager, withUpstreamState } from "./state.ts";
 
-export { detectCycle, isTransitionValid } from "@juicesharp/rpiv-todo/todo.ts";
+const { registerTodosCommand, registerTodoTool } = upstream.tool;
+export const { detectCycle, isTransitionValid } = upstream.tool;
 
 /** Upstream warns if it cannot parse the config file, which we read and report on ourselves. */
 function withoutConfigWarning(use: () => void): void {

@@ -1,3 +1,5 @@
-export { selectOverlayLayout } from "@juicesharp/rpiv-todo/state/selectors.ts";
-export { TodoOverlay } from "@juicesharp/rpiv-todo/todo-overlay.ts";
-export { formatOverlayTaskLine } from "@juicesharp/rpiv-todo/view/format.ts";
+import { upstream } from "./engine.ts";
+
+export const { selectOverlayLayout } = upstream.selectors;
+export const { TodoOverlay } = upstream.overlay;
+export const { formatOverlayTaskLine } = upstream.format;

@@ -9,6 +9,6 @@ export const DEFAULT_MAX_WIDGET_LINES = 12;
 let upstreamConfig: UpstreamConfig | undefined;
 
 export function isValidCollapseKeySpec(key: string): boolean {
-	upstreamConfig ??= require("@juicesharp/rpiv-todo/config.ts") as UpstreamConfig;
+	upstreamConfig ??= (require("./loader.ts") as typeof import("./loader.ts")).requireConfig();
 	return upstreamConfig.isValidCollapseKeySpec(key);
 }

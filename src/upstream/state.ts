@@ -1,10 +1,7 @@
-import {
-	clearActiveRenderSession,
-	evictSession,
-	replaceState,
-	setActiveRenderSession,
-} from "@juicesharp/rpiv-todo/state/store.ts";
+import { upstream } from "./engine.ts";
 import type { TaskState } from "./schema.ts";
+
+const { clearActiveRenderSession, evictSession, replaceState, setActiveRenderSession } = upstream.store;
 
 const SLOT = "rpiv-todo-lean";
 

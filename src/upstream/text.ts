@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { registerStrings, SUPPORTED_LOCALES } from "@juicesharp/rpiv-i18n";
-import { I18N_NAMESPACE } from "@juicesharp/rpiv-todo/state/i18n-bridge.ts";
-import { sanitizeTerminalText } from "@juicesharp/rpiv-todo/tool/sanitize.ts";
+import { upstream } from "./engine.ts";
 
-export { formatStatusLabel, t as upstreamString } from "@juicesharp/rpiv-todo/state/i18n-bridge.ts";
-export { sanitizeTerminalText };
+const { registerStrings, SUPPORTED_LOCALES } = upstream.i18n;
+export const { applyLocale, detectLocaleFromConfigAndEnv, tr } = upstream.i18n;
+export const { formatStatusLabel, t: upstreamString } = upstream.strings;
+export const { sanitizeTerminalText } = upstream.sanitize;
 
 export const sanitizeLines = (text: string): string => text.split("\n").map(sanitizeTerminalText).join("\n");
 
@@ -21,4 +21,4 @@ export function registerLanguages(namespace: string, packageUrl: string): void {
 }
 
 // Upstream does this in its entry point, which we never load.
-registerLanguages(I18N_NAMESPACE, import.meta.resolve("@juicesharp/rpiv-todo/package.json"));
+registerLanguages(upstream.strings.I18N_NAMESPACE, import.meta.resolve("@juicesharp/rpiv-todo/package.json"));

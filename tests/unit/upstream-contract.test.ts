@@ -20,23 +20,17 @@ test("the installed versions are the pinned ones", () => {
 	}
 });
 
-test("only src/upstream imports upstream, and every name that it imports exists", async () => {
-	let names = 0;
-	for (const file of globSync(["index.ts", "src/**/*.ts"], { cwd: ROOT })) {
-		const source = readFileSync(join(ROOT, file), "utf8");
-		for (const [, list, module] of source.matchAll(
-			/(?:import|export) \{([^}]+)\} from "@juicesharp\/rpiv-todo\/(.+)"/g,
-		)) {
-			assert.match(file, /^src.upstream/);
-			const exported = await upstream(module);
-			for (const name of list.split(",").map((part) => part.trim().split(" ")[0])) {
-				if (name === "type" || name === "") continue;
-				assert.notEqual(exported[name], undefined, `${module} lacks ${name}`);
-				names++;
-			}
-		}
-	}
-	assert.ok(names > 10);
+test("only src/upstream imports upstream, and every name that it takes from there exists", async () => {
+	const sources = globSync(["index.ts", "src/**/*.ts"], { cwd: ROOT }).map((file) => [
+		file,
+		readFileSync(join(ROOT, file), "utf8"),
+	]);
+	for (const [file, source] of sources) if (source.includes('"@juicesharp/')) assert.match(file, /^src.upstream/);
+	const engine = (await ours("upstream/engine.ts")).upstream;
+	const uses = sources.flatMap(([, source]) => [...source.matchAll(/const \{([^}]+)\} = upstream\.(\w+)/g)]);
+	const names = uses.flatMap(([, list, module]) => list.split(",").map((part) => [module, part.match(/\w+/)[0]]));
+	for (const [module, name] of names) assert.notEqual(engine[module][name], undefined, `${module} lacks ${name}`);
+	assert.ok(names.length > 10);
 });
 
 test("the names and defaults that we restate are upstream's", async () => {

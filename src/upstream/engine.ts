@@ -1,0 +1,3 @@
+import { importEngine } from "./loader.ts";
+
+export const upstream = await importEngine();
