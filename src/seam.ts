@@ -1,6 +1,8 @@
 // Where a larger feature joins the list. There is one such feature, `runner/`, and the list works without it.
+
 import type { ExtensionContext, ExtensionToolContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { Subcommand } from "./commands/subcommands.ts";
+import type { SideEffects, Task } from "./host.ts";
 import type { CheckProtection } from "./list/link/pull.ts";
 import type { Refusal } from "./list/refusal.ts";
 import type { List } from "./list/types.ts";
@@ -10,7 +12,6 @@ import type { NamedFile } from "./store/files.ts";
 import type { Journal } from "./store/journal.ts";
 import type { Saved } from "./store/save-change.ts";
 import type { MakeEdit } from "./ui/edits.ts";
-import type { Task } from "./upstream/schema.ts";
 
 export interface ListExtension {
 	/** 1. Reading. Called before each request and command. The journal's `history` has all there is to read, however late. */
@@ -53,7 +54,7 @@ export interface CallEnd {
 	/** The list has changed again since, and the remarks say what the model is to do next. */
 	isOvertaken?: boolean;
 	/** Further fields of the result's `details`. */
-	details?: object;
+	details?: SideEffects;
 }
 
 export interface Offer {

@@ -35,7 +35,7 @@ async function assertOverlayShows(sandbox, extensions) {
 }
 
 test("the tarball holds what runs, the docs and the licence, and nothing else", async (t) => {
-	const shipped = ["index.ts", "package.json", "LICENSE", "*.md", "src/**/*.ts", "locales/*", "docs/*"];
+	const shipped = ["index.ts", "package.json", "LICENSE", "*.md", "src/**/*.ts", "locales/*", "docs/*", "examples/*"];
 	const { files } = pack(await createSandbox(t));
 	assert.deepEqual(files.map((file) => file.path).sort(), globSync(shipped, { cwd: ROOT }).sort());
 });

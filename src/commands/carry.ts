@@ -1,3 +1,4 @@
+import type { Task } from "../host.ts";
 import type { TaskFields } from "../list/call.ts";
 import { pull } from "../list/link/pull.ts";
 import type { Checklist } from "../list/markdown/parse.ts";
@@ -11,7 +12,6 @@ import { linkedFileOf } from "../store/linked-file.ts";
 import type { PersonEdit } from "../ui/edits.ts";
 import * as edits from "../ui/edits.ts";
 import { explain } from "../ui/errors.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { saveFromCommand } from "./changes.ts";
 import { latestLeftovers, otherSessionFiles } from "./earlier-sessions.ts";

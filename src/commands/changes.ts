@@ -1,14 +1,13 @@
+import type { Operation, Task } from "../host.ts";
 import { type Checklist, looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
 import { findTask, isActive, isOpen, isVisibleText } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import type { Operation } from "../store/entries.ts";
 import { CHECKLIST_BYTES } from "../store/files.ts";
 import { normalize } from "../text.ts";
 import * as edits from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
-import type { Task } from "../upstream/schema.ts";
 import { tasksWithFileId } from "./file-ids.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks, splitIds } from "./ids.ts";
 import { type CommandRequest, splitWord } from "./request.ts";

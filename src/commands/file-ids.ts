@@ -1,12 +1,12 @@
 // Plans often number their own steps, as in `T008` or `2.1`. A plain number is always one of our ids.
 
+import type { Task } from "../host.ts";
 import { subjectKey } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { normalize, truncate } from "../text.ts";
 import { namesOf } from "../ui/task-text.ts";
-import type { Task } from "../upstream/schema.ts";
 
 /** Letters and digits, or digits with a dot between them, at the start of a subject. */
 const OWN_ID = /^[[(`#]*((?:[a-z]+[-_]?\d|\d+\.\d)[a-z\d]*(?:[.-][a-z\d]+)*)[\])`.:]*(?: |$)/;

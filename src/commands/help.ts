@@ -1,6 +1,5 @@
 import { likeness, wordingOf } from "../list/link/likeness.ts";
-import type { StringKey } from "../settings/languages.ts";
-import { translate } from "../settings/languages.ts";
+import { type StringKey, translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { normalize, truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";

@@ -1,8 +1,8 @@
+import type { Task } from "../host.ts";
 import { allTasks, byId, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { normalize, truncate } from "../text.ts";
-import type { Task } from "../upstream/schema.ts";
 import { tasksWithFileId } from "./file-ids.ts";
 import { splitWord } from "./request.ts";
 

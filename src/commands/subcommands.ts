@@ -1,7 +1,7 @@
 // `commands/` is `/todos`. Start here: the table in this file names every subcommand, and gives its syntax, its
 // completions and its handler. `dispatch.ts` runs one, and `complete.ts` suggests arguments.
 
-import type { State } from "../list/marks.ts";
+import type { State } from "../host.ts";
 import type { ListExtension } from "../seam.ts";
 import type { StringKey } from "../settings/languages.ts";
 import { normalize } from "../text.ts";

@@ -2,23 +2,13 @@
 // disk or the screen. Read `types.ts` and `call.ts` for the data, and then this file, which applies a call to a list.
 // `markdown/` reads and writes checklists, and `link/` keeps a list in sync with one.
 
+import type { State, TaskAction, TaskStatus } from "../host.ts";
 import { jsonBytes, sameJson } from "../json.ts";
 import { isTransitionValid, runUpstream } from "../upstream/intercept.ts";
-import type { TaskAction, TaskStatus } from "../upstream/schema.ts";
 import { bringIntoList, returnUnchanged, withBlockers } from "./archive.ts";
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, type TaskFields } from "./call.ts";
 import { refuseOverLimit, refuseOversizedFields } from "./enforce-limits.ts";
-import {
-	MARKS_KEY,
-	marksOf,
-	marksToSave,
-	ownMetadata,
-	pickMarks,
-	reasonOf,
-	type State,
-	stateOf,
-	takesReason,
-} from "./marks.ts";
+import { MARKS_KEY, marksOf, marksToSave, ownMetadata, pickMarks, reasonOf, stateOf, takesReason } from "./marks.ts";
 import { moveTasks } from "./order.ts";
 import { type RefusalReason, refuse, refuseItem } from "./refusal.ts";
 import { allTasks, findTask, isVisibleText } from "./tasks.ts";

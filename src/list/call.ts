@@ -1,5 +1,5 @@
-import type { Task, TaskAction } from "../upstream/schema.ts";
-import { type Marks, type State, stateOf } from "./marks.ts";
+import type { Marks, State, Task, TaskAction } from "../host.ts";
+import { stateOf } from "./marks.ts";
 
 /** What a call, or one item of a batch, says about a task. Of the marks, a call of the tool can give only `phase`. */
 export interface TaskFields extends Partial<Omit<Task, "status">>, Marks {

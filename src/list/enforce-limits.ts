@@ -1,5 +1,5 @@
+import type { Task } from "../host.ts";
 import { jsonBytes } from "../json.ts";
-import type { Task } from "../upstream/schema.ts";
 import type { TaskFields } from "./call.ts";
 import { LIMITS, type LimitName } from "./limits.ts";
 import { Refusal, refuse } from "./refusal.ts";

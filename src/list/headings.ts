@@ -1,4 +1,4 @@
-import type { Task } from "../upstream/schema.ts";
+import type { Task } from "../host.ts";
 import { phaseOf } from "./marks.ts";
 import type { List } from "./types.ts";
 

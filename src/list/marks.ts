@@ -1,22 +1,8 @@
+import type { Marks, SavedMarks, State, Task } from "../host.ts";
 import { isRecord, sameJson } from "../json.ts";
-import type { Task, TaskStatus } from "../upstream/schema.ts";
 
 /** Hosts know only upstream's fields and statuses, so what we add lives under this key of `metadata`. */
 export const MARKS_KEY = "rpiv-todo-lean";
-
-/**
- * "Marks" are the fields that we add to upstream's tasks. Calls, checklists and the linked file all carry them under
- * these names.
- */
-export interface Marks {
-	phase?: string;
-	/** How many tasks of its checklist it is nested in. */
-	depth?: number;
-	/** Commands that must succeed before the model may complete it. */
-	checks?: string[];
-	/** Left undone, it neither holds up its parent nor fails a run. */
-	optional?: boolean;
-}
 
 /** For each mark: the value that removes it, and a test of whether a saved value is valid and not empty. */
 const MARKS: { [Name in keyof Required<Marks>]: { empty: Marks[Name]; isSet(value: unknown): boolean } } = {
@@ -45,8 +31,6 @@ export function markChanges(old: Marks, now: Marks): Marks {
 	const changed = MARK_NAMES.filter((name) => !sameJson(old[name], now[name]));
 	return Object.fromEntries(changed.map((name) => [name, now[name] ?? MARKS[name].empty]));
 }
-
-export type State = TaskStatus | "waiting";
 
 /** Beside the marks, this holds why a task is `waiting` or was `dropped`. A wait with no reason is "". */
 function savedMarks(task: Task): Record<string, unknown> {
@@ -97,8 +81,8 @@ export const changesPhase = (tasks: Task[], index: number): boolean =>
 	phaseOf(tasks[index]) !== (index > 0 ? phaseOf(tasks[index - 1]) : undefined);
 
 /** What to save under `MARKS_KEY` for a task in this state, or undefined if there is nothing. */
-export function marksToSave(state: State, reason: string | undefined, marks: Marks): object | undefined {
-	const saved = {
+export function marksToSave(state: State, reason: string | undefined, marks: Marks): SavedMarks | undefined {
+	const saved: SavedMarks = {
 		...(state === "waiting" && { waiting: reason ?? "" }),
 		...(state === "deleted" && reason && { dropped: reason }),
 		...marks,

@@ -1,4 +1,4 @@
-import type { Task } from "../upstream/schema.ts";
+import type { Task } from "../host.ts";
 import { depthOf } from "./marks.ts";
 import { allTasks, byId, idsOf } from "./tasks.ts";
 import type { List } from "./types.ts";

@@ -1,5 +1,6 @@
 // What only a person or a run may do. Upstream's reducer has no counterpart for these.
-import type { Task } from "../upstream/schema.ts";
+
+import type { Task } from "../host.ts";
 import { applyCall } from "./apply.ts";
 import { bringIntoList } from "./archive.ts";
 import { phaseOf } from "./marks.ts";

@@ -1,5 +1,5 @@
+import type { Task } from "../host.ts";
 import { normalize } from "../text.ts";
-import type { Task } from "../upstream/schema.ts";
 import { phaseOf } from "./marks.ts";
 
 interface Named {

@@ -1,4 +1,5 @@
-import type { Task, TaskState } from "../upstream/schema.ts";
+import type { Task } from "../host.ts";
+import type { TaskState } from "../upstream/schema.ts";
 import { idsOf, isActive, isOpen } from "./tasks.ts";
 import type { List } from "./types.ts";
 import { fileIds, withWholeFile } from "./views.ts";

@@ -1,5 +1,5 @@
+import type { State } from "../host.ts";
 import type { LimitName } from "./limits.ts";
-import type { State } from "./marks.ts";
 
 export type RefusalReason =
 	/** `message` is upstream's, and `id` the task that the call was about. "rule" is any other of upstream's rules. */

@@ -1,6 +1,7 @@
+import type { Task } from "../host.ts";
 import { sameJson } from "../json.ts";
 import { normalize, truncate } from "../text.ts";
-import type { Task, TaskState } from "../upstream/schema.ts";
+import type { TaskState } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { isWaiting, marksOf, reasonOf, stateOf } from "./marks.ts";
 import type { List, TaskContent } from "./types.ts";

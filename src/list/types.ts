@@ -1,5 +1,5 @@
-import type { Task, TaskState } from "../upstream/schema.ts";
-import type { Marks, State } from "./marks.ts";
+import type { Marks, State, Task } from "../host.ts";
+import type { TaskState } from "../upstream/schema.ts";
 
 /**
  * A session's tasks. `tasks` holds the "listed" ones, which every entry saves and hosts draw. `views.ts` combines them

@@ -1,3 +1,4 @@
+import type { Task } from "../host.ts";
 import { type Applied, applyCall } from "../list/apply.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { isOptional, reasonOf, stateOf } from "../list/marks.ts";
@@ -17,14 +18,12 @@ import {
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import type { CallEnd, ListExtension, Offer } from "../seam.ts";
-import type { Change } from "../store/changes.ts";
-import { startedBy } from "../store/changes.ts";
+import { type Change, startedBy } from "../store/changes.ts";
 import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { describedBy } from "../store/knowledge.ts";
 import { focusOf } from "../store/offered.ts";
 import type { Saved } from "../store/save-change.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import { protectFileTasks } from "./file-tasks.ts";
 import { modelsOwn, olderTasksAdvice } from "./older-tasks.ts";

@@ -1,11 +1,11 @@
+import type { Author, State, Task } from "../host.ts";
 import { sameJson } from "../json.ts";
-import { checksOf, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
+import { checksOf, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { allTasks, byId, formatIds, fullName, idsOf, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
-import { AUTHORS, type Author } from "../store/entries.ts";
+import { AUTHORS } from "../store/entries.ts";
 import { truncateBytes } from "../text.ts";
-import type { Task } from "../upstream/schema.ts";
 import { FOOTER_BYTES, section, truncateTaskText } from "./note-text.ts";
 
 const NOTE_BYTES = 8 * 1024;

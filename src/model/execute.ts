@@ -2,6 +2,7 @@
 // at `executeCall` at the end of this file, which takes one call from its arguments (`repair/`), to its reply (`replies.ts`).
 
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ResultDetails, TaskAction } from "../host.ts";
 import { batchOf, type Call } from "../list/call.ts";
 import { keepRefusal, Refusal } from "../list/refusal.ts";
 import { allTasks } from "../list/tasks.ts";
@@ -10,14 +11,13 @@ import type { Journal } from "../store/journal.ts";
 import { type Saved, saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
-import type { TaskAction, TaskDetails } from "../upstream/schema.ts";
 import { type AppliedToolCall, applyToolCall, interpretCall, replyTo } from "./apply-call.ts";
 import { agreesToEnd } from "./ending.ts";
 import { truncateReply } from "./reads.ts";
 import { explainRefusal, taskAtFault } from "./refusals.ts";
 import { actionSent, argumentsSent, holdsBatch, prepare } from "./repair/prepare.ts";
 
-type Result = AgentToolResult<TaskDetails>;
+type Result = AgentToolResult<ResultDetails>;
 
 export interface ToolRequest {
 	args: unknown;

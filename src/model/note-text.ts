@@ -1,7 +1,7 @@
 import { truncateHead } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../host.ts";
 import { isOptional } from "../list/marks.ts";
 import { truncateBytes } from "../text.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** Room for a section's last lines, which say what was left out. */

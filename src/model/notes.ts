@@ -1,13 +1,12 @@
+import type { NoteDetails } from "../host.ts";
 import { headingLineIn } from "../list/headings.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
 import { formatIds, fullName, idsOf, isActive, openBlockers, openTasks, shortName } from "../list/tasks.ts";
 import type { ListExtension } from "../seam.ts";
-import type { Change } from "../store/changes.ts";
-import { startedBy } from "../store/changes.ts";
-import { type NoteDetails, REMINDER_START } from "../store/entries.ts";
+import { type Change, startedBy } from "../store/changes.ts";
+import { REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Focus } from "../store/offered.ts";
-import { focusOf, taskInFocus } from "../store/offered.ts";
+import { type Focus, focusOf, taskInFocus } from "../store/offered.ts";
 import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";

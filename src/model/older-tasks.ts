@@ -1,13 +1,11 @@
 // The model often begins a new plan and forgets its old one. Only it can say whether that is still wanted.
 
-import type { Call } from "../list/call.ts";
-import { itemsOf } from "../list/call.ts";
+import type { Task } from "../host.ts";
+import { type Call, itemsOf } from "../list/call.ts";
 import { isOpen } from "../list/tasks.ts";
 import { fileIds } from "../list/views.ts";
-import type { Change } from "../store/changes.ts";
-import { creatorOf, startedBy } from "../store/changes.ts";
+import { type Change, creatorOf, startedBy } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Task } from "../upstream/schema.ts";
 import { todoCallsIn } from "./other-writers.ts";
 import { prepare } from "./repair/prepare.ts";
 import { nameTasks } from "./replies.ts";

@@ -1,13 +1,13 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
+import type { Author, State, Task } from "../host.ts";
 import { batchOf, blockersIn, type Call, itemsOf, namedIds, renumber } from "../list/call.ts";
-import { isWaiting, reasonOf, type State, stateOf } from "../list/marks.ts";
+import { isWaiting, reasonOf, stateOf } from "../list/marks.ts";
 import { allTasks, byId, findTask, idsOf, isOpen, readyTasks } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import type { Change } from "../store/changes.ts";
-import type { Author } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { callsIn } from "../store/knowledge.ts";
-import { type Task, TOOL_NAME } from "../upstream/schema.ts";
+import { TOOL_NAME } from "../upstream/schema.ts";
 import { actionSent, prepare } from "./repair/prepare.ts";
 import { refuseCall } from "./repair/values.ts";
 

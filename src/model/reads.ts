@@ -1,4 +1,5 @@
 import { DEFAULT_MAX_BYTES } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../host.ts";
 import { type Call, isListedBy } from "../list/call.ts";
 import { changesPhase, checksOf, isOptional, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { allTasks, isOpen } from "../list/tasks.ts";
@@ -6,7 +7,6 @@ import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import { truncateBytes } from "../text.ts";
 import { upstreamText } from "../upstream/intercept.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { linesWithin, optionalNote } from "./note-text.ts";
 

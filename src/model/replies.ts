@@ -1,6 +1,7 @@
+import type { State, Task } from "../host.ts";
 import type { Applied } from "../list/apply.ts";
 import { batchOf, type Call, itemsOf } from "../list/call.ts";
-import { isWaiting, reasonOf, type State, stateOf, takesReason } from "../list/marks.ts";
+import { isWaiting, reasonOf, stateOf, takesReason } from "../list/marks.ts";
 import {
 	findTasks,
 	formatIds,
@@ -16,7 +17,6 @@ import {
 } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { truncate } from "../text.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** What the reply to a successful create or update is made from. */

@@ -1,4 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { CallEvent, ResultDetails } from "../host.ts";
 import { isRecord } from "../json.ts";
 import { modelModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
@@ -16,13 +17,14 @@ export function answerCalls(pi: ExtensionAPI, session: Session): void {
 	// An SDK host that never calls `bindExtensions` emits no session_start.
 	pi.on("agent_start", remember);
 
-	async function answer(request: unknown): Promise<void> {
+	async function answer(event: unknown): Promise<void> {
 		const ctx = current;
-		if (!ctx || !isRecord(request) || session.lifetime.signal.aborted) return;
+		if (!ctx || !isRecord(event) || session.lifetime.signal.aborted) return;
+		const request: Partial<CallEvent> = event;
 		if (request.sessionId !== ctx.sessionManager.getSessionId()) return;
-		const reply = (details: object): unknown =>
+		const reply = (details: ResultDetails): unknown =>
 			typeof request.reply === "function" && request.reply(structuredClone(details));
-		let details: object;
+		let details: ResultDetails;
 		try {
 			// Copied through JSON, so that the caller cannot later modify what we save.
 			const args: unknown = JSON.parse(JSON.stringify(request.args ?? {}));

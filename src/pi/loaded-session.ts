@@ -1,4 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ChangedEvent, Task } from "../host.ts";
 import { onlyMirrorsFile } from "../list/link/mirror.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
@@ -57,7 +58,7 @@ export function loadSession(
 		if (said && hasBegunSession && !ctx.hasUI) notify(ctx, translate("notice.newSession"));
 	});
 	store.subscribe(({ after }, ctx) => {
-		let copy: unknown;
+		let copy: Task[] | undefined;
 		pi.events.emit("rpiv-todo:changed", {
 			sessionId: ctx.sessionManager.getSessionId(),
 			// A copy, so that no listener can change the list, and made only if one looks.
@@ -65,7 +66,7 @@ export function loadSession(
 				copy ??= structuredClone(after.tasks);
 				return copy;
 			},
-		});
+		} satisfies ChangedEvent);
 	});
 	return {
 		store,

@@ -3,11 +3,11 @@
 // imported only when it is first needed (`lazy-modules.ts`).
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { TaskDetails } from "../host.ts";
 import type { ListExtension } from "../seam.ts";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
 import type { Leftovers } from "../store/leftovers.ts";
-import type { TaskDetails } from "../upstream/schema.ts";
 import { type CallOrder, createCallOrder } from "./call-order.ts";
 import type { Commands } from "./command-session.ts";
 import { commandsModule, modelModule, sessionModule } from "./lazy-modules.ts";

@@ -3,13 +3,13 @@
 
 import type { CustomEntry, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
+import type { Task } from "../host.ts";
 import { isRecord } from "../json.ts";
 import { commandsModule, lazyModule, sessionModule } from "../pi/lazy-modules.ts";
 import type { Session } from "../pi/session.ts";
 import { guardStale } from "../pi/stale.ts";
 import type { Config } from "../settings/config.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Task } from "../upstream/schema.ts";
 import type { Runner } from "./runner.ts";
 import { REPORT_ENTRY, REVERT_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./state/entries.ts";
 

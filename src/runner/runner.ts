@@ -2,6 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { CommandRequest } from "../commands/request.ts";
+import type { Task } from "../host.ts";
 import { formatIds } from "../list/tasks.ts";
 import { withBacklog } from "../list/views.ts";
 import type { CallOrder } from "../pi/call-order.ts";
@@ -14,7 +15,6 @@ import type { NamedFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
 import type { MakeEdit } from "../ui/edits.ts";
 import { warnDuringChange } from "../ui/notify.ts";
-import type { Task } from "../upstream/schema.ts";
 import { refuseIfListIsElsewhere, report } from "./commands/last-run.ts";
 import { run } from "./commands/run.ts";
 import { aroundCall } from "./completion/around-call.ts";

@@ -1,9 +1,10 @@
+import type { Author, Operation, Task } from "../host.ts";
 import { isRecord, sameJson } from "../json.ts";
 import { type Plan, planAfterChange, planFrom, planTasks, withLead, withOpenTasks } from "../list/plans.ts";
 import { changedIds, findTasks, idsOf, isActive, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import type { Task, TaskState } from "../upstream/schema.ts";
-import { AUTHORS, type Author, OPERATIONS, type Operation } from "./entries.ts";
+import type { TaskState } from "../upstream/schema.ts";
+import { AUTHORS, OPERATIONS } from "./entries.ts";
 import { linkAfter } from "./link-entries.ts";
 import { isTask } from "./snapshot.ts";
 

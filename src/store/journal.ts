@@ -1,9 +1,10 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../host.ts";
 import { isRecord } from "../json.ts";
 import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
 import { emptyList, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { type Task, type TaskState, TOOL_NAME } from "../upstream/schema.ts";
+import { type TaskState, TOOL_NAME } from "../upstream/schema.ts";
 import { archivedIn, type Change, readChange } from "./changes.ts";
 import { STATE_ENTRY } from "./entries.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";

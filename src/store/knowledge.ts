@@ -4,8 +4,7 @@ import { isRecord } from "../json.ts";
 import { findTasks, idsOf, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
-import type { Change } from "./changes.ts";
-import { startedBy } from "./changes.ts";
+import { type Change, startedBy } from "./changes.ts";
 import { ASIDE_ENTRY, NOTE_ENTRY, REMINDER_START } from "./entries.ts";
 
 type Message = SessionMessageEntry["message"];

@@ -1,9 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../host.ts";
 import { isOpen } from "../list/tasks.ts";
 import type { Link, List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import { truncate } from "../text.ts";
-import { resultText, type Task } from "../upstream/schema.ts";
+import { resultText } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 /** A session's open tasks, and a name by which the person can find that session. */

@@ -1,18 +1,10 @@
+import type { LinkChange } from "../host.ts";
 import { isRecord, sameJson } from "../json.ts";
 import type { DueNote, Link, SyncedTask } from "../list/types.ts";
 
-/** What a change did to the link. `null` ends it. */
-export type LinkDifference = {
-	path: string;
-	/** The synced tasks that are new or changed. */
-	boxes: SyncedTask[];
-	/** All the ids, if they or their order changed. */
-	order?: number[];
-} | null;
-
 const orderOf = (link: Link | undefined): number[] | undefined => link?.syncedTasks.map(({ id }) => id);
 
-export function linkDifference(before: Link | undefined, after: Link | undefined): LinkDifference | undefined {
+export function linkDifference(before: Link | undefined, after: Link | undefined): LinkChange | null | undefined {
 	if (before === after) return undefined;
 	if (!after) return null;
 	const old = new Map(before?.syncedTasks.map((synced) => [synced.id, synced]));

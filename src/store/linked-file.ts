@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Operation } from "../host.ts";
 import { headingLineIn } from "../list/headings.ts";
 import { withAddedTasks, withDueChecks, withDueNote, withUndoneTasks } from "../list/link/membership.ts";
 import { pull } from "../list/link/pull.ts";
@@ -14,7 +15,7 @@ import type { OpenedFile } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import type { Edit, Operation } from "./entries.ts";
+import type { Edit } from "./entries.ts";
 import { withFileTurn } from "./file-turn.ts";
 import { checklistIn, type NamedFile, refuseFile } from "./files.ts";
 import type { Journal } from "./journal.ts";

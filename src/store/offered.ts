@@ -1,9 +1,9 @@
+import type { Task } from "../host.ts";
 import { groupsOf } from "../list/plans.ts";
 import { currentTask, isWorkable } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import type { ListExtension } from "../seam.ts";
-import type { Task } from "../upstream/schema.ts";
 import type { Journal } from "./journal.ts";
 
 /**

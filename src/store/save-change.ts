@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Author, StateEntry } from "../host.ts";
 import { sameJson } from "../json.ts";
 import { archiveFinished } from "../list/archive.ts";
 import { itemsOf } from "../list/call.ts";
@@ -11,7 +12,7 @@ import { byId, changedIds, formatIds, idsOf, isSameList } from "../list/tasks.ts
 import type { List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
 import { isPersonsBatch } from "./changes.ts";
-import type { Author, Edit, StateEntry } from "./entries.ts";
+import type { Edit } from "./entries.ts";
 import type { Journal } from "./journal.ts";
 import { linkDifference } from "./link-entries.ts";
 import type { FileSteps, Store } from "./store.ts";

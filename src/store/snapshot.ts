@@ -1,5 +1,6 @@
+import type { Task } from "../host.ts";
 import { isRecord } from "../json.ts";
-import { STATUSES, type Task, type TaskState } from "../upstream/schema.ts";
+import { STATUSES, type TaskState } from "../upstream/schema.ts";
 
 const isId = (id: unknown): id is number => Number.isSafeInteger(id) && (id as number) > 0;
 const isOptionalText = (text: unknown): boolean => text === undefined || typeof text === "string";

@@ -3,11 +3,12 @@
 // through which every change passes.
 
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { StateEntry } from "../host.ts";
 import type { Link, List } from "../list/types.ts";
 import { createQueue } from "../queue.ts";
 import type { ListExtension } from "../seam.ts";
 import type { Change } from "./changes.ts";
-import { type Edit, STATE_ENTRY, type StateEntry } from "./entries.ts";
+import { type Edit, STATE_ENTRY } from "./entries.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
 
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */

@@ -1,5 +1,6 @@
 import type { Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type Component, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import type { Task } from "../host.ts";
 import { isRecord } from "../json.ts";
 import { isListedBy } from "../list/call.ts";
 import { byId, shortName } from "../list/tasks.ts";
@@ -7,7 +8,7 @@ import type { List } from "../list/types.ts";
 import type { ListExtension } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import { readSnapshot } from "../store/snapshot.ts";
-import { resultText, type Task, TOOL_NAME } from "../upstream/schema.ts";
+import { resultText, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import { taskDetails, taskRow } from "./task-text.ts";
 

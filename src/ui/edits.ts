@@ -1,8 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Operation, State, Task } from "../host.ts";
 import { applyCall } from "../list/apply.ts";
 import type { Call, TaskFields } from "../list/call.ts";
 import { type Checklist, fieldsOf, refuseWithLine } from "../list/markdown/parse.ts";
-import { isWaiting, reasonOf, STASH_PHRASE, type State } from "../list/marks.ts";
+import { isWaiting, reasonOf, STASH_PHRASE } from "../list/marks.ts";
 import { type Merged, mergeTasks } from "../list/merge.ts";
 import { dropFinished, joinPhase, reopenTasks } from "../list/operations.ts";
 import { moveTasks, type Side } from "../list/order.ts";
@@ -10,12 +11,11 @@ import { allTasks, byId, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import type { Edit, Operation } from "../store/entries.ts";
+import type { Edit } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import { truncate } from "../text.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { commandsOf, countByState, namesOf } from "./task-text.ts";
 

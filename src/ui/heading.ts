@@ -1,8 +1,8 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+import type { Task } from "../host.ts";
 import { phaseOf } from "../list/marks.ts";
 import { currentTask, isActive, isOpen } from "../list/tasks.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText, upstreamString } from "../upstream/text.ts";
 import { taskRow } from "./task-text.ts";
 

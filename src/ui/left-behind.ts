@@ -1,10 +1,9 @@
 // `/tree` takes the list back with the conversation. What a person typed into it is not in the editor to send again.
 
+import type { Operation } from "../host.ts";
 import { findTasks } from "../list/tasks.ts";
 import { fileIds } from "../list/views.ts";
-import type { StringKey } from "../settings/languages.ts";
-import { translate } from "../settings/languages.ts";
-import type { Operation } from "../store/entries.ts";
+import { type StringKey, translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
 import { namesOf } from "./task-text.ts";
 

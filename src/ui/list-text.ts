@@ -1,10 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../host.ts";
 import { isWaiting, stateOf } from "../list/marks.ts";
 import type { List } from "../list/types.ts";
 import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { upstreamListText } from "../upstream/intercept.ts";
-import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel } from "../upstream/text.ts";
 import { WAITING_SIGN, withStateInSubject } from "./task-text.ts";
 

@@ -11,10 +11,10 @@ import {
 	type TuiMouseEventResult,
 	truncateToWidth,
 } from "@earendil-works/pi-tui";
+import type { Task } from "../host.ts";
 import { isActive, openBlockers } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { TodoOverlay } from "../upstream/rendering.ts";
-import type { Task } from "../upstream/schema.ts";
 import { DEFAULT_MAX_WIDGET_LINES } from "../upstream/settings.ts";
 import { withUpstreamState } from "../upstream/state.ts";
 import { collapsedLine, expandHint, heading, headingWithPhase } from "./heading.ts";

@@ -1,8 +1,8 @@
+import type { Task } from "../host.ts";
 import { isWaiting } from "../list/marks.ts";
 import { currentTask, isActive } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { selectOverlayLayout } from "../upstream/rendering.ts";
-import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel, upstreamString } from "../upstream/text.ts";
 
 export interface Rows {

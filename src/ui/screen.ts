@@ -3,6 +3,7 @@
 // `board/` is the interactive board.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task, ViewEntry } from "../host.ts";
 import { isRecord } from "../json.ts";
 import { groupsOf, wholePlan } from "../list/plans.ts";
 import { isOpen } from "../list/tasks.ts";
@@ -12,11 +13,9 @@ import { translate } from "../settings/languages.ts";
 import { VIEW_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
-import type { Task } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { notify, reportConfigProblems } from "./notify.ts";
-import type { OverlayView } from "./overlay.ts";
-import { createOverlay, type PaintGuard } from "./overlay.ts";
+import { createOverlay, type OverlayView, type PaintGuard } from "./overlay.ts";
 
 /** What one session shows without being asked: the overlay, confirmations and warnings. */
 export interface Screen {
@@ -82,7 +81,7 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 
 	function toggle(ctx: ExtensionContext): boolean {
 		if (!overlay.isShown()) return false;
-		store.saveEntry(ctx, VIEW_ENTRY, { collapsed: !isCollapsed });
+		store.saveEntry(ctx, VIEW_ENTRY, { collapsed: !isCollapsed } satisfies ViewEntry);
 		isCollapsed = !isCollapsed;
 		draw(ctx);
 		return true;

@@ -1,5 +1,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { checksOf, isOptional, isWaiting, ownMetadata, phaseOf, reasonOf, type State, stateOf } from "../list/marks.ts";
+import type { State, Task } from "../host.ts";
+import { checksOf, isOptional, isWaiting, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { findTask, fullName, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import type { ListExtension } from "../seam.ts";
@@ -7,7 +8,6 @@ import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
 import { nameFirst } from "../text.ts";
 import { formatOverlayTaskLine } from "../upstream/rendering.ts";
-import type { Task } from "../upstream/schema.ts";
 import { formatStatusLabel, sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 
 export const PLAIN_THEME = {

@@ -1,14 +1,13 @@
+import type { Task } from "../host.ts";
 import { sameJson } from "../json.ts";
 import { stateOf } from "../list/marks.ts";
 import { restore } from "../list/operations.ts";
 import { allTasks, byId, shortName } from "../list/tasks.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import type { Change } from "../store/changes.ts";
-import { touchedIds } from "../store/changes.ts";
+import { type Change, touchedIds } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
 import { nameFirst } from "../text.ts";
-import type { Task } from "../upstream/schema.ts";
 import type { PersonEdit } from "./edits.ts";
 import { namesOf, stateLabel } from "./task-text.ts";
 

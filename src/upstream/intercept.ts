@@ -9,8 +9,9 @@ import type {
 	RegisteredCommand,
 	ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
+import type { Task, TaskDetails } from "../host.ts";
 import { upstream } from "./engine.ts";
-import { resultText, type Task, type TaskDetails, type TaskState } from "./schema.ts";
+import { resultText, type TaskState } from "./schema.ts";
 import { standInSessionManager, withUpstreamState } from "./state.ts";
 
 const { registerTodosCommand, registerTodoTool } = upstream.tool;

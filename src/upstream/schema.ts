@@ -1,8 +1,6 @@
-import { type TaskAction, type TaskStatus, TodoParamsSchema } from "@juicesharp/rpiv-todo/tool/types.ts";
+import { TodoParamsSchema } from "@juicesharp/rpiv-todo/tool/types.ts";
 
 export type { TaskState } from "@juicesharp/rpiv-todo/state/state.ts";
-export type { Task, TaskDetails } from "@juicesharp/rpiv-todo/tool/types.ts";
-export type { TaskAction, TaskStatus };
 
 export const TOOL_NAME = "todo";
 export const COMMAND_NAME = "todos";

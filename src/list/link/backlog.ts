@@ -1,4 +1,4 @@
-import type { Task } from "../../upstream/schema.ts";
+import type { Task } from "../../host.ts";
 import { isWaiting } from "../marks.ts";
 import { byId, dropTasks, isActive, isOpen } from "../tasks.ts";
 import type { List } from "../types.ts";

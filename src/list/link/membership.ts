@@ -1,6 +1,7 @@
 // Updates the link when a task is to get a box, or a person writes under one or undoes a change, so that `push.ts` then
 // writes that to the file.
-import type { Task } from "../../upstream/schema.ts";
+
+import type { Task } from "../../host.ts";
 import { depthOf } from "../marks.ts";
 import { allTasks, byId, changedIds, contentOfTask, findTask } from "../tasks.ts";
 import type { Link, List, SyncedTask } from "../types.ts";

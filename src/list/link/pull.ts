@@ -2,9 +2,9 @@
 // when it was last read, and each side is compared with that. Start here: this file applies the file's edits to the
 // list, using `match.ts` to tell which box is which task. `push.ts` goes the other way.
 
+import type { Task } from "../../host.ts";
 import { sameJson } from "../../json.ts";
 import { detectCycle } from "../../upstream/intercept.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { applyCall } from "../apply.ts";
 import type { TaskFields } from "../call.ts";
 import { type ChecklistItem, contentOf, refuseWithLine } from "../markdown/parse.ts";

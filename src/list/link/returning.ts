@@ -1,6 +1,7 @@
 // A box that leaves the file and comes back is the same task again.
+
+import type { Task } from "../../host.ts";
 import { detectCycle } from "../../upstream/intercept.ts";
-import type { Task } from "../../upstream/schema.ts";
 import type { ChecklistItem } from "../markdown/parse.ts";
 import { childIds } from "../nesting.ts";
 import { pairBySubject } from "../pair-by-subject.ts";

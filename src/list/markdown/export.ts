@@ -1,5 +1,5 @@
+import type { Task } from "../../host.ts";
 import { normalize } from "../../text.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { checksOf } from "../marks.ts";
 import { pairWithTasks } from "../pair-by-subject.ts";
 import { allTasks, byId, contentOfTask, subjectKey } from "../tasks.ts";

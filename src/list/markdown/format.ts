@@ -1,4 +1,4 @@
-import type { Task } from "../../upstream/schema.ts";
+import type { Task } from "../../host.ts";
 import { isFinished } from "../marks.ts";
 import { contentOfTask } from "../tasks.ts";
 import type { TaskContent } from "../types.ts";

@@ -1,7 +1,7 @@
 // GitHub draws only `[ ]` and `[x]` as boxes, so a task's other states are written as a label: `*(waiting: why)*`.
 
+import type { State } from "../../host.ts";
 import { normalize } from "../../text.ts";
-import type { State } from "../marks.ts";
 import type { StateAndReason } from "../types.ts";
 import { escapeProse, escapeText, plainText } from "./inline.ts";
 

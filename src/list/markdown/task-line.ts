@@ -1,4 +1,5 @@
-import { isFinished, type Marks, type State } from "../marks.ts";
+import type { Marks, State } from "../../host.ts";
+import { isFinished } from "../marks.ts";
 import type { StateAndReason } from "../types.ts";
 import { plainText, splitTail } from "./inline.ts";
 import { bareTitle, labelIn } from "./label.ts";

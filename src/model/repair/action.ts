@@ -1,4 +1,5 @@
-import { ACTIONS, type TaskAction } from "../../upstream/schema.ts";
+import type { TaskAction } from "../../host.ts";
+import { ACTIONS } from "../../upstream/schema.ts";
 import { EDITS, hasAny, type ParsedArguments, type RawArguments, sentAs } from "./fields.ts";
 import { quote, refuseCall, toId } from "./values.ts";
 import { actionNamed } from "./vocabulary.ts";

@@ -1,9 +1,9 @@
+import type { Task } from "../../host.ts";
 import { batchOf, blockersIn, type Call, itemsOf, renumber, type TaskFields } from "../../list/call.ts";
 import { looksLikeChecklist } from "../../list/markdown/parse.ts";
 import { findTask, isOpen, shortName, subjectKey } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { normalize } from "../../text.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { nameTasks } from "../replies.ts";
 import type { RepairedCall } from "./repair.ts";
 import { refuseCall, toId } from "./values.ts";

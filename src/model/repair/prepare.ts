@@ -1,8 +1,9 @@
+import type { TaskAction } from "../../host.ts";
 import { cutBelow, isRecord, sameJson } from "../../json.ts";
 import { itemsOf } from "../../list/call.ts";
 import { LIMITS } from "../../list/limits.ts";
 import { Refusal } from "../../list/refusal.ts";
-import { ACTIONS, type TaskAction } from "../../upstream/schema.ts";
+import { ACTIONS } from "../../upstream/schema.ts";
 import { sentAs } from "./fields.ts";
 import { type RepairedCall, repair } from "./repair.ts";
 import { actionNamed } from "./vocabulary.ts";

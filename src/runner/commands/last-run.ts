@@ -3,18 +3,17 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type EarlierSession, otherSessionFiles, readSession } from "../../commands/earlier-sessions.ts";
 import type { CommandRequest } from "../../commands/request.ts";
+import type { ReportEntry } from "../../host.ts";
 import { allTasks } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { sessionName } from "../../store/leftovers.ts";
 import { notify } from "../../ui/notify.ts";
-import type { Shell } from "../report/next-steps.ts";
-import { shellForSession, shellOfReader } from "../report/next-steps.ts";
+import { type Shell, shellForSession, shellOfReader } from "../report/next-steps.ts";
 import { postscriptLines } from "../report/postscript.ts";
 import { reportOf } from "../report/report.ts";
 import { REPORT_ENTRY, TERMS_ENTRY } from "../state/entries.ts";
-import type { RunJournal } from "../state/record.ts";
-import { withRunRecord } from "../state/record.ts";
+import { type RunJournal, withRunRecord } from "../state/record.ts";
 
 /** The session of this folder's last run. That need not be the newest, since a chat may have gone on in an older one. */
 async function sessionOfLastRun(ctx: ExtensionContext): Promise<EarlierSession | undefined> {
@@ -62,6 +61,6 @@ export async function report({ store, ctx }: CommandRequest, pi: ExtensionAPI): 
 		? reportOfOtherSession(last, ctx)
 		: reportLines(withRunRecord(store.read(ctx)), ctx.sessionManager, shellOfReader(ctx));
 	// In the terminal, the next notice would replace this one.
-	if (ctx.mode === "tui") pi.appendEntry(REPORT_ENTRY, { text: lines.join("\n") });
+	if (ctx.mode === "tui") pi.appendEntry(REPORT_ENTRY, { text: lines.join("\n") } satisfies ReportEntry);
 	else notify(ctx, lines.join("\n"));
 }

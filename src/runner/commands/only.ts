@@ -1,13 +1,13 @@
 // Reads the value of `/todos run --only`: ids, or a heading.
 
 import { isOnlyIds, isOnlyOurIds, namedTasks } from "../../commands/ids.ts";
+import type { Scope } from "../../host.ts";
 import { HEADING_SEPARATOR, headingLineIn, headingsIn, isUnder } from "../../list/headings.ts";
 import { idsOf } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { withWholeFile } from "../../list/views.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { normalize, truncate } from "../../text.ts";
-import type { Scope } from "../state/scope.ts";
 
 /** A heading and the headings above it, outermost first. */
 type Path = string[];

@@ -3,10 +3,10 @@ import { parseArgs } from "node:util";
 import { namedFile } from "../../commands/files.ts";
 import type { CommandRequest } from "../../commands/request.ts";
 import { prepareLink } from "../../commands/sync.ts";
+import type { RunOptions } from "../../host.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { normalize, truncate } from "../../text.ts";
 import type { Runs } from "../life/life.ts";
-import type { RunOptions } from "../state/terms.ts";
 import { refuseIfListIsElsewhere } from "./last-run.ts";
 import { chosenScope } from "./only.ts";
 

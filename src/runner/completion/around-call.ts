@@ -1,4 +1,7 @@
+// What the runner does around a call of the tool.
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { keepRefusal } from "../../list/refusal.ts";
 import { currentTask, formatIds, idsAre, isActive } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
@@ -10,7 +13,6 @@ import { startedBy } from "../../store/changes.ts";
 import { aside } from "../../store/entries.ts";
 import { offeredList } from "../../store/offered.ts";
 import { truncate } from "../../text.ts";
-import type { Task } from "../../upstream/schema.ts";
 import type { RunStore } from "../state/store.ts";
 import { MAX_FAILURES } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
@@ -19,8 +21,6 @@ import { type RefusedCompletion, saveCompleting } from "./complete.ts";
 import type { Completer, RunInHand } from "./completer.ts";
 import { refreshStashes } from "./find-stashes.ts";
 import { faultOf } from "./state.ts";
-
-// What the runner does around a call of the tool.
 
 /**
  * The task whose details go with the reply to a create or an update: the one that it started, or else the current one.

@@ -1,11 +1,5 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
-
-/** What a call did beside changing the list. It is saved in the result's details, for the call's card and for hosts. */
-export interface SideEffects {
-	checks?: { command: string; passed: boolean }[];
-	commits?: string[];
-	setAside?: { stash: string; files: string[]; count: number };
-}
+import type { SideEffects } from "../../host.ts";
 
 /** What one call of the tool lends for as long as it lasts. Only then can a command be run through Pi's `bash`. */
 export interface CallContext {

@@ -1,8 +1,8 @@
 // What the model is told about git under `--commit`.
 
+import type { Task } from "../../host.ts";
 import { formatIds, idsOf } from "../../list/tasks.ts";
 import { shortHash, truncate } from "../../text.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { Obstacle } from "../git/obstacles.ts";
 import type { SetAside } from "../git/set-aside.ts";

@@ -1,9 +1,9 @@
 // `--commit` for one stretch of the model's work: it ties the work tree (`git/`) to the session's tasks.
 
+import type { Task } from "../../host.ts";
 import { sameJson } from "../../json.ts";
 import { idsAre, idsOf } from "../../list/tasks.ts";
 import { shellQuote, shortHash } from "../../text.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { followModel, followOthers, type Refs, readRefs } from "../git/base.ts";
 import { contentId, type Look } from "../git/content.ts";

@@ -1,12 +1,12 @@
 // A stash outlives its label and its session, so git is asked which stashes there are, and each is matched to its task.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { sameJson } from "../../json.ts";
 import { likeness, MIN_LIKENESS, wordingOf } from "../../list/link/likeness.ts";
 import { reasonOf } from "../../list/marks.ts";
 import { allTasks, byId } from "../../list/tasks.ts";
 import { truncate } from "../../text.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { GitError, openRepository } from "../git/git.ts";
 import { type FoundStash, readStashes, STASH_NAME } from "../git/stashes.ts";
 import type { NamedTask } from "../git/work-tree.ts";

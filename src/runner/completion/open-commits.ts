@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { applyCall } from "../../list/apply.ts";
 import type { Call } from "../../list/call.ts";
 import { reopenTasks } from "../../list/operations.ts";
@@ -8,7 +9,6 @@ import type { List } from "../../list/types.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { saveChange } from "../../store/save-change.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { recentTitles } from "../git/message.ts";

@@ -2,6 +2,7 @@
 // fail the tasks after it or end up in their commits.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { sameJson } from "../../json.ts";
 import { applyCall } from "../../list/apply.ts";
 import type { Call, TaskFields } from "../../list/call.ts";
@@ -26,11 +27,9 @@ import { offeredList } from "../../store/offered.ts";
 import { saveChange } from "../../store/save-change.ts";
 import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { type SetAside, setAside } from "../git/set-aside.ts";
 import { unstash } from "../git/stashes.ts";
-import type { NamedTask } from "../git/work-tree.ts";
-import { updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
+import { type NamedTask, updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import { isToBeCommitted } from "../state/terms.ts";
 import { MAX_FAILURES, recentFailure } from "../state/work.ts";

@@ -1,8 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import type { CallOrder } from "../../pi/call-order.ts";
 import { messageOf } from "../../pi/stale.ts";
 import type { Config } from "../../settings/config.ts";
-import type { Task } from "../../upstream/schema.ts";
 import type { RunningCommand } from "../report/cards.ts";
 import type { RunStore } from "../state/store.ts";
 import type { CommandResult } from "./bash.ts";

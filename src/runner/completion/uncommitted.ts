@@ -3,6 +3,7 @@
 
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { allTasks, completedBy, formatIds, idsAre, idsOf, isActive, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { refuseCall } from "../../model/repair/values.ts";
@@ -10,7 +11,6 @@ import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import type { Edit } from "../../store/entries.ts";
 import { notify } from "../../ui/notify.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { filesNotAsLeft, type ListInTree } from "../git/open.ts";

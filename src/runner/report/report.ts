@@ -1,19 +1,13 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
 
+import type { RunEnd, TaskOutcome } from "../../host.ts";
 import { formatIds, shortName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { nameFirst, shortHash, truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
 import { failureLinesIn } from "../state/failure-lines.ts";
-import type { RunEnd } from "../state/outcome.ts";
-import {
-	MAX_STOPS_WITHOUT_PROGRESS,
-	type Remark,
-	type RunOutcome,
-	type Spent,
-	type TaskOutcome,
-} from "../state/outcome.ts";
+import { type DetailedOutcome, MAX_STOPS_WITHOUT_PROGRESS, type Remark, type Spent } from "../state/outcome.ts";
 import { nextStepLines, type Shell } from "./next-steps.ts";
 import { nameFiles, type ReportedResult, reportedResultOf, spentText, taskLine } from "./task-lines.ts";
 
@@ -26,7 +20,7 @@ const OUTPUT_WIDTH = 160;
 const GROUPS = ["done", "unchanged", "leftOut", "untried", "dropped", "gone", "unticked", "open", "waiting"] as const;
 type Group = (typeof GROUPS)[number];
 
-function endingLine({ reason, tasks, details }: RunOutcome): string {
+function endingLine({ reason, tasks, details }: DetailedOutcome): string {
 	const hasLeftOut = tasks.some(({ state }) => state === "leftOut");
 	return translate(reason === "done" && hasLeftOut ? "run.requiredDone" : `run.${details.why ?? reason}`, {
 		tasks: namesOf(details.blameless ?? tasks.filter(({ state }) => state === "open" || state === "waiting")),
@@ -98,7 +92,7 @@ function fitBlocks(blocks: string[][], room: number, summarizeFrom: (index: numb
  * room first.
  */
 function taskLines(
-	{ tasks: outcomes, details: { outputs, blockers: allBlockers } }: RunOutcome,
+	{ tasks: outcomes, details: { outputs, blockers: allBlockers } }: DetailedOutcome,
 	room: number,
 ): string[] {
 	const outputShare = Math.floor(OUTPUT_LINES.all / Object.keys(outputs).length);
@@ -134,7 +128,7 @@ function taskLines(
 const LAST_REMARKS: Remark["code"][] = ["cutShort", "uncommitted", "firstFailure"];
 
 /** In the reader's language, and with whole commands if they are at a `shell`. A report from before format 6 is a string. */
-export function reportOf(outcome: RunOutcome | string, shell?: Shell): string {
+export function reportOf(outcome: DetailedOutcome | string, shell?: Shell): string {
 	if (typeof outcome === "string") return sanitizeLines(outcome);
 	const { reason, tasks, details } = outcome;
 	// For this reason the first line names the files.
@@ -166,7 +160,7 @@ export function reportOf(outcome: RunOutcome | string, shell?: Shell): string {
 const STOPPED_BY_PERSON: RunEnd[] = ["aborted", "off", "prompt"];
 
 /** A person who has just stopped a run has seen what it did, and needs only a few lines. */
-export function briefReportOf(outcome: RunOutcome | string): string {
+export function briefReportOf(outcome: DetailedOutcome | string): string {
 	if (typeof outcome === "string" || !STOPPED_BY_PERSON.includes(outcome.reason)) return reportOf(outcome);
 	return [endingLine(outcome), countsLine(outcome.tasks, outcome.details.spent), translate("report.brief")].join("\n");
 }

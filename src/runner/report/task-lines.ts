@@ -1,10 +1,11 @@
 // The text that says what became of one task, for a run's progress lines and its report.
 
+import type { TaskOutcome, TaskResult } from "../../host.ts";
 import { shortName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { durationText, nameFirst, shortHash } from "../../text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
-import type { Spent, TaskOutcome, TaskResult } from "../state/outcome.ts";
+import type { Spent } from "../state/outcome.ts";
 
 const SHOWN_REASON_LENGTH = 300;
 

@@ -1,9 +1,9 @@
+import type { Task } from "../../host.ts";
 import { checksOf } from "../../list/marks.ts";
 import type { LinesAround } from "../../seam.ts";
 import { translate } from "../../settings/languages.ts";
 import { shortHash } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
 import type { RunJournal } from "../state/record.ts";
 import type { Work } from "../state/work.ts";

@@ -1,12 +1,12 @@
+import type { Scope, Task } from "../../host.ts";
 import { isOptional, isWaiting } from "../../list/marks.ts";
 import { withNested } from "../../list/nesting.ts";
 import { allTasks, currentTask, findTasks, idsOf } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import type { Change } from "../../store/changes.ts";
 import { offeredList } from "../../store/offered.ts";
-import type { Task } from "../../upstream/schema.ts";
 import type { RunInHand } from "../completion/completer.ts";
-import { type Scope, scopeTest } from "../state/scope.ts";
+import { scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
 import { detailsForModel } from "./task-details.ts";
 

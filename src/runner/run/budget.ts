@@ -1,6 +1,6 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { RunOptions } from "../../host.ts";
 import type { Spent } from "../state/outcome.ts";
-import type { RunOptions } from "../state/terms.ts";
 
 /** The time and the money that a run has spent, against its `--minutes` and `--cost`. */
 export interface Budget {

@@ -5,7 +5,7 @@ import { faultOf } from "../completion/state.ts";
 import { shellOfReader } from "../report/next-steps.ts";
 import { reportOf } from "../report/report.ts";
 import { optionsToKeep } from "../state/kept-options.ts";
-import type { RunOutcome } from "../state/outcome.ts";
+import type { DetailedOutcome } from "../state/outcome.ts";
 import { outcomeOfRun } from "./outcome.ts";
 import { writeQuestionsToFile } from "./questions.ts";
 import type { Run } from "./run.ts";
@@ -29,7 +29,7 @@ async function tidyUp({ state, hints, progress }: Run, ctx: ExtensionContext): P
 }
 
 /** Judges the run, saves what remains of its terms, and gives the person the report. */
-export async function concludeRun(run: Run, ctx: ExtensionContext): Promise<RunOutcome> {
+export async function concludeRun(run: Run, ctx: ExtensionContext): Promise<DetailedOutcome> {
 	const { state } = run;
 	const { store } = state;
 	const verdict = await tidyUp(run, ctx);

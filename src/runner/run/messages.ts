@@ -1,11 +1,11 @@
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { currentTask, formatIds, fullName, idsAre } from "../../list/tasks.ts";
 import { describeChanges } from "../../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../../model/notes.ts";
 import type { LinesAround } from "../../seam.ts";
 import { type Aside, aside } from "../../store/entries.ts";
 import { offeredList } from "../../store/offered.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { quoteCommand } from "../completion/bash.ts";
 import type { RunInHand } from "../completion/completer.ts";
 import type { Failure } from "../completion/state.ts";

@@ -1,9 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { RunEnd, TaskOutcome } from "../../host.ts";
 import { isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
 import { allTasks, byId, isActive, isOpen, openBlockers } from "../../list/tasks.ts";
 import { withBacklog } from "../../list/views.ts";
 import { namedTask } from "../completion/commit-text.ts";
-import type { RunDetails, RunEnd, RunOutcome, TaskOutcome } from "../state/outcome.ts";
+import type { DetailedOutcome, RunDetails } from "../state/outcome.ts";
 import type { RunJournal } from "../state/record.ts";
 import { scopeTest } from "../state/scope.ts";
 import { checksGuarding } from "../state/terms.ts";
@@ -72,7 +73,12 @@ function nextSteps({ list, terms, work }: RunJournal): RunDetails["next"] {
 	return { failedId: failed?.id, waitingId: waiting?.id, source: list.link?.path, checks: terms.options.checks };
 }
 
-export function outcomeOfRun(state: RunState, ending: Ending, verdict: Verdict, ctx: ExtensionContext): RunOutcome {
+export function outcomeOfRun(
+	state: RunState,
+	ending: Ending,
+	verdict: Verdict,
+	ctx: ExtensionContext,
+): DetailedOutcome {
 	const { journal } = state.store;
 	const reason = reasonFor(state, ending, verdict);
 	const isDone = reason === "done";

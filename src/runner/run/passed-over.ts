@@ -2,8 +2,7 @@
 
 import { labelIn } from "../../list/markdown/label.ts";
 import type { Checklist } from "../../list/markdown/parse.ts";
-import type { TaskLine } from "../../list/markdown/task-line.ts";
-import { isTickedAtEnd } from "../../list/markdown/task-line.ts";
+import { isTickedAtEnd, type TaskLine } from "../../list/markdown/task-line.ts";
 import { isFinished } from "../../list/marks.ts";
 import { Refusal } from "../../list/refusal.ts";
 import type { List, SyncedTask } from "../../list/types.ts";

@@ -1,9 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { stateOf } from "../../list/marks.ts";
 import { findTask, findTasks, isWorkable } from "../../list/tasks.ts";
 import type { Change } from "../../store/changes.ts";
 import { notify } from "../../ui/notify.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { spentText, taskLine } from "../report/task-lines.ts";
 import type { Spent } from "../state/outcome.ts";
 import { createLoopDetector, type LoopDetector } from "./loops.ts";

@@ -1,11 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { unwritten } from "../../list/link/membership.ts";
 import { isWaiting } from "../../list/marks.ts";
 import type { Link, List } from "../../list/types.ts";
 import { fileIds } from "../../list/views.ts";
 import { creatorOf } from "../../store/changes.ts";
 import { saveChange } from "../../store/save-change.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
 

@@ -1,3 +1,5 @@
+// The facts that a run's report gives beside each task's state.
+
 import { isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
 import { findTask, findTasks } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
@@ -11,8 +13,6 @@ import type { Terms } from "../state/terms.ts";
 import { recentFailure } from "../state/work.ts";
 import { passedOverRemarks } from "./passed-over.ts";
 import type { RunState } from "./state.ts";
-
-// The facts that a run's report gives beside each task's state.
 
 /** The tasks that the file reworded, starred or released from a wait, unless a later edit has put that back. */
 function fileEditRemarks({ fileEdits }: Terms, list: List): Remark[] {

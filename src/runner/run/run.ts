@@ -9,6 +9,7 @@ import type {
 	SessionBoundaryDraft,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
+import type { RunEnd, StopReason, Task } from "../../host.ts";
 import { isOptional } from "../../list/marks.ts";
 import { takeDueNote } from "../../model/notes.ts";
 import { todoCallsIn } from "../../model/other-writers.ts";
@@ -20,13 +21,12 @@ import { type Aside, aside, NOTE_ENTRY } from "../../store/entries.ts";
 import { callsIn } from "../../store/knowledge.ts";
 import { durationText, truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
-import { type Task, TOOL_NAME } from "../../upstream/schema.ts";
+import { TOOL_NAME } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { RunInHand } from "../completion/completer.ts";
 import { takeUpLeftWork } from "../completion/left-work.ts";
 import type { RunControl } from "../completion/state.ts";
 import { makesCommits, mayMoveRefs, onlyCommits } from "../git/verbs.ts";
-import type { RunEnd, StopReason } from "../state/outcome.ts";
 import { park } from "../state/park.ts";
 import { createClosingCheck } from "./closing-check.ts";
 import { followHints, type Hints } from "./hints.ts";

@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { RunOptions, Scope } from "../../host.ts";
 import { checksOf } from "../../list/marks.ts";
 import { currentTask, findTasks, formatIds, idsOf, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
@@ -16,9 +17,9 @@ import type { RunControl } from "../completion/state.ts";
 import { remarkLine } from "../report/report.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import { optionsInForce } from "../state/kept-options.ts";
-import { type Scope, scopeTest } from "../state/scope.ts";
+import { scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
-import { owesOpenTasks, type RunOptions, type Terms } from "../state/terms.ts";
+import { owesOpenTasks, type Terms } from "../state/terms.ts";
 import { hasPrice } from "./budget.ts";
 import { passedOverRemarks, refuseIfOnlyUnreadSteps } from "./passed-over.ts";
 import { createRun, type Run } from "./run.ts";

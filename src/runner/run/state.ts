@@ -1,10 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Task } from "../../upstream/schema.ts";
+import type { RunEnd, RunOptions, Task } from "../../host.ts";
 import type { Commits } from "../completion/commits.ts";
 import type { Completer } from "../completion/completer.ts";
 import type { Halt } from "../completion/state.ts";
-import type { RunEnd } from "../state/outcome.ts";
-import type { RunOptions, Terms } from "../state/terms.ts";
+import type { Terms } from "../state/terms.ts";
 import { type Assignments, createAssignments } from "./assignments.ts";
 import { type Budget, createBudget } from "./budget.ts";
 import { createTrimmer, type Trimmer } from "./trim.ts";

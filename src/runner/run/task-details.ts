@@ -1,8 +1,8 @@
+import type { Task } from "../../host.ts";
 import { headingLineIn } from "../../list/headings.ts";
 import { checksOf, isOptional } from "../../list/marks.ts";
 import type { List } from "../../list/types.ts";
 import { fileIds, withWholeFile } from "../../list/views.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { sanitizeLines } from "../../upstream/text.ts";
 import type { RunJournal } from "../state/record.ts";
 

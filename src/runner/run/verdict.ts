@@ -1,11 +1,10 @@
+import type { LostTask, Task, TaskResult } from "../../host.ts";
 import { checksOf, isFinished, isOptional, isWaiting } from "../../list/marks.ts";
 import { allTasks, isOpen } from "../../list/tasks.ts";
 import type { List, SyncedTask } from "../../list/types.ts";
 import { withWholeFile } from "../../list/views.ts";
-import type { Task } from "../../upstream/schema.ts";
-import type { TaskResult } from "../state/outcome.ts";
 import { scopeTest } from "../state/scope.ts";
-import { groupByCheck, type LostTask, type Terms } from "../state/terms.ts";
+import { groupByCheck, type Terms } from "../state/terms.ts";
 
 export interface JudgedTask {
 	task: Task;

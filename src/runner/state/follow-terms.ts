@@ -1,10 +1,10 @@
+import type { FileEdit, Task } from "../../host.ts";
 import { isOptional, isWaiting } from "../../list/marks.ts";
 import { beginsPlan } from "../../list/plans.ts";
 import { findTasks, isOpen } from "../../list/tasks.ts";
 import type { Change } from "../../store/changes.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { scopeTest } from "./scope.ts";
-import { type FileEdit, owesOpenTasks, type Terms } from "./terms.ts";
+import { owesOpenTasks, type Terms } from "./terms.ts";
 
 /**
  * Whether a change ends a run's terms: the person has cleared the list, or a new plan has begun with nothing left to do

@@ -1,7 +1,7 @@
+import type { RunOptions } from "../../host.ts";
 import { allTasks, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import type { Change } from "../../store/changes.ts";
-import type { RunOptions } from "./terms.ts";
 
 /** The options that a successful run leaves to the next one. Nothing is checked or committed in between. */
 export interface KeptOptions {

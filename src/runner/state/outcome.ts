@@ -1,59 +1,17 @@
+// How a run ended, as data. It is saved in the run's last entry, and a report says nothing that is not in it.
+
+import type { RunOutcome } from "../../host.ts";
 import { isRecord } from "../../json.ts";
 import type { NamedTask } from "../git/work-tree.ts";
 
-// How a run ended, as data. It is saved in the run's last entry, and a report says nothing that is not in it.
-
 export const MAX_STOPS_WITHOUT_PROGRESS = 50;
-
-/** Why a run has to stop although work is left. */
-export type StopReason =
-	| "parked"
-	| "limit"
-	| "looping"
-	| "minutes"
-	| "cost"
-	| "notRun"
-	| "unchecked"
-	| "uncommitted"
-	| "looseEnds"
-	| "gitFailed"
-	| "checkFailsAnyway"
-	| "fault";
-/** Why a run ended. Each has a message in `locales/`, under `run.`. */
-export type RunEnd =
-	"done" | "incomplete" | "stuck" | "unreadable" | StopReason | "aborted" | "error" | "prompt" | "off";
-
-/**
- * `gone` was removed from the list or its file. `unticked` is finished in the list, but its box in the file is open.
- * `leftOut` is optional and not done.
- */
-export type TaskResult = "done" | "open" | "waiting" | "dropped" | "gone" | "unticked" | "leftOut";
 
 export interface Spent {
 	ms: number;
 	cost: number;
 }
 
-export interface TaskOutcome {
-	id: number;
-	subject: string;
-	state: TaskResult;
-	/** Why it waits, or was dropped. */
-	reason?: string;
-	/** It is done, and has passed a check. */
-	checked?: true;
-	/** It is open, and this run never worked on it. */
-	untried?: true;
-	commit?: string;
-	filesChanged?: number;
-	/** The newest, if it has several. */
-	stash?: string;
-}
-
-export interface RunOutcome {
-	exitCode: number;
-	reason: RunEnd;
-	tasks: TaskOutcome[];
+export interface DetailedOutcome extends RunOutcome {
 	/** Since session format 6. */
 	details: RunDetails;
 }
@@ -106,9 +64,9 @@ export interface RunDetails {
 }
 
 /** What a `rpiv-todo-run-state` entry says of a run's end: its outcome or, before format 6, its report. */
-export function endingIn(data: unknown): RunOutcome | string | undefined {
+export function endingIn(data: unknown): DetailedOutcome | string | undefined {
 	if (!isRecord(data) || typeof data.report !== "string") return undefined;
 	return isRecord(data.outcome) && isRecord(data.outcome.details)
-		? (data.outcome as unknown as RunOutcome)
+		? (data.outcome as unknown as DetailedOutcome)
 		: data.report;
 }

@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { isRecord } from "../../json.ts";
 import type { CheckProtection } from "../../list/link/pull.ts";
 import { STATE_ENTRY } from "../../store/entries.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { mayBeModelsEdit } from "./follow-terms.ts";
 import type { RunJournal } from "./record.ts";
 import { scopeTest } from "./scope.ts";

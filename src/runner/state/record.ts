@@ -2,15 +2,16 @@
 // the session's entries and the list's changes, as the journal does for the list.
 
 import type { CustomEntry } from "@earendil-works/pi-coding-agent";
+import type { Revert } from "../../host.ts";
 import { isRecord } from "../../json.ts";
 import { emptyList, findTask } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
-import { REVERT_ENTRY, type Revert, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
+import { REVERT_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
 import { type KeptOptions, keptAfter } from "./kept-options.ts";
-import { endingIn, type RunOutcome } from "./outcome.ts";
+import { type DetailedOutcome, endingIn } from "./outcome.ts";
 import { isRunOptions, readTerms, type Terms } from "./terms.ts";
 import { emptyWork, forgetReusedIds, recordWork, restartTries, type Work } from "./work.ts";
 
@@ -21,7 +22,7 @@ interface RunRecord {
 	termsBefore: Map<Change, Terms | undefined>;
 	kept?: KeptOptions;
 	/** How the last run ended. Before format 6 there is only its report, as it was worded then. */
-	ended?: RunOutcome | string;
+	ended?: DetailedOutcome | string;
 	/** The list as that run left it. */
 	listAtEnd?: List;
 	/** When the last run ended, or else began, in ms. */

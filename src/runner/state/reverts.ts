@@ -5,11 +5,12 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Revert } from "../../host.ts";
 import type { OpenedFile } from "../../seam.ts";
 import { type NamedFile, readEditable } from "../../store/files.ts";
 import type { Store } from "../../store/store.ts";
 import { replaceText } from "../../store/write-file.ts";
-import { REVERT_ENTRY, type Revert } from "./entries.ts";
+import { REVERT_ENTRY } from "./entries.ts";
 import { mergeTexts } from "./merge-text.ts";
 import { withRunRecord } from "./record.ts";
 

@@ -1,17 +1,8 @@
+import type { Scope } from "../../host.ts";
 import { headingsIn, isUnder } from "../../list/headings.ts";
 import { withNested } from "../../list/nesting.ts";
 import { allTasks, idsOf } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
-
-/** The part of a list that `--only` chose. With neither field it is the whole list. */
-export interface Scope {
-	only?: number[];
-	/**
-	 * The heading that `--only` named, preceded by the headings above it. A box that is added under it later is in scope
-	 * too.
-	 */
-	heading?: string[];
-}
 
 /** Returns a function that tells whether a task of this list is in scope. */
 export function scopeTest(list: List, { only, heading }: Scope): (id: number) => boolean {

@@ -1,10 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { WorkEntry } from "../../host.ts";
 import type { Store } from "../../store/store.ts";
 import { TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { type RunJournal, withRunRecord } from "./record.ts";
 import { followReverts, type Reverts } from "./reverts.ts";
 import { type RunEnding, type Terms, termsEntry } from "./terms.ts";
-import type { WorkEntry } from "./work.ts";
 
 /** The list's store, as the runner uses it. */
 export interface RunStore extends Store {

@@ -1,34 +1,9 @@
+import type { FileEdit, LostTask, RunOptions, Task, TermsEntry } from "../../host.ts";
 import { isRecord } from "../../json.ts";
 import { checksOf } from "../../list/marks.ts";
 import { findTask, findTasks, idsOf, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { isTask } from "../../store/snapshot.ts";
-import type { Task } from "../../upstream/schema.ts";
-import type { RunOutcome } from "./outcome.ts";
-import type { Scope } from "./scope.ts";
-
-export interface RunOptions extends Scope {
-	checks: string[];
-	minutes?: number;
-	cost?: number;
-	/** For how many minutes a failing request is tried again. */
-	wait?: number;
-	commit?: boolean;
-}
-
-/** An owed task that has left the list, as it was last seen. */
-export interface LostTask extends Task {
-	hadBox?: true;
-}
-
-/** An edit of the linked file that may have made an owed task easier. The model may have been its author. */
-export interface FileEdit {
-	id: number;
-	formerSubject?: string;
-	endedWait?: true;
-	/** The task is still required, since a star would be the easiest way out of a run. */
-	madeOptional?: true;
-}
 
 /**
  * What a run was asked to do. The terms are saved when a run begins and ends, and follow from the list's changes in
@@ -45,25 +20,8 @@ export interface Terms {
 	isRunning: boolean;
 }
 
-/** The data of a `rpiv-todo-run-state` entry. Format 3 has only the first three fields. */
-interface TermsEntry {
-	options: RunOptions;
-	/** The owed tasks that are open. */
-	open: number[];
-	/** The owed tasks that were dropped or removed. */
-	lost: LostTask[];
-	owed?: number[];
-	fileEdits?: FileEdit[];
-	running?: boolean;
-}
-
-/** What that entry also holds when a run ends. */
-export interface RunEnding {
-	report: string;
-	outcome: RunOutcome;
-	/** After a success, the options for the next run. */
-	kept?: RunOptions;
-}
+/** What a `TermsEntry` also holds when a run ends. */
+export type RunEnding = Pick<TermsEntry, "report" | "outcome" | "kept">;
 
 export function termsEntry(terms: Terms | undefined, list: List): TermsEntry {
 	if (!terms) return { options: { checks: [] }, open: [], lost: [] };

@@ -1,28 +1,8 @@
+import type { TaskCommit, TaskFailure } from "../../host.ts";
 import { isRecord, sameJson } from "../../json.ts";
 import { checksOf } from "../../list/marks.ts";
 import { findTask, isWorkable } from "../../list/tasks.ts";
 import type { Change } from "../../store/changes.ts";
-
-export interface TaskCommit {
-	/** Undefined if the task changed nothing, so that there was nothing to commit. */
-	hash?: string;
-	/** Not counting the linked file. Unknown if Pi was killed during the commit. */
-	filesChanged?: number;
-}
-
-export interface TaskFailure {
-	command: string;
-	output: string;
-}
-
-/** The data of a `rpiv-todo-work` entry. Each field replaces what was known of those tasks. */
-export interface WorkEntry {
-	ids: number[];
-	commit?: TaskCommit;
-	/** Oldest first. */
-	stashes?: string[];
-	failure?: TaskFailure;
-}
 
 /** What has become of the work on each task, by its id. */
 export interface Work {

@@ -1,10 +1,10 @@
+import type { Task } from "../../host.ts";
 import { phaseOf, reasonOf } from "../../list/marks.ts";
 import { findTask, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
-import type { Task } from "../../upstream/schema.ts";
 import {
 	add,
 	answer,

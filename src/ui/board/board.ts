@@ -9,12 +9,12 @@ import {
 	type TUI,
 	wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
+import type { Task } from "../../host.ts";
 import { currentTask, isOpen } from "../../list/tasks.ts";
 import type { ListExtension } from "../../seam.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { MakeEdit } from "../edits.ts";
 import { headingWithPhase } from "../heading.ts";

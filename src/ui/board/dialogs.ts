@@ -1,10 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Task } from "../../host.ts";
 import { escapeText } from "../../list/markdown/inline.ts";
 import { isWaiting } from "../../list/marks.ts";
 import { isOpen, openBlockers } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
-import type { Task } from "../../upstream/schema.ts";
 import type { MakeEdit } from "../edits.ts";
 import { heading } from "../heading.ts";
 import { notify } from "../notify.ts";

@@ -1,10 +1,10 @@
 import type { KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
 import { type Keybinding, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import type { Task } from "../../host.ts";
 import { depthOf } from "../../list/marks.ts";
 import { openBlockers } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { type StringKey, translate } from "../../settings/languages.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { taskRow } from "../task-text.ts";
 import { isTaskRow, type Row } from "./sections.ts";

@@ -1,10 +1,10 @@
+import type { Task } from "../../host.ts";
 import { changesPhase, phaseOf, reasonOf } from "../../list/marks.ts";
 import { wholePlan } from "../../list/plans.ts";
 import { allTasks, fullName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Journal } from "../../store/journal.ts";
 import { normalize } from "../../text.ts";
-import type { Task } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 
 /** A line of the board: a task, or the heading of those that follow. */
