@@ -2,7 +2,7 @@
 
 import type { ExtensionContext, ExtensionToolContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { Subcommand } from "./commands/subcommands.ts";
-import type { SideEffects, Task } from "./host.ts";
+import type { Answer, SideEffects, Task, TaskWork } from "./host.ts";
 import type { CheckProtection } from "./list/link/pull.ts";
 import type { Refusal } from "./list/refusal.ts";
 import type { List } from "./list/types.ts";
@@ -34,6 +34,9 @@ export interface ListExtension {
 	beforeSubcommand?(name: string, input: string, ctx: ExtensionContext): Promise<void>;
 	boardKeys?: { key: string; label: StringKey; run(ctx: ExtensionContext): Promise<void> }[];
 	lines?: ExtraLines;
+
+	/** 6. What a host can read. */
+	answerFields?(journal: Journal): { run: Answer["run"]; workOn(task: Task): TaskWork } | undefined;
 }
 
 export interface PendingCall {

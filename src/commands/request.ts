@@ -11,6 +11,8 @@ export interface CommandSession {
 	closing: AbortSignal;
 	/** The open tasks of the session that `/new` replaced. */
 	leftovers?: Leftovers;
+	/** Given under `--json`. A subcommand that goes on working calls it once it has begun. */
+	answerEarly?(): void;
 }
 
 export interface CommandRequest extends CommandSession {

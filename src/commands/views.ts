@@ -1,5 +1,6 @@
 import { withWholeFile } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
+import { refuseCommand } from "../settings/user-error.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { listLines } from "../ui/list-text.ts";
 import { notify } from "../ui/notify.ts";
@@ -23,6 +24,7 @@ export function show(request: CommandRequest): void {
 }
 
 export function board(request: CommandRequest): Promise<void> {
+	if (request.answerEarly) refuseCommand("error.boardInJson");
 	return request.ctx.hasUI ? openBoard(request.ctx, request) : list(request);
 }
 

@@ -2,6 +2,7 @@ import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@e
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { completeArguments, isAtFileName } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
+import { beginAnswer, jsonRequestIn } from "../commands/json-answer.ts";
 import { subcommandsWith } from "../commands/subcommands.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
@@ -10,11 +11,12 @@ import type { LinkedFile } from "../store/store.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { explain } from "../ui/errors.ts";
 import { reportLeftoverCopies } from "../ui/leftover-copies.ts";
-import { warnDuringChange } from "../ui/notify.ts";
+import { notify, warnDuringChange } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { dismissFailedReply } from "./failed-reply.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import type { Session } from "./session.ts";
+import { messageOf } from "./stale.ts";
 
 export interface Commands {
 	/** False if the command was refused. */
@@ -30,17 +32,39 @@ export function createCommands(pi: ExtensionAPI, session: Session, loaded: Loade
 	const { boardKey } = config;
 	const subcommands = subcommandsWith(store.extension);
 
+	/** Undefined `input` only brings the list up to date. */
+	async function run(
+		input: string | undefined,
+		ctx: ExtensionCommandContext,
+		answerEarly?: () => void,
+	): Promise<boolean> {
+		const { lifetime, leftovers } = session;
+		// An earlier process's failure says nothing of this command.
+		dismissFailedReply(pi, ctx, performance.timeOrigin);
+		await store.refresh(ctx);
+		const commandSession = { store, screen, boardKey, leftovers, answerEarly, closing: lifetime.signal };
+		const isAccepted = input === undefined || (await runCommand(input, ctx, commandSession));
+		// The command may have written the file, or linked it again.
+		await store.refresh(ctx);
+		screen.draw(ctx);
+		return isAccepted;
+	}
+
 	return {
 		async run(input, ctx) {
-			const { lifetime, leftovers } = session;
-			// An earlier process's failure says nothing of this command.
-			dismissFailedReply(pi, ctx, performance.timeOrigin);
-			await store.refresh(ctx);
-			const isAccepted = await runCommand(input, ctx, { store, screen, boardKey, leftovers, closing: lifetime.signal });
-			// The command may have written the file, or linked it again.
-			await store.refresh(ctx);
-			screen.draw(ctx);
-			return isAccepted;
+			const request = jsonRequestIn(input);
+			if (!request) return run(input, ctx);
+			const answer = beginAnswer(request, store, ctx);
+			let isAccepted = false;
+			try {
+				isAccepted = await run(request.input || undefined, ctx, () => answer(true));
+				return isAccepted;
+			} catch (error) {
+				notify(ctx, messageOf(error), "error");
+				throw error;
+			} finally {
+				answer(isAccepted);
+			}
 		},
 		async openBoard(ctx) {
 			await store.refresh(ctx);

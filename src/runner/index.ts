@@ -103,6 +103,7 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 			if (name === "show" || name === "board") await (await loadIfStashed(ctx))?.refreshStashes(ctx);
 		},
 		boardKeys: [{ key: "R", label: "board.run", run: async (ctx) => (await load()).toggleRun(ctx) }],
+		answerFields: (journal) => runner?.answerFields(journal),
 		lines: {
 			heading: () => runner?.heading(),
 			task: (task, journal) => runner?.workLines(task, journal),

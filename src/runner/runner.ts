@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { CommandRequest } from "../commands/request.ts";
-import type { Task } from "../host.ts";
+import type { Task, TaskWork } from "../host.ts";
 import { formatIds } from "../list/tasks.ts";
 import { withBacklog } from "../list/views.ts";
 import type { CallOrder } from "../pi/call-order.ts";
@@ -84,6 +84,17 @@ export function createRunner(pi: ExtensionAPI, config: Config, callOrder: CallOr
 		refreshStashes: (ctx: ExtensionContext): Promise<void> => refreshStashes(store, ctx),
 		heading: (): string | undefined => runs.current() && translate("run.on"),
 		workLines: (task: Task, journal: Journal): LinesAround => workLines(task, withRunRecord(journal)),
+		answerFields(journal: Journal) {
+			const { lastRunTime, terms, outcome, checked, work } = withRunRecord(journal);
+			return {
+				run: lastRunTime || terms ? { running: runs.current() !== undefined, outcome } : undefined,
+				workOn: ({ id }: Task): TaskWork => ({
+					checked: checked.has(id) || undefined,
+					commit: work.commits.get(id)?.hash,
+					stash: work.stashes.get(id)?.at(-1),
+				}),
+			};
+		},
 		runningLines(callId: string, theme: Theme, redraw: () => void): string[] {
 			const running = completion.runningCommands.get(callId);
 			return running ? [runningLine(running, theme, redraw)] : [];

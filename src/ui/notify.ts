@@ -5,9 +5,26 @@ import type { Store } from "../store/store.ts";
 import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
+/** Pi gives each command a ctx of its own, which ties a notice to the command that caused it. */
+const collected = new WeakMap<ExtensionContext, string[]>();
+
+/** Holds back the notices that are sent with this ctx, until the returned function takes them. */
+export function collectNotices(ctx: ExtensionContext): () => string[] {
+	const notices: string[] = [];
+	collected.set(ctx, notices);
+	return () => {
+		collected.delete(ctx);
+		return notices;
+	};
+}
+
+/** Whether the person reads our entries in the transcript, so that a notice would only repeat them. */
+export const readsEntries = (ctx: ExtensionContext): boolean => ctx.mode === "tui" && !collected.has(ctx);
+
 /** Tells the person. Without a UI it goes to stderr, since stdout belongs to Pi. */
 export function notify(ctx: ExtensionContext, message: string, level: "info" | "warning" | "error" = "info"): void {
-	if (ctx.hasUI) ctx.ui.notify(message, level);
+	if (collected.has(ctx)) collected.get(ctx)?.push(message);
+	else if (ctx.hasUI) ctx.ui.notify(message, level);
 	else console.error(message);
 }
 

@@ -14,7 +14,7 @@ import { VIEW_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { notify, reportConfigProblems } from "./notify.ts";
+import { notify, readsEntries, reportConfigProblems } from "./notify.ts";
 import { createOverlay, type OverlayView, type PaintGuard } from "./overlay.ts";
 
 /** What one session shows without being asked: the overlay, confirmations and warnings. */
@@ -88,8 +88,7 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 	}
 
 	store.subscribe((_change, ctx, said) => {
-		// The terminal draws the entry itself, as a line of the transcript.
-		if (said && ctx.mode !== "tui") notify(ctx, said);
+		if (said && !readsEntries(ctx)) notify(ctx, said);
 	});
 	store.subscribe((_change, ctx) => draw(ctx));
 

@@ -8,7 +8,7 @@ import { allTasks } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { sessionName } from "../../store/leftovers.ts";
-import { notify } from "../../ui/notify.ts";
+import { notify, readsEntries } from "../../ui/notify.ts";
 import { type Shell, shellForSession, shellOfReader } from "../report/next-steps.ts";
 import { postscriptLines } from "../report/postscript.ts";
 import { reportOf } from "../report/report.ts";
@@ -61,6 +61,6 @@ export async function report({ store, ctx }: CommandRequest, pi: ExtensionAPI): 
 		? reportOfOtherSession(last, ctx)
 		: reportLines(withRunRecord(store.read(ctx)), ctx.sessionManager, shellOfReader(ctx));
 	// In the terminal, the next notice would replace this one.
-	if (ctx.mode === "tui") pi.appendEntry(REPORT_ENTRY, { text: lines.join("\n") } satisfies ReportEntry);
+	if (readsEntries(ctx)) pi.appendEntry(REPORT_ENTRY, { text: lines.join("\n") } satisfies ReportEntry);
 	else notify(ctx, lines.join("\n"));
 }

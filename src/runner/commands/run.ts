@@ -89,6 +89,7 @@ export async function run(request: CommandRequest, runs: Runs): Promise<void> {
 	if (!file && request.store.journal.changes.length === 0) await refuseIfListIsElsewhere(ctx, `run ${input}`);
 	return runs.start(ctx, {
 		typed: input,
+		onBegun: request.answerEarly,
 		options,
 		link: file ? await prepareLink(request, file) : undefined,
 		scopeIn: only === undefined ? undefined : (list) => chosenScope(only, list),

@@ -158,6 +158,7 @@ export function createRuns(session: Completer, screen: Screen, superviseCalls: (
 			const lived = live(ctx, request);
 			over = lived.catch(() => {});
 			await Promise.race([lived, whilePhaseIs("starting", "ending")]);
+			if (current.run) request.onBegun?.();
 			// Without a UI, Pi exits as soon as its last command returns.
 			if (!ctx.hasUI || phase === "idle") await lived;
 			else lived.catch(store.deferError);

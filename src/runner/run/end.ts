@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { notify } from "../../ui/notify.ts";
+import { notify, readsEntries } from "../../ui/notify.ts";
 import { refreshStashes } from "../completion/find-stashes.ts";
 import { faultOf } from "../completion/state.ts";
 import { shellOfReader } from "../report/next-steps.ts";
@@ -41,6 +41,6 @@ export async function concludeRun(run: Run, ctx: ExtensionContext): Promise<Deta
 	const kept = isDone ? optionsToKeep(state.options, store.journal.list) : undefined;
 	store.saveTerms(ctx, remaining && { ...remaining, isRunning: false }, { report, outcome, ...(kept && { kept }) });
 	// The terminal draws the entry itself, where no later notice can replace it.
-	if (ctx.mode !== "tui") notify(ctx, report, ["done", "off", "prompt"].includes(outcome.reason) ? "info" : "warning");
+	if (!readsEntries(ctx)) notify(ctx, report, ["done", "off", "prompt"].includes(outcome.reason) ? "info" : "warning");
 	return outcome;
 }

@@ -34,6 +34,8 @@ export interface RunRequest {
 	link?: { applyTo(list: List): Promise<List>; save(): Promise<void> };
 	/** Finds the tasks that `--only` names. */
 	scopeIn?(list: List): Scope;
+	/** Called once the run is on. */
+	onBegun?(): void;
 }
 
 export const BARE_RUN: RunRequest = { typed: "", options: {} };

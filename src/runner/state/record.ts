@@ -2,7 +2,7 @@
 // the session's entries and the list's changes, as the journal does for the list.
 
 import type { CustomEntry } from "@earendil-works/pi-coding-agent";
-import type { Revert } from "../../host.ts";
+import type { Revert, RunOutcome, TermsEntry } from "../../host.ts";
 import { isRecord } from "../../json.ts";
 import { emptyList, findTask } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
@@ -23,6 +23,8 @@ interface RunRecord {
 	kept?: KeptOptions;
 	/** How the last run ended. Before format 6 there is only its report, as it was worded then. */
 	ended?: DetailedOutcome | string;
+	/** Its outcome, which format 5 has too. */
+	outcome?: RunOutcome;
 	/** The list as that run left it. */
 	listAtEnd?: List;
 	/** When the last run ended, or else began, in ms. */
@@ -51,10 +53,14 @@ function recordTerms(record: RunRecord, { data, timestamp }: CustomEntry, list: 
 	// If Pi is killed during a run, an earlier run's report must not pass for this one's.
 	if (record.terms?.isRunning) {
 		record.ended = undefined;
+		record.outcome = undefined;
 		restartTries(record.work);
 	}
 	record.ended = endingIn(data) ?? record.ended;
-	if (endingIn(data)) record.listAtEnd = list;
+	if (endingIn(data)) {
+		record.listAtEnd = list;
+		record.outcome = (data as TermsEntry).outcome;
+	}
 	if (isRecord(data) && (data.running || data.report)) record.lastRunTime = Date.parse(timestamp);
 }
 
