@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { todo } from "./support/model.ts";
 import { node, startRpc } from "./support/rpc.ts";
@@ -94,4 +95,33 @@ test("without a UI the answer is on stderr, and a refusal exits with 1", async (
 		.split("\n")
 		.map((line) => JSON.parse(line));
 	assert.deepEqual([code, stdout, answers.map(({ ok }) => ok)], [1, "", [true, false]]);
+});
+
+test("a move in a long file puts the task where it was asked to go, for good", async (t) => {
+	const sandbox = await createSandbox(t);
+	const text = subjects(100)
+		.map((subject) => `- [ ] ${subject}\n`)
+		.join("");
+	const path = sandbox.write("project/TODO.md", text);
+	const without = (id, order) => order.filter((each) => each !== id);
+	for (const [input, expected] of [
+		["3 before 90", [...without(3, range(1, 89)), 3, ...range(90, 100)]],
+		["3 bottom", [...without(3, range(1, 100)), 3]],
+		["95 before 80", [...range(1, 79), 95, ...without(95, range(80, 100))]],
+		["80 after 95", [...without(80, range(1, 95)), 80, ...range(96, 100)]],
+		["90 after 3", [1, 2, 3, 90, ...without(90, range(4, 100))]],
+	]) {
+		sandbox.write("project/TODO.md", text);
+		const host = await openSession(sandbox);
+		for (const command of ["sync", `move ${input}`]) await host.type(`/todos ${command}`);
+		assert.deepEqual([ids((await ask(host)).tasks), readFileSync(path, "utf8")], [expected, text], input);
+		await host.type(`/todos done ${expected.slice(0, 45).join(" ")}`);
+		const open = (await ask(host)).tasks.filter(({ state }) => state === "pending");
+		assert.deepEqual(ids(open), expected.slice(45), input);
+	}
+	sandbox.write("project/TODO.md", text);
+	const host = await openSession(sandbox);
+	await host.type("/todos sync");
+	await host.todo({ subject: "The model's", before: 90 });
+	assert.deepEqual(ids((await ask(host)).tasks).slice(88, 91), [89, 101, 90]);
 });

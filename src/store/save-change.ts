@@ -52,9 +52,9 @@ function entryFor(
 	};
 }
 
-/** The tasks that an edit has moved to a chosen position. They must stay listed, rather than go to the backlog. */
+/** The tasks that an edit has moved to a chosen position, or put new ones ahead of. They must not go to the backlog. */
 const placedBy = ({ op, moved, call }: Edit): number[] | undefined =>
-	op === "move" ? moved : itemsOf(call).flatMap(({ id, before }) => (before && id) || []);
+	op === "move" ? moved : [call, ...itemsOf(call)].flatMap(({ id, before }) => (before ? (id ?? before) : []));
 
 function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, by: Author): List {
 	const { list: before, plan } = journal;
