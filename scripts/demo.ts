@@ -26,6 +26,10 @@ const pi = [
 const hasTerminal = process.stdin.isTTY && process.stdout.isTTY;
 console.log(`The model is scripted.${hasTerminal ? "" : " There is no terminal, so the job plays over RPC."}\n`);
 const args = hasTerminal ? [...pi, JOB] : [join(root, "examples/rpc-client.ts"), JOB, process.execPath, ...pi];
-const { status } = spawnSync(process.execPath, args, { cwd, env, stdio: "inherit" });
+const { status } = spawnSync(process.execPath, args, {
+	cwd,
+	env,
+	stdio: [hasTerminal ? "inherit" : "ignore", "inherit", "inherit"],
+});
 rmSync(home, { recursive: true, force: true });
 process.exitCode = status ?? 1;

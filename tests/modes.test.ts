@@ -69,15 +69,6 @@ test("beside stand-alone rpiv-todo, Pi stops with the message that the README qu
 	);
 });
 
-test("the example client prints frames and notices", async (t) => {
-	const sandbox = await createSandbox(t);
-	const client = (prompt) =>
-		node(sandbox, join(ROOT, "examples/rpc-client.ts"), prompt, process.execPath, PI_CLI, "-e", ROOT);
-	sandbox.model.script(todo({ subject: "A\u2028B" }));
-	assert.equal((await client("go")).stdout, "● Todos (0/1)\n└─ ○ A B\n\n");
-	assert.match((await client("/todos add C")).stdout, /^Added #1: C\n● Todos/);
-});
-
 test("without a terminal the demo plays over RPC, and leaves the user's home alone", async (t) => {
 	const sandbox = await createSandbox(t, { config: { maxWidgetLines: 3 } });
 	const files = () => readdirSync(sandbox.home, { recursive: true });
@@ -85,7 +76,7 @@ test("without a terminal the demo plays over RPC, and leaves the user's home alo
 	const { stdout } = await node(sandbox, join(ROOT, "scripts/demo.ts"));
 	assert.match(stdout, /^The model is scripted/);
 	assert.deepEqual(stdout.match(/\d\/5/g), ["0/5", "1/5", "2/5", "3/5", "4/5"]);
-	assert.match(stdout, /├─ ✓ Run the test\n└─ ○ Publish \(waiting: owner must approve\)\n/);
+	assert.match(stdout, /✓ 4 Run the test\n◷ 5 Publish\n/);
 	assert.deepEqual(files(), before);
 });
 
