@@ -17,6 +17,7 @@ function withFileTasks(list: List, isWanted: (task: Task) => boolean): List {
 	const { link, tasks, unlisted } = list;
 	if (!link || unlisted.length === 0) return list;
 	const joining = byId(unlisted.filter(isWanted));
+	if (joining.size === 0) return list;
 	const places = new Map(tasks.map(({ id }, index) => [id, index]));
 	const ids = fileIds(list);
 	const firstOfFile = tasks.findIndex(({ id }) => ids.has(id));

@@ -64,7 +64,7 @@ export function push(list: List, read: Link, checklist: Checklist, skipped = new
 
 	const wanted = list.link?.syncedTasks ?? [];
 	const syncedTasks = wanted.map(write);
-	const writtenIds = syncedTasks.flatMap((synced, index) => (synced === wanted[index] ? [] : synced.id));
+	const writtenIds = syncedTasks.filter((synced, index) => synced !== wanted[index]).map(({ id }) => id);
 	writeAdded();
 	for (const { place } of unclaimed.values()) {
 		const end = ownEnd(place);

@@ -22,9 +22,9 @@ function readBack(pushed: Pushed, parse: Parse): ReadBack | undefined {
 		sameJson(synced.checks, items[index].checks);
 	if (items.length !== inFile.length || !inFile.every(isAsMeant)) return undefined;
 	// The file does not tell pending from in progress, so the link remembers whichever of the two it shows.
-	const statuses = new Map(inFile.map((synced, index) => [synced, items[index].status]));
+	let place = 0;
 	const syncedTasks = pushed.syncedTasks.map((synced) => {
-		const status = statuses.get(synced) ?? synced.status;
+		const { status } = synced.isUnwritten ? synced : items[place++];
 		return status === synced.status ? synced : { ...synced, status };
 	});
 	return { ...pushed, syncedTasks, checklist };

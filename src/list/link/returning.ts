@@ -34,14 +34,14 @@ export function restoreBlockers(tasks: Map<number, Task>, returned: GoneBox[]): 
 		...(task.blockedBy ?? []).map((blocker) => [task.id, blocker]),
 		...blocks.map((blocked) => [blocked, task.id]),
 	]);
+	if (links.length === 0) return;
 	const restored = new Map(tasks);
 	for (const [id, blocker] of links) {
 		const task = restored.get(id);
 		if (task && restored.has(blocker))
 			restored.set(id, withBlockedBy(task, [...new Set([...(task.blockedBy ?? []), blocker])]));
 	}
-	if (links.length > 0 && !detectCycle([...restored.values()], 0, []))
-		for (const [id, task] of restored) tasks.set(id, task);
+	if (!detectCycle([...restored.values()], 0, [])) for (const [id, task] of restored) tasks.set(id, task);
 }
 
 /** The boxes among these ids that one edit of the file has removed. */

@@ -82,9 +82,12 @@ export function openEditor({ byteOrderMark, lines, items, isDashActive }: Checkl
 	const removed = new Set<number>();
 	const inserted = { above: new Map<number, string[]>(), below: new Map<number, string[]>() };
 	const lineBreak = lines[0]?.ending || "\n";
-	const tick = items.map(({ place }) => tickIn(lines[place.line].parts)).find(Boolean) ?? "x";
-
-	const emphasis = items.map(({ place }) => labelIn(lines[place.line].parts.title)).find(Boolean)?.text[0] ?? "*";
+	const taskLines = () => items.values().map(({ place }) => lines[place.line].parts);
+	const tick = taskLines().map(tickIn).find(Boolean) ?? "x";
+	const emphasis =
+		taskLines()
+			.map(({ title }) => labelIn(title))
+			.find(Boolean)?.text[0] ?? "*";
 
 	function edit({ place, copy }: ChecklistItem, change: (line: TaskLine, style: LabelStyle) => TaskLine): void {
 		const hasBoxedSection = place.section && lines[place.section.line].parts.box;

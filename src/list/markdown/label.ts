@@ -45,8 +45,9 @@ const labelsIn = (title: string): RegExpExecArray[] =>
 /** The label in a title. If there are several, the last one is the newest. */
 export function labelIn(title: string): Label | undefined {
 	const [text, , name, reason] = labelsIn(title).at(-1) ?? [];
-	const status = (Object.keys(STATE_NAMES) as State[]).find((state) => STATE_NAMES[state] === normalize(name ?? ""));
-	return text && status ? { text: text.trim(), status, ...(reason && { reason: plainText(reason) }) } : undefined;
+	if (!text) return undefined;
+	const status = (Object.keys(STATE_NAMES) as State[]).find((state) => STATE_NAMES[state] === normalize(name));
+	return status ? { text: text.trim(), status, ...(reason && { reason: plainText(reason) }) } : undefined;
 }
 
 /** The label for a state, or undefined if the box alone can show that state. */

@@ -180,16 +180,16 @@ export function parseChecklist(text: string, isDashActive = false, linkedSubject
 	const owned = new Set(places.flatMap(bodyLinesOf));
 	const isUnread = (line: Line, index: number): boolean =>
 		CHECK_START.test(proseOf(line)) && !(owned.has(index) && checkIn(line));
-	const unreadChecks = lines.flatMap((line, index) => (isUnread(line, index) ? index + 1 : []));
+	const numbersWhere = (test: (line: Line, index: number) => boolean): number[] =>
+		[...lines.keys()].filter((index) => test(lines[index], index)).map((index) => index + 1);
 	const hasUnreadLabel = ({ kind, parts }: Line, index: number): boolean =>
 		kind === "box"
 			? hasLabelStart(bareTitle(parts.title))
 			: kind === "text" && owned.has(index) && hasLabelStart(parts.title);
-	const unreadLabels = lines.flatMap((line, index) => (hasUnreadLabel(line, index) ? index + 1 : []));
 	return {
 		byteOrderMark,
-		unreadChecks,
-		unreadLabels,
+		unreadChecks: numbersWhere(isUnread),
+		unreadLabels: numbersWhere(hasUnreadLabel),
 		legend: legend.map((index) => index + 1),
 		lines,
 		items: withoutCopies(items),
