@@ -23,6 +23,8 @@ test("it may not take back the person's tick, one from an earlier run, or any ou
 	await project.send("/todos run tasks.md", [wait(1), finish(2)], USAGE_LIMIT);
 	await project.send("/todos run", wait(2), USAGE_LIMIT);
 	await project.send("continue", [finish(3), wait(3)]);
-	assert.equal(project.host.texts().filter((text) => text.startsWith("Error: illegal transition")).length, 3);
+	const refusals = project.host.texts().filter((text) => text.includes("illegal transition"));
+	assert.equal(refusals.length, 3);
+	assert.equal(refusals.filter((text) => /^Error: The user finished #\d\nillegal/i.test(text)).length, 1);
 	assert.equal(project.read(), "- [x] A\n- [x] B\n- [x] C\n");
 });
