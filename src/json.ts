@@ -5,6 +5,13 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 export const sameJson = (left: unknown, right: unknown): boolean =>
 	left === right || JSON.stringify(left) === JSON.stringify(right);
 
+/** Like `sameJson`, in any order of the keys. It is much quicker where most fields hold the very same value. */
+export function sameFields<T extends object>(left: T, right: T): boolean {
+	for (const key in left) if (!sameJson(left[key], right[key])) return false;
+	for (const key in right) if (right[key] !== undefined && !(key in left)) return false;
+	return true;
+}
+
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value) ?? "");
 
 /** A copy of parsed JSON without what is nested more than `levels` deep, so that Pi can clone it. */

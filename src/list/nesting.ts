@@ -8,7 +8,7 @@ export function childrenIn(entries: { depth?: number }[]): number[][] {
 	const children = entries.map((): number[] => []);
 	const lastAtDepth: number[] = [];
 	for (const [index, { depth = 0 }] of entries.entries()) {
-		children[lastAtDepth[depth - 1]]?.push(index);
+		if (depth > 0) children[lastAtDepth[depth - 1]]?.push(index);
 		lastAtDepth[depth] = index;
 	}
 	return children;

@@ -3,7 +3,7 @@
 // list, using `match.ts` to tell which box is which task. `push.ts` goes the other way.
 
 import type { Task } from "../../host.ts";
-import { sameJson } from "../../json.ts";
+import { sameFields, sameJson } from "../../json.ts";
 import { detectCycle } from "../../upstream/intercept.ts";
 import { applyCall } from "../apply.ts";
 import type { TaskFields } from "../call.ts";
@@ -214,12 +214,15 @@ export async function pull(
 		};
 		if (item.place.headings.length > 1) synced.headings = item.place.headings;
 		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) synced.hasIgnoredChecks = true;
-		syncedTasks.push(old && sameJson(old, synced) ? old : synced);
+		syncedTasks.push(old && sameFields(old, synced) ? old : synced);
 	}
 	restoreBlockers(tasks, [...returned.values()]);
-	followNesting(tasks, oldSynced, syncedTasks);
+	// Most readings find every box as it was, and a long file makes the comparisons below costly.
+	const isEdited =
+		syncedTasks.length !== oldSynced.length || syncedTasks.some((now, index) => now !== oldSynced[index]);
+	if (isEdited) followNesting(tasks, oldSynced, syncedTasks);
 
-	const moved = movedIds(oldSynced, syncedTasks);
+	const moved = isEdited ? movedIds(oldSynced, syncedTasks) : [];
 	const listed = list.tasks.map((task) => tasks.get(task.id) ?? task);
 	for (const { id } of listed) tasks.delete(id);
 	const merged: List = {

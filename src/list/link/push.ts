@@ -36,8 +36,8 @@ export function push(list: List, read: Link, checklist: Checklist, skipped = new
 	}
 
 	function write(due: SyncedTask): SyncedTask {
-		const { dueNotes, areChecksDue, ...rest } = due;
-		let synced: SyncedTask = dueNotes || areChecksDue ? rest : due;
+		const { dueNotes, areChecksDue } = due;
+		let synced = dueNotes || areChecksDue ? { ...due, dueNotes: undefined, areChecksDue: undefined } : due;
 		const [task, item] = [tasks.get(synced.id), unclaimed.get(synced.id)];
 		const content = task ? contentOfTask(task) : synced;
 		if (!item && skipped.has(due.id)) return due;
