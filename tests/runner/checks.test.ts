@@ -11,6 +11,8 @@ import { createSandbox, until } from "../support/sandbox.ts";
 import { openSession } from "../support/sdk.ts";
 import { stateOf } from "../support/tasks.ts";
 
+const WAIT_FOR_GO = "touch began; until test -f go; do sleep 0.05; done";
+
 async function checked(t, command, { config, ...options } = {}) {
 	const sandbox = await createSandbox(t, { config });
 	const host = await openSession(sandbox, { list: ["A", "B", "C"], ...options });
@@ -55,8 +57,16 @@ test("a failure refuses the tick with the end of the output, and the third parks
 });
 
 test("a check waits for the work in its own message, and later calls wait for it", async (t) => {
-	const { host, statuses } = await checked(t, "test -f made");
-	await host.run([finish(1), call("bash", { command: "sleep 0.3; touch made" }), finish(2)]);
+	const { host, statuses, file } = await checked(t, "test -f made");
+	const shellEvents = [];
+	host.session.subscribe(({ type, toolName }) => toolName === "bash" && shellEvents.push(type));
+	const answer = host.run([finish(1), call("bash", { command: `${WAIT_FOR_GO}; touch made` }), finish(2)]);
+	await until(() => existsSync(file("began")));
+	// A command takes its turn behind all that the first call can do without waiting.
+	await host.type("/todos show 1");
+	assert.equal(shellEvents.filter((type) => type === "tool_execution_start").length, 1);
+	writeFileSync(file("go"), "");
+	await answer;
 	assert.deepEqual(
 		[statuses(), host.texts()[1]],
 		[["completed", "completed", "pending"], "Updated #2 (pending → completed)\nNext: #3 C"],
@@ -68,8 +78,6 @@ test("a script's call is checked too, and does not wait for its own script", asy
 	await host.run([call("codemode", { code: 'await tools.todo({ id: 1, status: "completed" })' }), finish(2)]);
 	assert.deepEqual([statuses(), existsSync(file("checked"))], [["completed", "completed", "pending"], true]);
 });
-
-const WAIT_FOR_GO = "touch began; until test -f go; do sleep 0.05; done";
 
 test("the person can edit while a check runs", async (t) => {
 	const { host, statuses, file } = await checked(t, WAIT_FOR_GO);
