@@ -28,7 +28,13 @@ export const findTask = (list: List, id: number | undefined): Task | undefined =
 /** Looks up many tasks in one pass over the list. */
 export function findTasks(list: List, ids: Iterable<number | undefined>): Map<number, Task> {
 	const wanted = new Set(ids);
-	return byId(allTasks(list).filter(({ id }) => wanted.has(id)));
+	wanted.delete(undefined);
+	const found = new Map<number, Task>();
+	for (const task of allTasks(list)) {
+		if (found.size === wanted.size) break;
+		if (wanted.has(task.id)) found.set(task.id, task);
+	}
+	return found;
 }
 
 /** Open tasks, those in progress first. */
@@ -48,15 +54,17 @@ export function openBlockers({ tasks, unlisted = [] }: TaskState & Partial<List>
 	};
 }
 
-/** Pending tasks that neither wait nor are blocked. */
-export function readyTasks(list: TaskState | List): Task[] {
+function isReadyIn(list: TaskState | List): (task: Task) => boolean {
 	const blockersOf = openBlockers(list);
-	return list.tasks.filter((task) => stateOf(task) === "pending" && blockersOf(task).length === 0);
+	return (task) => stateOf(task) === "pending" && blockersOf(task).length === 0;
 }
+
+/** Pending tasks that neither wait nor are blocked. */
+export const readyTasks = (list: TaskState | List): Task[] => list.tasks.filter(isReadyIn(list));
 
 /** The task in progress, or else the first that is ready. */
 export const currentTask = (list: TaskState | List): Task | undefined =>
-	list.tasks.find(isActive) ?? readyTasks(list)[0];
+	list.tasks.find(isActive) ?? list.tasks.find(isReadyIn(list));
 
 export function withBlockedBy({ blockedBy: _old, ...task }: Task, blockedBy: number[]): Task {
 	return blockedBy.length > 0 ? { ...task, blockedBy } : task;

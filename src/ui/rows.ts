@@ -22,7 +22,7 @@ export function chooseRows(tasks: Task[], budget: number, countsEachState: boole
 	const waiting = tasks.filter(isWaiting);
 	const last = new Set(other);
 	const current = currentTask({ tasks: tasks.filter((task) => !last.has(task)), nextId: 0 });
-	const byState = [...new Set([active, waiting, current ?? [], tasks].flat())];
+	const byState = [...new Set(active.concat(waiting, current ?? [], tasks))];
 	const byPriority = [...byState.filter((task) => !last.has(task)), ...byState.filter((task) => last.has(task))];
 	const { visible, hiddenCompleted, truncatedTail } = selectOverlayLayout({ tasks: byPriority, nextId: 0 }, budget);
 
