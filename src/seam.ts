@@ -1,14 +1,14 @@
 // Where a larger feature joins the list. There is one such feature, `runner/`, and the list works without it.
 
 import type { ExtensionContext, ExtensionToolContext, Theme } from "@earendil-works/pi-coding-agent";
+import type { CheckProtection } from "./checklist/link/pull.ts";
 import type { Subcommand } from "./commands/subcommands.ts";
 import type { Answer, SideEffects, Task, TaskWork } from "./host.ts";
-import type { CheckProtection } from "./list/link/pull.ts";
+import type { NamedFile } from "./linked-file/files.ts";
 import type { Refusal } from "./list/refusal.ts";
 import type { List } from "./list/types.ts";
 import type { AppliedToolCall } from "./model/apply-call.ts";
 import type { StringKey } from "./settings/languages.ts";
-import type { NamedFile } from "./store/files.ts";
 import type { Journal } from "./store/journal.ts";
 import type { Saved } from "./store/save-change.ts";
 import type { MakeEdit } from "./ui/edits.ts";

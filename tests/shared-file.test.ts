@@ -12,8 +12,8 @@ import { startRpc } from "./support/rpc.ts";
 import { source } from "./support/source.ts";
 import { subjects } from "./support/tasks.ts";
 
-const { fileKey, withFileTurn } = await source("store/file-turn.ts");
-const { replaceText } = await source("store/write-file.ts");
+const { fileKey, withFileTurn } = await source("linked-file/file-turn.ts");
+const { replaceText } = await source("linked-file/write-file.ts");
 const lockOf = (path) => join(tmpdir(), `rpiv-todo-lean-${fileKey({ path })}.lock`);
 const boxes = (names) => names.map((name) => `- [ ] ${name}\n`).join("");
 

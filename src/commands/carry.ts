@@ -1,14 +1,14 @@
+import { pull } from "../checklist/link/pull.ts";
+import type { Checklist } from "../checklist/parse.ts";
 import type { Task } from "../host.ts";
+import { linkedFileOf } from "../linked-file/linked-file.ts";
 import type { TaskFields } from "../list/call.ts";
-import { pull } from "../list/link/pull.ts";
-import type { Checklist } from "../list/markdown/parse.ts";
 import { ownMetadata } from "../list/marks.ts";
 import { contentOfTask } from "../list/tasks.ts";
 import type { Link, List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import type { Leftovers } from "../store/leftovers.ts";
-import { linkedFileOf } from "../store/linked-file.ts";
 import type { PersonEdit } from "../ui/edits.ts";
 import * as edits from "../ui/edits.ts";
 import { explain } from "../ui/errors.ts";

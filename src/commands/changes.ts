@@ -1,10 +1,10 @@
+import { type Checklist, looksLikePastedList, parseChecklist } from "../checklist/parse.ts";
 import type { Operation, Task } from "../host.ts";
-import { type Checklist, looksLikePastedList, parseChecklist } from "../list/markdown/parse.ts";
+import { CHECKLIST_BYTES } from "../linked-file/files.ts";
 import { findTask, isActive, isOpen, isVisibleText } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import { CHECKLIST_BYTES } from "../store/files.ts";
 import { normalize } from "../text.ts";
 import * as edits from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";

@@ -1,4 +1,4 @@
-import { likeness, wordingOf } from "../list/link/likeness.ts";
+import { likeness, wordingOf } from "../checklist/link/likeness.ts";
 import { type StringKey, translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { normalize, truncate } from "../text.ts";

@@ -1,6 +1,5 @@
 // `list/` holds the task list and its rules, as functions from one list to the next. It never touches a Pi session, the
 // disk or the screen. Read `types.ts` and `call.ts` for the data, and then this file, which applies a call to a list.
-// `markdown/` reads and writes checklists, and `link/` keeps a list in sync with one.
 
 import type { State, TaskAction, TaskStatus } from "../host.ts";
 import { jsonBytes, sameJson } from "../json.ts";

@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { onlyMirrorsFile } from "../checklist/link/mirror.ts";
 import type { ChangedEvent, Task } from "../host.ts";
-import { onlyMirrorsFile } from "../list/link/mirror.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { createEarlyCopy, type EarlyCopy } from "../store/early-copy.ts";

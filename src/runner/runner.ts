@@ -3,6 +3,7 @@
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { CommandRequest } from "../commands/request.ts";
 import type { Task, TaskWork } from "../host.ts";
+import type { NamedFile } from "../linked-file/files.ts";
 import { formatIds } from "../list/tasks.ts";
 import { withBacklog } from "../list/views.ts";
 import type { CallOrder } from "../pi/call-order.ts";
@@ -11,7 +12,6 @@ import type { CallEnd, LinesAround, OpenedFile, PendingCall } from "../seam.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { aside } from "../store/entries.ts";
-import type { NamedFile } from "../store/files.ts";
 import type { Journal } from "../store/journal.ts";
 import type { MakeEdit } from "../ui/edits.ts";
 import { warnDuringChange } from "../ui/notify.ts";

@@ -2,7 +2,7 @@ import type english from "../../locales/en.json";
 import { registerLanguages, tr } from "../upstream/text.ts";
 
 const NAMESPACE = "rpiv-todo-lean";
-registerLanguages(NAMESPACE, new URL("../../", import.meta.url).href);
+registerLanguages(NAMESPACE, new URL("../..", import.meta.url).href);
 
 export type StringKey = keyof typeof english;
 

@@ -1,10 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { unlistSurplus } from "../checklist/link/backlog.ts";
 import type { Author, StateEntry } from "../host.ts";
 import { sameJson } from "../json.ts";
 import { archiveFinished } from "../list/archive.ts";
 import { itemsOf } from "../list/call.ts";
 import { enforceLimits } from "../list/enforce-limits.ts";
-import { unlistSurplus } from "../list/link/backlog.ts";
 import { checksOf } from "../list/marks.ts";
 import { beginsPlan } from "../list/plans.ts";
 import { refuse } from "../list/refusal.ts";

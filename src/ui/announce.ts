@@ -1,4 +1,4 @@
-import { formatChecklist } from "../list/markdown/format.ts";
+import { formatChecklist } from "../checklist/format.ts";
 import { byId } from "../list/tasks.ts";
 import type { Store } from "../store/store.ts";
 import { heading } from "./heading.ts";

@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Checklist, fieldsOf, refuseWithLine } from "../checklist/parse.ts";
 import type { Operation, State, Task } from "../host.ts";
 import { applyCall } from "../list/apply.ts";
 import type { Call, TaskFields } from "../list/call.ts";
-import { type Checklist, fieldsOf, refuseWithLine } from "../list/markdown/parse.ts";
 import { isWaiting, reasonOf, STASH_PHRASE } from "../list/marks.ts";
 import { type Merged, mergeTasks } from "../list/merge.ts";
 import { dropFinished, joinPhase, reopenTasks } from "../list/operations.ts";

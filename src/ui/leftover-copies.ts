@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { withFileTurn } from "../linked-file/file-turn.ts";
+import type { NamedFile } from "../linked-file/files.ts";
+import { leftoverCopies } from "../linked-file/safety-copies.ts";
 import { translate } from "../settings/languages.ts";
-import { withFileTurn } from "../store/file-turn.ts";
-import type { NamedFile } from "../store/files.ts";
-import { leftoverCopies } from "../store/safety-copies.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { notify } from "./notify.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { source } from "../support/source.ts";
 
-const { parseChecklist } = await source("list/markdown/parse.ts");
+const { parseChecklist } = await source("checklist/parse.ts");
 
 const LEGENDS = {
 	"straight above the work": ["- [ ] To do\n- [x] Done\n- [ ] Weed", ["To do", "Done", "Weed"]],

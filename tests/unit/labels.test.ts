@@ -4,9 +4,9 @@ import * as fc from "fast-check";
 import { runs } from "../support/arbitraries.ts";
 import { source } from "../support/source.ts";
 
-const { openEditor } = await source("list/markdown/editor.ts");
-const { labelIn } = await source("list/markdown/label.ts");
-const { parseChecklist } = await source("list/markdown/parse.ts");
+const { openEditor } = await source("checklist/editor.ts");
+const { labelIn } = await source("checklist/label.ts");
+const { parseChecklist } = await source("checklist/parse.ts");
 
 const READINGS = {
 	"- [ ] Empty the bucket _(waiting: ask the owner)_": ["Empty the bucket", "waiting", "ask the owner"],

@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { source } from "../support/source.ts";
 import { subjects } from "../support/tasks.ts";
 
-const { matchItems } = await source("list/link/match.ts");
-const { contentOf, parseChecklist } = await source("list/markdown/parse.ts");
+const { matchItems } = await source("checklist/link/match.ts");
+const { contentOf, parseChecklist } = await source("checklist/parse.ts");
 
 /** "A\n  B" as a checklist. */
 const boxed = (lines) => lines.replace(/^( *)(?!-|#| )/gm, "$1- [ ] ");

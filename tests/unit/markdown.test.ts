@@ -4,9 +4,9 @@ import { Marked } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { source } from "../support/source.ts";
 
-const { contentOf, parseChecklist } = await source("list/markdown/parse.ts");
+const { contentOf, parseChecklist } = await source("checklist/parse.ts");
 const { contentOfTask } = await source("list/tasks.ts");
-const { formatBlock } = await source("list/markdown/format.ts");
+const { formatBlock } = await source("checklist/format.ts");
 const { marksToSave } = await source("list/marks.ts");
 
 const describeItems = (text) =>

@@ -1,7 +1,7 @@
+import { looksLikeChecklist, looksLikePastedList, parseChecklist } from "../../checklist/parse.ts";
 import { isRecord } from "../../json.ts";
 import type { TaskFields } from "../../list/call.ts";
 import { refuseOverLimit } from "../../list/enforce-limits.ts";
-import { looksLikeChecklist, looksLikePastedList, parseChecklist } from "../../list/markdown/parse.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { unfenced } from "./literal.ts";
 import { decode, isEmpty, quote, type Reader, refuseCall, toArray, toId } from "./values.ts";

@@ -1,6 +1,6 @@
+import { looksLikeChecklist } from "../../checklist/parse.ts";
 import type { Task } from "../../host.ts";
 import { batchOf, blockersIn, type Call, itemsOf, renumber, type TaskFields } from "../../list/call.ts";
-import { looksLikeChecklist } from "../../list/markdown/parse.ts";
 import { findTask, isOpen, shortName, subjectKey } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { normalize } from "../../text.ts";

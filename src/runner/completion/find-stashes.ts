@@ -1,9 +1,9 @@
 // A stash outlives its label and its session, so git is asked which stashes there are, and each is matched to its task.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { likeness, MIN_LIKENESS, wordingOf } from "../../checklist/link/likeness.ts";
 import type { Task } from "../../host.ts";
 import { sameJson } from "../../json.ts";
-import { likeness, MIN_LIKENESS, wordingOf } from "../../list/link/likeness.ts";
 import { reasonOf } from "../../list/marks.ts";
 import { allTasks, byId } from "../../list/tasks.ts";
 import { truncate } from "../../text.ts";

@@ -1,14 +1,14 @@
 // Marks that we may read otherwise than the file's author meant, and that would let a run succeed with work undone.
 
-import { labelIn } from "../../list/markdown/label.ts";
-import type { Checklist } from "../../list/markdown/parse.ts";
-import { isTickedAtEnd, type TaskLine } from "../../list/markdown/task-line.ts";
+import { labelIn } from "../../checklist/label.ts";
+import type { Checklist } from "../../checklist/parse.ts";
+import { isTickedAtEnd, type TaskLine } from "../../checklist/task-line.ts";
+import { checklistIn, readEditable } from "../../linked-file/files.ts";
+import { linkedFileOf } from "../../linked-file/linked-file.ts";
 import { isFinished } from "../../list/marks.ts";
 import { Refusal } from "../../list/refusal.ts";
 import type { List, SyncedTask } from "../../list/types.ts";
 import { refuseCommand, UserError } from "../../settings/user-error.ts";
-import { checklistIn, readEditable } from "../../store/files.ts";
-import { linkedFileOf } from "../../store/linked-file.ts";
 import { nameFirst } from "../../text.ts";
 import { namesOf } from "../../ui/task-text.ts";
 import type { Remark } from "../state/outcome.ts";

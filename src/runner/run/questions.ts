@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { unwritten } from "../../checklist/link/membership.ts";
 import type { Task } from "../../host.ts";
-import { unwritten } from "../../list/link/membership.ts";
 import { isWaiting } from "../../list/marks.ts";
 import type { Link, List } from "../../list/types.ts";
 import { fileIds } from "../../list/views.ts";

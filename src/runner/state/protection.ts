@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { CheckProtection } from "../../checklist/link/pull.ts";
 import type { Task } from "../../host.ts";
 import { isRecord } from "../../json.ts";
-import type { CheckProtection } from "../../list/link/pull.ts";
 import { STATE_ENTRY } from "../../store/entries.ts";
 import { mayBeModelsEdit } from "./follow-terms.ts";
 import type { RunJournal } from "./record.ts";

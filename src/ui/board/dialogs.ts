@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { escapeText } from "../../checklist/inline.ts";
 import type { Task } from "../../host.ts";
-import { escapeText } from "../../list/markdown/inline.ts";
 import { isWaiting } from "../../list/marks.ts";
 import { isOpen, openBlockers } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";

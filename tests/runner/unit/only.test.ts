@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { source } from "../../support/source.ts";
 
 const { chosenScope } = await source("runner/commands/only.ts");
-const { pull } = await source("list/link/pull.ts");
-const { parseChecklist } = await source("list/markdown/parse.ts");
+const { pull } = await source("checklist/link/pull.ts");
+const { parseChecklist } = await source("checklist/parse.ts");
 const { emptyList } = await source("list/tasks.ts");
 
 const FILE = `# Server and client

@@ -1,12 +1,12 @@
 // A box that leaves the file and comes back is the same task again.
 
 import type { Task } from "../../host.ts";
+import { childIds } from "../../list/nesting.ts";
+import { pairBySubject } from "../../list/pair-by-subject.ts";
+import { allTasks, findTasks, idsOf, withBlockedBy } from "../../list/tasks.ts";
+import type { List, SyncedTask } from "../../list/types.ts";
 import { detectCycle } from "../../upstream/intercept.ts";
-import type { ChecklistItem } from "../markdown/parse.ts";
-import { childIds } from "../nesting.ts";
-import { pairBySubject } from "../pair-by-subject.ts";
-import { allTasks, findTasks, idsOf, withBlockedBy } from "../tasks.ts";
-import type { List, SyncedTask } from "../types.ts";
+import type { ChecklistItem } from "../parse.ts";
 
 /** A box that has left the file, and what the session knew of it then. */
 export interface GoneBox {

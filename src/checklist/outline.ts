@@ -1,5 +1,5 @@
-import { refuseOverLimit } from "../enforce-limits.ts";
-import { isVisibleText } from "../tasks.ts";
+import { refuseOverLimit } from "../list/enforce-limits.ts";
+import { isVisibleText } from "../list/tasks.ts";
 import { plainText } from "./inline.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
 import { headingsWithBoxes, NUMBERED_AS_TASK, pairSectionsWithBoxes } from "./sections.ts";

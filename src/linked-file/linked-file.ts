@@ -1,26 +1,29 @@
+// `linked-file/` reads and writes checklists on disk. Start here: this file adds the linked file to each change of the
+// list. `file-turn.ts` takes turns with other writers, and `write-file.ts` writes safely.
+
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { withAddedTasks, withDueChecks, withDueNote, withUndoneTasks } from "../checklist/link/membership.ts";
+import { pull } from "../checklist/link/pull.ts";
+import { pushWhatReadsBack } from "../checklist/link/read-back.ts";
+import { type GoneBox, removedBoxes } from "../checklist/link/returning.ts";
+import type { Checklist } from "../checklist/parse.ts";
 import type { Operation } from "../host.ts";
 import { headingLineIn } from "../list/headings.ts";
-import { withAddedTasks, withDueChecks, withDueNote, withUndoneTasks } from "../list/link/membership.ts";
-import { pull } from "../list/link/pull.ts";
-import { pushWhatReadsBack } from "../list/link/read-back.ts";
-import { type GoneBox, removedBoxes } from "../list/link/returning.ts";
-import type { Checklist } from "../list/markdown/parse.ts";
 import { Refusal } from "../list/refusal.ts";
 import { findTask, formatIds } from "../list/tasks.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
 import type { OpenedFile } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
+import type { Edit } from "../store/entries.ts";
+import type { Journal } from "../store/journal.ts";
+import { saveChange } from "../store/save-change.ts";
+import type { FileSteps, LinkedFile, Store } from "../store/store.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import type { Edit } from "./entries.ts";
 import { withFileTurn } from "./file-turn.ts";
 import { checklistIn, type NamedFile, refuseFile } from "./files.ts";
-import type { Journal } from "./journal.ts";
-import { saveChange } from "./save-change.ts";
-import type { FileSteps, LinkedFile, Store } from "./store.ts";
 import { openFile } from "./write-file.ts";
 
 /** File timestamps are coarse, so a second edit within this time of the first may leave them unchanged. */

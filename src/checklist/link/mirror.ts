@@ -1,7 +1,7 @@
 import { sameJson } from "../../json.ts";
-import { contentOfTask, idsOf } from "../tasks.ts";
-import type { List, TaskContent } from "../types.ts";
-import { withWholeFile } from "../views.ts";
+import { contentOfTask, idsOf } from "../../list/tasks.ts";
+import type { List, TaskContent } from "../../list/types.ts";
+import { withWholeFile } from "../../list/views.ts";
 
 const comparable = ({ subject, status, reason, description, checks, phase }: TaskContent): unknown[] => [
 	subject,

@@ -1,17 +1,17 @@
-// `list/markdown/` reads and writes checklists. Start here: `parseChecklist` classifies each line (`scan.ts`), finds
+// `checklist/` reads and writes Markdown checklists, as text alone. Start here: `parseChecklist` classifies each line (`scan.ts`), finds
 // the tasks among them (`outline.ts`), and reads each task's line (`task-line.ts`). `editor.ts` changes an existing
 // checklist, and `format.ts` writes a new one.
 
-import { truncate, truncateBytes } from "../../text.ts";
-import type { TaskFields } from "../call.ts";
-import { refuseOversizedFields } from "../enforce-limits.ts";
-import { HEADING_SEPARATOR } from "../headings.ts";
-import { LIMITS } from "../limits.ts";
-import { pickMarks } from "../marks.ts";
-import { childrenIn } from "../nesting.ts";
-import { pairBySubject } from "../pair-by-subject.ts";
-import { keepRefusal, Refusal } from "../refusal.ts";
-import type { TaskContent } from "../types.ts";
+import type { TaskFields } from "../list/call.ts";
+import { refuseOversizedFields } from "../list/enforce-limits.ts";
+import { HEADING_SEPARATOR } from "../list/headings.ts";
+import { LIMITS } from "../list/limits.ts";
+import { pickMarks } from "../list/marks.ts";
+import { childrenIn } from "../list/nesting.ts";
+import { pairBySubject } from "../list/pair-by-subject.ts";
+import { keepRefusal, Refusal } from "../list/refusal.ts";
+import type { TaskContent } from "../list/types.ts";
+import { truncate, truncateBytes } from "../text.ts";
 import { unescapeText } from "./inline.ts";
 import { bareTitle, hasLabelStart } from "./label.ts";
 import { findLegend } from "./legend.ts";

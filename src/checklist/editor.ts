@@ -1,5 +1,5 @@
-import { isFinished } from "../marks.ts";
-import type { StateAndReason, TaskContent } from "../types.ts";
+import { isFinished } from "../list/marks.ts";
+import type { StateAndReason, TaskContent } from "../list/types.ts";
 import { bodyLines, indented } from "./format.ts";
 import { escapeProse } from "./inline.ts";
 import { bareTitle, type LabelStyle, labelFor, labelIn, withLabel } from "./label.ts";

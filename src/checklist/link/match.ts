@@ -1,6 +1,6 @@
-import type { ChecklistItem } from "../markdown/parse.ts";
-import { childrenIn } from "../nesting.ts";
-import type { SyncedTask, TaskContent } from "../types.ts";
+import { childrenIn } from "../../list/nesting.ts";
+import type { SyncedTask, TaskContent } from "../../list/types.ts";
+import type { ChecklistItem } from "../parse.ts";
 import { likeness, MIN_LIKENESS, wordingOf } from "./likeness.ts";
 
 /** A task in one of the two readings of the file. */

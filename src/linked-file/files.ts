@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { sep } from "node:path";
-import { type Checklist, parseChecklist } from "../list/markdown/parse.ts";
+import { type Checklist, parseChecklist } from "../checklist/parse.ts";
 import type { StringKey } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
 

@@ -1,8 +1,8 @@
-import type { ChecklistEditor } from "../markdown/editor.ts";
-import type { ItemPosition } from "../markdown/outline.ts";
-import type { Checklist, ChecklistItem } from "../markdown/parse.ts";
-import { splitLine, type TaskLine } from "../markdown/task-line.ts";
-import type { TaskContent } from "../types.ts";
+import type { TaskContent } from "../../list/types.ts";
+import type { ChecklistEditor } from "../editor.ts";
+import type { ItemPosition } from "../outline.ts";
+import type { Checklist, ChecklistItem } from "../parse.ts";
+import { splitLine, type TaskLine } from "../task-line.ts";
 
 const PLAIN_LINE = splitLine("- [ ] ");
 

@@ -1,6 +1,6 @@
-import type { Marks, State } from "../../host.ts";
-import { isFinished } from "../marks.ts";
-import type { StateAndReason } from "../types.ts";
+import type { Marks, State } from "../host.ts";
+import { isFinished } from "../list/marks.ts";
+import type { StateAndReason } from "../list/types.ts";
 import { plainText, splitTail } from "./inline.ts";
 import { bareTitle, labelIn } from "./label.ts";
 

@@ -1,8 +1,9 @@
 // Writes a person's notes and checks under a task's box.
-import { type ChecklistEditor, marginUnder } from "../markdown/editor.ts";
-import { checkLine, descriptionLines, indented, withCheckCommand } from "../markdown/format.ts";
-import { bodyLinesOf, type Checklist, type ChecklistItem, checkIn } from "../markdown/parse.ts";
-import type { DueNote } from "../types.ts";
+
+import type { DueNote } from "../../list/types.ts";
+import { type ChecklistEditor, marginUnder } from "../editor.ts";
+import { checkLine, descriptionLines, indented, withCheckCommand } from "../format.ts";
+import { bodyLinesOf, type Checklist, type ChecklistItem, checkIn } from "../parse.ts";
 import { ownEnd } from "./insert.ts";
 
 /** An undo removes the lines that its note added, unless they have been edited since. */

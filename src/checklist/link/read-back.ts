@@ -1,8 +1,8 @@
 // New text is written only if reading it again gives the tasks that were meant.
 import { sameJson } from "../../json.ts";
-import { isSameStateInFile } from "../markdown/editor.ts";
-import type { Checklist } from "../markdown/parse.ts";
-import type { Link, List, SyncedTask } from "../types.ts";
+import type { Link, List, SyncedTask } from "../../list/types.ts";
+import { isSameStateInFile } from "../editor.ts";
+import type { Checklist } from "../parse.ts";
 import { type Pushed, push } from "./push.ts";
 
 export interface ReadBack extends Pushed {

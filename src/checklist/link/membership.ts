@@ -2,9 +2,9 @@
 // writes that to the file.
 
 import type { Task } from "../../host.ts";
-import { depthOf } from "../marks.ts";
-import { allTasks, byId, changedIds, contentOfTask, findTask } from "../tasks.ts";
-import type { Link, List, SyncedTask } from "../types.ts";
+import { depthOf } from "../../list/marks.ts";
+import { allTasks, byId, changedIds, contentOfTask, findTask } from "../../list/tasks.ts";
+import type { Link, List, SyncedTask } from "../../list/types.ts";
 
 export const unwritten = (task: Task, depth?: number): SyncedTask => ({
 	id: task.id,

@@ -1,7 +1,7 @@
-import type { Task } from "../../host.ts";
-import { isFinished } from "../marks.ts";
-import { contentOfTask } from "../tasks.ts";
-import type { TaskContent } from "../types.ts";
+import type { Task } from "../host.ts";
+import { isFinished } from "../list/marks.ts";
+import { contentOfTask } from "../list/tasks.ts";
+import type { TaskContent } from "../list/types.ts";
 import { escapeProse, escapeText } from "./inline.ts";
 import { labelFor, withLabel } from "./label.ts";
 import { parseChecklist } from "./parse.ts";

@@ -1,8 +1,8 @@
 // GitHub draws only `[ ]` and `[x]` as boxes, so a task's other states are written as a label: `*(waiting: why)*`.
 
-import type { State } from "../../host.ts";
-import { normalize } from "../../text.ts";
-import type { StateAndReason } from "../types.ts";
+import type { State } from "../host.ts";
+import type { StateAndReason } from "../list/types.ts";
+import { normalize } from "../text.ts";
 import { escapeProse, escapeText, plainText } from "./inline.ts";
 
 const STATE_NAMES: Partial<Record<State, string>> = {

@@ -1,6 +1,6 @@
 // Headings that stand for a task, rather than for a group of tasks.
 
-import { normalize } from "../../text.ts";
+import { normalize } from "../text.ts";
 import type { ItemPosition } from "./outline.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
 import { subjectOf } from "./task-line.ts";

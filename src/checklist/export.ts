@@ -1,9 +1,9 @@
-import type { Task } from "../../host.ts";
-import { normalize } from "../../text.ts";
-import { checksOf } from "../marks.ts";
-import { pairWithTasks } from "../pair-by-subject.ts";
-import { allTasks, byId, contentOfTask, subjectKey } from "../tasks.ts";
-import type { List, TaskContent } from "../types.ts";
+import type { Task } from "../host.ts";
+import { checksOf } from "../list/marks.ts";
+import { pairWithTasks } from "../list/pair-by-subject.ts";
+import { allTasks, byId, contentOfTask, subjectKey } from "../list/tasks.ts";
+import type { List, TaskContent } from "../list/types.ts";
+import { normalize } from "../text.ts";
 import { openEditor } from "./editor.ts";
 import { formatBlock } from "./format.ts";
 import type { Checklist, ChecklistItem } from "./parse.ts";

@@ -1,4 +1,4 @@
-import { normalize } from "../../text.ts";
+import { normalize } from "../text.ts";
 import type { Line } from "./scan.ts";
 import { markOf, subjectOf, tickIn } from "./task-line.ts";
 

@@ -1,4 +1,4 @@
-import { refuseOverLimit } from "../enforce-limits.ts";
+import { refuseOverLimit } from "../list/enforce-limits.ts";
 import { BULLET, markOf, splitLine, type TaskLine } from "./task-line.ts";
 
 export const BLOCK_START = "<!-- rpiv-todo:start -->";

@@ -1,7 +1,7 @@
-import { isSameStateInFile, openEditor } from "../markdown/editor.ts";
-import type { Checklist, ChecklistItem } from "../markdown/parse.ts";
-import { allTasks, byId, contentOfTask } from "../tasks.ts";
-import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
+import { allTasks, byId, contentOfTask } from "../../list/tasks.ts";
+import type { Link, List, SyncedTask, TaskContent } from "../../list/types.ts";
+import { isSameStateInFile, openEditor } from "../editor.ts";
+import type { Checklist, ChecklistItem } from "../parse.ts";
 import { insertTasks, ownEnd } from "./insert.ts";
 import { writeChecks, writeNotes } from "./under-box.ts";
 

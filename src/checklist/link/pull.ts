@@ -1,18 +1,18 @@
-// `list/link/` keeps a list in sync with a linked checklist file. The link remembers what the file said of each task
+// `checklist/link/` keeps a list in sync with a linked checklist file. The link remembers what the file said of each task
 // when it was last read, and each side is compared with that. Start here: this file applies the file's edits to the
 // list, using `match.ts` to tell which box is which task. `push.ts` goes the other way.
 
 import type { Task } from "../../host.ts";
 import { sameFields, sameJson } from "../../json.ts";
+import { applyCall } from "../../list/apply.ts";
+import type { TaskFields } from "../../list/call.ts";
+import { checksOf, markChanges, stateOf } from "../../list/marks.ts";
+import { childIds } from "../../list/nesting.ts";
+import { pairWithTasks } from "../../list/pair-by-subject.ts";
+import { allTasks, byId, contentOfTask, dropTasks, withBlockedBy } from "../../list/tasks.ts";
+import type { Link, List, SyncedTask, TaskContent } from "../../list/types.ts";
 import { detectCycle } from "../../upstream/intercept.ts";
-import { applyCall } from "../apply.ts";
-import type { TaskFields } from "../call.ts";
-import { type ChecklistItem, contentOf, refuseWithLine } from "../markdown/parse.ts";
-import { checksOf, markChanges, stateOf } from "../marks.ts";
-import { childIds } from "../nesting.ts";
-import { pairWithTasks } from "../pair-by-subject.ts";
-import { allTasks, byId, contentOfTask, dropTasks, withBlockedBy } from "../tasks.ts";
-import type { Link, List, SyncedTask, TaskContent } from "../types.ts";
+import { type ChecklistItem, contentOf, refuseWithLine } from "../parse.ts";
 import { matchItems } from "./match.ts";
 import { type GoneBox, pairReturning, restoreBlockers } from "./returning.ts";
 

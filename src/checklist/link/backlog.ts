@@ -1,9 +1,9 @@
 import type { Task } from "../../host.ts";
 import { sameJson } from "../../json.ts";
-import { isWaiting } from "../marks.ts";
-import { byId, dropTasks, idsOf, isActive, isOpen } from "../tasks.ts";
-import type { List } from "../types.ts";
-import { fileIds, withBacklog, withWholeFile } from "../views.ts";
+import { isWaiting } from "../../list/marks.ts";
+import { byId, dropTasks, idsOf, isActive, isOpen } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import { fileIds, withBacklog, withWholeFile } from "../../list/views.ts";
 
 const OPEN_IN_LIST = 50;
 /** A file of up to this many tasks stays in the list whole, so that hosts which draw the list show all of it. */
