@@ -32,3 +32,9 @@ export function durationText(ms: number): string {
 	const seconds = Math.round(ms / 1000);
 	return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
+
+/** Lines that go above and below some other text. */
+export interface LinesAround {
+	above: string[];
+	below: string[];
+}

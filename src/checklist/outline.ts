@@ -2,25 +2,9 @@ import { refuseOverLimit } from "../list/enforce-limits.ts";
 import { isVisibleText } from "../list/tasks.ts";
 import { plainText } from "./inline.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
+import type { ItemPosition } from "./sections.ts";
 import { headingsWithBoxes, NUMBERED_AS_TASK, pairSectionsWithBoxes } from "./sections.ts";
 import { subjectOf } from "./task-line.ts";
-
-/** Where a task stands in its file. The numbers are indexes of lines. */
-export interface ItemPosition {
-	line: number;
-	parent?: ItemPosition;
-	/**
-	 * The lines of its description. Those from line `loose` on are prose that follows the item without being indented
-	 * under it.
-	 */
-	body: number[];
-	loose?: number;
-	/** The headings above it, outermost first. */
-	headings: string[];
-	isExported: boolean;
-	/** The heading, elsewhere in the file, whose section describes this box. */
-	section?: ItemPosition;
-}
 
 export interface Outline {
 	places: ItemPosition[];

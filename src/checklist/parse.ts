@@ -15,8 +15,9 @@ import { truncate, truncateBytes } from "../text.ts";
 import { unescapeText } from "./inline.ts";
 import { bareTitle, hasLabelStart } from "./label.ts";
 import { findLegend } from "./legend.ts";
-import { type ItemPosition, outline } from "./outline.ts";
+import { outline } from "./outline.ts";
 import { type Line, scanLines } from "./scan.ts";
+import type { ItemPosition } from "./sections.ts";
 import { findUnreadSteps } from "./sections.ts";
 import { BULLET, splitLine, stateOfLine, subjectOf, withTickInTail } from "./task-line.ts";
 

@@ -1,9 +1,25 @@
 // Headings that stand for a task, rather than for a group of tasks.
 
 import { normalize } from "../text.ts";
-import type { ItemPosition } from "./outline.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
 import { subjectOf } from "./task-line.ts";
+
+/** Where a task stands in its file. The numbers are indexes of lines. */
+export interface ItemPosition {
+	line: number;
+	parent?: ItemPosition;
+	/**
+	 * The lines of its description. Those from line `loose` on are prose that follows the item without being indented
+	 * under it.
+	 */
+	body: number[];
+	loose?: number;
+	/** The headings above it, outermost first. */
+	headings: string[];
+	isExported: boolean;
+	/** The heading, elsewhere in the file, whose section describes this box. */
+	section?: ItemPosition;
+}
 
 export const NUMBERED_AS_TASK = /^(?:task|step|任务|步骤)[\s_-]*#?\d/iu;
 const STEP_NUMBER = /^(?:task|step|phase|任务|步骤)[\s_-]*#?\d+(?:\.\d+)*[a-z]?\b/u;

@@ -7,6 +7,7 @@ import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { normalize } from "../text.ts";
 import * as edits from "../ui/edits.ts";
+import type { MakeEdit, PersonEdit } from "../ui/hooks.ts";
 import { notify } from "../ui/notify.ts";
 import { tasksWithFileId } from "./file-ids.ts";
 import { isOnlyIds, isOnlyOurIds, namedTasks, splitIds } from "./ids.ts";
@@ -16,7 +17,7 @@ import { type CommandRequest, splitWord } from "./request.ts";
  * Saves a person's edit. A saved change is confirmed by the store's subscribers, so this only reports an edit that
  * changed nothing.
  */
-export async function saveFromCommand({ store, ctx }: CommandRequest, makeEdit: edits.MakeEdit): Promise<void> {
+export async function saveFromCommand({ store, ctx }: CommandRequest, makeEdit: MakeEdit): Promise<void> {
 	const { isSaved, call, said } = await edits.savePersonEdit(store, ctx, makeEdit);
 	// An import that adds nothing still says what it skipped.
 	if (!isSaved) notify(ctx, call.action === "create" ? said : translate("did.nothing"));
@@ -73,7 +74,7 @@ export const withText =
 
 export function answerCommand(request: CommandRequest): Promise<void> {
 	const { ctx, store } = request;
-	async function answerAndAdvise(list: List, task: Task, text: string): Promise<edits.PersonEdit> {
+	async function answerAndAdvise(list: List, task: Task, text: string): Promise<PersonEdit> {
 		const edit = await edits.answer(list, task, text);
 		const isTakenUp = !ctx.isIdle() || store.extension.offer?.(list);
 		return isTakenUp ? edit : { ...edit, said: `${edit.said} · ${translate("notice.notStarted")}` };

@@ -6,8 +6,9 @@ import { normalize, truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { helpFor } from "./help.ts";
 import { idWords } from "./ids.ts";
+import type { Subcommand, Subcommands } from "./request.ts";
 import { splitWord } from "./request.ts";
-import { type Subcommand, type Subcommands, subcommandNamed } from "./subcommands.ts";
+import { subcommandNamed } from "./subcommands.ts";
 
 /** A command line up to the cursor. */
 interface TypedLine {

@@ -3,7 +3,7 @@ import { type StringKey, translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { normalize, truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import type { Subcommand, Subcommands } from "./subcommands.ts";
+import type { Subcommand, Subcommands } from "./request.ts";
 
 const NAMED_GROUPS = ["tasks", "files", "runs"] as const;
 const COLUMN = 18;

@@ -8,6 +8,7 @@ import { withWholeFile } from "../list/views.ts";
 import type { Store } from "../store/store.ts";
 import { collectNotices, notify } from "../ui/notify.ts";
 import { shownTasks } from "../ui/screen.ts";
+import type { CommandHooks } from "./request.ts";
 
 export interface JsonRequest {
 	id?: string;
@@ -28,7 +29,11 @@ const asOneLine = (answer: Answer): string =>
 	);
 
 /** Begins to gather what a command says and changes. The returned function answers, and does nothing the second time. */
-export function beginAnswer({ id, input }: JsonRequest, store: Store, ctx: ExtensionContext): (ok: boolean) => void {
+export function beginAnswer(
+	{ id, input }: JsonRequest,
+	store: Store<CommandHooks>,
+	ctx: ExtensionContext,
+): (ok: boolean) => void {
 	const takeNotices = collectNotices(ctx);
 	const changed = new Set<number>();
 	const unsubscribe = store.subscribe(({ by, ids }, changeCtx) => {

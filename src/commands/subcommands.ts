@@ -2,8 +2,6 @@
 // completions and its handler. `dispatch.ts` runs one, and `complete.ts` suggests arguments.
 
 import type { State } from "../host.ts";
-import type { ListExtension } from "../seam.ts";
-import type { StringKey } from "../settings/languages.ts";
 import { normalize } from "../text.ts";
 import { note, rename } from "../ui/edits.ts";
 import { notify } from "../ui/notify.ts";
@@ -12,37 +10,9 @@ import { carryCommand } from "./carry.ts";
 import * as changes from "./changes.ts";
 import { copy, exportFile, importFile } from "./files.ts";
 import { helpOn, overview, refuseUnknownWord } from "./help.ts";
-import type { CommandRequest } from "./request.ts";
+import type { CommandHooks, CommandRequest, Subcommand, Subcommands } from "./request.ts";
 import { sync } from "./sync.ts";
 import * as views from "./views.ts";
-
-export interface Subcommand {
-	/** Where the help lists it. */
-	group?: "everyday" | "tasks" | "files" | "runs";
-	aliases?: string[];
-	/** What the terminal says in a session with no list, if a recent session has an entry of this type. */
-	hint?: { entryType: string; key: StringKey };
-	/** What its own help says of each argument. */
-	argumentHelp?: Record<string, StringKey>;
-	/** Its arguments, as the help shows them. Without any, it accepts none. */
-	syntax?: string;
-	/** It is of no use without arguments, so completion adds a space. */
-	needsInput?: true;
-	/** The ids that completion offers first: those of tasks in these states, one or several. */
-	ids?: { fits: State[]; several?: true };
-	/** The words that completion offers, after the ids if it takes any. Another id follows those in `wordsBeforeId`. */
-	words?: string[];
-	wordsBeforeId?: string[];
-	/** Its first argument may be a file, whose name Pi completes. */
-	takesFile?: true;
-	/** After the id, completion offers the task's subject. */
-	offersSubject?: true;
-	/** It also runs when its name is left out: for a bare `/todos`, or for `/todos 3`. */
-	isDefaultFor?: "nothing" | "id";
-	/** `boardKey` opens it too, so the help names that key. */
-	hasShortcut?: true;
-	run(request: CommandRequest): Promise<void> | void;
-}
 
 const OPEN: State[] = ["pending", "in_progress", "waiting"];
 const LISTED: State[] = [...OPEN, "completed"];
@@ -92,9 +62,7 @@ const OWN: Subcommands = {
 	carry: { group: "files", run: carryCommand },
 };
 
-export type Subcommands = Record<string, Subcommand>;
-
-export function subcommandsWith({ subcommands }: ListExtension): Subcommands {
+export function subcommandsWith({ subcommands }: CommandHooks): Subcommands {
 	const all: Subcommands = {
 		...OWN,
 		...subcommands,

@@ -14,17 +14,23 @@ import { headingLineIn } from "../list/headings.ts";
 import { Refusal } from "../list/refusal.ts";
 import { findTask, formatIds } from "../list/tasks.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
-import type { OpenedFile } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
 import type { Edit } from "../store/entries.ts";
+import type { StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
 import { saveChange } from "../store/save-change.ts";
 import type { FileSteps, LinkedFile, Store } from "../store/store.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { withFileTurn } from "./file-turn.ts";
 import { checklistIn, type NamedFile, refuseFile } from "./files.ts";
+import type { OpenedFile } from "./write-file.ts";
 import { openFile } from "./write-file.ts";
+
+export interface FileHooks extends StoreHooks {
+	/** Reads the linked file, in its turn. Undefined leaves that to the list. */
+	openFile?(file: NamedFile, ctx: ExtensionContext): Promise<OpenedFile | undefined>;
+}
 
 /** File timestamps are coarse, so a second edit within this time of the first may leave them unchanged. */
 const CLOCK_TICK_MS = 50;
@@ -106,7 +112,7 @@ export interface FileNotices {
 }
 
 /** Keeps one session's list and its linked file in step. */
-export function keepLinkedFile(store: Store, notices: FileNotices): LinkedFile {
+export function keepLinkedFile(store: Store<FileHooks>, notices: FileNotices): LinkedFile {
 	let parsed: { path: string; text: string; checklist: Checklist } | undefined;
 	/** The file's state and the newest entry, as of when the file and the list were last known to match. */
 	let lastInSync: { stamp?: string; text?: string; entryId?: string } = {};

@@ -9,10 +9,17 @@ import {
 	statSync,
 	writeSync,
 } from "node:fs";
-import type { OpenedFile } from "../seam.ts";
+import type { CheckProtection } from "../checklist/link/pull.ts";
 import { FileChanged } from "./file-turn.ts";
 import { type NamedFile, readEditable, refuseFile } from "./files.ts";
 import { saveCopy } from "./safety-copies.ts";
+
+export interface OpenedFile {
+	text: string;
+	write(text: string): void;
+	/** Given if the file's edits may be the model's. */
+	protection?: CheckProtection;
+}
 
 /**
  * Writes the bytes from `start` to `end`, each at its own position. On a nearly full disk one write stores only some of

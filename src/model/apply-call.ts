@@ -17,15 +17,15 @@ import {
 } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
-import type { CallEnd, ListExtension, Offer } from "../seam.ts";
 import { type Change, startedBy } from "../store/changes.ts";
-import type { Edit } from "../store/entries.ts";
+import type { Offer, StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
 import { describedBy } from "../store/knowledge.ts";
 import { focusOf } from "../store/offered.ts";
 import type { Saved } from "../store/save-change.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import { protectFileTasks } from "./file-tasks.ts";
+import type { AppliedToolCall, CallEnd } from "./hooks.ts";
 import { modelsOwn, olderTasksAdvice } from "./older-tasks.ts";
 import {
 	explainClosed,
@@ -42,15 +42,6 @@ import { repair } from "./repair/repair.ts";
 import { refuseCall } from "./repair/values.ts";
 import { changeReply, nameTasks } from "./replies.ts";
 import { secondTaskAdvice } from "./second-task.ts";
-
-export interface AppliedToolCall extends Edit, Applied {
-	before: List;
-	completed: Task[];
-	/** Why `next` was not started. */
-	skippedNext?: string;
-	/** Sentences for the reply, about anything that the call asked for and did not get. */
-	remarks: string[];
-}
 
 /** `count` is how many tasks were listed or cleared, which the call's card shows. */
 interface ReplyText {
@@ -129,7 +120,7 @@ export async function applyToolCall(
 	asked: Call,
 	callId: string | undefined,
 	journal: Journal,
-	extension: ListExtension,
+	extension: StoreHooks,
 ): Promise<AppliedToolCall> {
 	const before = journal.list;
 	const isModel = callId !== undefined;
@@ -164,7 +155,7 @@ function unseenDescriptions(journal: Journal, callId: string | undefined): strin
 export async function replyTo(
 	done: Saved<AppliedToolCall> & Pick<CallEnd, "confirmations" | "isOvertaken">,
 	journal: Journal,
-	extension: ListExtension,
+	extension: StoreHooks,
 ): Promise<ReplyText> {
 	const { call, before, list } = done;
 	if (call.action === "list") return listReply(call, list);

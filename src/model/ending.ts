@@ -1,7 +1,7 @@
 import type { ToolCall } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isWorkable } from "../list/tasks.ts";
-import type { ListExtension } from "../seam.ts";
+import type { StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Reply } from "../store/knowledge.ts";
 import { focusOf } from "../store/offered.ts";
@@ -33,7 +33,7 @@ function asksToEnd(call: ToolCall): boolean {
 export function agreesToEnd(
 	journal: Journal,
 	callId: string | undefined,
-	extension: ListExtension,
+	extension: StoreHooks,
 	ctx: ExtensionContext,
 ): boolean {
 	const { reply, hasLostListToCompaction, hasStaleList } = journal.model;

@@ -6,13 +6,13 @@ import type { ResultDetails, TaskAction } from "../host.ts";
 import { batchOf, type Call } from "../list/call.ts";
 import { keepRefusal, Refusal } from "../list/refusal.ts";
 import { allTasks } from "../list/tasks.ts";
-import type { CallEnd, PendingCall } from "../seam.ts";
 import type { Journal } from "../store/journal.ts";
 import { type Saved, saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import { prepareAsUpstream } from "../upstream/intercept.ts";
-import { type AppliedToolCall, applyToolCall, interpretCall, replyTo } from "./apply-call.ts";
+import { applyToolCall, interpretCall, replyTo } from "./apply-call.ts";
 import { agreesToEnd } from "./ending.ts";
+import type { AppliedToolCall, CallEnd, ModelHooks, PendingCall } from "./hooks.ts";
 import { truncateReply } from "./reads.ts";
 import { explainRefusal, taskAtFault } from "./refusals.ts";
 import { actionSent, argumentsSent, holdsBatch, prepare } from "./repair/prepare.ts";
@@ -76,7 +76,11 @@ async function successResult(
 }
 
 /** Carries out one call of the tool. */
-export async function executeCall(store: Store, request: ToolRequest, ctx: ExtensionContext): Promise<Result> {
+export async function executeCall(
+	store: Store<ModelHooks>,
+	request: ToolRequest,
+	ctx: ExtensionContext,
+): Promise<Result> {
 	const { args, byModel } = request;
 	let call: Call | undefined;
 	function makeEdit(journal: Journal): Promise<AppliedToolCall> {

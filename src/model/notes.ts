@@ -2,7 +2,6 @@ import type { NoteDetails } from "../host.ts";
 import { headingLineIn } from "../list/headings.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
 import { formatIds, fullName, idsOf, isActive, openBlockers, openTasks, shortName } from "../list/tasks.ts";
-import type { ListExtension } from "../seam.ts";
 import { type Change, startedBy } from "../store/changes.ts";
 import { REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
@@ -10,6 +9,7 @@ import { type Focus, focusOf, taskInFocus } from "../store/offered.ts";
 import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { describeChanges } from "./edit-notes.ts";
+import type { ModelHooks } from "./hooks.ts";
 import { linesWithin, optionalNote, section, truncateTaskText } from "./note-text.ts";
 import { nameTasks } from "./replies.ts";
 
@@ -29,7 +29,7 @@ export const noteOf = (lines: string[], told: Change[]): Note => ({
 });
 
 /** The open tasks, active ones first, and the description of the first. */
-export function describePlan(journal: Journal, extension: ListExtension): string {
+export function describePlan(journal: Journal, extension: ModelHooks): string {
 	const { list } = journal;
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
@@ -87,12 +87,12 @@ const needsPlan = (journal: Journal): boolean =>
  * The note of everything that the model has yet to be told, for a caller that is about to send it. It is derived from the session's entries alone, so it is
  * right after a restart, a fork or `/tree` too.
  */
-export function takeDueNote(journal: Journal, extension: ListExtension): Note | undefined {
+export function takeDueNote(journal: Journal, extension: ModelHooks): Note | undefined {
 	const { list, model } = journal;
 	const parts = describeChanges(model.unreportedChanges, list, isNewLink(journal));
 	if (!list.link && isRelinked(journal)) parts.push("The todo list is no longer linked to a file.");
 	if (needsPlan(journal)) {
-		const { above = [], below = [] } = extension.lines?.plan() ?? {};
+		const { above = [], below = [] } = extension.planLines?.() ?? {};
 		parts.push(...above, describePlan(journal, extension), ...below);
 	}
 	return parts.length > 0 ? noteOf(parts, model.unreportedChanges) : undefined;
@@ -104,7 +104,7 @@ const hasChangedSince = (time: string, { changes }: Journal): boolean => (change
  * A reminder to update the list, if work is open. `startedAt` is when the session began: a fork gets no reminders about
  * an inherited list until it has changed that list.
  */
-export function reminder(journal: Journal, startedAt: string, extension: ListExtension): string | undefined {
+export function reminder(journal: Journal, startedAt: string, extension: ModelHooks): string | undefined {
 	const task = hasChangedSince(startedAt, journal) && taskInFocus(focusOf(journal, extension));
 	if (!task) return undefined;
 	const state = isActive(task) ? "is still in progress" : "is pending and no task is in progress";
@@ -116,7 +116,7 @@ export function withPromptReminder(
 	note: Note | undefined,
 	journal: Journal,
 	startedAt: string,
-	extension: ListExtension,
+	extension: ModelHooks,
 ): Note | undefined {
 	const { model, list } = journal;
 	if (!model.reply || model.isRemindedAtPrompt || !hasChangedSince(startedAt, journal) || extension.offer?.(list))

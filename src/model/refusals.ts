@@ -3,7 +3,7 @@ import { type Call, itemsOf } from "../list/call.ts";
 import { LIMITS, type LimitName } from "../list/limits.ts";
 import type { Refusal, RefusalReason } from "../list/refusal.ts";
 import { openTasks } from "../list/tasks.ts";
-import type { ListExtension } from "../seam.ts";
+import type { StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeLines } from "../upstream/text.ts";
 import { explainClosed } from "./other-writers.ts";
@@ -29,7 +29,7 @@ function whatIsOpen({ list }: Journal): string {
 }
 
 /** The cause of a refusal, with what the model needs to correct its call. */
-function explainReason(reason: RefusalReason, journal: Journal, extension: ListExtension): string {
+function explainReason(reason: RefusalReason, journal: Journal, extension: StoreHooks): string {
 	switch (reason.code) {
 		case "rule":
 			return reason.message;
@@ -77,7 +77,7 @@ export function explainRefusal(
 	{ reason, item }: Refusal,
 	journal: Journal,
 	isBatch: boolean,
-	extension: ListExtension,
+	extension: StoreHooks,
 ): string {
 	const place = item ? `${ordinal(item)} item: ` : "";
 	return sanitizeLines(

@@ -7,6 +7,7 @@ import { subcommandsWith } from "../commands/subcommands.ts";
 import { keepLinkedFile } from "../linked-file/linked-file.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
+import type { Leftovers } from "../store/leftovers.ts";
 import type { LinkedFile } from "../store/store.ts";
 import { openBoard } from "../ui/board/open.ts";
 import { explain } from "../ui/errors.ts";
@@ -15,8 +16,15 @@ import { notify, warnDuringChange } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 import { dismissFailedReply } from "./failed-reply.ts";
 import type { LoadedSession } from "./loaded-session.ts";
-import type { Session } from "./session.ts";
 import { messageOf } from "./stale.ts";
+
+/** What the commands need of a session beside its list. */
+export interface SessionState {
+	/** Aborted by session_shutdown. Pi invalidates contexts only later, and by then the UI may be another session's. */
+	lifetime: AbortController;
+	/** The open tasks of the session that `/new` replaced. */
+	leftovers?: Leftovers;
+}
 
 export interface Commands {
 	/** False if the command was refused. */
@@ -27,7 +35,12 @@ export interface Commands {
 	linkedFile: LinkedFile;
 }
 
-export function createCommands(pi: ExtensionAPI, session: Session, loaded: LoadedSession, config: Config): Commands {
+export function createCommands(
+	pi: ExtensionAPI,
+	session: SessionState,
+	loaded: LoadedSession,
+	config: Config,
+): Commands {
 	const { store, screen } = loaded;
 	const { boardKey } = config;
 	const subcommands = subcommandsWith(store.extension);

@@ -1,6 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { onlyMirrorsFile } from "../checklist/link/mirror.ts";
 import type { ChangedEvent, Task } from "../host.ts";
+import type { ListExtension } from "../seam.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { createEarlyCopy, type EarlyCopy } from "../store/early-copy.ts";
@@ -21,7 +22,7 @@ export const detectLocale = (): void => applyLocale(detectLocaleFromConfigAndEnv
 
 /** One session's store, and the screen that shows it. */
 export interface LoadedSession {
-	store: Store;
+	store: Store<ListExtension>;
 	screen: Screen;
 	earlyCopy: EarlyCopy;
 	/**
@@ -41,7 +42,7 @@ export function loadSession(
 	pi: ExtensionAPI,
 	config: Config,
 	isClosed: () => boolean,
-	options: Omit<StoreOptions, "keepFinished">,
+	options: Omit<StoreOptions<ListExtension>, "keepFinished">,
 ): LoadedSession {
 	const earlyCopy = createEarlyCopy();
 	let hasBegunSession = false;

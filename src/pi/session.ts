@@ -7,19 +7,14 @@ import type { TaskDetails } from "../host.ts";
 import type { ListExtension } from "../seam.ts";
 import type { Config } from "../settings/config.ts";
 import { mayHoldList } from "../store/entries.ts";
-import type { Leftovers } from "../store/leftovers.ts";
 import { type CallOrder, createCallOrder } from "./call-order.ts";
-import type { Commands } from "./command-session.ts";
+import type { Commands, SessionState } from "./command-session.ts";
 import { commandsModule, modelModule, sessionModule } from "./lazy-modules.ts";
 import type { LoadedSession } from "./loaded-session.ts";
 import { failIfHeadless, isStale, messageOf } from "./stale.ts";
 
 /** One Pi session. Its code is loaded on first use, so that it adds almost nothing to Pi's start. */
-export interface Session {
-	/** Aborted by session_shutdown. Pi invalidates contexts only later, and by then the UI may be another session's. */
-	lifetime: AbortController;
-	/** The open tasks of the session that `/new` replaced. */
-	leftovers?: Leftovers;
+export interface Session extends SessionState {
 	/** What joins the list at the seam. It is set, if at all, before Pi sends any event. */
 	extension: ListExtension;
 	callOrder: CallOrder;

@@ -41,7 +41,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 				function render(width: number): readonly string[] {
 					if (isRecord(context.state) && context.state.isAnswered) return [];
 					const [line] =
-						session.extension.lines?.card({ id: context.toolCallId, redraw: context.invalidate }, theme) ?? [];
+						session.extension.cardLines?.({ id: context.toolCallId, redraw: context.invalidate }, theme) ?? [];
 					return ((line && sessionModule.loaded?.runningCard(line, theme, context.outputPad)) || title).render(width);
 				}
 				return { render, invalidate() {} };

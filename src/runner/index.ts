@@ -104,17 +104,15 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 		},
 		boardKeys: [{ key: "R", label: "board.run", run: async (ctx) => (await load()).toggleRun(ctx) }],
 		answerFields: (journal) => runner?.answerFields(journal),
-		lines: {
-			heading: () => runner?.heading(),
-			task: (task, journal) => runner?.workLines(task, journal),
-			plan: () => runner?.runs.current()?.linesAroundPlan(),
-			card({ id, details, redraw }, theme) {
-				if (!details) return runner?.runningLines(id, theme, redraw) ?? [];
-				if (!details.checks && !details.commits && !details.setAside) return [];
-				// A failed load is reported by the first real use.
-				if (!viewsModule.loaded) viewsModule.load().then(redraw, () => {});
-				return viewsModule.loaded?.sideEffectLines(details, theme) ?? [];
-			},
+		activity: () => runner?.heading(),
+		taskLines: (task, journal) => runner?.workLines(task, journal),
+		planLines: () => runner?.runs.current()?.linesAroundPlan(),
+		cardLines({ id, details, redraw }, theme) {
+			if (!details) return runner?.runningLines(id, theme, redraw) ?? [];
+			if (!details.checks && !details.commits && !details.setAside) return [];
+			// A failed load is reported by the first real use.
+			if (!viewsModule.loaded) viewsModule.load().then(redraw, () => {});
+			return viewsModule.loaded?.sideEffectLines(details, theme) ?? [];
 		},
 	};
 

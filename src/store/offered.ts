@@ -3,14 +3,14 @@ import { groupsOf } from "../list/plans.ts";
 import { currentTask, isWorkable } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { withBacklog } from "../list/views.ts";
-import type { ListExtension } from "../seam.ts";
+import type { StoreHooks } from "./hooks.ts";
 import type { Journal } from "./journal.ts";
 
 /**
  * The list with only the tasks that the model should work on in `tasks`. That includes a long file's backlog, and
  * excludes whatever an extension does not offer.
  */
-export function offeredList(list: List, extension: Pick<ListExtension, "offer"> | undefined): List {
+export function offeredList(list: List, extension: StoreHooks | undefined): List {
 	const whole = withBacklog(list);
 	const offered = extension?.offer?.(whole)?.offered;
 	if (!offered) return whole;
@@ -29,10 +29,7 @@ export interface Focus {
 }
 
 /** An extension's offer has its own order. Otherwise the list follows the work. */
-export function focusOf(
-	{ list, plan }: Pick<Journal, "list" | "plan">,
-	extension: Pick<ListExtension, "offer">,
-): Focus {
+export function focusOf({ list, plan }: Pick<Journal, "list" | "plan">, extension: StoreHooks): Focus {
 	const offered = offeredList(list, extension);
 	const { leading, other } = groupsOf(plan, offered.tasks);
 	if (other.length === 0 || extension.offer?.(list)) return { list: offered, leading: offered.tasks, leftBehind: [] };

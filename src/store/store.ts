@@ -6,9 +6,9 @@ import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-wor
 import type { StateEntry } from "../host.ts";
 import type { Link, List } from "../list/types.ts";
 import { createQueue } from "../queue.ts";
-import type { ListExtension } from "../seam.ts";
 import type { Change } from "./changes.ts";
 import { type Edit, STATE_ENTRY } from "./entries.ts";
+import type { StoreHooks } from "./hooks.ts";
 import { emptyJournal, type Journal, record } from "./journal.ts";
 
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
@@ -36,9 +36,9 @@ export interface LinkedFile {
 	isReadable(): boolean;
 }
 
-export interface StoreOptions {
+export interface StoreOptions<Hooks extends StoreHooks> {
 	keepFinished: number;
-	extension: ListExtension;
+	extension: Hooks;
 	/** Keeps an error for the host to get later, so that it does not fail a change that has been saved. */
 	deferError(error: unknown): void;
 	/** Called after an entry of any type has been appended and read, and before anyone is told. */
@@ -47,7 +47,7 @@ export interface StoreOptions {
 	linkedFile(): Promise<LinkedFile>;
 }
 
-export interface Store extends StoreOptions {
+export interface Store<Hooks extends StoreHooks = StoreHooks> extends StoreOptions<Hooks> {
 	/** The journal as of the last `read`, for callers that have no ctx. */
 	readonly journal: Journal;
 	read(ctx: ExtensionContext): Journal;
@@ -63,7 +63,7 @@ export interface Store extends StoreOptions {
 }
 
 /** The session's entries are the only record of the list, so what is shown now is always what a restart would find. */
-export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
+export function createStore<Hooks extends StoreHooks>(pi: ExtensionAPI, options: StoreOptions<Hooks>): Store<Hooks> {
 	let journal = emptyJournal();
 	let lastEntryId: string | undefined;
 	const subscribers = new Set<Subscriber>();
@@ -98,7 +98,7 @@ export function createStore(pi: ExtensionAPI, options: StoreOptions): Store {
 		}
 	}
 
-	const store: Store = {
+	const store: Store<Hooks> = {
 		...options,
 		get journal() {
 			return journal;

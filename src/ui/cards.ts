@@ -5,11 +5,11 @@ import { isRecord } from "../json.ts";
 import { isListedBy } from "../list/call.ts";
 import { byId, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import type { ListExtension } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import { readSnapshot } from "../store/snapshot.ts";
 import { resultText, TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
+import type { UiHooks } from "./hooks.ts";
 import { taskDetails, taskRow } from "./task-text.ts";
 
 type RenderResult = NonNullable<ToolDefinition["renderResult"]>;
@@ -80,7 +80,7 @@ export const runningCard = (line: string, theme: Theme, outputPad = 0): Componen
 	unwrapped([`${titleIn(theme)} ${line}`], outputPad);
 
 export function renderCard(
-	{ lines: extraLines }: ListExtension,
+	extension: UiHooks,
 	...[result, { expanded }, theme, context]: Parameters<RenderResult>
 ): Component {
 	const { isError, outputPad = 0, toolCallId: id, invalidate: redraw } = context;
@@ -90,7 +90,7 @@ export function renderCard(
 	const reply = sanitizeLines(resultText({ content: result.content.slice(0, 1) }));
 	// Upstream saved its errors as successes.
 	const card = (isError || details.error ? errorCard : successCard)(details, reply.split("\n")[0], list, theme);
-	const lines = [`${titleIn(theme)} ${card.line}`, ...(extraLines?.card({ id, details, redraw }, theme) ?? [])];
+	const lines = [`${titleIn(theme)} ${card.line}`, ...(extension.cardLines?.({ id, details, redraw }, theme) ?? [])];
 	if (!expanded) return unwrapped(lines, outputPad);
 	const inFull = (task: Task): string[] => [
 		taskRow(task, theme, task.blockedBy),

@@ -11,20 +11,15 @@ import { allTasks, byId, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
-import type { Edit } from "../store/entries.ts";
-import type { Journal } from "../store/journal.ts";
 import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
 import { truncate } from "../text.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
+import type { MakeEdit, PersonEdit, UiHooks } from "./hooks.ts";
 import { commandsOf, countByState, namesOf } from "./task-text.ts";
 
-/** A person's change, with the words that confirm it. Commands, the board and dialogs all make these. */
-export type PersonEdit = Edit & { said: string };
-export type MakeEdit = (journal: Journal) => Promise<PersonEdit> | PersonEdit;
-
 export async function savePersonEdit(
-	store: Store,
+	store: Store<UiHooks>,
 	ctx: ExtensionContext,
 	makeEdit: MakeEdit,
 ): Promise<PersonEdit & { isSaved: boolean }> {

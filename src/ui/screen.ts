@@ -14,6 +14,7 @@ import { VIEW_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Store } from "../store/store.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
+import type { UiHooks } from "./hooks.ts";
 import { notify, readsEntries, reportConfigProblems } from "./notify.ts";
 import { createOverlay, type OverlayView, type PaintGuard } from "./overlay.ts";
 
@@ -47,7 +48,12 @@ function otherGroup(plan: Task[], { journal, extension }: Store): OverlayView["o
 	return { tasks: other, label: translate(other[0].id < journal.plan.firstId ? "overlay.older" : "overlay.newer") };
 }
 
-export function createScreen(store: Store, config: Config, isClosed: () => boolean, guardStale: PaintGuard): Screen {
+export function createScreen(
+	store: Store<UiHooks>,
+	config: Config,
+	isClosed: () => boolean,
+	guardStale: PaintGuard,
+): Screen {
 	const overlay = createOverlay(config.collapseKey, guardStale, () => lastCtx && toggle(lastCtx));
 	let lastCtx: ExtensionContext | undefined;
 	/** It belongs to the whole session, and not to a branch. Undefined until the session has been searched for it. */
@@ -63,7 +69,7 @@ export function createScreen(store: Store, config: Config, isClosed: () => boole
 		const plan = isHidden || current.maxWidgetLines === 0 ? [] : shownTasks(journal);
 		lastCtx = ctx;
 		isCollapsed ??= wasCollapsed(ctx);
-		const activity = store.extension.lines?.heading();
+		const activity = store.extension.activity?.();
 		overlay.draw(ctx, {
 			plan,
 			other: otherGroup(plan, store),

@@ -3,12 +3,12 @@ import type { State, Task } from "../host.ts";
 import { checksOf, isOptional, isWaiting, ownMetadata, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { findTask, fullName, shortName } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import type { ListExtension } from "../seam.ts";
 import { translate } from "../settings/languages.ts";
 import type { Journal } from "../store/journal.ts";
 import { nameFirst } from "../text.ts";
 import { formatOverlayTaskLine } from "../upstream/rendering.ts";
 import { formatStatusLabel, sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
+import type { UiHooks } from "./hooks.ts";
 
 export const PLAIN_THEME = {
 	fg: (_color: string, text: string) => text,
@@ -84,12 +84,12 @@ export function taskDetails(task: Task, list: List): string[] {
 }
 
 /** A task's details, with what an extension knows of it. */
-export function allDetails(task: Task, journal: Journal, { lines }: ListExtension): string[] {
-	const { above = [], below = [] } = lines?.task(task, journal) ?? {};
+export function allDetails(task: Task, journal: Journal, extension: UiHooks): string[] {
+	const { above = [], below = [] } = extension.taskLines?.(task, journal) ?? {};
 	return [...above, ...taskDetails(task, journal.list), ...below];
 }
 
-export function taskInFull(task: Task, journal: Journal, extension: ListExtension): string {
+export function taskInFull(task: Task, journal: Journal, extension: UiHooks): string {
 	const doing = task.status === "in_progress" && task.activeForm ? `: ${sanitizeTerminalText(task.activeForm)}` : "";
 	const details = allDetails(task, journal, extension).map((line) => `  ${line}`);
 	const optional = isOptional(task) ? `${translate("task.optional")}, ` : "";

@@ -8,7 +8,7 @@ import { refuseCommand } from "../settings/user-error.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
 import { nameFirst } from "../text.ts";
-import type { PersonEdit } from "./edits.ts";
+import type { PersonEdit } from "./hooks.ts";
 import { namesOf, stateLabel } from "./task-text.ts";
 
 function effectOn(now: Task | undefined, restored: Task | undefined): string {

@@ -1,7 +1,7 @@
 import type { TaskContent } from "../../list/types.ts";
 import type { ChecklistEditor } from "../editor.ts";
-import type { ItemPosition } from "../outline.ts";
 import type { Checklist, ChecklistItem } from "../parse.ts";
+import type { ItemPosition } from "../sections.ts";
 import { splitLine, type TaskLine } from "../task-line.ts";
 
 const PLAIN_LINE = splitLine("- [ ] ");

@@ -3,9 +3,8 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { changedIds, formatIds, idsAre, idsOf } from "../../list/tasks.ts";
-import type { AppliedToolCall } from "../../model/apply-call.ts";
+import type { AppliedToolCall, PendingCall } from "../../model/hooks.ts";
 import { refuseCall } from "../../model/repair/values.ts";
-import type { PendingCall } from "../../seam.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Reply } from "../../store/knowledge.ts";
 import { type Saved, saveChange, withEditInFile } from "../../store/save-change.ts";

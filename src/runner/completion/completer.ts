@@ -1,6 +1,6 @@
 import type { Task } from "../../host.ts";
 import type { List } from "../../list/types.ts";
-import type { Offer } from "../../seam.ts";
+import type { Offer } from "../../store/hooks.ts";
 import type { CallContext, Remarks } from "./call-context.ts";
 import type { Commits } from "./commits.ts";
 import type { Completion, RunControl } from "./state.ts";

@@ -1,7 +1,7 @@
 import type { Task } from "../../host.ts";
 import { checksOf } from "../../list/marks.ts";
-import type { LinesAround } from "../../seam.ts";
 import { translate } from "../../settings/languages.ts";
+import type { LinesAround } from "../../text.ts";
 import { shortHash } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";

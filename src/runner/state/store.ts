@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { WorkEntry } from "../../host.ts";
+import type { ListExtension } from "../../seam.ts";
 import type { Store } from "../../store/store.ts";
 import { TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { type RunJournal, withRunRecord } from "./record.ts";
@@ -7,7 +8,7 @@ import { followReverts, type Reverts } from "./reverts.ts";
 import { type RunEnding, type Terms, termsEntry } from "./terms.ts";
 
 /** The list's store, as the runner uses it. */
-export interface RunStore extends Store {
+export interface RunStore extends Store<ListExtension> {
 	readonly journal: RunJournal;
 	read(ctx: ExtensionContext): RunJournal;
 	refresh(ctx: ExtensionContext): Promise<RunJournal>;
@@ -17,7 +18,7 @@ export interface RunStore extends Store {
 	reverts: Reverts;
 }
 
-export const createRunStore = (store: Store): RunStore => ({
+export const createRunStore = (store: Store<ListExtension>): RunStore => ({
 	...store,
 	get journal() {
 		return withRunRecord(store.journal);

@@ -5,18 +5,8 @@ import type { List } from "../../list/types.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
-import {
-	add,
-	answer,
-	describe,
-	type MakeEdit,
-	move,
-	note,
-	type PersonEdit,
-	rename,
-	reopen,
-	setState,
-} from "../edits.ts";
+import { add, answer, describe, move, note, rename, reopen, setState } from "../edits.ts";
+import type { MakeEdit, PersonEdit } from "../hooks.ts";
 import { undo } from "../undo.ts";
 
 interface TextPrompt {

@@ -11,13 +11,12 @@ import {
 } from "@earendil-works/pi-tui";
 import type { Task } from "../../host.ts";
 import { currentTask, isOpen } from "../../list/tasks.ts";
-import type { ListExtension } from "../../seam.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
-import type { MakeEdit } from "../edits.ts";
 import { headingWithPhase } from "../heading.ts";
+import type { MakeEdit, UiHooks } from "../hooks.ts";
 import { shownTasks } from "../screen.ts";
 import { allDetails } from "../task-text.ts";
 import { effectsOfUndoing, undo } from "../undo.ts";
@@ -45,7 +44,7 @@ export interface BoardHost {
 	journal(): Journal;
 	/** Saves an edit. Returns what to tell the person if it was refused or changed nothing. */
 	saveEdit(makeEdit: MakeEdit): Promise<BoardProblem | undefined>;
-	extension: ListExtension;
+	extension: UiHooks;
 	/** Runs the action of an extension's key. Returns the refusal, if any. */
 	attempt(action: (ctx: ExtensionContext) => Promise<void>): Promise<BoardProblem | undefined>;
 	close(): void;
@@ -71,7 +70,7 @@ export function createBoard(
 	theme: Theme,
 	keybindings: KeybindingsManager,
 ): Component & Focusable {
-	const { boardKeys: extraKeys = [], lines: extraLines } = host.extension;
+	const { boardKeys: extraKeys = [] } = host.extension;
 	let filter = "";
 	let field: Field | undefined;
 	let filterField: Input | undefined;
@@ -271,7 +270,7 @@ export function createBoard(
 			const lines = body(width, Math.max(1, height - 1 - footer.length));
 			const { tasks, selected } = currentView();
 			const place = `${selected ? cursor.index + 1 : 0}/${tasks.length}${filter ? ` /${sanitizeTerminalText(filter)}` : ""}`;
-			const title = `${headingWithPhase(shownTasks(host.journal()), theme, extraLines?.heading())}  ${theme.fg("dim", `↕ ${place}`)}`;
+			const title = `${headingWithPhase(shownTasks(host.journal()), theme, host.extension.activity?.())}  ${theme.fg("dim", `↕ ${place}`)}`;
 			return [rule(title, theme, width), ...lines, ...footer].map((line) => fitLine(line, width));
 		},
 	};

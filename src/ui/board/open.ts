@@ -4,14 +4,15 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
-import { type MakeEdit, savePersonEdit } from "../edits.ts";
+import { savePersonEdit } from "../edits.ts";
 import { explain } from "../errors.ts";
+import type { MakeEdit, UiHooks } from "../hooks.ts";
 import type { Screen } from "../screen.ts";
 import { type BoardHost, type BoardProblem, createBoard } from "./board.ts";
 import { runDialogs } from "./dialogs.ts";
 
 export interface BoardSession {
-	store: Store;
+	store: Store<UiHooks>;
 	screen: Screen;
 	closing: AbortSignal;
 }
