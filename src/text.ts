@@ -23,16 +23,6 @@ export function nameFirst<T>(items: T[], max: number, nameOf: (item: T) => strin
 	return [...items.slice(0, max).map((item) => nameOf(item)), ...rest].join(", ");
 }
 
-/** Text as one word of a POSIX shell's command. */
-export const shellQuote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
-
-export const shortHash = (hash: string): string => hash.slice(0, 7);
-
-export function durationText(ms: number): string {
-	const seconds = Math.round(ms / 1000);
-	return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-}
-
 /** Lines that go above and below some other text. */
 export interface LinesAround {
 	above: string[];

@@ -153,9 +153,6 @@ export function formatIds(ids: number[]): string {
 	return runs.map(([first, last]) => (first === last ? `#${first}` : `#${first}-#${last}`)).join(", ");
 }
 
-/** `#1 is` or `#1, #3 are`. */
-export const idsAre = (ids: number[]): string => `${formatIds(ids)} ${ids.length === 1 ? "is" : "are"}`;
-
 export const fullName = (task: Task): string => `#${task.id} ${sanitizeTerminalText(task.subject)}`;
 
 export const shortName = (task: Pick<Task, "id" | "subject">): string =>

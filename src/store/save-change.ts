@@ -56,7 +56,7 @@ function entryFor(
 const placedBy = ({ op, moved, call }: Edit): number[] | undefined =>
 	op === "move" ? moved : [call, ...itemsOf(call)].flatMap(({ id, before }) => (before ? (id ?? before) : []));
 
-function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, by: Author): List {
+export function archiveAndEnforceLimits({ journal, keepFinished }: Store, edit: Edit, by: Author): List {
 	const { list: before, plan } = journal;
 	const isUndo = edit.op === "undo";
 	const isNewPlan = !isUndo && beginsPlan(plan, before, edit.list, isPersonsBatch(by, edit.call));
@@ -126,27 +126,4 @@ export function saveChange<T extends Edit>(
 		if (edit.list === journal.list) return { ...edit, list: store.journal.list, isSaved: false };
 		return pushAndSave(store, ctx, edit, by, file);
 	});
-}
-
-/**
- * Writes the model's edit to the linked file alone, and runs `work`, which may then save it. If it does not, the file
- * is put right afterwards. Until then the file is left alone, since a hook may rewrite it or take back edits of it.
- */
-export async function withEditInFile<T>(
-	store: Store,
-	ctx: ExtensionContext,
-	makeEdit: (journal: Journal) => Promise<Edit>,
-	work: () => Promise<T>,
-): Promise<T> {
-	const release = await inTurn(store, ctx, async (journal, file) => {
-		const edit = await makeEdit(journal);
-		const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, "model");
-		// Without a file there is only the refusal of an edit that is over a limit.
-		return file ? file.pushAndHold(edit, archiveAndLimit) : void archiveAndLimit(edit.list);
-	});
-	try {
-		return await work();
-	} finally {
-		await release?.();
-	}
 }

@@ -1,6 +1,5 @@
 import type { TaskAction } from "../../host.ts";
 import { cutBelow, isRecord, sameJson } from "../../json.ts";
-import { itemsOf } from "../../list/call.ts";
 import { LIMITS } from "../../list/limits.ts";
 import { Refusal } from "../../list/refusal.ts";
 import { ACTIONS } from "../../upstream/schema.ts";
@@ -35,16 +34,6 @@ export function readPrepared(prepared: unknown): RepairedCall {
 	const { sent, ...shown } = prepared;
 	const repaired = repair(sent);
 	return sameJson(repaired.call, shown) ? repaired : repair(shown);
-}
-
-/** Whether these raw arguments would complete a task. Those that cannot be read may have been meant to. */
-export function asksToComplete(args: unknown): boolean {
-	try {
-		return itemsOf(repair(args).call).some(({ status }) => status === "completed");
-	} catch (error) {
-		if (!(error instanceof Refusal)) throw error;
-		return actionSent(args) !== "create";
-	}
 }
 
 export const argumentsSent = (prepared: unknown): unknown =>

@@ -3,7 +3,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../host.ts";
 import { keepRefusal } from "../../list/refusal.ts";
-import { currentTask, formatIds, idsAre, isActive } from "../../list/tasks.ts";
+import { currentTask, formatIds, isActive } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import type { AppliedToolCall, CallEnd, PendingCall } from "../../model/hooks.ts";
 import { isDirect } from "../../model/other-writers.ts";
@@ -13,6 +13,7 @@ import { aside } from "../../store/entries.ts";
 import { offeredList } from "../../store/offered.ts";
 import { truncate } from "../../text.ts";
 import type { RunStore } from "../state/store.ts";
+import { idsAre } from "../state/text.ts";
 import { MAX_FAILURES } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";

@@ -2,12 +2,13 @@
 
 import type { Task } from "../../host.ts";
 import { formatIds, idsOf } from "../../list/tasks.ts";
-import { shortHash, truncate } from "../../text.ts";
+import { truncate } from "../../text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { Obstacle } from "../git/obstacles.ts";
 import type { SetAside } from "../git/set-aside.ts";
 import type { NamedTask } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
+import { shortHash } from "../state/text.ts";
 
 const TITLE_LENGTH = 200;
 

@@ -2,8 +2,7 @@
 
 import type { Task } from "../../host.ts";
 import { sameJson } from "../../json.ts";
-import { idsAre, idsOf } from "../../list/tasks.ts";
-import { shellQuote, shortHash } from "../../text.ts";
+import { idsOf } from "../../list/tasks.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { followModel, followOthers, type Refs, readRefs } from "../git/base.ts";
 import { contentId, type Look } from "../git/content.ts";
@@ -13,6 +12,7 @@ import { type Landed, land, remainsOf } from "../git/land.ts";
 import { endWork, type LeftOver } from "../git/open.ts";
 import { mayMoveRefs } from "../git/verbs.ts";
 import { type WorkTree, withoutLinkedFile } from "../git/work-tree.ts";
+import { idsAre, shellQuote, shortHash } from "../state/text.ts";
 import { type CommandResult, runInBash } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";
 import {

@@ -2,16 +2,20 @@
 // here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { changedIds, formatIds, idsAre, idsOf } from "../../list/tasks.ts";
+import { changedIds, formatIds, idsOf } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
 import type { AppliedToolCall, PendingCall } from "../../model/hooks.ts";
 import { refuseCall } from "../../model/repair/values.ts";
+import type { Edit } from "../../store/entries.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Reply } from "../../store/knowledge.ts";
-import { type Saved, saveChange, withEditInFile } from "../../store/save-change.ts";
+import { archiveAndEnforceLimits, inTurn, type Saved, saveChange } from "../../store/save-change.ts";
+import type { Store } from "../../store/store.ts";
 import type { Look } from "../git/content.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import { park } from "../state/park.ts";
 import { checksGuarding, groupByCheck, isToBeCommitted } from "../state/terms.ts";
+import { idsAre } from "../state/text.ts";
 import { MAX_FAILURES, recentFailure } from "../state/work.ts";
 import { quoteCommand } from "./bash.ts";
 import type { CallContext } from "./call-context.ts";
@@ -77,6 +81,29 @@ async function refuseMixedWork(
 			`${notCompleted}, since no file is changed and these just went into a git stash with #${justSetAside.task.id}: ${nameFiles(justSetAside.files)}\n` +
 				`Get back any that are its work with git checkout ${justSetAside.stash} -- FILE, then complete it again`,
 		);
+}
+
+/**
+ * Writes the model's edit to the linked file alone, and runs `work`, which may then save it. If it does not, the file
+ * is put right afterwards. Until then the file is left alone, since a hook may rewrite it or take back edits of it.
+ */
+async function withEditInFile<T>(
+	store: Store,
+	ctx: ExtensionContext,
+	makeEdit: (journal: Journal) => Promise<Edit>,
+	work: () => Promise<T>,
+): Promise<T> {
+	const release = await inTurn(store, ctx, async (journal, file) => {
+		const edit = await makeEdit(journal);
+		const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, "model");
+		// Without a file there is only the refusal of an edit that is over a limit.
+		return file ? file.pushAndHold(edit, archiveAndLimit) : void archiveAndLimit(edit.list);
+	});
+	try {
+		return await work();
+	} finally {
+		await release?.();
+	}
 }
 
 /**

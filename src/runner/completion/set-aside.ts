@@ -13,7 +13,6 @@ import {
 	currentTask,
 	findTask,
 	findTasks,
-	idsAre,
 	idsOf,
 	isActive,
 	isWorkable,
@@ -32,6 +31,7 @@ import { unstash } from "../git/stashes.ts";
 import { type NamedTask, updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import { isToBeCommitted } from "../state/terms.ts";
+import { idsAre } from "../state/text.ts";
 import { MAX_FAILURES, recentFailure } from "../state/work.ts";
 import type { CallContext } from "./call-context.ts";
 import { namedTask, setAsideLines } from "./commit-text.ts";

@@ -5,6 +5,10 @@ import type {
 	ToolExecutionStartEvent,
 } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../json.ts";
+import { itemsOf } from "../../list/call.ts";
+import { Refusal } from "../../list/refusal.ts";
+import { actionSent } from "../../model/repair/prepare.ts";
+import { repair } from "../../model/repair/repair.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
 import { oldTextsOf } from "../git/old-texts.ts";
 import { namesGit, pushes } from "../git/verbs.ts";
@@ -72,4 +76,14 @@ export function followTools(pi: ExtensionAPI, completion: Completer): ToolHandle
 			}
 		},
 	};
+}
+
+/** Whether these raw arguments would complete a task. Those that cannot be read may have been meant to. */
+export function asksToComplete(args: unknown): boolean {
+	try {
+		return itemsOf(repair(args).call).some(({ status }) => status === "completed");
+	} catch (error) {
+		if (!(error instanceof Refusal)) throw error;
+		return actionSent(args) !== "create";
+	}
 }

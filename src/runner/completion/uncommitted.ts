@@ -4,7 +4,7 @@
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../host.ts";
-import { allTasks, completedBy, formatIds, idsAre, idsOf, isActive, isOpen } from "../../list/tasks.ts";
+import { allTasks, completedBy, formatIds, idsOf, isActive, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { refuseCall } from "../../model/repair/values.ts";
 import { translate } from "../../settings/languages.ts";
@@ -18,6 +18,7 @@ import { readStatus } from "../git/status.ts";
 import { RECORD_FILE, readOwnJson, type TreeRecord, writeRecord } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import { isToBeCommitted } from "../state/terms.ts";
+import { idsAre } from "../state/text.ts";
 import type { CallContext } from "./call-context.ts";
 import { namedTask } from "./commit-text.ts";
 import { findNamedIn } from "./find-stashes.ts";

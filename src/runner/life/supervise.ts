@@ -1,12 +1,11 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { checksOf } from "../../list/marks.ts";
 import { allTasks } from "../../list/tasks.ts";
-import { asksToComplete } from "../../model/repair/prepare.ts";
 import { guardStale } from "../../pi/stale.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
 import type { Completer } from "../completion/completer.ts";
 import { faultOf } from "../completion/state.ts";
-import { followTools } from "../completion/tool-events.ts";
+import { asksToComplete, followTools } from "../completion/tool-events.ts";
 import type { RunJournal } from "../state/record.ts";
 
 const SKIPPED =

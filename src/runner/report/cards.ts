@@ -1,10 +1,10 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../json.ts";
 import { translate } from "../../settings/languages.ts";
-import { durationText, shortHash } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { endingIn } from "../state/outcome.ts";
+import { durationText, shortHash } from "../state/text.ts";
 import { briefReportOf } from "./report.ts";
 
 /** A check or a commit that a call is running. */

@@ -1,9 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { translate } from "../../settings/languages.ts";
-import { shellQuote } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { RunDetails } from "../state/outcome.ts";
+import { shellQuote } from "../state/text.ts";
 
 /** In double quotes where a shell leaves that as it is, since they are easier to type an answer into. */
 const asArgument = (text: string): string => (/["$`\\!]/.test(text) ? shellQuote(text) : `"${text}"`);

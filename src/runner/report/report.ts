@@ -3,11 +3,12 @@
 import type { RunEnd, TaskOutcome } from "../../host.ts";
 import { formatIds, shortName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
-import { nameFirst, shortHash, truncate } from "../../text.ts";
+import { nameFirst, truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
 import { failureLinesIn } from "../state/failure-lines.ts";
 import { type DetailedOutcome, MAX_STOPS_WITHOUT_PROGRESS, type Remark, type Spent } from "../state/outcome.ts";
+import { shortHash } from "../state/text.ts";
 import { nextStepLines, type Shell } from "./next-steps.ts";
 import { nameFiles, type ReportedResult, reportedResultOf, spentText, taskLine } from "./task-lines.ts";
 

@@ -3,9 +3,10 @@
 import type { TaskOutcome, TaskResult } from "../../host.ts";
 import { shortName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
-import { durationText, nameFirst, shortHash } from "../../text.ts";
+import { nameFirst } from "../../text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { Spent } from "../state/outcome.ts";
+import { durationText, shortHash } from "../state/text.ts";
 
 const SHOWN_REASON_LENGTH = 300;
 

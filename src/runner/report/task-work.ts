@@ -2,10 +2,10 @@ import type { Task } from "../../host.ts";
 import { checksOf } from "../../list/marks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { LinesAround } from "../../text.ts";
-import { shortHash } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
 import type { RunJournal } from "../state/record.ts";
+import { shortHash } from "../state/text.ts";
 import type { Work } from "../state/work.ts";
 
 /** Whether a completed task passed a check. Nothing is said where no check or run has ever been in play. */

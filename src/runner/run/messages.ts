@@ -1,6 +1,6 @@
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../host.ts";
-import { currentTask, formatIds, fullName, idsAre } from "../../list/tasks.ts";
+import { currentTask, formatIds, fullName } from "../../list/tasks.ts";
 import { describeChanges } from "../../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../../model/notes.ts";
 import { type Aside, aside } from "../../store/entries.ts";
@@ -10,6 +10,7 @@ import { quoteCommand } from "../completion/bash.ts";
 import type { RunInHand } from "../completion/completer.ts";
 import type { Failure } from "../completion/state.ts";
 import type { RunJournal } from "../state/record.ts";
+import { idsAre } from "../state/text.ts";
 import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
