@@ -84,8 +84,8 @@ test("carry says so if the link cannot come along", async (t) => {
 
 test("a legend of marks is no work, and the confirmation names its lines", async (t) => {
 	const legend = "How to read the marks:\n\n- [ ] not begun\n- [~] being worked on\n- [!] stuck\n- [x] complete\n";
-	const { pi, read } = await inProject(t, `${legend}\n## Garden\n- [ ] Weed the beds\n`);
-	const { code, stderr } = await pi("/todos run tasks.md", finish(1));
+	const { print, read } = await inProject(t, `${legend}\n## Garden\n- [ ] Weed the beds\n`);
+	const { code, stderr } = await print("/todos run tasks.md", finish(1));
 	assert.match(stderr, /^Linked to tasks.md. Tasks: 1 \(1 pending\) · Lines read as a legend .*: 3, 4, 5, 6\n/);
 	assert.deepEqual([code, read()], [0, `${legend}\n## Garden\n- [x] Weed the beds\n`]);
 });
@@ -105,7 +105,7 @@ const BASKET = "- [ ] 2. Basket\n  - [ ] 2.1 Add an item\n  - [ ]* 2.2 Property 
 
 test("an optional task is shown as such and offered once, and left undone it fails nothing", async (t) => {
 	const project = await inProject(t, BASKET);
-	const { code, stderr } = await project.pi("/todos run tasks.md --check true", finish(2), finish(1), "Done", "No");
+	const { code, stderr } = await project.print("/todos run tasks.md --check true", finish(2), finish(1), "Done", "No");
 	assert.equal(code, 0);
 	assert.match(stderr, /all required tasks are done.\n2 of 2 done.*\n#3 2.2 Property tests: optional, left out\n$/);
 	assert.equal(project.read(), "- [x] 2. Basket\n  - [x] 2.1 Add an item\n  - [ ]* 2.2 Property tests\n");

@@ -86,7 +86,18 @@ export async function inProject(t, text = "- [ ] A\n- [ ] B\n", { config, settin
 			const ended = await promisify(execFile)("sh", ["-c", `${pi}\n${command}`], options).catch((failure) => failure);
 			return { stderr: ended.stderr, code: ended.code ?? 0 };
 		},
-		/** Like `pi`, in an SDK session, which is quicker. Each call opens the session of the one before it anew, as `pi -c` does. */
+		/** Like `pi`, in an SDK session, which is quicker. Of Pi's options it takes only `-c`. */
+		async print(args, ...replies) {
+			const prompts = [args].flat().filter((argument) => argument !== "-c");
+			if (![args].flat().includes("-c")) project.host = undefined;
+			let { code, stderr } = await project.send(prompts[0], ...replies);
+			for (const prompt of prompts.slice(1)) {
+				const next = await promptHeadless(project.host, prompt);
+				[code, stderr] = [code === 1 ? code : next.code || code, stderr + next.stderr];
+			}
+			return { code, stderr };
+		},
+		/** One prompt in an SDK session. Each call opens the session of the one before it anew, as `pi -c` does. */
 		async send(prompt, ...replies) {
 			sandbox.model.script(...replies);
 			project.host = await (project.host ? reopen(sandbox, project.host, options) : onDisk(sandbox, options));

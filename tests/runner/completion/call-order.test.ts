@@ -8,8 +8,8 @@ const RUN = "/todos run tasks.md --commit --check 'test ! -f broken'";
 
 test("two tasks in one message are two commits and one request, and the declaration stays the same", async (t) => {
 	const project = await inRepository(t);
-	await project.pi("Hello");
-	const { code } = await project.pi(RUN, [write("a"), finish(1), write("b"), finish(2)]);
+	await project.print("Hello");
+	const { code } = await project.print(RUN, [write("a"), finish(1), write("b"), finish(2)]);
 	assert.deepEqual([code, project.history()], [0, ["A a tasks.md", "B b tasks.md"]]);
 	const [plain, ...ofRun] = project.requests.map(({ tools, messages }) => [tools, messages[0]]);
 	assert.deepEqual(ofRun, [plain, plain]);

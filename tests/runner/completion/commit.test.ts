@@ -12,7 +12,11 @@ const filesIn = ({ git }, commit) => git("show", "--name-only", "--format=", com
 test("each call that completes tasks makes one commit of the work and its tick", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
 	const both = todo({ action: "update", tasks: [2, 3].map((id) => ({ id, status: "completed" })) });
-	const { code } = await project.pi(RUN, [bash(project.aheadOfTodo("touch a")), finish(1)], [bash("touch b c"), both]);
+	const { code } = await project.print(
+		RUN,
+		[bash(project.aheadOfTodo("touch a")), finish(1)],
+		[bash("touch b c"), both],
+	);
 	assert.deepEqual([code, project.log(), project.git("status", "--porcelain")], [0, ["A", "B; C"], ""]);
 	assert.deepEqual(
 		[filesIn(project, "HEAD~"), filesIn(project, "HEAD")],

@@ -52,7 +52,7 @@ test("after an answer, the model in a new session learns of the stash", async (t
 	const project = await inRepository(t, "- [ ] A\n");
 	await project.send(RUN, bash("touch a"), wait(1));
 	await project.send("/todos answer 1 the first");
-	const { code } = await project.pi(RUN, bash("git stash pop"), finish(1));
+	const { code } = await project.print(RUN, bash("git stash pop"), finish(1));
 	assert.match(
 		textOf(project.requests.at(-3).messages.at(-1)),
 		/Question: which\?\nAnswer: the first\nearlier work on it: git stash apply /,
@@ -64,7 +64,10 @@ test("after an answer, the model in a new session learns of the stash", async (t
 test("a check that fails without the edits too ends the run, and they are put back", async (t) => {
 	const project = await inRepository(t);
 	const replies = [bash("touch a; echo more >> note.txt"), finish(1), finish(1), finish(1), finish(2)];
-	const { code, stderr } = await project.pi("/todos run tasks.md --commit --check 'date > log; npm-tset'", ...replies);
+	const { code, stderr } = await project.print(
+		"/todos run tasks.md --commit --check 'date > log; npm-tset'",
+		...replies,
+	);
 	assert.match(stderr, /Run ended: `date > log; npm-tset` fails on the last commit too, so the task is not to blame/);
 	assert.deepEqual([code, project.read(), project.requests.length], [1, "- [ ] A\n- [ ] B\n", 4]);
 	assert.deepEqual(
@@ -108,7 +111,7 @@ test("a dropped task's work is set aside if the run owes it, and stays if the mo
 	const project = await inRepository(t);
 	const drop = (id) => todo({ action: "delete", id });
 	const ownStep = [todo({ subject: "Step", status: "in_progress" }), bash("touch b"), drop(3)];
-	await project.pi(
+	await project.print(
 		["/todos import tasks.md", "/todos run --commit"],
 		[bash("touch a"), drop(1), ...ownStep, finish(2)],
 	);
@@ -151,6 +154,6 @@ test("outside a run, a task that the model starts comes with its stash, also in 
 	const project = await inRepository(t, "- [ ] A\n");
 	await project.send(RUN, bash("touch a"), wait(1));
 	await project.send("/todos answer 1 the first");
-	await project.pi(["/todos sync tasks.md", "do A"], todo({ id: 1, status: "in_progress" }));
+	await project.print(["/todos sync tasks.md", "do A"], todo({ id: 1, status: "in_progress" }));
 	assert.match(textOf(project.requests.at(-1).messages.at(-1)), /\nEarlier work on #1: git stash apply \S+$/);
 });

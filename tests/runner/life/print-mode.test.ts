@@ -55,7 +55,7 @@ const UNFINISHED = {
 };
 for (const [name, [args, replies, line]] of Object.entries(UNFINISHED)) {
 	test(`the exit code is 2 if a task was ${name}`, async (t) => {
-		const { code, stderr } = await (await inProject(t)).pi(args, ...replies);
+		const { code, stderr } = await (await inProject(t)).print(args, ...replies);
 		assert.equal(code, 2, stderr);
 		assert.ok(stderr.includes(`\n${line}`), stderr);
 		assert.doesNotMatch(stderr, /all tasks are done|\/todos run off stops|\/todos undo|saves nothing|aborted/);
@@ -63,12 +63,12 @@ for (const [name, [args, replies, line]] of Object.entries(UNFINISHED)) {
 }
 
 test("--cost ends the run with the turn that spends it", async (t) => {
-	const { sandbox, pi } = await inProject(t);
+	const { sandbox, print } = await inProject(t);
 	const models = [{ id: "scripted", contextWindow: 1e6, cost: { input: 100, output: 0, cacheRead: 0, cacheWrite: 0 } }];
 	sandbox.write("agent/models.json", {
 		providers: { test: { baseUrl: sandbox.model.url, api: "openai-completions", apiKey: "none", models } },
 	});
-	const { code, stderr } = await pi(
+	const { code, stderr } = await print(
 		"/todos run tasks.md --cost 2.5",
 		...[finish(1), ...Array(9).fill(work())].map((reply) => ({ reply, tokens: 10_000 })),
 	);

@@ -73,7 +73,7 @@ test("the stash of a label in format 4 is given by a name that git takes", async
 	const project = await inRepository(t, "- [ ] A *(waiting: why; edits are in git stash todo-7-799988)*\n");
 	project.sandbox.write("project/a", "a");
 	project.git("stash", "push", "--include-untracked", "--message", "todo-7-799988: Its former subject");
-	const { stderr } = await project.pi(["/todos sync tasks.md", "/todos show 1"]);
+	const { stderr } = await project.print(["/todos sync tasks.md", "/todos show 1"]);
 	const [, name] = /git stash apply (\S+)/.exec(stderr);
 	project.git("stash", "apply", name);
 	assert.equal(project.git("status", "--short"), "?? a");

@@ -80,9 +80,9 @@ for (const takeOver of ["/todos sync tasks.md", "/todos run tasks.md"]) {
 }
 
 test("a check and a note that were typed in another session reach the night", async (t) => {
-	const { pi, requests } = await inProject(t, "- [ ] A\n");
-	await pi(["/todos sync tasks.md", "/todos check 1 grep -q lower note.txt", "/todos note 1 Lower case"]);
-	const { code, stderr } = await pi("/todos run tasks.md --check true", finish(1), finish(1), finish(1));
+	const { print, requests } = await inProject(t, "- [ ] A\n");
+	await print(["/todos sync tasks.md", "/todos check 1 grep -q lower note.txt", "/todos note 1 Lower case"]);
+	const { code, stderr } = await print("/todos run tasks.md --check true", finish(1), finish(1), finish(1));
 	assert.equal(code, 2);
 	assert.match(stderr, /#1 A: waiting \(`grep -q lower note.txt` failed 3 times/);
 	assert.match(JSON.stringify(requests[0]), /Lower case/);
