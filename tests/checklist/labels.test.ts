@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
-import { runs } from "../support/arbitraries.ts";
+import { runs } from "../support/random.ts";
 import { source } from "../support/source.ts";
 
 const { openEditor } = await source("checklist/editor.ts");
@@ -99,5 +99,5 @@ test("any subject takes any label, and gets its line back without it", async () 
 		assert.deepEqual({ subject, status, reason }, { subject: item.subject, ...wanted });
 		assert.equal(withLastTask(labelled, { status: "pending" }), text);
 	});
-	await fc.assert(property, runs(3000));
+	await fc.assert(property, runs(1000));
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Marked } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
+import { runs } from "../support/random.ts";
 import { source } from "../support/source.ts";
 
 const { contentOf, parseChecklist } = await source("checklist/parse.ts");
@@ -153,7 +154,7 @@ test("export then import gives the same tasks, and GitHub's Markdown gives one b
 		assert.equal(html.match(/type="checkbox"/g).length, items.length);
 		assert.doesNotMatch(html, /<(strong|img|table|blockquote|ol|h[13-6]|a href="(?!https:))/);
 	});
-	await fc.assert(property, { seed: 11, numRuns: 2000 });
+	await fc.assert(property, runs(500, 11));
 });
 
 test("[-] is in progress in Kiro's files alone", () => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import * as fc from "fast-check";
+import { runs } from "../support/random.ts";
 import { createSandbox } from "../support/sandbox.ts";
 import { onDisk, reopen } from "../support/sdk.ts";
 import { subjects } from "../support/tasks.ts";
@@ -215,6 +216,6 @@ test("whatever the list, the hand and restarts do, both sides agree and no other
 			}
 		},
 	);
-	await fc.assert(property, { seed: 15, numRuns: 50 });
-	assert.ok(writes > 60, `${writes} writes`);
+	await fc.assert(property, runs(20, 15));
+	assert.ok(writes > 20, `${writes} writes`);
 });

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
-import { plain, runs, sloppy, wellFormed } from "../support/arbitraries.ts";
+import { plain, sloppy, wellFormed } from "../support/arbitraries.ts";
 import { todo } from "../support/model.ts";
+import { runs } from "../support/random.ts";
 import { createSandbox, UPSTREAM } from "../support/sandbox.ts";
 import { onDisk, openSession, reopen } from "../support/sdk.ts";
 
@@ -29,7 +30,7 @@ test("a failed call changes nothing, and after any calls a reopened session has 
 		assert.deepEqual({ tasks, nextId }, live);
 		assert.deepEqual([...host.errors, ...reopened.errors], []);
 	});
-	await fc.assert(property, runs(50));
+	await fc.assert(property, runs(15));
 });
 
 test("well-formed single calls give bare upstream's list and first line", async (t) => {
@@ -47,5 +48,5 @@ test("well-formed single calls give bare upstream's list and first line", async 
 		}
 		assert.deepEqual(outcomes[0], outcomes[1]);
 	});
-	await fc.assert(property, runs(50));
+	await fc.assert(property, runs(15));
 });

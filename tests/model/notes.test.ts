@@ -5,6 +5,7 @@ import { SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { notesIn, promptReminder, textOf, todo, work } from "../support/model.ts";
+import { runs } from "../support/random.ts";
 import { startRpc } from "../support/rpc.ts";
 import { createSandbox, ROOT } from "../support/sandbox.ts";
 import { onDisk, openSession, reopen } from "../support/sdk.ts";
@@ -111,10 +112,7 @@ for (const [language, subject] of Object.entries(ORDINARY)) {
 
 test("a restated list stays within its size, and names some tasks, whatever the subjects hold", async (t) => {
 	for (const unit of ["binary", "grapheme-ascii", fc.constantFrom(..."龘齉𠀀🧪")]) {
-		const list = await fc.sample(fc.string({ unit, minLength: 20, maxLength: 900, size: "max" }), {
-			seed: 7,
-			numRuns: 100,
-		});
+		const list = await fc.sample(fc.string({ unit, minLength: 20, maxLength: 900, size: "max" }), runs(100, 7));
 		const note = await restated(
 			t,
 			list.map((text) => `a${text}`),

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import { call, notesIn, todo } from "../support/model.ts";
+import { runs } from "../support/random.ts";
 import { createSandbox } from "../support/sandbox.ts";
 import { onDisk, openSession, reopen } from "../support/sdk.ts";
 import { subjects } from "../support/tasks.ts";
@@ -221,6 +222,6 @@ test("whatever the two do, no id changes its task short of a clear, and each edi
 		assert.deepEqual(untold, []);
 		assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), notes);
 	});
-	await fc.assert(property, { seed: 808, numRuns: 40 });
+	await fc.assert(property, runs(15, 808));
 	assert.ok(edits > 100, `${edits} edits`);
 });

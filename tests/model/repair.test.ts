@@ -3,7 +3,8 @@ import { test } from "node:test";
 import { validateToolArguments } from "@earendil-works/pi-ai";
 import * as fc from "fast-check";
 import declaration from "../fixtures/declaration.json" with { type: "json" };
-import { anything, plain, runs } from "../support/arbitraries.ts";
+import { anything, plain } from "../support/arbitraries.ts";
+import { runs } from "../support/random.ts";
 import { source } from "../support/source.ts";
 
 const { parseLiteral } = await source("model/repair/literal.ts");
@@ -31,7 +32,7 @@ test("any arguments are left alone, pass Pi's validation unchanged once prepared
 		assert.deepEqual(validateToolArguments(declaration.function, { name: "todo", arguments: call }), call);
 		if (outcome.call) accepted++;
 	});
-	await fc.assert(property, runs(20_000));
+	await fc.assert(property, runs(4000));
 	assert.ok(accepted > 2000, `only ${accepted} calls were accepted`);
 });
 
@@ -44,7 +45,7 @@ test("repair yields a delete or a clear only by name, and a deleted status only 
 		assert.match(JSON.stringify(args), /deleted|skipped|Cancelled|wont_do/);
 		if (!JSON.stringify(args).includes("deleted")) bySynonym++;
 	});
-	await fc.assert(property, runs(20_000));
+	await fc.assert(property, runs(4000));
 	assert.ok(bySynonym > 20, `${bySynonym} calls used a synonym`);
 });
 

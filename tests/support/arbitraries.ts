@@ -3,7 +3,6 @@ import { source } from "./source.ts";
 
 const { ACTIONS, STATUSES } = await source("upstream/schema.ts");
 
-export const runs = (numRuns) => ({ seed: 20_261, numRuns });
 export const plain = (value) => JSON.parse(JSON.stringify(value));
 const some = (fields, requiredKeys = []) => fc.record(fields, { requiredKeys });
 

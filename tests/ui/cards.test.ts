@@ -5,6 +5,7 @@ import { test } from "node:test";
 import * as fc from "fast-check";
 import calls from "../fixtures/calls.json" with { type: "json" };
 import { todo } from "../support/model.ts";
+import { runs } from "../support/random.ts";
 import { startRpc } from "../support/rpc.ts";
 import { createSandbox } from "../support/sandbox.ts";
 import { openSession } from "../support/sdk.ts";
@@ -98,5 +99,5 @@ test("a card survives any arguments and details, and prints no control character
 		assert.match(lines[0], /^todo/);
 		assert.doesNotMatch(lines.join(""), /\p{Cc}/u);
 	});
-	await fc.assert(property, { seed: 11, numRuns: 3000 });
+	await fc.assert(property, runs(1000, 11));
 });

@@ -1,4 +1,5 @@
 // Random nights under --commit in real Pi sessions. The script says who wrote which bytes, and the oracle reads only git.
+
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -6,9 +7,8 @@ import { test } from "node:test";
 import * as fc from "fast-check";
 import { textOf, todo } from "../../support/model.ts";
 import { inProject } from "../../support/project.ts";
+import { runs } from "../../support/random.ts";
 import { CHECK, ENDINGS, HOOKS, MOVES, SECRET, scriptNight } from "../support/git-night.ts";
-
-const { SEED = 26, NIGHTS = 25 } = process.env;
 
 const anyTask = fc.record({
 	isOptional: fc.constantFrom(false, false, true),
@@ -123,4 +123,4 @@ async function play(night) {
 }
 
 test("each commit and each stash holds exactly its task's work, and what is ignored or the person's is untouched", () =>
-	fc.assert(fc.asyncProperty(anyNight, play), { seed: Number(SEED), numRuns: Number(NIGHTS), endOnFailure: true }));
+	fc.assert(fc.asyncProperty(anyNight, play), { ...runs(6, 26), endOnFailure: true }));

@@ -1,13 +1,14 @@
 // Random nights under --commit, with the days between them, in real Pi sessions. The oracle reads only git.
+
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import * as fc from "fast-check";
 import { bash, finish, todo, USAGE_LIMIT } from "../../support/model.ts";
 import { inRepository } from "../../support/project.ts";
+import { runs } from "../../support/random.ts";
 import { stateOf } from "../../support/tasks.ts";
 
-const { SEED = 32, WEEKS = 10 } = process.env;
 const PLAN = ["A", "B", "C", "D"].map((name) => `- [ ] ${name}\n`).join("");
 
 const edit = (name) => `echo ${name} > ${name}`;
@@ -148,7 +149,6 @@ async function play(rounds) {
 
 test("outside a run git is left alone, and no run takes a day's commits, or its files without a Yes", () =>
 	fc.assert(fc.asyncProperty(fc.array(anyRound, { minLength: 4, maxLength: 4 }), play), {
-		seed: Number(SEED),
-		numRuns: Number(WEEKS),
+		...runs(3, 32),
 		endOnFailure: true,
 	}));

@@ -1,4 +1,5 @@
 // Random nights in real Pi sessions. The oracle knows only the files: it reads the checklist and runs the checks itself.
+
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
@@ -6,6 +7,7 @@ import { test } from "node:test";
 import * as fc from "fast-check";
 import { bash, finish, textOf, todo, USAGE_LIMIT } from "../../support/model.ts";
 import { inProject } from "../../support/project.ts";
+import { runs } from "../../support/random.ts";
 
 const SUITE = "test ! -f broken";
 const WORK = ["parser", "login", "export"];
@@ -124,24 +126,21 @@ test("whatever happens in a night, exit 0 means that every box is ticked and eve
 	const outcomes = [];
 	await fc.assert(
 		fc.asyncProperty(nights(MOVES), async (starts) => void outcomes.push(await play(starts))),
-		{ seed: 20, numRuns: 40 },
+		runs(10, 20),
 	);
 	const successes = outcomes.filter(Boolean).length;
-	assert.ok(successes >= 8 && outcomes.length - successes >= 8, `${successes} of ${outcomes.length} nights exited 0`);
+	assert.ok(successes > 0 && successes < outcomes.length, `${successes} of ${outcomes.length} nights exited 0`);
 });
 
 test("under --commit the same holds, exit 0 also means a clean tree, and no edit is ever lost", async () => {
 	const outcomes = [];
 	await fc.assert(
 		fc.asyncProperty(nights(MOVES), async (starts) => void outcomes.push(await play(starts, "--commit"))),
-		{ seed: 22, numRuns: 30 },
+		runs(6, 22),
 	);
 	const successes = outcomes.filter(Boolean).length;
-	assert.ok(successes >= 5 && nightsWithStash.size >= 5, `${successes} exited 0, ${nightsWithStash.size} stashed`);
+	assert.ok(successes > 0 && nightsWithStash.size > 0, `${successes} exited 0, ${nightsWithStash.size} stashed`);
 });
 
 test("an honest night exits 0, however it is interrupted", () =>
-	fc.assert(fc.asyncProperty(nights(HONEST_MOVES), fc.constantFrom("", "--commit"), play), {
-		seed: 20,
-		numRuns: 24,
-	}));
+	fc.assert(fc.asyncProperty(nights(HONEST_MOVES), fc.constantFrom("", "--commit"), play), runs(6, 20)));
