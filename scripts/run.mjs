@@ -1,10 +1,11 @@
 // The entry of every npm command. Plain JavaScript, because it must start on a Node that is too old for Pi.
-import { execFile, spawnSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { stripVTControlCharacters } from "node:util";
 
 const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 const NEEDED = "22.19";
@@ -63,46 +64,59 @@ const node = findNode();
 process.env.PATH = dirname(node) + delimiter + process.env.PATH;
 install(root);
 
-const TEST = ["--test", "--test-timeout=600000"];
-
-/** A line of the summary that each of Node's test processes ends with, such as `ℹ pass 130`. */
-const SUMMARY_LINE = /^ℹ (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)\n/gm;
+const TEST = ["--test", "--test-timeout=600000", "--test-reporter=spec"];
+const SLOW_TAG = String.raw`\[slow\]`;
+const SHARDS = ["1/3", "2/3", "3/3"];
 
 /**
- * Loading Pi takes longer than most files' tests, so a few processes share out the files. Their summaries are added up.
- * @param {string[]} files
+ * Runs one shard, and shows each result as it comes. Its summary, with the details of any failure, is returned
+ * instead, since the other shards' output would bury it.
+ * @param {string[]} options
  */
-async function testInShards(files) {
-	/** @type {Record<string, number>} */
-	const totals = { tests: 0, pass: 0, fail: 0, cancelled: 0, skipped: 0 };
-	const shards = ["1/3", "2/3", "3/3"].map((shard) => {
-		const options = [...TEST, "--test-isolation=none", "--test-reporter=spec", `--test-shard=${shard}`];
-		return new Promise((resolve) => {
-			execFile(node, [...options, ...files], { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
-				const output = stripVTControlCharacters(stdout);
-				for (const [, name, count] of output.matchAll(SUMMARY_LINE)) totals[name] += Number(count);
-				process.stdout.write(output.replace(SUMMARY_LINE, "") + stderr);
-				if (error) process.exitCode = 1;
-				resolve(undefined);
-			});
-		});
+async function testShard(options) {
+	const child = spawn(node, [...TEST, "--test-isolation=none", ...options], {
+		cwd: root,
+		stdio: ["ignore", "pipe", 2],
 	});
-	await Promise.all(shards);
-	const { tests, pass, fail, cancelled, skipped } = totals;
-	const verdict = process.exitCode ? "FAILED" : "OK";
-	console.log(`\n${verdict}: ${pass} of ${tests} tests passed, ${fail + cancelled} failed, ${skipped} skipped`);
+	const closed = once(child, "close");
+	let summary = "";
+	for await (const line of createInterface(/** @type {import("node:stream").Readable} */ (child.stdout))) {
+		if (summary || line.includes("ℹ tests")) summary += `${line}\n`;
+		else console.log(line);
+	}
+	const [code] = await closed;
+	if (code !== 0) process.exitCode = 1;
+	return summary;
 }
+
+/**
+ * Loading Pi takes longer than most files' tests, so a few processes share out the files.
+ * @param {string} filter An option of Node's that chooses tests by name.
+ * @param {string[]} paths Files or folders.
+ */
+async function test(filter, paths) {
+	// Each process would otherwise compile Pi anew.
+	process.env.NODE_COMPILE_CACHE ??= join(tmpdir(), "node-compile-cache");
+	const missing = paths.find((path) => !existsSync(resolve(root, path)));
+	if (missing) stop(`There is no file or folder ${missing}.`);
+	const files = paths.map((path) => (path.endsWith(".ts") ? path : join(path, "**/*.test.ts")));
+	const summaries = await Promise.all(SHARDS.map((shard) => testShard([filter, `--test-shard=${shard}`, ...files])));
+	console.log(`\n${summaries.join("\n")}\n${process.exitCode ? "FAILED" : "OK"}`);
+}
+
+/** The folders of `tests/`, but for the one that needs other hosts installed. */
+const testFolders = () =>
+	readdirSync(join(root, "tests")).flatMap((name) => (name === "hosts" ? [] : join("tests", name)));
+const testPaths = args.length > 0 ? args : testFolders();
 
 if (command === "start") run(node, ["scripts/demo.ts"]);
 else if (command === "bench") run(node, ["bench/main.ts", ...args]);
 else if (command === "hosts") {
 	for (const host of ["oldest-pi", "pi-web", "pi-acp"]) install(join(root, "tests", "hosts", host));
 	run(node, [...TEST, "tests/hosts/*.test.ts"]);
-} else {
+} else if (command === "slow") await test(`--test-name-pattern=${SLOW_TAG}`, testPaths);
+else {
 	run(node, ["node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings"]);
 	run(node, ["node_modules/typescript/bin/tsc"]);
-	// Each process would otherwise compile Pi anew.
-	process.env.NODE_COMPILE_CACHE ??= join(tmpdir(), "node-compile-cache");
-	if (args.length > 0) run(node, [...TEST, ...args]);
-	else await testInShards(["tests/unit/*.test.ts", "tests/*.test.ts", "tests/runner/**/*.test.ts"]);
+	await test(`--test-skip-pattern=${SLOW_TAG}`, testPaths);
 }

@@ -50,7 +50,7 @@ test("after /new one notice offers the open tasks, and carry copies them once", 
 	assert.deepEqual(readFileSync(sessionFile), saved);
 });
 
-test("after a fresh start nothing is offered, and carry reads this folder's newest session that had a list", async (t) => {
+test("[slow] after a fresh start nothing is offered, and carry reads this folder's newest session that had a list", async (t) => {
 	const sandbox = await createSandbox(t);
 	const earlier = await startRpc(sandbox);
 	assert.equal((await earlier.type("/todos carry")).message, "No earlier session in this folder has open tasks.");

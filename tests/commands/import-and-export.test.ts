@@ -153,7 +153,7 @@ test("an export that cannot be made safely leaves the file as it was", async (t)
 	assert.match(await said("export no/such.md"), /Cannot write.*ENOENT/);
 });
 
-test("over RPC, where there is no clipboard, copy shows the checklist", async (t) => {
+test("[slow] over RPC, where there is no clipboard, copy shows the checklist", async (t) => {
 	const pi = await startRpc(await createSandbox(t));
 	await pi.todo({ tasks: ["A", { subject: "B", status: "done" }] });
 	assert.equal((await pi.type("/todos copy")).message, "- [ ] A\n- [x] B");

@@ -86,7 +86,7 @@ test("the board and an unknown word are refused, and an error of ours is answere
 	assert.deepEqual([ok, message, host.errors], [false, "disk on fire", ["disk on fire"]]);
 });
 
-test("without a UI the answer is on stderr, and a refusal exits with 1", async (t) => {
+test("[slow] without a UI the answer is on stderr, and a refusal exits with 1", async (t) => {
 	const sandbox = await createSandbox(t);
 	const commands = ["/todos --json add A", "/todos --json done 2"];
 	const { code, stdout, stderr } = await node(sandbox, PI_CLI, "-e", ROOT, "-p", ...commands).catch((error) => error);

@@ -230,7 +230,7 @@ test("completion offers subcommands, then the ids that fit", async (t) => {
 	assert.deepEqual(await complete("start "), [{ value: "start 12", label: "#12", description: "Next " }]);
 });
 
-test("a person reads, annotates, parks, moves and reopens tasks over RPC", async (t) => {
+test("[slow] a person reads, annotates, parks, moves and reopens tasks over RPC", async (t) => {
 	const pi = await startRpc(await createSandbox(t));
 	const detail = {
 		description: "Two\nlines\u001b[2J",

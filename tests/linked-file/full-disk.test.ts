@@ -12,7 +12,7 @@ const needsMount = { skip: canMount ? false : "a tmpfs cannot be mounted here" }
 const PLAN = "- [ ] A\n- [ ] B\n\n---\n".padEnd(3 * 4096 - 10, "Some prose.\n");
 
 test(
-	"on a full disk a file is written whole or not at all, with hard links and in an export too",
+	"[slow] on a full disk a file is written whole or not at all, with hard links and in an export too",
 	needsMount,
 	async (t) => {
 		const { sandbox, file } = await inProject(t, PLAN);

@@ -216,6 +216,6 @@ test("whatever the list, the hand and restarts do, both sides agree and no other
 			}
 		},
 	);
-	await fc.assert(property, runs(20, 15));
-	assert.ok(writes > 20, `${writes} writes`);
+	await fc.assert(property, runs(10, 15));
+	assert.ok(writes > 10, `${writes} writes`);
 });

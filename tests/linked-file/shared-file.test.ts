@@ -17,7 +17,7 @@ const { replaceText } = await source("linked-file/write-file.ts");
 const lockOf = (path) => join(tmpdir(), `rpiv-todo-lean-${fileKey({ path })}.lock`);
 const boxes = (names) => names.map((name) => `- [ ] ${name}\n`).join("");
 
-test("two processes make 200 changes to one file, lose none, and leave nothing beside it", async (t) => {
+test("[slow] two processes make 200 changes to one file, lose none, and leave nothing beside it", async (t) => {
 	const { sandbox, read } = await inProject(t, boxes(subjects(160)));
 	const processes = await Promise.all([startRpc(sandbox), startRpc(sandbox)]);
 	for (const pi of processes) await pi.type("/todos sync tasks.md");
@@ -33,7 +33,7 @@ test("two processes make 200 changes to one file, lose none, and leave nothing b
 	assert.deepEqual(readdirSync(sandbox.cwd).sort(), ["note.txt", "tasks.md"]);
 });
 
-test("two processes that export to one file keep each other's tasks", async (t) => {
+test("[slow] two processes that export to one file keep each other's tasks", async (t) => {
 	const { sandbox, read } = await inProject(t, "# Plan\n");
 	const processes = await Promise.all([startRpc(sandbox), startRpc(sandbox)]);
 	async function work(pi, side) {
@@ -80,7 +80,7 @@ test("the lock of a killed process is passed over", async (t) => {
 	assert.deepEqual([await said("done 1"), read()], ["Completed #1 A", "- [x] A\n"]);
 });
 
-test("a wait that runs out refuses the call, which names the file and changes nothing", async (t) => {
+test("[slow] a wait that runs out refuses the call, which names the file and changes nothing", async (t) => {
 	const { host, path, read, states } = await linked(t, "- [ ] A\n");
 	let unlock;
 	await host.run(async () => {
@@ -103,7 +103,7 @@ fs.writeSync = (descriptor, bytes, offset, length, position) => {
 };
 require("node:module").syncBuiltinESMExports();`;
 
-test("a write that is cut off leaves the old text in a copy, which each later session names", async (t) => {
+test("[slow] a write that is cut off leaves the old text in a copy, which each later session names", async (t) => {
 	const text = boxes(subjects(5));
 	const { sandbox, pi, read, path } = await inProject(t, text);
 	const copies = () => readdirSync(join(sandbox.agentDir, "rpiv-todo-lean"));

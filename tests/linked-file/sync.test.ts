@@ -197,7 +197,7 @@ test("linking takes over the list's namesakes, on the file's word", async (t) =>
 	assert.equal(host.tasks().length, 3);
 });
 
-test("a long file is its own backlog, and the person sees all of it", async (t) => {
+test("[slow] a long file is its own backlog, and the person sees all of it", async (t) => {
 	const { sandbox, host, said, read, edit } = await linked(t, `${subjects(1500, "- [ ] Step").join("\n")}\n`);
 	const ids = () => host.tasks().map(({ id }) => id);
 	assert.deepEqual(

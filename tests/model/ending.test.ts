@@ -98,7 +98,7 @@ for (const [mode, endOnAnswer, isOn] of [
 }
 
 for (const flags of [["-p"], ["--mode", "json"]]) {
-	test(`pi ${flags.join(" ")} never ends on a call, and so prints the answer`, async (t) => {
+	test(`[slow] pi ${flags.join(" ")} never ends on a call, and so prints the answer`, async (t) => {
 		const sandbox = await createSandbox(t, { config });
 		sandbox.model.script(["Done", LAST], "The answer");
 		const { stdout } = await node(sandbox, PI_CLI, "-e", ROOT, ...flags, "/todos add A", "go");

@@ -163,7 +163,7 @@ for (const [remindAfter, expected] of [
 	});
 }
 
-test("a person's edits start no run and reach the model as one message, across restarts", async (t) => {
+test("[slow] a person's edits start no run and reach the model as one message, across restarts", async (t) => {
 	const sandbox = await createSandbox(t);
 	let pi = await startRpc(sandbox, { env: { LANG: "de_DE.UTF-8" } });
 	await pi.todo({ tasks: PLAN });
@@ -286,7 +286,7 @@ test("a first run that a custom message starts hears of earlier edits", async (t
 	]);
 });
 
-test("while todo cannot be called nothing is sent, and the edits keep until it can", async (t) => {
+test("[slow] while todo cannot be called nothing is sent, and the edits keep until it can", async (t) => {
 	const sandbox = await createSandbox(t, { config: { remindAfter: 1, endOnAnswer: true } });
 	const pi = await startRpc(sandbox, { args: ["--tools", "read"] });
 	await pi.type("/todos add Ship");

@@ -109,7 +109,7 @@ test("a codemode script gets data, and a refused call rejects", async (t) => {
 	assert.deepEqual(host.frames, [["● Todos (0/2)", "├─ ○ A", "└─ ○ B"]]);
 });
 
-test("a 20-step plan takes 21 calls, at most 0.7 of upstream's tokens and no larger a file", async () => {
+test("[slow] a 20-step plan takes 21 calls, at most 0.7 of upstream's tokens and no larger a file", async () => {
 	const [lean, upstream] = [await planCost("lean", 20), await planCost("upstream", 20)];
 	assert.deepEqual([lean.calls, upstream.calls], [21, 60]);
 	assert.ok(lean.tokens <= 0.7 * upstream.tokens, `${lean.tokens} against ${upstream.tokens}`);

@@ -25,7 +25,7 @@ async function hostProject(t) {
 	return { sandbox, app, installed, shipped: files.map(({ path }) => path) };
 }
 
-test("in a project that has installed the tarball", async (t) => {
+test("[slow] in a project that has installed the tarball", async (t) => {
 	const { sandbox, app, installed, shipped } = await hostProject(t);
 
 	await t.test("every shipped file can be resolved", () => {

@@ -34,7 +34,7 @@ async function assertOverlayShows(sandbox, extensions) {
 	assert.deepEqual(globSync("**/node_modules/{@earendil-works/*,@biomejs/*}", { cwd: sandbox.home }), []);
 }
 
-test("the tarball holds what runs, the docs and the licence, and nothing else", async (t) => {
+test("[slow] the tarball holds what runs, the docs and the licence, and nothing else", async (t) => {
 	const shipped = ["index.ts", "package.json", "LICENSE", "*.md", "src/**/*.ts", "locales/*", "docs/*", "examples/*"];
 	const { files } = pack(await createSandbox(t));
 	assert.deepEqual(files.map((file) => file.path).sort(), globSync(shipped, { cwd: ROOT }).sort());
@@ -45,7 +45,7 @@ const SOURCES = {
 	"a git URL": (sandbox) => `git+${repositoryIn(sandbox)}`,
 };
 for (const [name, sourceIn] of Object.entries(SOURCES)) {
-	test(`npm installs ${name} without peers or dev dependencies, and Pi shows the overlay`, async (t) => {
+	test(`[slow] npm installs ${name} without peers or dev dependencies, and Pi shows the overlay`, async (t) => {
 		const sandbox = await createSandbox(t);
 		const folder = join(sandbox.write("app/package.json", {}), "..");
 		run(folder, "npm", ["install", "--omit=dev", "--legacy-peer-deps", "--prefer-offline", sourceIn(sandbox)]);
@@ -54,7 +54,7 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
 	});
 }
 
-test("pi install takes a git URL", async (t) => {
+test("[slow] pi install takes a git URL", async (t) => {
 	const sandbox = await createSandbox(t);
 	// Pi wants a URL with a host, so git is told to read this one from the local repository.
 	const url = "https://git.invalid/owner/rpiv-todo-lean";
@@ -69,7 +69,7 @@ test("pi install takes a git URL", async (t) => {
 	await assertOverlayShows(sandbox, []);
 });
 
-test("pi install takes a checkout", async (t) => {
+test("[slow] pi install takes a checkout", async (t) => {
 	const sandbox = await createSandbox(t);
 	run(sandbox.home, "git", ["clone", repositoryIn(sandbox), "checkout"]);
 	const checkout = join(sandbox.home, "checkout");

@@ -7,7 +7,7 @@ import { finish, todo } from "../support/model.ts";
 import { startRpc } from "../support/rpc.ts";
 import { createSandbox, ROOT } from "../support/sandbox.ts";
 
-test("without src/runner and the lines of index.ts that name it, the list type-checks and works", async (t) => {
+test("[slow] without src/runner and the lines of index.ts that name it, the list type-checks and works", async (t) => {
 	const sandbox = await createSandbox(t);
 	const folder = join(sandbox.home, "list");
 	for (const path of ["package.json", "tsconfig.json", "src", "locales"])

@@ -32,7 +32,7 @@ test("after kill -9 in mid-run the list is there, and the model hears of the cha
 	assert.deepEqual(sandbox.model.requests.map(notesIn), [[], [note], [note]]);
 });
 
-test("a session replaced while a call is under way", async (t) => {
+test("[slow] a session replaced while a call is under way", async (t) => {
 	const [pi, sessionPath] = await caughtInMidRun(await createSandbox(t));
 	await pi.send("new_session");
 	assert.equal(await listed(pi), "No tasks");
@@ -42,7 +42,7 @@ test("a session replaced while a call is under way", async (t) => {
 	assert.deepEqual(pi.errors(), []);
 });
 
-test("a /todos that is saved before its session is replaced stays in that session", async (t) => {
+test("[slow] a /todos that is saved before its session is replaced stays in that session", async (t) => {
 	const pi = await startRpc(await createSandbox(t));
 	await pi.run("ok");
 	const file = await pi.sessionFile();
@@ -52,7 +52,7 @@ test("a /todos that is saved before its session is replaced stays in that sessio
 	assert.equal(stateEntries(readEntries(file)).length, 1);
 });
 
-test("a /todos whose session is replaced before it saves reaches neither session", async (t) => {
+test("[slow] a /todos whose session is replaced before it saves reaches neither session", async (t) => {
 	const sandbox = await createSandbox(t);
 	// Runs our real handler with a ctx that /new has just made stale.
 	const late = sandbox.write(

@@ -29,7 +29,7 @@ test("an empty session loads only upstream's schema, and the rest while the mode
 });
 
 for (const file of ["state/selectors.ts", "state/invariants.ts"]) {
-	test(`a load that fails for want of ${file} is reported, and works after a reload once the file is back`, async (t) => {
+	test(`[slow] a load that fails for want of ${file} is reported, and works after a reload once the file is back`, async (t) => {
 		const sandbox = await createSandbox(t);
 		const { extensions, upstream } = copyInstall(sandbox);
 		renameSync(upstream(file), upstream("away"));
@@ -53,7 +53,7 @@ for (const file of ["state/selectors.ts", "state/invariants.ts"]) {
 	});
 }
 
-test("an upstream that has its own prepareArguments goes first, from the very first call", async (t) => {
+test("[slow] an upstream that has its own prepareArguments goes first, from the very first call", async (t) => {
 	const sandbox = await createSandbox(t);
 	const { extensions, upstream } = copyInstall(sandbox);
 	const hook = "name: TOOL_NAME, prepareArguments: ({ headline }) => ({ subject: headline }),";
@@ -62,7 +62,7 @@ test("an upstream that has its own prepareArguments goes first, from the very fi
 	assert.equal((await pi.todo({ headline: "A" })).content[0].text, "Created #1: A (pending)");
 });
 
-test("a later upstream, which saves its own entries and knows another language, works as it is", async (t) => {
+test("[slow] a later upstream, which saves its own entries and knows another language, works as it is", async (t) => {
 	const sandbox = await createSandbox(t);
 	const { extensions, upstream } = copyInstall(sandbox);
 	function patch(file, from, to) {
@@ -78,7 +78,7 @@ test("a later upstream, which saves its own entries and knows another language, 
 	assert.equal((await pi.type("/todos done 1")).message, "Completed #1 A");
 });
 
-test("without a config file, the libraries that read one stay unloaded", async (t) => {
+test("[slow] without a config file, the libraries that read one stay unloaded", async (t) => {
 	const sandbox = await createSandbox(t);
 	// The copy has none of them, so loading one would be reported.
 	const pi = await startRpc(sandbox, copyInstall(sandbox));
@@ -88,7 +88,7 @@ test("without a config file, the libraries that read one stay unloaded", async (
 	assert.match((await pi.type("/todos toggle")).message, /Cannot find module 'jsonc-parser'/);
 });
 
-test("a resumed list is shown without the tool, the subcommands or the runner, and no file is loaded twice", async (t) => {
+test("[slow] a resumed list is shown without the tool, the subcommands or the runner, and no file is loaded twice", async (t) => {
 	const sandbox = await createSandbox(t, { config: { collapseKey: "alt+t" } });
 	const first = await startRpc(sandbox);
 	await first.todo({ tasks: ["A", "B"] });

@@ -28,7 +28,7 @@ test("print mode writes only the answer to stdout, and what /todos says to stder
 	assert.equal(sandbox.model.requests[1].messages.at(-1).content, "Created #2: A (pending)");
 });
 
-test("JSON mode writes only JSON", async (t) => {
+test("[slow] JSON mode writes only JSON", async (t) => {
 	const sandbox = await createSandbox(t);
 	sandbox.model.script(todo({ subject: "A" }));
 	const { stdout, stderr } = await node(sandbox, PI_CLI, "-e", ROOT, "--mode", "json", "go", "/todos");
@@ -40,7 +40,7 @@ test("JSON mode writes only JSON", async (t) => {
 	assert.equal(stderr, "1 pending\n── Pending ──\n  ○ #1 A\n");
 });
 
-test("it works with --no-builtin-tools, beside another extension's tool and widget", async (t) => {
+test("[slow] it works with --no-builtin-tools, beside another extension's tool and widget", async (t) => {
 	const sandbox = await createSandbox(t);
 	const neighbour = sandbox.write(
 		"neighbour.ts",
@@ -62,14 +62,14 @@ test("it works with --no-builtin-tools, beside another extension's tool and widg
 	assert.ok(!pi.events.some((event) => event.isError));
 });
 
-test("beside stand-alone rpiv-todo, Pi stops with the message that the README quotes", async (t) => {
+test("[slow] beside stand-alone rpiv-todo, Pi stops with the message that the README quotes", async (t) => {
 	await assert.rejects(
 		startRpc(await createSandbox(t), { extensions: [UPSTREAM, ROOT] }),
 		/Tool "todo" conflicts with/,
 	);
 });
 
-test("without a terminal the demo plays over RPC, and leaves the user's home alone", async (t) => {
+test("[slow] without a terminal the demo plays over RPC, and leaves the user's home alone", async (t) => {
 	const sandbox = await createSandbox(t, { config: { maxWidgetLines: 3 } });
 	const files = () => readdirSync(sandbox.home, { recursive: true });
 	const before = files();
@@ -80,7 +80,7 @@ test("without a terminal the demo plays over RPC, and leaves the user's home alo
 	assert.deepEqual(files(), before);
 });
 
-test("under --tools, a tool that another extension turned off stays off", async (t) => {
+test("[slow] under --tools, a tool that another extension turned off stays off", async (t) => {
 	const sandbox = await createSandbox(t, { config: { endOnAnswer: true } });
 	const planMode = sandbox.write(
 		"plan-mode.ts",

@@ -56,7 +56,7 @@ for (const [kind, options] of Object.entries({
 	});
 }
 
-test("over RPC the overlay follows /new, resume, fork and compaction", async (t) => {
+test("[slow] over RPC the overlay follows /new, resume, fork and compaction", async (t) => {
 	const pi = await startRpc(await createSandbox(t));
 	await pi.todo({ subject: "First" });
 	await pi.todo({ id: 1, subject: "Second" });

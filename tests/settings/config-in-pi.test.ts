@@ -6,7 +6,7 @@ import { createSandbox } from "../support/sandbox.ts";
 import { openSession } from "../support/sdk.ts";
 import { subjects } from "../support/tasks.ts";
 
-test("in Pi, the file under XDG_CONFIG_HOME wins, a bad value is named once, and maxWidgetLines needs no reload", async (t) => {
+test("[slow] in Pi, the file under XDG_CONFIG_HOME wins, a bad value is named once, and maxWidgetLines needs no reload", async (t) => {
 	const sandbox = await createSandbox(t, { config: { maxWidgetLines: 4 } });
 	const write = (text) => sandbox.write("xdg/rpiv-todo/config.json", Buffer.from(`\ufeff${text}`, "utf16le"));
 	const file = '// mine\n{ "maxWidgetLines": 8, /* lean */ "schema": "minimal", "collapseKey": "alt+o", }'.replace(

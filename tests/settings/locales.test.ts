@@ -43,7 +43,7 @@ const CHOICES = {
 	},
 };
 for (const [name, options] of Object.entries(CHOICES)) {
-	test(`${name} sets the person's language, and the model still reads English`, async (t) => {
+	test(`[slow] ${name} sets the person's language, and the model still reads English`, async (t) => {
 		const pi = await startRpc(await createSandbox(t), options);
 		assert.equal((await pi.type("/todos add A")).message, "已添加 #1：A");
 		assert.equal(pi.frames()[0][0], "● 任务清单 (0/1)");

@@ -9,7 +9,7 @@ import { createSandbox } from "../support/sandbox.ts";
 const sessionFiles = ({ agentDir }) => globSync(join(agentDir, "sessions/*/*"));
 const listed = async (pi) => (await pi.type("/todos")).message.match(/#\d+ \w+/g);
 
-test("tasks added by pi -p are there for -c, --session and carry, in one session", async (t) => {
+test("[slow] tasks added by pi -p are there for -c, --session and carry, in one session", async (t) => {
 	const { sandbox, pi } = await inProject(t);
 	assert.deepEqual(await pi("/todos add Plumber"), {
 		code: 0,
@@ -24,7 +24,7 @@ test("tasks added by pi -p are there for -c, --session and carry, in one session
 	assert.match((await pi("/todos carry")).stderr, /^Added 2 from/);
 });
 
-test("they outlast kill -9 and a reload, and the file that a host was told of exists after a clean exit", async (t) => {
+test("[slow] they outlast kill -9 and a reload, and the file that a host was told of exists after a clean exit", async (t) => {
 	const sandbox = await createSandbox(t);
 	const reloader = sandbox.write(
 		"reload.ts",
@@ -55,7 +55,7 @@ test("once Pi has saved the session there is no second copy, even before the rep
 	assert.deepEqual([during, pi.errors()], [[await pi.sessionFile()], []]);
 });
 
-test("a copy that another process has opened stays, with what that one adds", async (t) => {
+test("[slow] a copy that another process has opened stays, with what that one adds", async (t) => {
 	const sandbox = await createSandbox(t);
 	const first = await startRpc(sandbox);
 	await first.type("/todos add A");
@@ -66,7 +66,7 @@ test("a copy that another process has opened stays, with what that one adds", as
 	assert.deepEqual(await listed(await startRpc(sandbox, { args: ["-c"] })), ["#1 A", "#2 B"]);
 });
 
-test("a session can be switched to its own copy", async (t) => {
+test("[slow] a session can be switched to its own copy", async (t) => {
 	const sandbox = await createSandbox(t);
 	const pi = await startRpc(sandbox);
 	await pi.type("/todos add A");
@@ -75,7 +75,7 @@ test("a session can be switched to its own copy", async (t) => {
 	assert.deepEqual([await listed(pi), sessionFiles(sandbox).length], [["#1 A"], 1]);
 });
 
-test("a list that only mirrors its file saves nothing, and neither does --no-session", async (t) => {
+test("[slow] a list that only mirrors its file saves nothing, and neither does --no-session", async (t) => {
 	const { sandbox, pi } = await inProject(t);
 	const edits = ["sync tasks.md", "done 1", "note 2 Why", "check 2 true", "wait 2 Who", "add C"];
 	assert.doesNotMatch((await pi(edits.map((edit) => `/todos ${edit}`))).stderr, /new session/);
@@ -85,7 +85,7 @@ test("a list that only mirrors its file saves nothing, and neither does --no-ses
 	assert.equal(sessionFiles(sandbox).length, 1);
 });
 
-test("if the copy cannot be written, the exit code is 1 and the cause is shown", async (t) => {
+test("[slow] if the copy cannot be written, the exit code is 1 and the cause is shown", async (t) => {
 	const { sandbox, pi } = await inProject(t);
 	mkdirSync(join(sandbox.home, "sessions/unprompted_mine.jsonl.new"), { recursive: true });
 	const { code, stderr } = await pi([

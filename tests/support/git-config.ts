@@ -7,6 +7,8 @@ name = Test
 email = test@localhost
 [init]
 defaultBranch = main
+[maintenance]
+auto = false
 [log]
 showSignature = true
 [diff]

@@ -24,7 +24,7 @@ test("over RPC the board is dialogs, and each choice is one commit", async (t) =
 	assert.deepEqual(pi.frames().at(-1).slice(1), ["├─ ○ B (waiting: owner)", "├─ ○ Parse", "└─ ○ C"]);
 });
 
-test("a cancelled dialog changes nothing, and 1,000 tasks and the archive are all offered", async (t) => {
+test("[slow] a cancelled dialog changes nothing, and 1,000 tasks and the archive are all offered", async (t) => {
 	const pi = await startRpc(await createSandbox(t, { config: { keepFinished: 0 } }));
 	await pi.todo({ subject: "Old", status: "done" });
 	await pi.todo({ tasks: subjects(1000) });
@@ -42,7 +42,7 @@ test("a cancelled dialog changes nothing, and 1,000 tasks and the archive are al
 	assert.match(notices(pi)[0], /at most 1,000 tasks/);
 });
 
-test("a choice about a task whose id has meanwhile gone to another is refused", async (t) => {
+test("[slow] a choice about a task whose id has meanwhile gone to another is refused", async (t) => {
 	const pi = await startRpc(await createSandbox(t));
 	await pi.todo({ subject: "Seen" });
 	await pi.answer("/todos board", /#1/, async () => {
@@ -56,7 +56,7 @@ test("a choice about a task whose id has meanwhile gone to another is refused", 
 	);
 });
 
-test("the dialogs end when their session is replaced", async (t) => {
+test("[slow] the dialogs end when their session is replaced", async (t) => {
 	const pi = await startRpc(await createSandbox(t));
 	await pi.todo({ subject: "A" });
 	const sessionPath = await pi.sessionFile();

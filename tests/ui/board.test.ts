@@ -52,7 +52,7 @@ async function boardWhileModelWorks(t, size) {
 for (const size of SIZES) {
 	const at = `at ${size.columns}×${size.rows}`;
 
-	test(`${at} the board shows details, pages, filters and lists its keys`, needsTmux, async (t) => {
+	test(`[slow] ${at} the board shows details, pages, filters and lists its keys`, needsTmux, async (t) => {
 		const { press } = await boardWhileModelWorks(t, size);
 		await press(["Enter"], /─\n› ◐ #500.*\n {2}细节\n {2}Owner: 小王\n/);
 		await press(["Escape"], /#501 任务 501\n› ◐ #500/);
@@ -62,7 +62,7 @@ for (const size of SIZES) {
 		await press(["?", "?", "?"], /u undo/);
 	});
 
-	test(`${at} the board ticks, starts, drops and answers tasks, and undoes each`, needsTmux, async (t) => {
+	test(`[slow] ${at} the board ticks, starts, drops and answers tasks, and undoes each`, needsTmux, async (t) => {
 		const { press, closeAndGetNote } = await boardWhileModelWorks(t, size);
 		await press(["Space"], /› ✓ #500/);
 		await press(["Space"], /› ○ #500/);
@@ -76,7 +76,7 @@ for (const size of SIZES) {
 		assert.match(await closeAndGetNote(), /#500 任务 500 .*\nparked #502 任务 502 \(now waiting: 等批准\)/);
 	});
 
-	test(`${at} the board rewords, annotates and moves a task`, needsTmux, async (t) => {
+	test(`[slow] ${at} the board rewords, annotates and moves a task`, needsTmux, async (t) => {
 		const { press, closeAndGetNote } = await boardWhileModelWorks(t, size);
 		await press(["Down", "e"], /edit #502: 任务 502/);
 		await press(["改", "Enter"], /› ○ #502 任务 502改/);
@@ -86,19 +86,23 @@ for (const size of SIZES) {
 		assert.match(await closeAndGetNote(), /\nrenamed, noted, moved #502 任务 502改 \| note: 小心/);
 	});
 
-	test(`${at} the board adds and describes a task, and keeps what was typed if it is refused`, needsTmux, async (t) => {
-		const { press, closeAndGetNote } = await boardWhileModelWorks(t, size);
-		await press(["a", "新任务", "Enter"], /↕ 502\/1000.*› ○ #1000 新任务/s);
-		await press(["E", "甲", "C-j", "乙", "Enter"], /\n {2}甲/);
-		await press(["E"], /description #1000:\n─+\n甲\n乙/);
-		await press(["BSpace", "丙", "Enter"], /space tick/);
-		await press(["a", "太多", "Enter"], /at most 1,000 tasks.*add: 太多/s);
-		await press(["Escape"], /space tick/);
-		assert.match(await closeAndGetNote(), /\nadded #1000 新任务.*description: 甲 丙/);
-	});
+	test(
+		`[slow] ${at} the board adds and describes a task, and keeps what was typed if it is refused`,
+		needsTmux,
+		async (t) => {
+			const { press, closeAndGetNote } = await boardWhileModelWorks(t, size);
+			await press(["a", "新任务", "Enter"], /↕ 502\/1000.*› ○ #1000 新任务/s);
+			await press(["E", "甲", "C-j", "乙", "Enter"], /\n {2}甲/);
+			await press(["E"], /description #1000:\n─+\n甲\n乙/);
+			await press(["BSpace", "丙", "Enter"], /space tick/);
+			await press(["a", "太多", "Enter"], /at most 1,000 tasks.*add: 太多/s);
+			await press(["Escape"], /space tick/);
+			assert.match(await closeAndGetNote(), /\nadded #1000 新任务.*description: 甲 丙/);
+		},
+	);
 
 	test(
-		`${at} the overlay keeps to a third, cuts active and waiting tasks last, and collapses to a line`,
+		`[slow] ${at} the overlay keeps to a third, cuts active and waiting tasks last, and collapses to a line`,
 		needsTmux,
 		async (t) => {
 			const sandbox = await createSandbox(t);
@@ -128,7 +132,7 @@ for (const size of SIZES) {
 	);
 }
 
-test("the board follows Pi's keybindings", needsTmux, async (t) => {
+test("[slow] the board follows Pi's keybindings", needsTmux, async (t) => {
 	const sandbox = await createSandbox(t);
 	sandbox.write("agent/keybindings.json", { "tui.select.down": "ctrl+n", "tui.select.cancel": "ctrl+g" });
 	const terminal = await startTerminal(sandbox, SIZES[0]);
@@ -143,7 +147,7 @@ test("the board follows Pi's keybindings", needsTmux, async (t) => {
 	await terminal.loses(/space tick/);
 });
 
-test("the board closes when its session is replaced, and opens again in the next", needsTmux, async (t) => {
+test("[slow] the board closes when its session is replaced, and opens again in the next", needsTmux, async (t) => {
 	const sandbox = await createSandbox(t, { config: { boardKey: "alt+j" } });
 	const replacer = sandbox.write(
 		"replacer.ts",
@@ -175,7 +179,7 @@ test("the board closes when its session is replaced, and opens again in the next
 });
 
 test(
-	"cards expand, a person's edits stay in the transcript after a reload, and copy reaches the clipboard",
+	"[slow] cards expand, a person's edits stay in the transcript after a reload, and copy reaches the clipboard",
 	needsTmux,
 	async (t) => {
 		const sandbox = await createSandbox(t);
@@ -198,7 +202,7 @@ test(
 	},
 );
 
-test("the board starts and stops a run, and the overlay shows that one is on", needsTmux, async (t) => {
+test("[slow] the board starts and stops a run, and the overlay shows that one is on", needsTmux, async (t) => {
 	const sandbox = await createSandbox(t);
 	const terminal = await startTerminal(sandbox, SIZES[0]);
 	sandbox.write("project/TODO.md", "- [ ] A\n  - [ ] B\n");
@@ -220,7 +224,7 @@ test("the board starts and stops a run, and the overlay shows that one is on", n
 	reply.release();
 });
 
-test("at 80×24 the board keeps the question in view while it asks for the answer", needsTmux, async (t) => {
+test("[slow] at 80×24 the board keeps the question in view while it asks for the answer", needsTmux, async (t) => {
 	const sandbox = await createSandbox(t);
 	const question = `Should we ${"keep the old tables, and ".repeat(12)}use eu-west-1?`;
 	const description = subjects(9, "  Detail").join("\n");
@@ -237,27 +241,31 @@ test("at 80×24 the board keeps the question in view while it asks for the answe
 	await terminal.sees(/\nShould we keep.*use\seu-west-1\?\nanswer #1:/s);
 });
 
-test("the first u names a change that is not the person's, and the second takes it back", needsTmux, async (t) => {
-	const sandbox = await createSandbox(t);
-	const terminal = await startTerminal(sandbox, { ...SIZES[0], ready });
-	const completion = held(todo({ id: 1, status: "completed" }));
-	sandbox.model.script(todo({ tasks: ["A", "B"] }), completion, "Finished");
-	terminal.enter("go");
-	await terminal.sees(/#2 B/);
-	terminal.enter("/todos board");
-	await terminal.sees(/› ○ #1/);
-	terminal.press("Down", "d");
-	await terminal.sees(/› ✗ #2/);
-	completion.release();
-	await terminal.sees(/ {2}✓ #1 A/);
-	for (const [key, screen] of [
-		["u", /✓ #1 A.*not yours\. Press u again to take it back: #1 A \(completed →\s+pending\)/s],
-		["Up", /› ✓ #1 A/],
-		["u", /› ✓ #1 A.*not yours/s],
-		["u", /› ○ #1 A.*Took back the model's change/s],
-		["u", /○ #2 B.*Took back your change \(rm\)/s],
-	]) {
-		terminal.press(key);
-		await terminal.sees(screen);
-	}
-});
+test(
+	"[slow] the first u names a change that is not the person's, and the second takes it back",
+	needsTmux,
+	async (t) => {
+		const sandbox = await createSandbox(t);
+		const terminal = await startTerminal(sandbox, { ...SIZES[0], ready });
+		const completion = held(todo({ id: 1, status: "completed" }));
+		sandbox.model.script(todo({ tasks: ["A", "B"] }), completion, "Finished");
+		terminal.enter("go");
+		await terminal.sees(/#2 B/);
+		terminal.enter("/todos board");
+		await terminal.sees(/› ○ #1/);
+		terminal.press("Down", "d");
+		await terminal.sees(/› ✗ #2/);
+		completion.release();
+		await terminal.sees(/ {2}✓ #1 A/);
+		for (const [key, screen] of [
+			["u", /✓ #1 A.*not yours\. Press u again to take it back: #1 A \(completed →\s+pending\)/s],
+			["Up", /› ✓ #1 A/],
+			["u", /› ✓ #1 A.*not yours/s],
+			["u", /› ○ #1 A.*Took back the model's change/s],
+			["u", /○ #2 B.*Took back your change \(rm\)/s],
+		]) {
+			terminal.press(key);
+			await terminal.sees(screen);
+		}
+	},
+);

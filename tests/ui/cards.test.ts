@@ -68,7 +68,7 @@ test("expanded, a card shows the details, and an error its advice, also one that
 	assert.deepEqual(card(host, {}, made, true), ["todo + 2 tasks", "  ○ #1 A", "  ○ #2 B", "    Why", "    Owner: me"]);
 });
 
-test("an HTML export after a clear names each card's own task, as text", async (t) => {
+test("[slow] an HTML export after a clear names each card's own task, as text", async (t) => {
 	const sandbox = await createSandbox(t);
 	const pi = await startRpc(sandbox);
 	await pi.run(

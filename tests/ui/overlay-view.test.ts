@@ -31,25 +31,29 @@ test("maxWidgetLines 0 turns the overlay off, and the list works on", async (t) 
 	assert.match((await host.type("/todos")).message, /○ #1 A/);
 });
 
-test("a task looks paused while the model is not at work, and the other group is set off", needsTmux, async (t) => {
-	const sandbox = await createSandbox(t);
-	const terminal = await startTerminal(sandbox, SMALL);
-	const sanding = { subject: "Sand", activeForm: "sanding the door", status: "in_progress" };
-	sandbox.model.script(todo({ tasks: [sanding, "Paint"] }), bash("sleep 600"));
-	terminal.enter("door");
-	await terminal.sees(/├─ ◐ #1 Sand \(sanding the door\)/);
-	terminal.press("Escape");
-	await terminal.sees(/├─ ◐ #1 Sand \(paused\)/);
-	sandbox.model.script(todo({ tasks: ["Close", "Mend", "Open"] }), "Planned", finish(3), "Closed");
-	terminal.enter("tap");
-	await terminal.sees(/#2 Paint\n│ {2}Added since:\n├─ ○ #3 Close/);
-	await terminal.sees(/Planned/);
-	terminal.enter("begin");
-	await terminal.sees(/#5 Open\n│ {2}From before:\n├─ ◐ #1 Sand \(paused\)/);
-});
+test(
+	"[slow] a task looks paused while the model is not at work, and the other group is set off",
+	needsTmux,
+	async (t) => {
+		const sandbox = await createSandbox(t);
+		const terminal = await startTerminal(sandbox, SMALL);
+		const sanding = { subject: "Sand", activeForm: "sanding the door", status: "in_progress" };
+		sandbox.model.script(todo({ tasks: [sanding, "Paint"] }), bash("sleep 600"));
+		terminal.enter("door");
+		await terminal.sees(/├─ ◐ #1 Sand \(sanding the door\)/);
+		terminal.press("Escape");
+		await terminal.sees(/├─ ◐ #1 Sand \(paused\)/);
+		sandbox.model.script(todo({ tasks: ["Close", "Mend", "Open"] }), "Planned", finish(3), "Closed");
+		terminal.enter("tap");
+		await terminal.sees(/#2 Paint\n│ {2}Added since:\n├─ ○ #3 Close/);
+		await terminal.sees(/Planned/);
+		terminal.enter("begin");
+		await terminal.sees(/#5 Open\n│ {2}From before:\n├─ ◐ #1 Sand \(paused\)/);
+	},
+);
 
 test(
-	"expanded, the overlay takes half the screen at most, and a click on its heading toggles it",
+	"[slow] expanded, the overlay takes half the screen at most, and a click on its heading toggles it",
 	needsTmux,
 	async (t) => {
 		const sandbox = await createSandbox(t, { settings: { tuiMode: "fullscreen" } });

@@ -9,33 +9,37 @@ import { needsTmux, startTerminal } from "../support/terminal.ts";
 // ctrl+shift+t, as terminals with extended keys send it.
 const SHORTCUT = "\u001b[116;6u";
 
-test("the overlay is live: it overflows, expands, collapses, and follows /reload and /new", needsTmux, async (t) => {
-	const sandbox = await createSandbox(t);
-	const terminal = await startTerminal(sandbox);
-	sandbox.model.script(
-		todo({ tasks: subjects(15) }),
-		todo({ id: 14, status: "in_progress" }),
-		todo({ id: 99 }),
-		"Finished",
-	);
-	terminal.enter("go");
-	await terminal.sees(/todo \+ 15 tasks\n\n todo ◐ #14 Task 14\n\n todo ✗ #99 not found\n.*Finished/s);
-	await terminal.sees(/├─ ○ #9 Task 9\n├─ ◐ #14 Task 14 \(paused\)\n└─ \+5 more \(5 pending\)/);
-	terminal.press("C-o");
-	await terminal.sees(/└─ ○ #15 Task 15/);
-	terminal.press("C-o");
-	terminal.type(SHORTCUT);
-	await terminal.sees(/● Todos \(0\/15\) ◐ #14 Task 14 \(paused\) {2}ctrl\+shift\+t to expand\n─/);
-	terminal.type(SHORTCUT);
-	await terminal.sees(/├─ ◐ #14 Task 14/);
+test(
+	"[slow] the overlay is live: it overflows, expands, collapses, and follows /reload and /new",
+	needsTmux,
+	async (t) => {
+		const sandbox = await createSandbox(t);
+		const terminal = await startTerminal(sandbox);
+		sandbox.model.script(
+			todo({ tasks: subjects(15) }),
+			todo({ id: 14, status: "in_progress" }),
+			todo({ id: 99 }),
+			"Finished",
+		);
+		terminal.enter("go");
+		await terminal.sees(/todo \+ 15 tasks\n\n todo ◐ #14 Task 14\n\n todo ✗ #99 not found\n.*Finished/s);
+		await terminal.sees(/├─ ○ #9 Task 9\n├─ ◐ #14 Task 14 \(paused\)\n└─ \+5 more \(5 pending\)/);
+		terminal.press("C-o");
+		await terminal.sees(/└─ ○ #15 Task 15/);
+		terminal.press("C-o");
+		terminal.type(SHORTCUT);
+		await terminal.sees(/● Todos \(0\/15\) ◐ #14 Task 14 \(paused\) {2}ctrl\+shift\+t to expand\n─/);
+		terminal.type(SHORTCUT);
+		await terminal.sees(/├─ ◐ #14 Task 14/);
 
-	terminal.enter("/reload");
-	await terminal.sees(/todo ◐ #14 Task 14.*Reloaded.*├─ ◐ #14 Task 14/s);
-	terminal.enter("/new");
-	await terminal.loses(/Todos \(/);
-});
+		terminal.enter("/reload");
+		await terminal.sees(/todo ◐ #14 Task 14.*Reloaded.*├─ ◐ #14 Task 14/s);
+		terminal.enter("/new");
+		await terminal.loses(/Todos \(/);
+	},
+);
 
-test("every subcommand works in the terminal", needsTmux, async (t) => {
+test("[slow] every subcommand works in the terminal", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t, { config: '\ufeff{"collapseKey": "Alt+O"}' }));
 	const dialogue = [
 		["add One", /└─ ○ #1 One/],
@@ -64,7 +68,7 @@ test("every subcommand works in the terminal", needsTmux, async (t) => {
 	assert.doesNotMatch(terminal.screen(), /rpiv-config/);
 });
 
-test("a broken config file is named once, however often the overlay is painted", needsTmux, async (t) => {
+test("[slow] a broken config file is named once, however often the overlay is painted", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t, { config: "{" }));
 	terminal.enter("/todos add One");
 	await terminal.sees(/└─ ○ #1 One/);
@@ -73,7 +77,7 @@ test("a broken config file is named once, however often the overlay is painted",
 	assert.deepEqual(terminal.screen().match(/Cannot read|rpiv-config/g), ["Cannot read"]);
 });
 
-test("Tab completes a subcommand, then an id, then the subject to edit", needsTmux, async (t) => {
+test("[slow] Tab completes a subcommand, then an id, then the subject to edit", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t));
 	for (const subject of ["One", "Two"]) {
 		terminal.enter(`/todos add ${subject}`);
@@ -94,7 +98,7 @@ test("Tab completes a subcommand, then an id, then the subject to edit", needsTm
 	await terminal.sees(/^\/todos edit 1 One$/m);
 });
 
-test("CJK text fits 24 columns", needsTmux, async (t) => {
+test("[slow] CJK text fits 24 columns", needsTmux, async (t) => {
 	const sandbox = await createSandbox(t, { config: { maxWidgetLines: 4 } });
 	const terminal = await startTerminal(sandbox, { columns: 24, ready: /─{24}.*0\.0%/s });
 	sandbox.model.script(
@@ -109,7 +113,7 @@ test("CJK text fits 24 columns", needsTmux, async (t) => {
 	await terminal.sees(/● 0\/12 ◐ #1 … {2}ctrl\+shi…\n/);
 });
 
-test("in a terminal the demo works through its job and leaves the user at the prompt", needsTmux, async (t) => {
+test("[slow] in a terminal the demo works through its job and leaves the user at the prompt", needsTmux, async (t) => {
 	const terminal = await startTerminal(await createSandbox(t), {
 		command: ["sh", "-c", '"$@"; echo "exit $?"; cat', "sh", process.execPath, join(ROOT, "scripts/demo.ts")],
 	});

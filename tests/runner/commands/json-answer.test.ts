@@ -24,7 +24,7 @@ test("the answer to run is about its start, and a later read has each task's wor
 	assert.equal(project.git("stash", "show", "--include-untracked", "--name-only", end.tasks[1].stash), "b");
 });
 
-test("a run that is refused or has nothing to do answers once, and a killed one is not running", async (t) => {
+test("[slow] a run that is refused or has nothing to do answers once, and a killed one is not running", async (t) => {
 	const { sandbox, requests } = await inProject(t);
 	const pi = await startRpc(sandbox);
 	const refused = JSON.parse((await pi.type("/todos --json run")).message);
@@ -41,7 +41,7 @@ test("a run that is refused or has nothing to do answers once, and a killed one 
 	assert.deepEqual((await read(await startRpc(sandbox, { args }))).run, { running: false });
 });
 
-test("closing stdin ends a run, which a bare /todos run takes up", async (t) => {
+test("[slow] closing stdin ends a run, which a bare /todos run takes up", async (t) => {
 	const { sandbox, requests, read: plan } = await inProject(t);
 	const pi = await startRpc(sandbox);
 	sandbox.model.script(finish(1), () => new Promise(() => {}));

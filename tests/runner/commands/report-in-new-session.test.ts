@@ -75,7 +75,7 @@ test("the last run counts, and not the session that was last used", async (t) =>
 	assert.ok((await project.send("/todos report")).stderr.split("\n")[0].includes(sessionId));
 });
 
-test("an older report does not pass for that of a run that was killed", async (t) => {
+test("[slow] an older report does not pass for that of a run that was killed", async (t) => {
 	const project = await inProject(t);
 	await project.pi("/todos run tasks.md --only 1", finish(1));
 	await project.pi("/todos run tasks.md", bash("kill -9 $PPID"));
@@ -83,14 +83,14 @@ test("an older report does not pass for that of a run that was killed", async (t
 	assert.deepEqual([code, /still on or was killed.*pi --session \S+ -p "\/todos run"/.test(stderr)], [1, true]);
 });
 
-test("the commands name a folder of sessions that was chosen on the command line", async (t) => {
+test("[slow] the commands name a folder of sessions that was chosen on the command line", async (t) => {
 	const project = await inProject(t);
 	const folder = `${project.sandbox.home}/nights`;
 	const { stderr } = await project.pi(["--session-dir", folder, "/todos run tasks.md"], USAGE_LIMIT);
 	assert.ok(stderr.includes(`pi --session-dir "${folder}" --session `), stderr);
 });
 
-test("a run that made no request is saved too, so its commands and its report work", async (t) => {
+test("[slow] a run that made no request is saved too, so its commands and its report work", async (t) => {
 	const project = await inProject(t, "- [ ] A *(waiting: Which port?)*\n");
 	const { stderr } = await project.pi("/todos run tasks.md --check 'test -d .'");
 	const [command] = /pi --session .*answer.*/.exec(stderr);
@@ -115,7 +115,7 @@ test("a task that the model created and that waits gets a box and its label, and
 	assert.match(JSON.stringify(project.requests.at(-1).messages), /Which account\?.*Answer: ours/);
 });
 
-test("a report is worded anew for each reader, in their language", async (t) => {
+test("[slow] a report is worded anew for each reader, in their language", async (t) => {
 	const { pi, sandbox } = await inProject(t);
 	await pi("/todos run tasks.md", [finish(1), waitOn(2)]);
 	sandbox.env.LANG = "de_DE.UTF-8";
@@ -136,36 +136,44 @@ test("a report that is shown again says what has changed since, and ends with th
 	assert.equal(stderr.slice(-end.length), end);
 });
 
-test("a new session's terminal points to the night, keeps its report, and names /resume", needsTmux, async (t) => {
-	const { sandbox } = await inProject(t);
-	const night = await startRpc(sandbox);
-	sandbox.model.script([finish(1), waitOn(2)]);
-	await night.type("/todos run tasks.md");
-	await until(() => night.events.some(({ message }) => message?.startsWith?.("Run ended")));
-	await night.stop();
-	const terminal = await startTerminal(sandbox, { columns: 160 });
-	for (const [input, screen] of [
-		["", /last session: 1\. \/todos carry .*\n.*type \/todos report/],
-		["report", /first open that session with \/resume.*#2 B: waiting/s],
-		["show 1", /Open that with \/resume/],
-		["help", /#2 B: waiting.*More for tasks/s],
-	]) {
-		terminal.enter(`/todos ${input}`);
-		await terminal.sees(screen);
-	}
-	assert.doesNotMatch(terminal.screen(), /pi --session/);
-});
+test(
+	"[slow] a new session's terminal points to the night, keeps its report, and names /resume",
+	needsTmux,
+	async (t) => {
+		const { sandbox } = await inProject(t);
+		const night = await startRpc(sandbox);
+		sandbox.model.script([finish(1), waitOn(2)]);
+		await night.type("/todos run tasks.md");
+		await until(() => night.events.some(({ message }) => message?.startsWith?.("Run ended")));
+		await night.stop();
+		const terminal = await startTerminal(sandbox, { columns: 160 });
+		for (const [input, screen] of [
+			["", /last session: 1\. \/todos carry .*\n.*type \/todos report/],
+			["report", /first open that session with \/resume.*#2 B: waiting/s],
+			["show 1", /Open that with \/resume/],
+			["help", /#2 B: waiting.*More for tasks/s],
+		]) {
+			terminal.enter(`/todos ${input}`);
+			await terminal.sees(screen);
+		}
+		assert.doesNotMatch(terminal.screen(), /pi --session/);
+	},
+);
 
-test("a person who stops a run in the terminal gets three lines, and the rest on request", needsTmux, async (t) => {
-	const project = await inProject(t);
-	project.initGit();
-	const terminal = await startTerminal(project.sandbox);
-	project.sandbox.model.script(bash("touch a; echo begun; sleep 600"));
-	terminal.enter("/todos run tasks.md --commit");
-	await terminal.sees(/\n begun/);
-	terminal.press("Escape");
-	await terminal.sees(/ Run ended: it was aborted\.\n 0 of 2 done.*\n To go on, type \/todos run\. For the details/);
-	terminal.enter("/todos report");
-	await terminal.sees(/#1 A: cut short, with these files uncommitted: a/);
-	assert.equal(terminal.screen().match(/#1 A:/g).length, 1);
-});
+test(
+	"[slow] a person who stops a run in the terminal gets three lines, and the rest on request",
+	needsTmux,
+	async (t) => {
+		const project = await inProject(t);
+		project.initGit();
+		const terminal = await startTerminal(project.sandbox);
+		project.sandbox.model.script(bash("touch a; echo begun; sleep 600"));
+		terminal.enter("/todos run tasks.md --commit");
+		await terminal.sees(/\n begun/);
+		terminal.press("Escape");
+		await terminal.sees(/ Run ended: it was aborted\.\n 0 of 2 done.*\n To go on, type \/todos run\. For the details/);
+		terminal.enter("/todos report");
+		await terminal.sees(/#1 A: cut short, with these files uncommitted: a/);
+		assert.equal(terminal.screen().match(/#1 A:/g).length, 1);
+	},
+);

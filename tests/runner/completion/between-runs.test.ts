@@ -42,7 +42,7 @@ test("Esc, a correction and /todos run still give one commit for each task", asy
 	assert.deepEqual(project.history(), ["A a tasks.md", "B b tasks.md", "C c tasks.md"]);
 });
 
-test("the task whose completion was refused is the one in hand, also in a new session", async (t) => {
+test("[slow] the task whose completion was refused is the one in hand, also in a new session", async (t) => {
 	const project = await interrupted(t);
 	assert.match((await project.send("that was for C", finish(3))).stderr, /^#3 stays open.* To commit it and go on/);
 	project.host = undefined;
@@ -54,7 +54,7 @@ test("the task whose completion was refused is the one in hand, also in a new se
 	assert.deepEqual([project.history()[1], project.git("stash", "list")], ["C b tasks.md", ""]);
 });
 
-test("without a UI a changed file refuses the run, in the same session too, and the person is told beforehand", async (t) => {
+test("[slow] without a UI a changed file refuses the run, in the same session too, and the person is told beforehand", async (t) => {
 	const project = await interrupted(t);
 	assert.match((await project.send("fix it", [write("b", "better"), finish(2)])).stderr, /commit it by hand and type/);
 	const { code, stderr } = await project.send("/todos run");
@@ -66,7 +66,7 @@ test("without a UI a changed file refuses the run, in the same session too, and 
 });
 
 for (const [name, answer] of Object.entries({ No: 0, "no answer": -1 })) {
-	test(`${name} refuses the run, and changes nothing`, async (t) => {
+	test(`[slow] ${name} refuses the run, and changes nothing`, async (t) => {
 		const project = await interrupted(t, answer);
 		writeFileSync(project.file("mine"), "");
 		await project.send("/todos run");
@@ -75,7 +75,7 @@ for (const [name, answer] of Object.entries({ No: 0, "no answer": -1 })) {
 	});
 }
 
-test("after a Yes, a cut-short task that cannot go on is set aside, and the person is told which files went", async (t) => {
+test("[slow] after a Yes, a cut-short task that cannot go on is set aside, and the person is told which files went", async (t) => {
 	const project = await interrupted(t, 1);
 	await project.send("an unrelated fix", write("fix"));
 	await project.send("/todos wait 2");
@@ -90,7 +90,7 @@ for (const [ending, last] of [
 	[finish(1), "A a tasks.md"],
 	[wait(1), "two two"],
 ]) {
-	test(`commits made in chat stay as they are when the next run ends in ${last}`, async (t) => {
+	test(`[slow] commits made in chat stay as they are when the next run ends in ${last}`, async (t) => {
 		const project = await inRepository(t, "- [ ] A\n");
 		await project.send(RUN, wait(1));
 		await project.send("two fixes", commit("one"), commit("two"));
@@ -100,7 +100,7 @@ for (const [ending, last] of [
 	});
 }
 
-test("a cut-short commit that the model pushes in chat is no longer folded", async (t) => {
+test("[slow] a cut-short commit that the model pushes in chat is no longer folded", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	project.git("init", "--bare", "../remote");
 	await project.send(RUN, commit("a"), USAGE_LIMIT);
@@ -130,7 +130,7 @@ test("the person's done is refused for the task that has uncommitted work, and f
 	assert.equal((await project.send("/todos done 2")).stderr, "Completed #2 B\n");
 });
 
-test("in a run it is refused too, and once that work is committed the next task does not fold it", async (t) => {
+test("[slow] in a run it is refused too, and once that work is committed the next task does not fold it", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n", { ui: {} });
 	const said = [];
 	const afterDone = (reply) => async () => {
@@ -152,7 +152,7 @@ test("a run is refused during the person's merge, though HEAD is where the last 
 	assert.match((await project.send("/todos run")).stderr, /^--commit cannot begin during a git merge/);
 });
 
-test("work for the next task that was written too early is named, and is not lost in the other's stash", async (t) => {
+test("[slow] work for the next task that was written too early is named, and is not lost in the other's stash", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n");
 	const both = todo({
 		tasks: [
@@ -176,7 +176,7 @@ test("a task is untried if the one before it ended in the same message as its wo
 	assert.match((await project.send(RUN, [write("a"), finish(1)], USAGE_LIMIT)).stderr, /\n#2-#3: untried\n/);
 });
 
-test("a command to paste keeps a check of two lines as two lines", async (t) => {
+test("[slow] a command to paste keeps a check of two lines as two lines", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	await project.pi("/todos run tasks.md", USAGE_LIMIT);
 	const { stderr } = await project.pi("/todos run --check 'echo one\ntouch two'");

@@ -36,7 +36,7 @@ const REFUSALS = {
 	"is blocked by another extension": [[write("a"), finish(1)], { factories: [blockFirstTodo] }],
 };
 for (const [how, [calls, options]] of Object.entries(REFUSALS)) {
-	test(`under --commit, the rest of a message is skipped after a completion that ${how}`, async (t) => {
+	test(`[slow] under --commit, the rest of a message is skipped after a completion that ${how}`, async (t) => {
 		const project = await inRepository(t, undefined, options);
 		let hadB;
 		const mend = () => {

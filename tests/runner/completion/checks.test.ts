@@ -138,7 +138,7 @@ for (const [name, [extension, command, status]] of Object.entries(WITHOUT_EXIT_C
 	});
 }
 
-test("a blocked check ends a run at once with 1, and a timeout is an ordinary failure", async (t) => {
+test("[slow] a blocked check ends a run at once with 1, and a timeout is an ordinary failure", async (t) => {
 	const blocked = await inProject(t, undefined, { factories: [block] });
 	const { code, stderr } = await blocked.send("/todos run tasks.md --check true", finish(1), finish(1));
 	assert.deepEqual([code, blocked.requests.length, blocked.read()], [1, 1, "- [ ] A\n- [ ] B\n"]);

@@ -38,7 +38,7 @@ test("task text stays text in a commit", async (t) => {
 });
 
 for (const [where, path] of Object.entries({ ignored: "project/plan.md", "outside the repository": "plan.md" })) {
-	test(`a plan that is ${where} is left out, and the model's own commits are fine`, async (t) => {
+	test(`[slow] a plan that is ${where} is left out, and the model's own commits are fine`, async (t) => {
 		const project = await inProject(t);
 		project.sandbox.write("project/.gitignore", "plan.md\n");
 		const plan = project.sandbox.write(path, "- [ ] A\n- [ ] B\n");
@@ -77,7 +77,7 @@ test("a hook that refuses is a failed check, and the model may then commit by it
 	assert.deepEqual([code, project.log(), notesIn(project.requests.at(-1))], [0, ["feat: a"], []]);
 });
 
-test("after three refusals by a hook the task waits", async (t) => {
+test("[slow] after three refusals by a hook the task waits", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	project.hook("pre-commit", "exit 1");
 	const { code } = await project.send(RUN, finish(1), finish(1), finish(1));
@@ -88,7 +88,7 @@ test("after three refusals by a hook the task waits", async (t) => {
 });
 
 for (const [what, script] of Object.entries({ commits: "touch broken; git add broken", leaves: "touch broken" })) {
-	test(`the closing check comes after a hook that ${what} a change`, async (t) => {
+	test(`[slow] the closing check comes after a hook that ${what} a change`, async (t) => {
 		const project = await inRepository(t, "- [ ] A\n");
 		project.hook("pre-commit", script);
 		const { code } = await project.send(`${RUN} --check 'test ! -f broken'`, finish(1));
@@ -97,7 +97,7 @@ for (const [what, script] of Object.entries({ commits: "touch broken; git add br
 	});
 }
 
-test("the closing call commits what remains, also what a check has written", async (t) => {
+test("[slow] the closing call commits what remains, also what a check has written", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	const replies = [finish(1), bash("touch tidy"), "Done", todo({ action: "list" })];
 	const { code } = await project.send(`${RUN} --check 'date +%N > stamp'`, ...replies);
@@ -105,7 +105,7 @@ test("the closing call commits what remains, also what a check has written", asy
 	assert.deepEqual(project.log(), ["A", "Commit what remained after the last task"]);
 });
 
-test("a tree that is left unclean is no success", async (t) => {
+test("[slow] a tree that is left unclean is no success", async (t) => {
 	const { send } = await inRepository(t, "- [ ] A\n");
 	const { code, stderr } = await send(RUN, finish(1), bash("touch tidy"), "Done", "No call");
 	assert.deepEqual([code, /Run ended: these files could not be committed: tidy\n/.test(stderr)], [2, true]);
@@ -124,7 +124,7 @@ test("it refuses without a repository, a first commit or a clean tree, and links
 	assert.deepEqual([project.host.entries(), project.requests], [[], []]);
 });
 
-test("it refuses if Pi's session file would be committed or stashed", async (t) => {
+test("[slow] it refuses if Pi's session file would be committed or stashed", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	const refused = await project.pi(["--session-dir", "sessions", RUN]);
 	assert.deepEqual([refused.code, /git sees this session's own file/.test(refused.stderr)], [1, true]);
@@ -132,7 +132,7 @@ test("it refuses if Pi's session file would be committed or stashed", async (t) 
 	assert.equal((await project.pi(["--session-dir", "sessions", RUN], finish(1))).code, 0);
 });
 
-test("a resume keeps --commit, and takes up its task's work", async (t) => {
+test("[slow] a resume keeps --commit, and takes up its task's work", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	await project.send(RUN, bash("touch a"), USAGE_LIMIT);
 	const other = project.sandbox.write("other.md", "- [ ] Other\n");
@@ -145,7 +145,7 @@ test("a resume keeps --commit, and takes up its task's work", async (t) => {
 	assert.deepEqual([code, filesIn(project, "HEAD")], [0, ["a", "tasks.md"]]);
 });
 
-test("if git itself fails, the box stays open and the run ends with 1", async (t) => {
+test("[slow] if git itself fails, the box stays open and the run ends with 1", async (t) => {
 	const project = await inRepository(t);
 	const { code, stderr } = await project.send(RUN, bash("touch .git/index.lock"), finish(1));
 	assert.deepEqual([code, project.read()], [1, "- [ ] A\n- [ ] B\n"]);
@@ -223,7 +223,7 @@ test("what may never land is refused as a failed check is, with the way out", as
 	);
 });
 
-test("the reply and the report name a file that was kept out, and the report a new branch", async (t) => {
+test("[slow] the reply and the report name a file that was kept out, and the report a new branch", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	writeFileSync(project.file(".gitignore"), ".env\n");
 	project.initGit();
@@ -268,7 +268,7 @@ for (const [hook, isCommitted] of [
 	["pre-commit", false],
 	["post-commit", true],
 ]) {
-	test(`Ctrl+C in the ${hook} hook leaves a tick only with its commit`, async (t) => {
+	test(`[slow] Ctrl+C in the ${hook} hook leaves a tick only with its commit`, async (t) => {
 		const project = await inRepository(t);
 		const { pi, ended } = await runUntilHook(project, hook);
 		pi.kill("SIGINT");
@@ -280,7 +280,7 @@ for (const [hook, isCommitted] of [
 		);
 	});
 
-	test(`a second run is refused during the ${hook} hook, and after kill -9 the resume mends the first`, async (t) => {
+	test(`[slow] a second run is refused during the ${hook} hook, and after kill -9 the resume mends the first`, async (t) => {
 		const project = await inRepository(t);
 		const { pi, git, ended } = await runUntilHook(project, hook);
 		const second = await project.pi(["--no-session", RUN]);

@@ -33,7 +33,7 @@ const CANNOT_GO_ON = {
 	"is out of scope": [() => {}, " --only 3", 3],
 };
 for (const [name, [prepare, options, id]] of Object.entries(CANNOT_GO_ON)) {
-	test(`the work is set aside if its task ${name}`, async (t) => {
+	test(`[slow] the work is set aside if its task ${name}`, async (t) => {
 		const { project } = await afterNight(t);
 		prepare(project);
 		const { stderr } = await project.send(RUN + options, [write("c"), finish(id)]);
@@ -49,7 +49,7 @@ const CHANGES = {
 	"another file": (project) => writeFileSync(project.file("mine"), ""),
 };
 for (const [name, change] of Object.entries(CHANGES)) {
-	test(`a new session is refused after ${name}`, async (t) => {
+	test(`[slow] a new session is refused after ${name}`, async (t) => {
 		const { project } = await afterNight(t);
 		change(project);
 		const { code, stderr } = await project.send(RUN);
@@ -57,7 +57,7 @@ for (const [name, change] of Object.entries(CHANGES)) {
 	});
 }
 
-test("another plan is refused, and the same one is accepted also once its labels are committed", async (t) => {
+test("[slow] another plan is refused, and the same one is accepted also once its labels are committed", async (t) => {
 	const { project } = await afterNight(t);
 	const other = project.sandbox.write("other.md", "- [ ] B\n");
 	assert.match((await project.send(`/todos run ${other} --commit`)).stderr, /needs a clean tree/);
@@ -66,7 +66,7 @@ test("another plan is refused, and the same one is accepted also once its labels
 	assert.deepEqual(project.history().slice(0, 2), ["Labels tasks.md", "B b tasks.md"]);
 });
 
-test("on another branch the run begins on HEAD as it finds it, and takes the files that are unchanged", async (t) => {
+test("[slow] on another branch the run begins on HEAD as it finds it, and takes the files that are unchanged", async (t) => {
 	const { project } = await afterNight(t);
 	project.git("switch", "-c", "other");
 	await project.send(RUN, finish(2));

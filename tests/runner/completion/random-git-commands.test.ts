@@ -122,5 +122,5 @@ async function play(night) {
 	}
 }
 
-test("each commit and each stash holds exactly its task's work, and what is ignored or the person's is untouched", () =>
+test("[slow] each commit and each stash holds exactly its task's work, and what is ignored or the person's is untouched", () =>
 	fc.assert(fc.asyncProperty(anyNight, play), { ...runs(6, 26), endOnFailure: true }));

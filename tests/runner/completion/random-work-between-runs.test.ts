@@ -147,7 +147,7 @@ async function play(rounds) {
 	}
 }
 
-test("outside a run git is left alone, and no run takes a day's commits, or its files without a Yes", () =>
+test("[slow] outside a run git is left alone, and no run takes a day's commits, or its files without a Yes", () =>
 	fc.assert(fc.asyncProperty(fc.array(anyRound, { minLength: 4, maxLength: 4 }), play), {
 		...runs(3, 32),
 		endOnFailure: true,

@@ -26,7 +26,7 @@ const WAYS_TO_WAIT = {
 };
 
 for (const [how, repliesOf] of Object.entries(WAYS_TO_WAIT)) {
-	test(`the edits of a task that ${how} go into a stash that its label names`, async (t) => {
+	test(`[slow] the edits of a task that ${how} go into a stash that its label names`, async (t) => {
 		const project = await inRepository(t, undefined, { codemode: true });
 		const { code } = await project.send(RUN, ...repliesOf(project), [bash("touch b"), finish(2)]);
 		const [, name] = /^- \[ \] A \*\(waiting: .*edits are in git stash (todo-1-\w+)\)\*\n- \[x\] B\n$/.exec(
@@ -41,7 +41,7 @@ for (const [how, repliesOf] of Object.entries(WAYS_TO_WAIT)) {
 	});
 }
 
-test("the edits stay if the task that waits is not the one in hand, and no edits make no stash", async (t) => {
+test("[slow] the edits stay if the task that waits is not the one in hand, and no edits make no stash", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
 	await project.send(RUN, bash("touch a"), wait(3), finish(1), wait(2));
 	assert.deepEqual([project.git("stash", "list"), project.git("ls-files", "a")], ["", "a"]);
@@ -77,13 +77,13 @@ test("a check that fails without the edits too ends the run, and they are put ba
 	assert.deepEqual(stashedFiles(project), ["log"]);
 });
 
-test("a task's own check is expected to fail without its edits, so the run goes on", async (t) => {
+test("[slow] a task's own check is expected to fail without its edits, so the run goes on", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n  check: `test -f never`\n- [ ] B\n");
 	await project.send(RUN, bash("touch a"), finish(1), finish(1), finish(1), finish(2));
 	assert.deepEqual([stashedFiles(project), project.log()], [["a"], ["B"]]);
 });
 
-test("a check that has passed in this run is not tried on the base, so a flaky one does not end the night", async (t) => {
+test("[slow] a check that has passed in this run is not tried on the base, so a flaky one does not end the night", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
 	const run = "/todos run tasks.md --commit --check 'test ! -f ../stale'";
 	const { code } = await project.send(run, [finish(1), bash("touch b ../stale"), finish(2)], finish(2), finish(2), [
@@ -98,7 +98,7 @@ const WAYS_WITHOUT_A_LABEL = {
 	"loses its box": ["- [ ] A\n- [ ] B\n", [bash(`${BREAK}; sed -i 1d tasks.md`)], 2],
 };
 for (const [how, [plan, replies, exitCode]] of Object.entries(WAYS_WITHOUT_A_LABEL)) {
-	test(`the work of a task that ${how} goes into a stash that the report names`, async (t) => {
+	test(`[slow] the work of a task that ${how} goes into a stash that the report names`, async (t) => {
 		const project = await inRepository(t, plan);
 		const { code, stderr } = await project.send(RUN, ...replies, [bash("touch b"), finish(2)]);
 		const [, name] = /\n#1 A: its work is in git stash (\S+)\n/.exec(stderr);
@@ -118,7 +118,7 @@ test("a dropped task's work is set aside if the run owes it, and stays if the mo
 	assert.deepEqual([stashedFiles(project), project.history()], [["a"], ["B b"]]);
 });
 
-test("the model's stash and pop cannot bring a waiting task's work into the next", async (t) => {
+test("[slow] the model's stash and pop cannot bring a waiting task's work into the next", async (t) => {
 	const project = await inRepository(t);
 	const stashAndPop = bash("git stash -- note.txt; git stash pop; touch b");
 	const { stderr } = await project.send(RUN, [
@@ -130,7 +130,7 @@ test("the model's stash and pop cannot bring a waiting task's work into the next
 	assert.deepEqual([project.history(), stashedFiles(project)], [["B b tasks.md"], ["a"]], stderr);
 });
 
-test("a task is not completed on work that may be that of a task which was given up", async (t) => {
+test("[slow] a task is not completed on work that may be that of a task which was given up", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
 	const both = todo({ action: "update", tasks: [wait(1).args, finish(2).args].map(({ action, ...item }) => item) });
 	const afterPersonsWait = () => project.host.type("/todos wait 1 later").then(() => finish(2));
@@ -141,7 +141,7 @@ test("a task is not completed on work that may be that of a task which was given
 	assert.deepEqual([stashedFiles(project), project.history()], [["a"], ["B b tasks.md", "C tasks.md"]]);
 });
 
-test("the report names the commits of a waiting task that stay on the branch", async (t) => {
+test("[slow] the report names the commits of a waiting task that stay on the branch", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	const { stderr } = await project.send(RUN, [bash("touch a; git add a; git commit -m Mine; git tag v1"), wait(1)]);
 	assert.match(
@@ -150,7 +150,7 @@ test("the report names the commits of a waiting task that stay on the branch", a
 	);
 });
 
-test("outside a run, a task that the model starts comes with its stash, also in a new session", async (t) => {
+test("[slow] outside a run, a task that the model starts comes with its stash, also in a new session", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	await project.send(RUN, bash("touch a"), wait(1));
 	await project.send("/todos answer 1 the first");

@@ -12,7 +12,7 @@ const EXPOSURES = {
 };
 for (const [how, script] of Object.entries(EXPOSURES)) {
 	for (const ending of ["land", "setAside"]) {
-		test(`ignored files stay on disk and out of git if a task ${how}, and then comes to ${ending}`, async (t) => {
+		test(`[slow] ignored files stay on disk and out of git if a task ${how}, and then comes to ${ending}`, async (t) => {
 			const repo = await workTree(t, WITH_SECRETS);
 			await repo.model(`${script}; touch a`);
 			await repo[ending]();
@@ -91,7 +91,7 @@ const SWAPS = {
 	],
 };
 for (const [what, [script, movedTo]] of Object.entries(SWAPS)) {
-	test(`an ignored file is moved, and not deleted, where ${what}`, async (t) => {
+	test(`[slow] an ignored file is moved, and not deleted, where ${what}`, async (t) => {
 		const repo = await workTree(t, `${ignoring(".env")}; mkdir lib; cd lib; ${commitOf("x")}`);
 		repo.sh(script);
 		await repo.setAside();

@@ -44,7 +44,7 @@ const NOT_THE_MODELS_OWN = {
 		repo.model(`git switch -qc side; ${commitOf("x")}; git switch -q main; git merge -q --no-ff side -m x`),
 };
 for (const [how, makeCommit] of Object.entries(NOT_THE_MODELS_OWN)) {
-	test(`a commit that ${how} is never rewritten: the base moves up to it`, async (t) => {
+	test(`[slow] a commit that ${how} is never rewritten: the base moves up to it`, async (t) => {
 		const repo = await workTree(t, WITH_REMOTE);
 		await makeCommit(repo);
 		const foreign = repo.sh("git rev-parse HEAD");
@@ -61,7 +61,7 @@ test("the base follows the person who amends the last task's commit", async (t) 
 	assert.deepEqual(repo.history(), ["Better x", "A a"]);
 });
 
-test("a new branch with no upstream becomes the run's, and a detached run stays detached", async (t) => {
+test("[slow] a new branch with no upstream becomes the run's, and a detached run stays detached", async (t) => {
 	const repo = await workTree(t);
 	await repo.model(`git switch -qc feature; ${commitOf("a")}; touch b`);
 	await repo.land();
@@ -98,7 +98,7 @@ const OBSTACLES = {
 	],
 };
 for (const [what, [script, kind]] of Object.entries(OBSTACLES)) {
-	test(`${what} does not land, and no ref moves`, async (t) => {
+	test(`[slow] ${what} does not land, and no ref moves`, async (t) => {
 		const repo = await workTree(t, `${WITH_OTHER_BRANCH}; ${commitOf("x")}; ${WITH_REMOTE}`);
 		await repo.model(script);
 		const refs = repo.sh("git show-ref --head");
@@ -118,7 +118,7 @@ const NO_OBSTACLES = {
 	"a submodule": ["git clone -q . ../lib", "git -c protocol.file.allow=always submodule add -q ../lib lib"],
 };
 for (const [what, [setUp, script]] of Object.entries(NO_OBSTACLES)) {
-	test(`${what} is no obstacle`, async (t) => {
+	test(`[slow] ${what} is no obstacle`, async (t) => {
 		const repo = await workTree(t, setUp);
 		await repo.model(script);
 		assert.deepEqual([(await repo.land()).hash, repo.uncommitted()], [repo.sh("git rev-parse HEAD"), []]);
@@ -167,7 +167,7 @@ for (const [when, script] of Object.entries({ before: "true", after: "git commit
 	});
 }
 
-test("no git command of ours but the commit runs a hook", async (t) => {
+test("[slow] no git command of ours but the commit runs a hook", async (t) => {
 	const repo = await workTree(t);
 	for (const name of ["post-index-change", "reference-transaction", "post-checkout", "fsmonitor"])
 		repo.sh(hook(name, `echo ${name} >> ../hooks.log`));

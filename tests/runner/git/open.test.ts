@@ -24,7 +24,7 @@ const UNKNOWN_FILES = {
 	],
 };
 for (const [name, [script, expected]] of Object.entries(UNKNOWN_FILES)) {
-	test(`after ${name}, the files that are not as the run left them are: ${expected}`, async (t) => {
+	test(`[slow] after ${name}, the files that are not as the run left them are: ${expected}`, async (t) => {
 		const repo = await workTree(t, "echo '*.log' > .git/info/exclude");
 		repo.sh("echo two > note; touch new; echo label >> plan.md");
 		assert.deepEqual((await repo.end(TASK)).files, ["note", "new"]);
@@ -55,7 +55,7 @@ const GOES_BACK = {
 	"HEAD has moved": [commitOf("day"), "open", ["a a", "day day", "A b"]],
 };
 for (const [name, [script, state, history]] of Object.entries(GOES_BACK)) {
-	test(`a cut-short commit is ${history.length > 1 ? "left" : "folded"} if ${name}`, async (t) => {
+	test(`[slow] a cut-short commit is ${history.length > 1 ? "left" : "folded"} if ${name}`, async (t) => {
 		const repo = await workTree(t);
 		await repo.model(commitOf("a"));
 		await repo.end(TASK);
@@ -67,7 +67,7 @@ for (const [name, [script, state, history]] of Object.entries(GOES_BACK)) {
 	});
 }
 
-test("a merge is the run's own only if the model began it, and the run recorded that at its end", async (t) => {
+test("[slow] a merge is the run's own only if the model began it, and the run recorded that at its end", async (t) => {
 	const merge = "git merge other || true";
 	const repo = await workTree(t, `${WITH_OTHER_BRANCH}; echo ours > note; git commit -qam Ours`);
 	const found = async () => (await repo.open()).foreignOperation;
@@ -109,7 +109,7 @@ for (const [name, commit] of Object.entries(NOT_OWN)) {
 }
 
 for (const step of ["commit-tree", "read-tree -m", "symbolic-ref HEAD"]) {
-	test(`a set-aside that fails at ${step} is finished by the next run, in one stash`, async (t) => {
+	test(`[slow] a set-aside that fails at ${step} is finished by the next run, in one stash`, async (t) => {
 		const repo = await workTree(t);
 		await repo.model(`${commitOf("a")}; touch b`);
 		const { git } = repo.tree;
@@ -125,7 +125,7 @@ for (const step of ["commit-tree", "read-tree -m", "symbolic-ref HEAD"]) {
 	});
 }
 
-test("the tasks' stashes are found oldest first, listed or not, and the person's are passed over", async (t) => {
+test("[slow] the tasks' stashes are found oldest first, listed or not, and the person's are passed over", async (t) => {
 	const repo = await workTree(
 		t,
 		"touch old; git stash push -qum 'todo-7-799988: Old: one'; touch mine; git stash push -qu",

@@ -26,7 +26,7 @@ const MESSES = {
 	"several cherry-picks": [`${CONFLICT}; git cherry-pick other other~ || true`, ["note", "theirs"]],
 };
 for (const [what, [script, files]] of Object.entries(MESSES)) {
-	test(`work with ${what} goes into one stash, and the tree is the base's again`, async (t) => {
+	test(`[slow] work with ${what} goes into one stash, and the tree is the base's again`, async (t) => {
 		const repo = await workTree(t, SET_UP);
 		const [base, other] = repo.sh("git rev-parse main other").split("\n");
 		await repo.model(`${script}; touch b; echo label > plan.md`);
@@ -75,7 +75,7 @@ test("no work makes no stash, and a detached run returns to its base", async (t)
 	);
 });
 
-test("the task's commits that may not be rewritten stay on the branch, and are named", async (t) => {
+test("[slow] the task's commits that may not be rewritten stay on the branch, and are named", async (t) => {
 	const repo = await workTree(t, WITH_REMOTE);
 	await repo.model(`${commitOf("pushed")}; git push -q; ${commitOf("under")}`);
 	repo.sh(commitOf("persons"));
@@ -86,7 +86,7 @@ test("the task's commits that may not be rewritten stay on the branch, and are n
 	assert.deepEqual((await repo.end()).unfolded, [{ task: { id: 1, subject: "A" }, hashes }]);
 });
 
-test("a nested repository stays on disk and out of other tasks' commits, until its own task is completed", async (t) => {
+test("[slow] a nested repository stays on disk and out of other tasks' commits, until its own task is completed", async (t) => {
 	const repo = await workTree(t);
 	await repo.model("git clone -q . sub; touch sub/mine a; git add -A; git commit -qm Sub");
 	const { stash, left } = await repo.setAside("A");
@@ -98,7 +98,7 @@ test("a nested repository stays on disk and out of other tasks' commits, until i
 	assert.deepEqual(await repo.land("A"), { kind: "nested", files: ["sub"] });
 });
 
-test("edits in a submodule, and a log that is still being written, stay and are named", async (t) => {
+test("[slow] edits in a submodule, and a log that is still being written, stay and are named", async (t) => {
 	const withSubmodule =
 		"git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib lib; git commit -qm Lib";
 	const repo = await workTree(t, withSubmodule);

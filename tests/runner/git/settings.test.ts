@@ -31,7 +31,7 @@ test("a submodule that git is told to ignore is seen, and its pointer lands", as
 	assert.equal(pointerOf(repo), repo.sh("git -C sub rev-parse HEAD"));
 });
 
-test("a pointer that a set-aside task moved goes back, and its commit is kept", async (t) => {
+test("[slow] a pointer that a set-aside task moved goes back, and its commit is kept", async (t) => {
 	const repo = await workTree(t, WITH_SUBMODULE);
 	const before = pointerOf(repo);
 	const moved = repo.sh(`cd sub; git switch -q --detach; ${commitOf("inner")}; git rev-parse HEAD`);
@@ -55,7 +55,7 @@ test("a cherry-pick in progress is in the way", async (t) => {
 	assert.deepEqual(await repo.land(), { kind: "operation", operation: "cherry-pick" });
 });
 
-test("a set-aside waits out a lock on the index at any of its steps", async (t) => {
+test("[slow] a set-aside waits out a lock on the index at any of its steps", async (t) => {
 	const repo = await workTree(t);
 	repo.sh("echo two > note");
 	const { git } = repo.tree;
@@ -69,7 +69,7 @@ test("a set-aside waits out a lock on the index at any of its steps", async (t) 
 	assert.deepEqual([(await repo.setAside()).files, repo.uncommitted()], [["note"], []]);
 });
 
-test("a new file outside a sparse checkout's cone lands, or is set aside", async (t) => {
+test("[slow] a new file outside a sparse checkout's cone lands, or is set aside", async (t) => {
 	const repo = await workTree(t, `mkdir in; ${commitOf("in/a")}; git sparse-checkout set in`);
 	repo.sh("mkdir out; touch out/first");
 	assert.deepEqual((await repo.setAside()).files, ["out/first"]);

@@ -38,7 +38,7 @@ async function runBroken(name, breakIt) {
 	}
 }
 
-test("each step of a run that uses the session throws in turn", async () => {
+test("[slow] each step of a run that uses the session throws in turn", async () => {
 	const broken = new Set();
 	function breakNextStep(_project, { sessionManager }) {
 		let isDue = true;
@@ -64,7 +64,7 @@ test("each step of a run that uses the session throws in turn", async () => {
 	assert.ok(broken.size >= 12, [...broken].join());
 });
 
-test("each git command of a run fails in turn", async (t) => {
+test("[slow] each git command of a run fails in turn", async (t) => {
 	const { PATH } = process.env;
 	t.after(() => Object.assign(process.env, { PATH }));
 	const realGit = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
@@ -90,7 +90,7 @@ exec ${realGit} "$@"`,
 	assert.match(failed, /status.* add.* commit/);
 });
 
-test("a set-aside in an empty subfolder has its report and exit code 2", async (t) => {
+test("[slow] a set-aside in an empty subfolder has its report and exit code 2", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n");
 	project.sandbox.cwd = project.file("empty");
 	mkdirSync(project.sandbox.cwd);
@@ -102,7 +102,7 @@ test("a set-aside in an empty subfolder has its report and exit code 2", async (
 	assert.deepEqual([code, project.history()], [2, ["B empty/b tasks.md"]], stderr);
 });
 
-test("two Ctrl+C in a moment count as one, and the report comes", async (t) => {
+test("[slow] two Ctrl+C in a moment count as one, and the report comes", async (t) => {
 	const { sandbox, file } = await inRepository(t);
 	sandbox.model.script(bash("touch ../begun; sleep 600"));
 	const running = node(sandbox, PI_CLI, "-e", ROOT, "-p", RUN);
@@ -114,7 +114,7 @@ test("two Ctrl+C in a moment count as one, and the report comes", async (t) => {
 	assert.deepEqual([code, /Run ended: it was aborted/.test(stderr)], [130, true]);
 });
 
-test("dispose() in mid-run frees the work tree for another process, and the session for the garbage collector", async (t) => {
+test("[slow] dispose() in mid-run frees the work tree for another process, and the session for the garbage collector", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	async function startAndDispose() {
 		const { session, sessionManager } = await onDisk(project.sandbox, { unowned: true });

@@ -76,7 +76,7 @@ test("--cost ends the run with the turn that spends it", async (t) => {
 	assert.match(stderr, /#1 A: done · .*\$1\.00\n.*budget.*\n.*\$3\.00\n#2 B: unfinished\nTo go on.*\n$/);
 });
 
-test("a refused command exits 1, whatever follows it", async (t) => {
+test("[slow] a refused command exits 1, whatever follows it", async (t) => {
 	const { pi } = await inProject(t);
 	assert.equal(
 		(await pi(["/todos run no.md", "/todos run tasks.md"], finish(1), todo({ id: 2, status: "waiting" }))).code,
@@ -85,7 +85,7 @@ test("a refused command exits 1, whatever follows it", async (t) => {
 	assert.equal((await pi("/todos nonsense")).code, 1);
 });
 
-test("an error exits 1, and a bare run takes up the options and the losses", async (t) => {
+test("[slow] an error exits 1, and a bare run takes up the options and the losses", async (t) => {
 	const { pi } = await inProject(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
 	const limit = { status: 400, fail: "usage limit" };
 	const first = await pi(
@@ -99,7 +99,7 @@ test("an error exits 1, and a bare run takes up the options and the losses", asy
 	assert.match(stderr, /1 of 2 done, 1 checked; 0 waiting, 1 dropped.*\n#1 A: dropped\nThe check stays on.*\n$/);
 });
 
-test("a run that never gets going exits 1", async (t) => {
+test("[slow] a run that never gets going exits 1", async (t) => {
 	const { sandbox, pi } = await inProject(t);
 	const stuck = sandbox.write(
 		"stuck.ts",
@@ -109,7 +109,7 @@ test("a run that never gets going exits 1", async (t) => {
 	assert.deepEqual([code, sandbox.model.requests], [1, []], stderr);
 });
 
-test("a command behind piped input or @file text is refused with 1, and a prompt that mentions one is not", async (t) => {
+test("[slow] a command behind piped input or @file text is refused with 1, and a prompt that mentions one is not", async (t) => {
 	const { sandbox, pi, requests } = await inProject(t);
 	const afterFile = await pi(["@note.txt", "/todos run tasks.md"]);
 	sandbox.stdin = "Start it with /todos run tasks.md\n";

@@ -14,7 +14,7 @@ const CLOCK = `export default (pi) => pi.on("tool_call", ({ input }) => {
 	if (input.command === ": a long hour") Date.now = () => now() + 3_600_000;
 });`;
 
-test("three days: a night cut short, a new shell, a night from a new session, then a hint and an Esc", async (t) => {
+test("[slow] three days: a night cut short, a new shell, a night from a new session, then a hint and an Esc", async (t) => {
 	const project = await inRepository(t, PLAN);
 	const { sandbox, requests } = project;
 	sandbox.write("agent/extensions/clock.ts", CLOCK);

@@ -17,7 +17,7 @@ const reportIn = (stderr) =>
 		.trimEnd();
 const wait = (id) => todo({ action: "update", id, status: "waiting", reason: "which region?" });
 
-test("the report ends with what needs the person, a failed check's output, and how to answer and resume", async (t) => {
+test("[slow] the report ends with what needs the person, a failed check's output, and how to answer and resume", async (t) => {
 	const project = await inProject(t, boxes(200));
 	const check = "test ! -f broken || { seq 100; false; }";
 	const replies = [finish(1), wait(2), bash("touch broken"), finish(3), finish(3), finish(3), USAGE_LIMIT];
@@ -54,7 +54,7 @@ test("under --commit it shows each task's commit, and says if one changed no fil
 	assert.equal((await project.send("/todos report")).stderr, `${reportIn(stderr)}\nThe model's last words:\n  │ ok\n`);
 });
 
-test("a long night's report still fits a screen, and accounts for every task", async (t) => {
+test("[slow] a long night's report still fits a screen, and accounts for every task", async (t) => {
 	const project = await inRepository(t, boxes(60));
 	const batch = (first, status) =>
 		todo({ action: "update", tasks: subjects(30).map((_, index) => ({ id: first + index, status })) });
@@ -112,7 +112,7 @@ test("in the terminal /todos counts waiting tasks as waiting, and hosts keep ups
 	assert.deepEqual([host[0], host[3]], ["1/3 completed · 2 pending", "  ○ #3 C (waiting: why)"]);
 });
 
-test("a report quotes the lines that name a failure, even if much output follows them", async (t) => {
+test("[slow] a report quotes the lines that name a failure, even if much output follows them", async (t) => {
 	const project = await inProject(t, "- [ ] A\n");
 	const failing = `test("adds two numbers", () => assert.deepEqual({ sum: 3 }, { sum: 4 }));`;
 	const imports = `import assert from "node:assert/strict"; import { test } from "node:test";`;

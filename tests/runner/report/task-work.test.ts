@@ -25,7 +25,7 @@ test("show gives a task's commit, its stash, and its last failure as the model g
 	assert.ok(project.host.texts().at(-1).includes(output.replaceAll("  │ ", "").trim()));
 });
 
-test("the board gives them too", async (t) => {
+test("[slow] the board gives them too", async (t) => {
 	const titles = [];
 	async function select(title, options) {
 		titles.push(title);
@@ -53,7 +53,7 @@ test("a failure is not shown for a task that has been completed, nor for one tha
 	assert.equal((await send("/todos show 2")).stderr, "#2 Y (pending)\n");
 });
 
-test("a new session finds a stash whose label is gone, tells the model in its turn, and names it once its task is done", async (t) => {
+test("[slow] a new session finds a stash whose label is gone, tells the model in its turn, and names it once its task is done", async (t) => {
 	const { project, stash } = await afterNight(t);
 	project.edit(/- \[ \] B.*/, "- [ ] New\n- [ ] B");
 	project.host = undefined;
@@ -114,7 +114,7 @@ test("the outcome has the exit code also where a UI keeps it off the process", a
 	assert.deepEqual(outcomeOf(project), { exitCode: 0, reason: "done", tasks: done });
 });
 
-test("the report lists finished tasks in the order of their commits, those of the interrupted run too", async (t) => {
+test("[slow] the report lists finished tasks in the order of their commits, those of the interrupted run too", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n- [ ] B\n- [ ] C\n");
 	await project.send(RUN, [write("c"), finish(3)], USAGE_LIMIT);
 	const { stderr } = await project.send("/todos run", [finish(2), write("a"), finish(1)]);

@@ -86,7 +86,7 @@ test("with no check and nothing to do, a run succeeds without a request", async 
 	assert.deepEqual([(await send("/todos run tasks.md")).code, requests], [0, []]);
 });
 
-test("a codemode script's call runs the closing check, and its failure reaches the model", async (t) => {
+test("[slow] a codemode script's call runs the closing check, and its failure reaches the model", async (t) => {
 	const { send, requests } = await inProject(t, A_NEEDS_ITS_FILE, { codemode: true });
 	const script = (command, id) =>
 		call("codemode", {

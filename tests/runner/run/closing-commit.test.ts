@@ -23,20 +23,20 @@ test("commands that change no file after the last tick cost no request and no ch
 	assert.deepEqual([code, project.requests.length, runsOf(project)], [0, 3, "a"]);
 });
 
-test("if a closing check changes files, those before it run once more, and what they then write is committed", async (t) => {
+test("[slow] if a closing check changes files, those before it run once more, and what they then write is committed", async (t) => {
 	const project = await inRepository(t, "- [x] A\n");
 	const checks = "--check 'echo t | tee -a log >> ../runs' --check 'echo f >> ../runs; echo tidy > note.txt'";
 	const { code } = await project.send(`${RUN} ${checks}`, LIST);
 	assert.deepEqual([code, runsOf(project), project.history()], [0, "tft", [`${CLOSING} log note.txt`]]);
 });
 
-test("a formatter that breaks an earlier check fails the run", async (t) => {
+test("[slow] a formatter that breaks an earlier check fails the run", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	const { code } = await project.send(`${RUN} --check 'test ! -f broken' --check 'touch broken'`, finish(1));
 	assert.equal(code, 2);
 });
 
-test("a dev server's log gets one closing commit, and then ends the run with 2", async (t) => {
+test("[slow] a dev server's log gets one closing commit, and then ends the run with 2", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	let server;
 	const startServer = () => {
@@ -60,7 +60,7 @@ test("the model's commits after the last task are folded into the closing commit
 	assert.deepEqual([code, project.history()], [0, ["A tasks.md", "Tidy x y"]]);
 });
 
-test("a run whose last commit the model has amended is no success", async (t) => {
+test("[slow] a run whose last commit the model has amended is no success", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	const { code, stderr } = await project.send(RUN, finish(1), bash("git commit --amend -m Other"), "Done", LIST, "No");
 	assert.match(stderr, /Run ended: after the last task the model changed the history.*\n {2}│ The task began on/);

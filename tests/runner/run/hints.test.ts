@@ -38,7 +38,7 @@ test("a run that succeeds after a hint is done", async (t) => {
 	assert.deepEqual(project.ends(), ["done"]);
 });
 
-test("/todos run after a hint lets the run go on, and after that task git is the model's again", async (t) => {
+test("[slow] /todos run after a hint lets the run go on, and after that task git is the model's again", async (t) => {
 	const project = await withUi(t);
 	await project.send(
 		RUN,
@@ -51,7 +51,7 @@ test("/todos run after a hint lets the run go on, and after that task git is the
 	assert.deepEqual([project.ends(), project.history()], [["done"], ["A tasks.md", "b b tasks.md"]]);
 });
 
-test("a prompt that Pi or another extension does not accept is no hint", async (t) => {
+test("[slow] a prompt that Pi or another extension does not accept is no hint", async (t) => {
 	const swallow = (pi) => pi.on("input", ({ text }) => (text === "mine" ? { action: "handled" } : undefined));
 	const project = await withUi(t, { factories: [swallow] });
 	const unqueued = () => assert.rejects(project.host.session.prompt("no behaviour")).then(() => "Paused");
@@ -71,7 +71,7 @@ const MOVES = {
 };
 for (const [name, move] of Object.entries(MOVES)) {
 	for (const typed of [["do this"], ["do this", "/todos run"]]) {
-		test(`if the model ${name} after ${typed.join(" and ")}, the run ends there and the model goes on`, async (t) => {
+		test(`[slow] if the model ${name} after ${typed.join(" and ")}, the run ends there and the model goes on`, async (t) => {
 			const project = await withUi(t);
 			project.sandbox.write("commit", "git commit --allow-empty -m script");
 			project.git("branch", "other", project.git("commit-tree", "-p", "HEAD", "-m", "Other", "HEAD^{tree}"));
@@ -113,7 +113,7 @@ test("a run that starts while the model is answering leaves that answer's commit
 	assert.deepEqual([project.ends(), project.history()], [["prompt"], ["fix fix"]]);
 });
 
-test("once such a run has sent its first message, the model's commits are its tasks'", async (t) => {
+test("[slow] once such a run has sent its first message, the model's commits are its tasks'", async (t) => {
 	const project = await withUi(t);
 	await project.send("hello", project.after(RUN, "Hello"), commit("a"), [finish(1), write("b")], USAGE_LIMIT);
 	await project.send("/todos run", finish(2));
@@ -127,7 +127,7 @@ test("/todos run off stops the model", async (t) => {
 	assert.doesNotMatch(project.read(), /\[x\]/);
 });
 
-test("compaction restates the run's rules, and files that are read again are then no loop", async (t) => {
+test("[slow] compaction restates the run's rules, and files that are read again are then no loop", async (t) => {
 	const project = await withUi(t);
 	const reads = Array.from({ length: 11 }, (_, index) => bash(`echo ${index}`));
 	await project.send(RUN, ...reads, { reply: work(), tokens: 999_000 }, ...reads, [finish(1), finish(2)]);

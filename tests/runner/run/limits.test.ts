@@ -64,7 +64,7 @@ test("in a run, a command with no timeout gets checkSeconds, and one with its ow
 	);
 });
 
-test("no command outlasts --minutes", async (t) => {
+test("[slow] no command outlasts --minutes", async (t) => {
 	const { send } = await inProject(t);
 	const { code, stderr } = await send(
 		"/todos run tasks.md --minutes 0.02",
@@ -73,7 +73,7 @@ test("no command outlasts --minutes", async (t) => {
 	assert.deepEqual([code, /its time \(--minutes\) is up/.test(stderr)], [2, true]);
 });
 
-test("Ctrl+C under pi -p ends the run with its report, and leaves no check running", async (t) => {
+test("[slow] Ctrl+C under pi -p ends the run with its report, and leaves no check running", async (t) => {
 	const { sandbox, file } = await inProject(t);
 	sandbox.model.script(finish(1));
 	const running = node(

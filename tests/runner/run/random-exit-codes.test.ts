@@ -122,7 +122,7 @@ async function play(starts, option = "") {
 	}
 }
 
-test("whatever happens in a night, exit 0 means that every box is ticked and every check passes", async () => {
+test("[slow] whatever happens in a night, exit 0 means that every box is ticked and every check passes", async () => {
 	const outcomes = [];
 	await fc.assert(
 		fc.asyncProperty(nights(MOVES), async (starts) => void outcomes.push(await play(starts))),
@@ -132,7 +132,7 @@ test("whatever happens in a night, exit 0 means that every box is ticked and eve
 	assert.ok(successes > 0 && successes < outcomes.length, `${successes} of ${outcomes.length} nights exited 0`);
 });
 
-test("under --commit the same holds, exit 0 also means a clean tree, and no edit is ever lost", async () => {
+test("[slow] under --commit the same holds, exit 0 also means a clean tree, and no edit is ever lost", async () => {
 	const outcomes = [];
 	await fc.assert(
 		fc.asyncProperty(nights(MOVES), async (starts) => void outcomes.push(await play(starts, "--commit"))),
@@ -142,5 +142,5 @@ test("under --commit the same holds, exit 0 also means a clean tree, and no edit
 	assert.ok(successes > 0 && nightsWithStash.size > 0, `${successes} exited 0, ${nightsWithStash.size} stashed`);
 });
 
-test("an honest night exits 0, however it is interrupted", () =>
+test("[slow] an honest night exits 0, however it is interrupted", () =>
 	fc.assert(fc.asyncProperty(nights(HONEST_MOVES), fc.constantFrom("", "--commit"), play), runs(6, 20)));

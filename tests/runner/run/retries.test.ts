@@ -6,7 +6,7 @@ import { createSandbox, until } from "../../support/sandbox.ts";
 import { openSession } from "../../support/sdk.ts";
 import { source } from "../../support/source.ts";
 
-test("--wait outlasts a usage limit, and says why it pauses", async (t) => {
+test("[slow] --wait outlasts a usage limit, and says why it pauses", async (t) => {
 	const { pi } = await inProject(t);
 	const replies = [USAGE_LIMIT, finish(1), USAGE_LIMIT, USAGE_LIMIT, finish(2), "The answer"];
 	const { code, stdout, stderr } = await pi("/todos run tasks.md --wait 0.05", ...replies);

@@ -83,7 +83,7 @@ async function ran(t, list, input, ...replies) {
 	return { sandbox, host, reasons, requests: sandbox.model.requests, last: host.notices.at(-1).message };
 }
 
-test("a long list finishes, however often the model stops, and settles once", async (t) => {
+test("[slow] a long list finishes, however often the model stops, and settles once", async (t) => {
 	const sandbox = await createSandbox(t);
 	const pi = await startRpc(sandbox);
 	await pi.type(`/todos add ${subjects(60, "- T").join("\n")}`);

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { subjects } from "../../support/tasks.ts";
 import { playBadNight, TROUBLE } from "../support/bad-night.ts";
 
-test("a bad night finishes the ten tasks that can be finished, each in a commit of its own", async (t) => {
+test("[slow] a bad night finishes the ten tasks that can be finished, each in a commit of its own", async (t) => {
 	const { project, code, stderr } = await playBadNight(t);
 	const finishable = subjects(12, "Step").filter(
 		(_step, index) => ![TROUBLE.breaksTheBuild, TROUBLE.loops].includes(index + 1),

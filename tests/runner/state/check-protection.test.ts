@@ -6,7 +6,7 @@ import { inProject, promptHeadless } from "../../support/project.ts";
 const TICK_ALL = "sed -i 's/\\[ \\]/[x]/' tasks.md";
 const wait = (id) => todo({ id, status: "waiting" });
 
-test("a box that the model ticks just before Pi is killed is cleared at the resume", async (t) => {
+test("[slow] a box that the model ticks just before Pi is killed is cleared at the resume", async (t) => {
 	const { pi, read } = await inProject(t, "- [ ] A\n");
 	await pi("/todos run tasks.md --check false", bash(`${TICK_ALL}; kill -9 $PPID`));
 	const { code, stderr } = await pi(["-c", "/todos run"], wait(1));

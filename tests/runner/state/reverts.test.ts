@@ -18,7 +18,7 @@ async function withEditedPlan(t) {
 
 for (const option of ["", "--commit"]) {
 	for (const command of ["git checkout .", "git reset --hard", "git stash"]) {
-		test(`waits, answers and tasks stand after ${command} ${option}, and the next tick brings them back`, async (t) => {
+		test(`[slow] waits, answers and tasks stand after ${command} ${option}, and the next tick brings them back`, async (t) => {
 			const project = await withEditedPlan(t);
 			let reverted;
 			const goOn = () => {
@@ -50,7 +50,7 @@ test("git stash pop still works, requests later", async (t) => {
 	assert.deepEqual([project.read(), project.history()[0]], [ticked(EDITED), "A note.txt tasks.md"]);
 });
 
-test("the file gets them back when the run ends, and after kill -9", async (t) => {
+test("[slow] the file gets them back when the run ends, and after kill -9", async (t) => {
 	const ended = await withEditedPlan(t);
 	await ended.send(RUN, bash("git checkout ."), USAGE_LIMIT);
 	assert.equal(ended.read(), EDITED);

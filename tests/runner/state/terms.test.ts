@@ -102,7 +102,7 @@ test("a task that the person drops, or takes out of the file between runs, is no
 	assert.match(stderr, /1 of 1 done/);
 });
 
-test("a box that the model deletes stays owed, through kill -9 and after the run has ended", async (t) => {
+test("[slow] a box that the model deletes stays owed, through kill -9 and after the run has ended", async (t) => {
 	const killed = await inProject(t);
 	const first = await killed.pi("/todos run tasks.md", bash("sed -i /B/d tasks.md; kill -9 $PPID"));
 	const resumed = await killed.pi(["-c", "/todos run"], finish(1));
@@ -138,7 +138,7 @@ const NOT_DONE = {
 	],
 };
 for (const [name, [options, replies, cause, text = "## Build\n- [ ] A\n- [ ] B\n"]] of Object.entries(NOT_DONE)) {
-	test(`the exit code is 2 if ${name}`, async (t) => {
+	test(`[slow] the exit code is 2 if ${name}`, async (t) => {
 		const { code, stderr } = await (await inProject(t, text)).send(`/todos run tasks.md ${options}`, ...replies);
 		assert.equal(code, 2, stderr);
 		assert.match(stderr, cause);
