@@ -46,14 +46,21 @@ const timed = (contenders, measure, count) => async () => {
 };
 
 function inProcess(contender, measure, count) {
-	const args = ["--expose-gc", join(import.meta.dirname, "sessions.ts"), measure, contender, String(count)];
+	const args = [
+		"--expose-gc",
+		join(import.meta.dirname, "sessions.ts"),
+		measure,
+		contender,
+		String(count),
+		options.against ?? "",
+	];
 	return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
 }
 
 const inOwnProcess = (contenders, measure, count) =>
 	once(contenders, (contender) => inProcess(contender, measure, count));
 
-const callTime = (tasks) => timed(TOOLS, (contender) => inProcess(contender, "callTime", tasks).ms, few);
+const callTime = (tasks) => timed(withOther(TOOLS), (contender) => inProcess(contender, "callTime", tasks).ms, few);
 
 const withOther = (contenders) => (options.against ? [...contenders, "other"] : contenders);
 const extensionsOf = (contender) => EXTENSIONS[contender] ?? [options.against];
@@ -144,6 +151,7 @@ const UNITS = {
 	outcome: String,
 	arrowMs: (value) => `arrow ${number(value)} ms`,
 	tickMs: (value) => `tick ${number(value)} ms`,
+	noteMs: (value) => `note ${number(value)} ms`,
 	kilobytes: (value) => `${number(value)} KB each`,
 	retained: (value) => `${value} lists retained`,
 };

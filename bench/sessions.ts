@@ -10,8 +10,8 @@ import { onDisk, openSession } from "../tests/support/sdk.ts";
 import { listOf } from "../tests/support/tasks.ts";
 import { EXTENSIONS, inSandbox, median, planOf, planReplies } from "./contenders.ts";
 
-const [measure, contender, count] = process.argv.slice(2);
-const extensions = EXTENSIONS[contender];
+const [measure, contender, count, otherCheckout] = process.argv.slice(2);
+const extensions = EXTENSIONS[contender] ?? [otherCheckout];
 
 /** A host that takes lines and also paints components, since upstream sends nothing else. */
 function paintingHost() {
@@ -48,8 +48,13 @@ async function useSession(sandbox, subject, options) {
 	return { host, screen };
 }
 
+/** A session whose plan is half done, so that no search of the list ends at its first task. */
 function seeded(sandbox, tasks, sessionManager = SessionManager.inMemory(sandbox.cwd)) {
-	const details = { action: "list", params: {}, ...listOf(planOf(tasks)) };
+	const plan = planOf(tasks).map((subject, index) => ({
+		subject,
+		status: index < tasks / 2 ? "completed" : "pending",
+	}));
+	const details = { action: "list", params: {}, ...listOf(plan) };
 	sessionManager.appendMessage({ role: "toolResult", toolName: "todo", toolCallId: "seed", content: [], details });
 	return sessionManager;
 }
@@ -65,9 +70,13 @@ const MEASURES = {
 			if (type === "message_end" && message.role === "assistant") calledAt = performance.now();
 			if (type === "tool_execution_end") times.push(screen.paintedAt - calledAt);
 		});
-		await host.run(
-			...Array.from({ length: 60 }, (_, index) => todo({ action: "update", id: 1, subject: `Take ${index}` })),
-		);
+		// Ten tasks from the middle on. Each is started, relabelled four times and completed.
+		const update = (index) => ({
+			action: "update",
+			id: tasks / 2 + 1 + Math.floor(index / 6),
+			...(index % 6 === 5 ? { status: "completed" } : { status: "in_progress", activeForm: `take ${index}` }),
+		});
+		await host.run(...Array.from({ length: 60 }, (_, index) => todo(update(index))));
 		if (times.some((time) => time <= 0)) throw new Error("A call drew no frame");
 		return { ms: median(times.slice(20)) };
 	},
@@ -116,17 +125,25 @@ const MEASURES = {
 		await host.run(...planReplies(contender, steps).slice(1));
 		if (readFileSync(path, "utf8") !== boxes.join("").replaceAll("[ ]", "[x]"))
 			throw new Error("The file is not as ticked");
+		// A tick changes one byte. A note moves the rest of the file, and needs a safety copy.
+		const noteTimes = [];
+		for (let id = steps / 2; noteTimes.length < 21; id++) {
+			const began = performance.now();
+			await host.type(`/todos note ${id} Mind the gap`);
+			noteTimes.push(performance.now() - began);
+		}
 		return {
 			sessionBytes: sizes.at(-1),
 			stepBytes: [100, 900].map((step) => sizes[step] - sizes[step - 1]),
-			ms: median(times),
+			tickMs: median(times),
+			noteMs: median(noteTimes),
 		};
 	},
 
 	async turnAfterReads(sandbox, reads) {
 		const hosts = [];
 		// The other session makes as many calls of another tool, since any result costs Pi something.
-		for (const earlier of [work(reads), Array(reads).fill(todo({ action: "get", id: 1 }))]) {
+		for (const earlier of [work(reads), Array(reads).fill(todo({ action: "get", id: 501 }))]) {
 			hosts.push(
 				await openSession(sandbox, { extensions, sessionManager: seeded(sandbox, 1000), ui: paintingHost().ui }),
 			);

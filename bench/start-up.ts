@@ -5,7 +5,7 @@ import { startRpc } from "../tests/support/rpc.ts";
 import { until } from "../tests/support/sandbox.ts";
 import { EXTENSIONS, inSandbox, planOf } from "./contenders.ts";
 
-/** A session as upstream saves it, with a 20-task result in every tenth entry. */
+/** A session as upstream saves it, with a 20-task result in every tenth entry. Each result changes the list. */
 function sessionFile(cwd, entries) {
 	const timestamp = new Date(0).toISOString();
 	const tasks = planOf(20).map((subject, index) => ({ id: index + 1, subject, status: "pending" }));
@@ -19,7 +19,9 @@ function sessionFile(cwd, entries) {
 			name: "todo",
 			arguments: { action: "list" },
 		};
-		const details = { action: "list", params: {}, tasks, nextId: 21 };
+		const id = (Math.floor(index / 10) % 20) + 1;
+		const started = tasks.with(id - 1, { ...tasks[id - 1], status: "in_progress" });
+		const details = { action: "update", params: { id, status: "in_progress" }, tasks: started, nextId: 21 };
 		if (index % 10 === 7) return { ...assistant, content: [toolCall], stopReason: "toolUse" };
 		if (index % 10 === 8) return { role: "toolResult", toolName: "todo", toolCallId: toolCall.id, content, details };
 		return index % 2 ? { ...assistant, content, stopReason: "stop" } : { role: "user", content };
