@@ -5,10 +5,9 @@ import { copyToClipboard } from "@earendil-works/pi-coding-agent";
 import { exportInto, type History } from "../checklist/export.ts";
 import { formatChecklist } from "../checklist/format.ts";
 import type { Task } from "../host.ts";
-import { fileKey } from "../linked-file/file-turn.ts";
-import { checklistIn, type NamedFile, readBytes, readEditable, refuseFile } from "../linked-file/files.ts";
+import type { FileTurn } from "../linked-file/file-turn.ts";
+import { checklistIn, type NamedFile, readBytes, readEditable, realPath, refuseFile } from "../linked-file/files.ts";
 import { linkedFileOf } from "../linked-file/linked-file.ts";
-import { replaceText } from "../linked-file/write-file.ts";
 import { allTasks, byId } from "../list/tasks.ts";
 import { withBacklog } from "../list/views.ts";
 import { decodeText } from "../settings/config-file.ts";
@@ -58,18 +57,21 @@ export async function exportFile(request: CommandRequest): Promise<void> {
 	const { store, ctx, input } = request;
 	const file = namedFile(input, ctx.cwd);
 	const count = tasksToWrite(request).length;
-	async function write(): Promise<void> {
-		const journal = store.read(ctx);
-		const text = existsSync(file.path) ? readEditable(file, Infinity) : undefined;
-		const exported =
-			exportInto(checklistIn(text ?? "", file), withBacklog(journal.list), historyOf(journal)) ??
-			refuseFile("error.markers", file);
-		if (exported !== text) replaceText(file, text, exported);
-	}
 	const { link } = store.read(ctx).list;
+	const isLinked = link && realPath(linkedFileOf(link, ctx.cwd).path) === realPath(file.path);
+	function withList(text: string): string {
+		const journal = store.read(ctx);
+		const exported = exportInto(checklistIn(text, file), withBacklog(journal.list), historyOf(journal));
+		return exported ?? refuseFile("error.markers", file);
+	}
+	async function write(turn: FileTurn): Promise<void> {
+		const text = existsSync(file.path) ? readEditable(file, Infinity) : undefined;
+		const exported = withList(text ?? "");
+		if (exported !== text) await turn.write(text, exported);
+	}
 	// The linked file's edits are followed in the same turn, or the export would take another session's ticks back.
-	const isLinked = link && fileKey(linkedFileOf(link, ctx.cwd)) === fileKey(file);
-	await (isLinked ? inTurn(store, ctx, write) : withNamedFile(file, ctx, write));
+	if (isLinked && existsSync(file.path)) await inTurn(store, ctx, async (_journal, steps) => steps?.rewrite(withList));
+	else await withNamedFile(file, ctx, write);
 	notify(ctx, sanitizeTerminalText(translate("did.export", { count, source: file.source })));
 }
 

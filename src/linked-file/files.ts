@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { readFileSync, statSync } from "node:fs";
-import { sep } from "node:path";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
 import { type Checklist, parseChecklist } from "../checklist/parse.ts";
 import type { StringKey } from "../settings/languages.ts";
 import { UserError } from "../settings/user-error.ts";
@@ -50,4 +50,10 @@ export function checklistIn(text: string, file: NamedFile, linkedSubjects?: stri
 	);
 	const isInConflict = checklist.lines.some(({ kind, text }) => kind !== "code" && /^<{7}( |$)/.test(text));
 	return isInConflict ? refuseFile("error.conflict", file) : checklist;
+}
+
+/** The path that every spelling of a file's path leads to. The file need not exist. */
+export function realPath(path: string): string {
+	if (existsSync(path)) return realpathSync.native(path);
+	return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }

@@ -22,14 +22,13 @@ import type { Journal } from "../store/journal.ts";
 import { saveChange } from "../store/save-change.ts";
 import type { FileSteps, LinkedFile, Store } from "../store/store.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
-import { withFileTurn } from "./file-turn.ts";
+import type { FileTurn, OpenedFile } from "./file-turn.ts";
+import { openFile, withFileTurn } from "./file-turn.ts";
 import { checklistIn, type NamedFile, refuseFile } from "./files.ts";
-import type { OpenedFile } from "./write-file.ts";
-import { openFile } from "./write-file.ts";
 
 export interface FileHooks extends StoreHooks {
 	/** Reads the linked file, in its turn. Undefined leaves that to the list. */
-	openFile?(file: NamedFile, ctx: ExtensionContext): Promise<OpenedFile | undefined>;
+	openFile?(turn: FileTurn, ctx: ExtensionContext): Promise<OpenedFile | undefined>;
 }
 
 /** File timestamps are coarse, so a second edit within this time of the first may leave them unchanged. */
@@ -106,7 +105,7 @@ function goneBoxes({ changes }: Journal): GoneBox[] {
 
 export interface FileNotices {
 	/** Called as each turn on the file begins. */
-	onTurn(file: NamedFile, ctx: ExtensionContext): void;
+	onTurn(turn: FileTurn, ctx: ExtensionContext): Promise<void>;
 	/** Called once for each problem with the file. */
 	onProblem(problem: Error, file: NamedFile, ctx: ExtensionContext): void;
 }
@@ -159,8 +158,8 @@ export function keepLinkedFile(store: Store<FileHooks>, notices: FileNotices): L
 
 	const lastEntryId = (): string | undefined => store.journal.changes.at(-1)?.entryId;
 
-	function stepsFor(link: Link, ctx: ExtensionContext): FileSteps {
-		const file = linkedFileOf(link, ctx.cwd);
+	function stepsFor(link: Link, turn: FileTurn, ctx: ExtensionContext): FileSteps {
+		const { file } = turn;
 		/** The file as it is now, if it can be used. */
 		let checklist: Checklist | undefined;
 		let opened: OpenedFile | undefined;
@@ -168,7 +167,7 @@ export function keepLinkedFile(store: Store<FileHooks>, notices: FileNotices): L
 
 		async function readAndSave(save: (edit: Edit) => Promise<unknown>): Promise<Checklist> {
 			const stamp = stampOf(file);
-			opened = (await store.extension.openFile?.(file, ctx)) ?? openFile(file);
+			opened = (await store.extension.openFile?.(turn, ctx)) ?? openFile(turn);
 			const { text, protection } = opened;
 			checklist = parse(text, file, link.syncedTasks);
 			const isUnchanged = lastInSync.text === text && lastInSync.entryId === lastEntryId();
@@ -196,13 +195,18 @@ export function keepLinkedFile(store: Store<FileHooks>, notices: FileNotices): L
 			const { text, syncedTasks } = written;
 			// Reading it back gives new tasks their phase and their parent.
 			const pulled = archiveAndLimit((await pull(list, { ...link, syncedTasks }, written.checklist.items)).list);
-			opened?.write(text);
+			await opened?.write(text);
 			checklist = written.checklist;
 			lastInSync = { text };
 			return pulled;
 		}
 
 		const steps: FileSteps = {
+			async rewrite(makeText) {
+				const { text, write } = opened ?? openFile(turn);
+				const rewritten = makeText(text);
+				if (rewritten !== text) await write(rewritten);
+			},
 			async pull(save) {
 				if (heldBoxes) return;
 				checklist = await attempt("reading", file, ctx, () => readAndSave(save));
@@ -265,10 +269,10 @@ export function keepLinkedFile(store: Store<FileHooks>, notices: FileNotices): L
 	return {
 		open(link, ctx, work) {
 			const file = linkedFileOf(link, ctx.cwd);
-			return withFileTurn(file, async () => {
-				notices.onTurn(file, ctx);
+			return withFileTurn(file, async (turn) => {
+				await notices.onTurn(turn, ctx);
 				// An attempt that had to begin again may have saved the file's edits.
-				const result = await work(stepsFor(store.journal.list.link ?? link, ctx));
+				const result = await work(stepsFor(store.journal.list.link ?? link, turn, ctx));
 				lastInSync.entryId = lastEntryId();
 				return result;
 			});

@@ -9,17 +9,11 @@ import {
 	statSync,
 	writeSync,
 } from "node:fs";
-import type { CheckProtection } from "../checklist/link/pull.ts";
-import { FileChanged } from "./file-turn.ts";
-import { type NamedFile, readEditable, refuseFile } from "./files.ts";
+import { type NamedFile, refuseFile } from "./files.ts";
 import { saveCopy } from "./safety-copies.ts";
 
-export interface OpenedFile {
-	text: string;
-	write(text: string): void;
-	/** Given if the file's edits may be the model's. */
-	protection?: CheckProtection;
-}
+/** Thrown by a write that finds the file changed since it was read. */
+export class FileChanged extends Error {}
 
 /**
  * Writes the bytes from `start` to `end`, each at its own position. On a nearly full disk one write stores only some of
@@ -78,7 +72,7 @@ function overwrite(file: NamedFile, old: Buffer, bytes: Buffer): void {
 }
 
 /**
- * Replaces `oldText`, which is undefined for a new file. It is for use within `withFileTurn`. It writes in place, as
+ * Replaces `oldText`, which is undefined for a new file. It is for `FileTurn.write` alone. It writes in place, as
  * Pi's `edit` does, which keeps the file's owner, permissions and hard links, and needs no writable folder. After a
  * failure the file is as it was.
  */
@@ -98,16 +92,4 @@ export function replaceText(file: NamedFile, oldText: string | undefined, text: 
 		if (isCreated) rmSync(file.path, { force: true });
 		refuseFile("error.unwritable", file, (error as Error).message);
 	}
-}
-
-/** Reads a file that may then be written, in the same turn. */
-export function openFile(file: NamedFile): OpenedFile {
-	let onDisk = readEditable(file);
-	return {
-		text: onDisk,
-		write(text) {
-			replaceText(file, onDisk, text);
-			onDisk = text;
-		},
-	};
 }

@@ -70,7 +70,7 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 		},
 		refuseEdit: async (makeEdit, ctx) => runner?.refuseEdit(makeEdit, ctx),
 		offer: (list) => runner?.runs.current()?.offer(list),
-		openFile: async (file, ctx) => (await loadIfNeeded(ctx))?.openFile(file, ctx),
+		openFile: async (turn, ctx) => (await loadIfNeeded(ctx))?.openFile(turn, ctx),
 		subcommands: {
 			run: {
 				group: "runs",

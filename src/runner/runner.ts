@@ -3,8 +3,7 @@
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { CommandRequest } from "../commands/request.ts";
 import type { Task, TaskWork } from "../host.ts";
-import type { NamedFile } from "../linked-file/files.ts";
-import type { OpenedFile } from "../linked-file/write-file.ts";
+import type { FileTurn, OpenedFile } from "../linked-file/file-turn.ts";
 import { formatIds } from "../list/tasks.ts";
 import { withBacklog } from "../list/views.ts";
 import type { CallEnd, PendingCall } from "../model/hooks.ts";
@@ -75,8 +74,8 @@ export function createRunner(pi: ExtensionAPI, config: Config, callOrder: CallOr
 			if (journal.terms?.options.commit)
 				await refusePersonsEarlyDone(completion, await makeEdit({ ...journal, list: withBacklog(journal.list) }), ctx);
 		},
-		openFile: async (file: NamedFile, ctx: ExtensionContext): Promise<OpenedFile> => ({
-			...(await store.reverts.open(file, ctx)),
+		openFile: async (turn: FileTurn, ctx: ExtensionContext): Promise<OpenedFile> => ({
+			...(await store.reverts.open(turn, ctx)),
 			protection: checkProtection(store.journal, ctx, (ids) => onIgnoredEdit(ids, ctx)),
 		}),
 		run: (request: CommandRequest): Promise<void> => run(request, runs),

@@ -16,6 +16,8 @@ export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) 
 
 /** The steps that a linked file adds to saving a change. */
 export interface FileSteps {
+	/** Replaces the file's text, and saves nothing. It throws if the file cannot be used. */
+	rewrite(makeText: (text: string) => string): Promise<void>;
 	/** Finds the file's edits, and hands them to `save` as a change of their own. */
 	pull(save: (edit: Edit) => Promise<unknown>): Promise<void>;
 	/**

@@ -48,10 +48,10 @@ test(
 	},
 );
 
-test("the file stays the same file, so it keeps its owner, and its folder is not written", async (t) => {
+test("the file stays the same file, so it keeps its owner, and nothing is left beside it", async (t) => {
 	const { sandbox, send, path, read } = await inProject(t, "- [ ] A *(waiting: a long reason)*\n");
 	await send("hello");
-	const identity = () => [statSync(path).ino, statSync(sandbox.cwd).mtimeMs];
+	const identity = () => [statSync(path).ino, readdirSync(sandbox.cwd)];
 	const before = identity();
 	for (const command of ["/todos sync tasks.md", "/todos done 1"]) await send(command);
 	assert.deepEqual([identity(), read()], [before, "- [x] A\n"]);

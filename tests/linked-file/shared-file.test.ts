@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { createEventBus } from "@earendil-works/pi-coding-agent";
 import { lock } from "proper-lockfile";
@@ -12,14 +11,13 @@ import { startRpc } from "../support/rpc.ts";
 import { source } from "../support/source.ts";
 import { subjects } from "../support/tasks.ts";
 
-const { fileKey, withFileTurn } = await source("linked-file/file-turn.ts");
-const { replaceText } = await source("linked-file/write-file.ts");
-const lockOf = (path) => join(tmpdir(), `rpiv-todo-lean-${fileKey({ path })}.lock`);
+const { withFileTurn } = await source("linked-file/file-turn.ts");
+const lockOf = (path) => `${path}.lock`;
 const boxes = (names) => names.map((name) => `- [ ] ${name}\n`).join("");
 
-test("[slow] two processes make 200 changes to one file, lose none, and leave nothing beside it", async (t) => {
+test("[slow] two processes with different TMPDIRs make 200 changes to one file, lose none, and leave nothing beside it", async (t) => {
 	const { sandbox, read } = await inProject(t, boxes(subjects(160)));
-	const processes = await Promise.all([startRpc(sandbox), startRpc(sandbox)]);
+	const processes = await Promise.all([startRpc(sandbox), startRpc(sandbox, { env: { TMPDIR: sandbox.home } })]);
 	for (const pi of processes) await pi.type("/todos sync tasks.md");
 	async function work(pi, side) {
 		for (let step = 1; step <= 80; step++) {
@@ -63,10 +61,10 @@ test("a line that an editor appends between our read and our write is kept, and 
 test("a file that never holds still refuses the change", async (t) => {
 	const { path, read } = await inProject(t, "one\n");
 	const file = { path, source: "tasks.md" };
-	function loseRace() {
+	function loseRace(turn) {
 		const old = read();
 		appendFileSync(path, "more\n");
-		replaceText(file, old, "ours\n");
+		return turn.write(old, "ours\n");
 	}
 	await assert.rejects(withFileTurn(file, loseRace), { reason: { code: "fileBusy", source: "tasks.md" } });
 	assert.match(read(), /^one\n(more\n)+$/);
@@ -84,7 +82,7 @@ test("[slow] a wait that runs out refuses the call, which names the file and cha
 	const { host, path, read, states } = await linked(t, "- [ ] A\n");
 	let unlock;
 	await host.run(async () => {
-		unlock = await lock(path, { lockfilePath: lockOf(path), stale: 2000 });
+		unlock = await lock(path, { stale: 2000 });
 		host.session.subscribe(({ type }) => type === "tool_execution_end" && unlock());
 		return finish(1);
 	}, "ok");
@@ -120,11 +118,20 @@ test("[slow] a write that is cut off leaves the old text in a copy, which each l
 	assert.deepEqual([named, copies().length], [[text], 1]);
 });
 
-test("a tick needs no copy, and any other write is refused without one", async (t) => {
-	const { sandbox, host, said, read } = await linked(t, "- [ ] A\n- [ ] B\n");
+test("a write needs neither its safety copy nor a lock that cannot be taken", async (t) => {
+	const { sandbox, path, said, read } = await linked(t, "- [ ] A\n- [ ] B\n");
 	sandbox.write("agent/rpiv-todo-lean", "not a folder");
-	await said("done 1");
-	await said("wait 2");
-	assert.equal(read(), "- [x] A\n- [ ] B\n");
-	assert.match(host.notices.find(({ level }) => level === "warning").message, /^Cannot write TODO.md.*rpiv-todo-lean/);
+	// Root may write any folder, but nobody can remove this as a stale lock.
+	utimesSync(sandbox.write(`project/${basename(lockOf(path))}`, "a file"), 0, 0);
+	for (const input of ["done 1", "wait 2"]) await said(input);
+	assert.equal(read(), "- [x] A\n- [ ] B *(waiting)*\n");
+});
+
+test("what writes nothing goes on while another process has the lock", async (t) => {
+	const { path, said, edit, states } = await linked(t, "- [ ] A\n- [ ] B\n");
+	const unlock = await lock(path);
+	edit("[ ] B", "[x] B");
+	await said("start 1");
+	await unlock();
+	assert.deepEqual(states(), ["#1 A: in_progress", "#2 B: completed"]);
 });

@@ -6,9 +6,8 @@ import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Revert } from "../../host.ts";
+import type { FileTurn, OpenedFile } from "../../linked-file/file-turn.ts";
 import { type NamedFile, readEditable } from "../../linked-file/files.ts";
-import type { OpenedFile } from "../../linked-file/write-file.ts";
-import { replaceText } from "../../linked-file/write-file.ts";
 import type { Store } from "../../store/store.ts";
 import { REVERT_ENTRY } from "./entries.ts";
 import { mergeTexts } from "./merge-text.ts";
@@ -19,7 +18,7 @@ type IsGitsDoing = (text: string | undefined) => Promise<boolean>;
 
 export interface Reverts {
 	/** The file with the text that it has, or would have if git had left it alone. */
-	open(file: NamedFile, ctx: ExtensionContext): Promise<OpenedFile>;
+	open(turn: FileTurn, ctx: ExtensionContext): Promise<OpenedFile>;
 	/** For the start of one of the model's git commands. Returns what to call at its end. */
 	onGitCommand(isGitsDoing: IsGitsDoing, ctx: ExtensionContext): Promise<() => Promise<void>>;
 	/** Gives the linked file its text back, if the model's git has reverted it. */
@@ -47,10 +46,10 @@ export function followReverts(store: Store): Reverts {
 		return text;
 	}
 
-	function writeBack(file: NamedFile, text: string): void {
+	async function writeBack({ file, write }: FileTurn, text: string): Promise<void> {
 		// `git clean -d` takes the file's folder too.
 		if (revertOf(file)) mkdirSync(dirname(file.path), { recursive: true });
-		replaceText(file, onDisk, text);
+		await write(onDisk, text);
 		onDisk = text;
 	}
 
@@ -67,7 +66,8 @@ export function followReverts(store: Store): Reverts {
 		if (await isGitsDoing()) store.saveEntry(ctx, REVERT_ENTRY, { path: file.source, text, revertedTo: onDisk });
 	}
 
-	async function read(file: NamedFile, ctx: ExtensionContext): Promise<string> {
+	async function read(turn: FileTurn, ctx: ExtensionContext): Promise<string> {
+		const { file } = turn;
 		onDisk = existsSync(file.path) ? readEditable(file) : undefined;
 		await noteAnyRevert(file, ctx);
 		const revert = revertOf(file);
@@ -77,7 +77,7 @@ export function followReverts(store: Store): Reverts {
 		const found = isAsReverted ? revert.text : (onDisk ?? readEditable(file));
 		// The reverted file may have been edited since.
 		const text = revert?.revertedTo === undefined ? found : mergeTexts(revert.revertedTo, revert.text, found);
-		if (text !== onDisk) writeBack(file, text);
+		if (text !== onDisk) await writeBack(turn, text);
 		return settle(file, text, ctx);
 	}
 
@@ -85,11 +85,11 @@ export function followReverts(store: Store): Reverts {
 		(await store.linkedFile()).follow(ctx, rereads);
 
 	return {
-		open: async (file, ctx) => ({
-			text: await read(file, ctx),
-			write(text) {
-				writeBack(file, text);
-				settle(file, text, ctx);
+		open: async (turn, ctx) => ({
+			text: await read(turn, ctx),
+			async write(text) {
+				await writeBack(turn, text);
+				settle(turn.file, text, ctx);
 			},
 		}),
 		async onGitCommand(isGitsDoing, ctx) {
