@@ -124,6 +124,14 @@ export interface LinkChange {
 	order?: number[];
 }
 
+/** What takes a write of the linked file back. */
+export interface Reversal {
+	/** The SHA-256 of the text that was written. */
+	hash: string;
+	/** In that text, `count` lines from the index `line` on stand in place of `oldText`. */
+	ranges: { line: number; count: number; oldText: string }[];
+}
+
 /** The data of a `rpiv-todo-state` entry, of which there is one for each change. */
 export interface StateEntry extends TaskDetails {
 	by: Author;
@@ -141,6 +149,10 @@ export interface StateEntry extends TaskDetails {
 	checked?: number[];
 	/** Only if the link changed. `null` ends it. */
 	link?: LinkChange | null;
+	/** Only if the change wrote the linked file. */
+	reversal?: Reversal;
+	/** On an undo: the id of the entry that it takes back. */
+	undid?: string;
 }
 
 /** The `details` of a hidden message of the type `rpiv-todo-note`. */

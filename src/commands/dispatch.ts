@@ -1,7 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { explain } from "../list/explain.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { normalize } from "../text.ts";
-import { explain } from "../ui/errors.ts";
 import { notify } from "../ui/notify.ts";
 import { refuseUnknownWord, syntaxOf } from "./help.ts";
 import { type CommandSession, splitWord } from "./request.ts";

@@ -15,7 +15,7 @@ import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import { type Change, touchedIds } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
-import { inTurn } from "../store/save-change.ts";
+import { withLinkedFile } from "../store/save-change.ts";
 import { withNamedFile } from "../ui/leftover-copies.ts";
 import { notify } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -70,7 +70,8 @@ export async function exportFile(request: CommandRequest): Promise<void> {
 		if (exported !== text) await turn.write(text, exported);
 	}
 	// The linked file's edits are followed in the same turn, or the export would take another session's ticks back.
-	if (isLinked && existsSync(file.path)) await inTurn(store, ctx, async (_journal, steps) => steps?.rewrite(withList));
+	if (isLinked && existsSync(file.path))
+		await store.enqueue(() => withLinkedFile(store, ctx, async (steps) => steps?.rewrite(withList)));
 	else await withNamedFile(file, ctx, write);
 	notify(ctx, sanitizeTerminalText(translate("did.export", { count, source: file.source })));
 }

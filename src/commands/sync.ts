@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
 import { unlinked } from "../checklist/link/backlog.ts";
-import { pull, withIgnoredChecks } from "../checklist/link/pull.ts";
+import { pull } from "../checklist/link/pull.ts";
 import type { Checklist } from "../checklist/parse.ts";
 import { checklistIn, type NamedFile, readEditable, refuseFile } from "../linked-file/files.ts";
 import { hasBoxes } from "../linked-file/linked-file.ts";
@@ -74,7 +74,7 @@ export async function prepareLink({ store, ctx }: CommandRequest, name: string):
 	const checklist = await withNamedFile(file, ctx, () => readLinkable(file));
 
 	async function applyTo(list: List): Promise<List> {
-		if (list.link?.path === path) return withIgnoredChecks(list, list.link);
+		if (list.link?.path === path) return list;
 		return (await pull(unlinked(list), { path, syncedTasks: [] }, checklist.items)).list;
 	}
 
@@ -82,7 +82,6 @@ export async function prepareLink({ store, ctx }: CommandRequest, name: string):
 		const isLinkedAlready = withItsBacklog.link?.path === path;
 		const list = await applyTo(isLinkedAlready ? withItsBacklog : store.journal.list);
 		const said = linkConfirmation(withItsBacklog, list, path, checklist);
-		if (isLinkedAlready) return { op: "check", call: { action: "update" }, list, said };
 		return { op: "sync", call: { action: "create", tasks: [] }, list, said };
 	}
 

@@ -7,7 +7,7 @@ import { withFileMutationQueue } from "@earendil-works/pi-coding-agent";
 import type { CheckProtection } from "../checklist/link/pull.ts";
 import { refuse } from "../list/refusal.ts";
 import type { NamedFile } from "./files.ts";
-import { readEditable, realPath } from "./files.ts";
+import { CHECKLIST_BYTES, readEditable, realPath, refuseFile } from "./files.ts";
 import { FileChanged, replaceText } from "./write-file.ts";
 
 /** A lock that has not been renewed for this long was left by a process that was killed. */
@@ -63,6 +63,9 @@ export function withFileTurn<T>(file: NamedFile, work: (turn: FileTurn) => Promi
 			unlock ??= await takeLock(file);
 		},
 		async write(oldText, text) {
+			// We could not read our own text again. A larger file that is only exported to may grow.
+			if (Buffer.byteLength(text) > CHECKLIST_BYTES && Buffer.byteLength(oldText ?? "") <= CHECKLIST_BYTES)
+				refuseFile("error.wouldBeTooLarge", file);
 			await turn.lock();
 			replaceText(file, oldText, text);
 		},

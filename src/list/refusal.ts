@@ -1,4 +1,4 @@
-import type { State } from "../host.ts";
+import type { State, Task } from "../host.ts";
 import type { LimitName } from "./limits.ts";
 
 export type RefusalReason =
@@ -9,6 +9,8 @@ export type RefusalReason =
 	| { code: "limit"; limit: LimitName }
 	/** Others have kept a checklist file to themselves, or kept changing it, for as long as we wait. */
 	| { code: "fileBusy"; source: string }
+	/** The linked file cannot take a change. `tasks` are as the change would have left them. */
+	| { code: "file"; source: string; cause: Error; tasks: Task[] }
 	| { code: "blankSubject" }
 	| { code: "badPlace"; id: number }
 	| { code: "nextIsChanged" }
@@ -20,7 +22,7 @@ export type RefusalReason =
 	| { code: "unreadable"; advice: string };
 
 /**
- * Thrown when a rule of the list turns a request down. `model/refusals.ts` words it for the model, and `ui/errors.ts`
+ * Thrown when a rule of the list turns a request down. `model/refusals.ts` words it for the model, and `explain.ts`
  * for a person.
  */
 export class Refusal extends Error {
@@ -50,3 +52,6 @@ export function keepRefusal(error: unknown): Refusal {
 	if (error instanceof Refusal) return error;
 	throw error;
 }
+
+export const isFileBusy = (error: unknown): error is Refusal =>
+	error instanceof Refusal && error.reason.code === "fileBusy";

@@ -35,19 +35,8 @@ export interface SyncedTask extends TaskContent {
 	headings?: string[];
 	/** How the box was spelt before we changed it, if that was unusual. */
 	formerBox?: string;
-	/** The task belongs in the file, and has yet to be written there. */
-	isUnwritten?: true;
-	/** The file changed or removed a check while the model was at work, and the task has kept its own. */
+	/** The model changed or removed a check line, which the task has kept and the file has yet to get back. */
 	hasIgnoredChecks?: true;
-	/** The person's notes and answers that have yet to be written under the box, or to be taken out again. */
-	dueNotes?: DueNote[];
-	/** The person has changed the task's checks, and the box's check lines have yet to follow. */
-	areChecksDue?: true;
-}
-
-export interface DueNote {
-	text: string;
-	isUndone: boolean;
 }
 
 export interface Link {

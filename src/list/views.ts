@@ -1,6 +1,6 @@
 import type { Task } from "../host.ts";
 import { byId, isOpen } from "./tasks.ts";
-import type { List } from "./types.ts";
+import type { List, SyncedTask } from "./types.ts";
 
 export const fileIds = ({ link }: List): Set<number> => new Set(link?.syncedTasks.map(({ id }) => id));
 
@@ -34,3 +34,7 @@ function withFileTasks(list: List, isWanted: (task: Task) => boolean): List {
 		unlisted: unlisted.filter(({ id }) => !(joining.has(id) && ids.has(id))),
 	};
 }
+
+/** What the linked file last said of each of its tasks. */
+export const boxesById = ({ link }: List): Map<number, SyncedTask> =>
+	new Map(link?.syncedTasks.map((box) => [box.id, box]));

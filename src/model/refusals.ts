@@ -1,8 +1,11 @@
 import { isRecord } from "../json.ts";
 import { type Call, itemsOf } from "../list/call.ts";
+import { explain } from "../list/explain.ts";
 import { LIMITS, type LimitName } from "../list/limits.ts";
 import type { Refusal, RefusalReason } from "../list/refusal.ts";
+import { isFileBusy } from "../list/refusal.ts";
 import { openTasks } from "../list/tasks.ts";
+import { inEnglish } from "../settings/languages.ts";
 import type { StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeLines } from "../upstream/text.ts";
@@ -54,6 +57,9 @@ function explainReason(reason: RefusalReason, journal: Journal, extension: Store
 			);
 		case "fileBusy":
 			return `another program is busy with ${reason.source}, so nothing was changed; send the call again`;
+		case "file":
+			if (isFileBusy(reason.cause)) return explainReason(reason.cause.reason, journal, extension);
+			return `${reason.source} cannot take this change, so nothing was changed: ${explain(reason.cause, inEnglish)}\nMend the file if you can and send the call again, or else tell the user`;
 		case "blankSubject":
 			return "subject cannot be blank; send visible text";
 		case "badPlace":

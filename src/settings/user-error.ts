@@ -1,3 +1,4 @@
+import type { Values } from "./languages.ts";
 import { type StringKey, translate } from "./languages.ts";
 
 /**
@@ -5,11 +6,16 @@ import { type StringKey, translate } from "./languages.ts";
  * language.
  */
 export class UserError extends Error {
-	constructor(key: StringKey, values?: Record<string, string | number>) {
+	readonly key: StringKey;
+	readonly values?: Values;
+
+	constructor(key: StringKey, values?: Values) {
 		super(translate(key, values));
+		this.key = key;
+		this.values = values;
 	}
 }
 
-export function refuseCommand(key: StringKey, values?: Record<string, string | number>): never {
+export function refuseCommand(key: StringKey, values?: Values): never {
 	throw new UserError(key, values);
 }

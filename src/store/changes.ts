@@ -1,4 +1,4 @@
-import type { Author, Operation, Task } from "../host.ts";
+import type { Author, Operation, Reversal, Task } from "../host.ts";
 import { isRecord, sameJson } from "../json.ts";
 import { type Plan, planAfterChange, planFrom, planTasks, withLead, withOpenTasks } from "../list/plans.ts";
 import { changedIds, findTasks, idsOf, isActive, isOpen } from "../list/tasks.ts";
@@ -28,8 +28,9 @@ export interface Change {
 	isDuringCall: boolean;
 	/** The change that this one took back. */
 	undid?: Change;
-	/** The change that an undo would have taken back before this one was made. */
+	/** The newest change that was in effect before this one. */
 	previous?: Change;
+	reversal?: Reversal;
 	/**
 	 * The list was emptied and its ids start again at 1, or that was undone. Either way an id may now mean another task.
 	 */
@@ -45,7 +46,7 @@ interface Present {
 	list: List;
 	plan: Plan;
 	model: { pendingCallIds: string[] };
-	undoable?: Change;
+	newestInEffect?: Change;
 }
 
 const numbersIn = (value: unknown): number[] => (Array.isArray(value) ? value.filter(Number.isInteger) : []);
@@ -73,14 +74,32 @@ function unlistedAfter(unlisted: Task[], data: Record<string, unknown>, { tasks,
 	return kept.filter(({ id }) => id < nextId && !listed.has(id));
 }
 
+const isReversal = (data: unknown): data is Reversal =>
+	isRecord(data) && typeof data.hash === "string" && Array.isArray(data.ranges);
+
+type UndoableChange = Change & { by: Exclude<Author, "file"> };
+const isUndoable = (change: Change): change is UndoableChange => change.by !== "file";
+
+/** What an undo would take back. It passes over the linked file's edits, which are the editor's to take back. */
+export function undoableAt(newestInEffect: Change | undefined): UndoableChange | undefined {
+	let change = newestInEffect;
+	while (change && !isUndoable(change)) change = change.previous;
+	return change;
+}
+
+function undoneBy(data: Record<string, unknown>, newestInEffect: Change | undefined): Change | undefined {
+	if (data.undid) return undoableAt(newestInEffect);
+	// Before format 7, an undo took back the file's edits too. Format 1 has `undo` in place of `op`.
+	return data.op === "undo" || data.undo === true ? newestInEffect : undefined;
+}
+
 export function readChange(
 	entry: { id: string; timestamp: string },
 	data: Record<string, unknown>,
 	snapshot: TaskState,
-	{ list, plan, model, undoable }: Present,
+	{ list, plan, model, newestInEffect }: Present,
 ): Change {
-	// Format 1 has `undo` in place of `op`, and `edited` in place of `by` and `changed`.
-	const undid = data.op === "undo" || data.undo === true ? undoable : undefined;
+	const undid = undoneBy(data, newestInEffect);
 	const restartsIds = undid ? undid.restartsIds : snapshot.nextId < list.nextId;
 	// A release from before linked files may have cleared the list without ending the link. The link's ids then mean
 	// nothing, so it is dropped.
@@ -88,6 +107,7 @@ export function readChange(
 	const change: Change = {
 		entryId: entry.id,
 		time: entry.timestamp,
+		// Format 1 has `edited` in place of `by` and `changed`.
 		by: AUTHORS.find((author) => author === data.by) ?? (data.edited ? "user" : "model"),
 		op: OPERATIONS.find((op) => op === (data.op ?? data.action)) ?? "update",
 		ids: numbersIn(data.changed ?? data.edited),
@@ -100,7 +120,8 @@ export function readChange(
 		planAfter: plan,
 		isDuringCall: model.pendingCallIds.length > 0,
 		undid,
-		previous: undoable,
+		previous: newestInEffect,
+		reversal: isReversal(data.reversal) ? data.reversal : undefined,
 		restartsIds,
 		isPersonsBatch: isPersonsBatch(data.by, data.params),
 	};

@@ -1,5 +1,5 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Author, Operation, Task } from "../host.ts";
+import type { Author, Operation, Reversal, Task } from "../host.ts";
 import type { Call } from "../list/call.ts";
 import type { List } from "../list/types.ts";
 import { ACTIONS, TOOL_NAME } from "../upstream/schema.ts";
@@ -40,4 +40,10 @@ export interface Edit {
 	/** For a call: the tasks that it completes, and those among them whose checks have passed. */
 	completed?: Task[];
 	checked?: number[];
+	/** What a person's note or answer adds to a task's description. */
+	note?: { id: number; text: string };
+	/** For an undo: the change that it takes back. */
+	undid?: { entryId: string; reversal?: Reversal };
+	/** Set once the edit has been written to the linked file. */
+	reversal?: Reversal;
 }

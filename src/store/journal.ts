@@ -21,8 +21,8 @@ export interface Journal {
 	changes: Change[];
 	/** The changes, and among them the custom entries that the list does not read. */
 	history: (Change | CustomEntry)[];
-	/** What an undo would take back. */
-	undoable?: Change;
+	/** The newest change that has not been undone. Its `previous` leads to the older ones. */
+	newestInEffect?: Change;
 	/**
 	 * Set while the newest saved list is unreadable. The tasks that the damaged entry archived are kept, because no later
 	 * entry repeats them.
@@ -62,9 +62,9 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	journal.list = change.after;
 	journal.plan = change.planAfter;
 	journal.history.push(change);
-	// Such an entry only records that the file and the list are in sync again, so it cannot be undone.
+	// Such an entry only records what the file says, and changes no task.
 	if (change.by === "file" && change.ids.length === 0) return undefined;
-	journal.undoable = change.undid ? change.undid.previous : change;
+	journal.newestInEffect = change.undid ? change.undid.previous : change;
 	recordChange(journal.model, change);
 	return change;
 }

@@ -1,6 +1,6 @@
 import type { LinkChange } from "../host.ts";
 import { isRecord, sameJson } from "../json.ts";
-import type { DueNote, Link, SyncedTask } from "../list/types.ts";
+import type { Link, SyncedTask } from "../list/types.ts";
 
 const orderOf = (link: Link | undefined): number[] | undefined => link?.syncedTasks.map(({ id }) => id);
 
@@ -20,16 +20,27 @@ const isSyncedTask = (synced: unknown): synced is SyncedTask =>
 	typeof synced.subject === "string" &&
 	typeof synced.status === "string";
 
-/** Up to format 5, a box had at most one note due, as its `answer`. */
-const fromAnyFormat = ({ answer, ...synced }: SyncedTask & { answer?: DueNote }): SyncedTask =>
-	answer ? { ...synced, dueNotes: [answer] } : synced;
+/** Up to format 6, a box could have changes that were yet to be written. */
+type SavedBox = SyncedTask & { isUnwritten?: true; areChecksDue?: true; dueNotes?: unknown; answer?: unknown };
+
+/** A task or a note that never reached the file stays in the session. Checks that are due are still written. */
+function fromAnyFormat({
+	isUnwritten,
+	areChecksDue,
+	dueNotes: _notes,
+	answer: _answer,
+	...box
+}: SavedBox): SyncedTask[] {
+	if (isUnwritten) return [];
+	return [areChecksDue ? { ...box, hasIgnoredChecks: true } : box];
+}
 
 export function linkAfter(link: Link | undefined, difference: unknown): Link | undefined {
 	if (difference === undefined) return link;
 	if (!isRecord(difference) || typeof difference.path !== "string" || !Array.isArray(difference.boxes))
 		return undefined;
 	const known = new Map(
-		[...(link?.syncedTasks ?? []), ...difference.boxes.filter(isSyncedTask).map(fromAnyFormat)].map((synced) => [
+		[...(link?.syncedTasks ?? []), ...difference.boxes.filter(isSyncedTask).flatMap(fromAnyFormat)].map((synced) => [
 			synced.id,
 			synced,
 		]),

@@ -28,7 +28,7 @@ function unlistedDifference({ unlisted: before }: List, { unlisted: after }: Lis
 /** The session entry that records an edit, or undefined if the edit changed nothing. */
 function entryFor(
 	before: List,
-	{ list, op, call, moved = [], callId, said, checked }: Edit,
+	{ list, op, call, moved = [], callId, said, checked, undid, reversal }: Edit,
 	by: Author,
 ): StateEntry | undefined {
 	const unlisted = unlistedDifference(before, list);
@@ -49,6 +49,8 @@ function entryFor(
 		...(checked?.length && { checked }),
 		...unlisted,
 		...(link !== undefined && { link }),
+		...(reversal && { reversal }),
+		...(undid && { undid: undid.entryId }),
 	};
 }
 
@@ -78,52 +80,60 @@ function refuseUnchecked({ completed = [], checked = [] }: Edit): void {
 
 export type Saved<T> = T & { isSaved: boolean };
 
-async function pushAndSave<T extends Edit>(
+/** Runs `work` on the newest list, once any edits of the linked file are saved. The caller has the store's queue. */
+export async function withLinkedFile<T>(
 	store: Store,
 	ctx: ExtensionContext,
-	edit: T,
-	by: Author,
-	file?: FileSteps,
-): Promise<Saved<T>> {
-	refuseUnchecked(edit);
-	const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, by);
-	const pushed = file ? await file.push(edit, archiveAndLimit) : { ...edit, list: archiveAndLimit(edit.list) };
-	const entry = entryFor(store.journal.list, pushed, by);
-	if (entry) store.save(ctx, entry);
-	return { ...edit, list: entry ? pushed.list : store.journal.list, isSaved: entry !== undefined };
+	work: (file?: FileSteps) => Promise<T>,
+): Promise<T> {
+	const { link } = store.read(ctx).list;
+	return link ? (await store.linkedFile()).open(link, ctx, work) : work();
 }
 
-/** Waits for earlier changes, saves any edits of the linked file, and then runs `work` before any later change. */
-export function inTurn<T>(
+export type MakeChange<T> = (journal: Journal) => Promise<T> | T;
+
+/** The first half of a change: makes the edit, and writes it to the linked file. `written` is what to save, if anything. */
+export function writeChange<T extends Edit>(
 	store: Store,
 	ctx: ExtensionContext,
-	work: (journal: Journal, file?: FileSteps) => Promise<T>,
-): Promise<T> {
-	async function pullAndWork(file?: FileSteps): Promise<T> {
-		await file?.pull((edit) => pushAndSave(store, ctx, edit, "file", file));
+	by: Author,
+	makeEdit: MakeChange<T>,
+): Promise<{ edit: T; written?: Edit }> {
+	return withLinkedFile(store, ctx, async (file) => {
 		const journal = store.read(ctx);
 		// An edit sees the backlog as part of the list.
-		return work({ ...journal, list: withBacklog(journal.list) }, file);
-	}
-	return store.enqueue(async () => {
-		const { link } = store.read(ctx).list;
-		return link ? (await store.linkedFile()).open(link, ctx, pullAndWork) : pullAndWork();
+		const list = withBacklog(journal.list);
+		const edit = await makeEdit({ ...journal, list });
+		if (edit.list === list) return { edit };
+		refuseUnchecked(edit);
+		const archiveAndLimit = (edited: List): List => archiveAndEnforceLimits(store, { ...edit, list: edited }, by);
+		return {
+			edit,
+			written: file ? await file.write(edit, archiveAndLimit) : { ...edit, list: archiveAndLimit(edit.list) },
+		};
 	});
 }
 
+/** The second half: saves an edit in the session. False if it changed nothing. */
+export function saveWritten(store: Store, ctx: ExtensionContext, by: Author, written: Edit | undefined): boolean {
+	const entry = written && entryFor(store.journal.list, written, by);
+	if (entry) store.save(ctx, entry);
+	return entry !== undefined;
+}
+
 /**
- * The only way to change a list, whoever changes it. It runs `makeEdit` in its turn, writes the result to the linked
- * file, and saves it in the session if it differs. It throws a Refusal if the result is over a limit.
+ * Changes a list, whoever changes it. It runs `makeEdit` in its turn, writes the result to the linked file, and only then
+ * saves it in the session. It throws a Refusal if the result is over a limit, or the file cannot take it.
  */
 export function saveChange<T extends Edit>(
 	store: Store,
 	ctx: ExtensionContext,
 	by: Author,
-	makeEdit: (journal: Journal) => Promise<T> | T,
+	makeEdit: MakeChange<T>,
 ): Promise<Saved<T>> {
-	return inTurn(store, ctx, async (journal, file) => {
-		const edit = await makeEdit(journal);
-		if (edit.list === journal.list) return { ...edit, list: store.journal.list, isSaved: false };
-		return pushAndSave(store, ctx, edit, by, file);
+	return store.enqueue(async () => {
+		const { edit, written } = await writeChange(store, ctx, by, makeEdit);
+		const isSaved = saveWritten(store, ctx, by, written);
+		return { ...edit, list: store.journal.list, isSaved };
 	});
 }

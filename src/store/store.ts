@@ -14,23 +14,19 @@ import { emptyJournal, type Journal, record } from "./journal.ts";
 /** Called after each saved change. For a person's change, `said` is the confirmation to show them. */
 export type Subscriber = (change: Change, ctx: ExtensionContext, said?: string) => void;
 
-/** The steps that a linked file adds to saving a change. */
+/** The linked file, during one turn on it. Its own edits have been saved by then. */
 export interface FileSteps {
+	/**
+	 * Writes the part of an edit that belongs in the file, or throws a Refusal. Returns the edit to save.
+	 * `archiveAndLimit` archives what is due and enforces the limits.
+	 */
+	write(edit: Edit, archiveAndLimit: (list: List) => List): Promise<Edit>;
 	/** Replaces the file's text, and saves nothing. It throws if the file cannot be used. */
 	rewrite(makeText: (text: string) => string): Promise<void>;
-	/** Finds the file's edits, and hands them to `save` as a change of their own. */
-	pull(save: (edit: Edit) => Promise<unknown>): Promise<void>;
-	/**
-	 * Writes an edit to the file, and gives the edit to save. `archiveAndLimit` archives what is due and enforces the
-	 * limits.
-	 */
-	push(edit: Edit, archiveAndLimit: (list: List) => List): Promise<Edit>;
-	/** Writes an edit that is not saved. The file is neither read nor written again until the result is called. */
-	pushAndHold(edit: Edit, archiveAndLimit: (list: List) => List): Promise<() => Promise<void>>;
 }
 
 export interface LinkedFile {
-	/** Runs `work` in the file's turn, and again if an editor has changed the file meanwhile. */
+	/** Runs `work` in the file's turn, and again if another program has changed the file meanwhile. */
 	open<T>(link: Link, ctx: ExtensionContext, work: (file: FileSteps) => Promise<T>): Promise<T>;
 	/** Saves the file's edits, if it has any. With `rereads`, it reads the file even if that seems unchanged. */
 	follow(ctx: ExtensionContext, rereads?: boolean): Promise<void>;
@@ -57,6 +53,9 @@ export interface Store<Hooks extends StoreHooks = StoreHooks> extends StoreOptio
 	refresh(ctx: ExtensionContext): Promise<Journal>;
 	/** Runs `work` after every earlier change, and before any later one. */
 	enqueue<T>(work: () => Promise<T>): Promise<T>;
+	/** Like `enqueue`, for slow work such as a commit. Changes wait for it, and `refresh` goes on without the file. */
+	hold<T>(work: () => Promise<T>): Promise<T>;
+	isHeld(): boolean;
 	/** For `saveChange` alone. It appends the entry and tells the subscribers. */
 	save(ctx: ExtensionContext, entry: StateEntry): void;
 	/** Appends an extension's own entry. With `keepsSession`, the session is saved even if it has had no prompt. */
@@ -68,6 +67,7 @@ export interface Store<Hooks extends StoreHooks = StoreHooks> extends StoreOptio
 export function createStore<Hooks extends StoreHooks>(pi: ExtensionAPI, options: StoreOptions<Hooks>): Store<Hooks> {
 	let journal = emptyJournal();
 	let lastEntryId: string | undefined;
+	let holds = 0;
 	const subscribers = new Set<Subscriber>();
 
 	function read({ sessionManager }: ExtensionContext, saved?: StateEntry): Journal {
@@ -107,7 +107,7 @@ export function createStore<Hooks extends StoreHooks>(pi: ExtensionAPI, options:
 		},
 		read,
 		async refresh(ctx) {
-			if (read(ctx).list.link) await (await options.linkedFile()).follow(ctx);
+			if (read(ctx).list.link && holds === 0) await (await options.linkedFile()).follow(ctx);
 			await options.extension.catchUp?.(ctx);
 			return journal;
 		},
@@ -117,6 +117,11 @@ export function createStore<Hooks extends StoreHooks>(pi: ExtensionAPI, options:
 			options.onAppended?.(ctx, keepsSession);
 		},
 		enqueue: createQueue(),
+		hold(work) {
+			holds++;
+			return store.enqueue(work).finally(() => holds--);
+		},
+		isHeld: () => holds > 0,
 		save,
 		subscribe(subscriber) {
 			subscribers.add(subscriber);

@@ -44,15 +44,22 @@ export const add = (list: List, subject: string, place?: Pick<TaskFields, "phase
 export const rename = (list: List, { id }: Task, subject: string): Promise<PersonEdit> =>
 	editBy("edit", list, { action: "update", id, subject }, translate("did.edit", { id, subject: shorten(subject) }));
 
-export function note(list: List, task: Task, text: string): Promise<PersonEdit> {
+/** Adds lines to a task's description. For a linked file's task they are written under its box. */
+async function addLines(
+	op: Operation,
+	list: List,
+	task: Task,
+	text: string,
+	said: string,
+	status?: State,
+): Promise<PersonEdit> {
 	const description = task.description ? `${task.description}\n${text}` : text;
-	return editBy(
-		"note",
-		list,
-		{ action: "update", id: task.id, description },
-		translate("did.note", { tasks: namesOf([task]) }),
-	);
+	const call: Call = { action: "update", id: task.id, ...(status && { status }), description };
+	return { ...(await editBy(op, list, call, said)), note: { id: task.id, text } };
 }
+
+export const note = (list: List, task: Task, text: string): Promise<PersonEdit> =>
+	addLines("note", list, task, text, translate("did.note", { tasks: namesOf([task]) }));
 
 export const describe = (list: List, task: Task, description: string): Promise<PersonEdit> =>
 	editBy(
@@ -70,14 +77,8 @@ export function answer(list: List, task: Task, text: string): Promise<PersonEdit
 	if (!isWaiting(task)) refuseCommand("error.notWaiting", { id: task.id });
 	// The description stays in the file, where a stash's name would go stale.
 	const question = reasonOf(task)?.replace(new RegExp(`(^|; )${STASH_PHRASE} \\S+$`), "");
-	const lines = [task.description, question && `Question: ${question}`, `Answer: ${text}`];
-	const call: Call = {
-		action: "update",
-		id: task.id,
-		status: "pending",
-		description: lines.filter(Boolean).join("\n"),
-	};
-	return editBy("answer", list, call, translate("did.answer", { tasks: namesOf([task]) }));
+	const lines = `${question ? `Question: ${question}\n` : ""}Answer: ${text}`;
+	return addLines("answer", list, task, lines, translate("did.answer", { tasks: namesOf([task]) }), "pending");
 }
 
 /** An empty command removes the task's checks. */

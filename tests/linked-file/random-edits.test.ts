@@ -46,7 +46,17 @@ const box = fc
 		fc.constantFrom("", "  "),
 	)
 	.map(([indent, bullet, mark, text, tail]) => `${indent}${bullet} [${mark}] ${text}${tail}`);
-const prose = fc.constantFrom("", "## Build", "## Ship", "Some prose.", "  detail", "<!-- note -->");
+const prose = fc.constantFrom(
+	"",
+	"## Build",
+	"## Ship",
+	"Some prose.",
+	"  detail",
+	"<!-- note -->",
+	"---",
+	"> Quote",
+	"  check: `true`",
+);
 const file = fc
 	.record({
 		lines: fc.array(fc.oneof({ weight: 2, arbitrary: box }, prose), { minLength: 3, maxLength: 12 }),
@@ -76,6 +86,9 @@ const step = fc.oneof(
 				"add Added",
 				"move # top",
 				"clear done",
+				"note # Noted",
+				"answer # Answered",
+				"check # :",
 			),
 			place,
 		}),
@@ -84,7 +97,14 @@ const step = fc.oneof(
 	{
 		weight: 2,
 		arbitrary: fc.record({
-			call: fc.constantFrom({ status: "completed" }, { status: "deleted" }, { status: "waiting" }, "create", "clear"),
+			call: fc.constantFrom(
+				{ status: "completed" },
+				{ status: "deleted" },
+				{ status: "waiting" },
+				{ description: "Own" },
+				"create",
+				"clear",
+			),
 			place,
 		}),
 	},
@@ -103,6 +123,7 @@ const step = fc.oneof(
 	fc.record({ replaces: place }),
 	fc.constant({ swapsParents: true }),
 	fc.constant({ restarts: true }),
+	fc.constant({ togglesUsable: true }),
 );
 
 function editByHand(lines, [kind, from, to, newBox]) {
@@ -152,70 +173,90 @@ async function swapParents(host, file) {
 	assert.deepEqual([children[0].length, children[1]], [1, children[0]]);
 }
 
-/** One box's line has changed or come, perhaps with a blank line, and every other byte has stayed. */
-function assertOnlyTouched(before, after, lineBreak) {
-	const [was, is] = [before.split(lineBreak), after.split(lineBreak)];
-	while (was.length > 0 && was[0] === is[0]) for (const lines of [was, is]) lines.shift();
-	while (was.length > 0 && was.at(-1) === is.at(-1)) for (const lines of [was, is]) lines.pop();
-	const written = is.filter(Boolean);
-	assert.ok(was.length <= 1 && written.length <= 1 && is.length <= 2, JSON.stringify([was, is]));
-	for (const line of [...was, ...written]) assert.match(line, BOX);
+/** All but one box's line and the check lines, which a command may replace, have stayed in their order. */
+function assertNothingLost(before, after, lineBreak) {
+	const remaining = after.split(lineBreak);
+	const lost = before
+		.split(lineBreak)
+		.filter((line) => !remaining.includes(line) || !remaining.splice(remaining.indexOf(line), 1));
+	const prose = (text) =>
+		text.split(lineBreak).filter((line) => line && !BOX.test(line) && !/check:|Noted|Answer|Question/.test(line));
+	assert.deepEqual(prose(after), prose(before));
+	assert.ok(lost.filter((line) => BOX.test(line)).length <= 1, JSON.stringify(lost));
+	for (const line of lost) assert.ok(BOX.test(line) || line.includes("check:"), line);
 }
 
-test("whatever the list, the hand and restarts do, both sides agree and no other byte changes", async (t) => {
-	const sandbox = await createSandbox(t);
-	let writes = 0;
-	const property = fc.asyncProperty(
-		file,
-		fc.array(step, { minLength: 8, maxLength: 16 }),
-		async ({ text, lineBreak }, steps) => {
-			const path = sandbox.write("project/TODO.md", text);
-			const read = () => readFileSync(path, "utf8");
-			const edited = {
-				lines: () => read().split(lineBreak),
-				write: (lines) => writeFileSync(path, lines.join(lineBreak)),
-			};
-			let host = await onDisk(sandbox);
-			await host.run("hello");
-			await host.type("/todos sync");
-			assert.equal(read(), text);
-			let undoable = 0;
-			for (const { command, call, byHand, replaces, swapsParents, restarts, place } of steps) {
-				const seen = host.entries().length;
-				if (replaces !== undefined) await replaceBox(host, edited, replaces);
-				if (swapsParents) await swapParents(host, edited);
-				const tasks = tasksOf(host).sort((left, right) => left.id - right.id);
-				const id = tasks[place % tasks.length]?.id;
-				if (byHand) {
-					const lines = edited.lines();
-					for (const edit of byHand) editByHand(lines, edit);
-					edited.write(lines);
-				}
-				const before = read();
-				if (command === "undo" && undoable === 0) continue;
-				if (restarts) host = await reopen(sandbox, host);
-				if (call)
-					await host.todo(
-						{ create: { action: "create", subject: "Model's" }, clear: { action: "clear" } }[call] ?? { id, ...call },
-					);
-				else await host.type(`/todos ${command?.replace("#", id) ?? "toggle"}`);
+/** What each command that writes text leaves in the file. */
+const WRITTEN = { note: "Noted", answer: "Answered", add: "Added", edit: "Reworded", check: "`:`" };
+const CONFLICT = "<<<<<<< ours\n";
 
-				const made = host.entries().slice(seen);
-				undoable +=
-					command === "undo" ? -1 : made.filter(({ by, changed }) => by !== "file" || changed.length > 0).length;
-				assert.deepEqual(
-					tasksOf(host)
-						.map((task) => `${task.subject}: ${stateOf(task)}`)
-						.sort(),
-					boxesIn(read()).sort(),
-				);
-				if (byHand || restarts) assert.equal(read(), before);
-				else if (command !== "undo") assertOnlyTouched(before, read(), lineBreak);
-				if (read() !== before) writes++;
-				assert.deepEqual([host.errors, host.notices.filter(({ level }) => level === "warning")], [[], []]);
-			}
-		},
-	);
-	await fc.assert(property, runs(10, 15));
-	assert.ok(writes > 10, `${writes} writes`);
+test("whatever is confirmed is in the file, no other text is lost, and undo restores the bytes of the last hand edit", async (t) => {
+	const sandbox = await createSandbox(t);
+	const seen = { writes: 0, refusals: 0, undoneWrites: 0 };
+	async function play({ text, lineBreak }, steps) {
+		const path = sandbox.write("project/TODO.md", text);
+		const read = () => readFileSync(path, "utf8");
+		const edited = {
+			lines: () => read().split(lineBreak),
+			write: (lines) => writeFileSync(path, lines.join(lineBreak)),
+		};
+		let host = await onDisk(sandbox);
+		await host.run("hello");
+		await host.type("/todos sync");
+		let [handsText, changesSinceHand, usableText] = [text, 0, undefined];
+		const ownChanges = () => host.entries().filter(({ by }) => by !== "file").length;
+
+		function makeUnusable() {
+			usableText = read();
+			writeFileSync(path, CONFLICT + usableText);
+		}
+		function makeUsable() {
+			if (usableText !== undefined) writeFileSync(path, usableText);
+			usableText = undefined;
+		}
+		async function editFile({ byHand, replaces, swapsParents }) {
+			makeUsable();
+			if (replaces !== undefined) await replaceBox(host, edited, replaces);
+			if (swapsParents) await swapParents(host, edited);
+			const lines = edited.lines();
+			for (const edit of byHand ?? []) editByHand(lines, edit);
+			edited.write(lines);
+			[handsText, changesSinceHand] = [read(), 0];
+			await host.type("/todos toggle");
+			assert.equal(read(), handsText);
+		}
+		async function change({ command, call, place }) {
+			const tasks = tasksOf(host).sort((left, right) => left.id - right.id);
+			const id = tasks[place % tasks.length]?.id;
+			const [before, count] = [read(), ownChanges()];
+			const args = { create: { action: "create", subject: "Model's" }, clear: { action: "clear" } }[call];
+			const answer = call
+				? (await host.todo(args ?? { id, ...call })).text
+				: (await host.type(`/todos ${command.replace("#", id)}`)).message;
+			const isSaved = ownChanges() > count;
+			if (isSaved) changesSinceHand += command === "undo" ? -1 : 1;
+			if (!isSaved || usableText !== undefined) assert.equal(read(), before);
+			if (command !== "undo") assertNothingLost(before, read(), lineBreak);
+			const words = isSaved && WRITTEN[command?.split(" ")[0]];
+			if (words) assert.ok((usableText ?? read()).includes(words), answer);
+			if (read() !== before) seen[command === "undo" ? "undoneWrites" : "writes"]++;
+			if (answer.includes("cannot take")) seen.refusals++;
+			assert.ok(usableText !== undefined || !/cannot take|Nothing was undone/.test(answer), answer);
+		}
+
+		for (const each of steps) {
+			if (each.restarts) host = await reopen(sandbox, host);
+			else if (each.togglesUsable && usableText !== undefined) makeUsable();
+			else if (each.togglesUsable) makeUnusable();
+			else if (!each.command && !each.call) await editFile(each);
+			else if (each.command !== "undo" || changesSinceHand > 0) await change(each);
+			const states = tasksOf(host).map((task) => `${task.subject}: ${stateOf(task)}`);
+			assert.deepEqual([states.sort(), host.errors], [boxesIn(usableText ?? read()).sort(), []]);
+		}
+		makeUsable();
+		for (let left = changesSinceHand; left > 0; left--) await change({ command: "undo" });
+		assert.equal(read(), handsText);
+	}
+	await fc.assert(fc.asyncProperty(file, fc.array(step, { minLength: 10, maxLength: 20 }), play), runs(10, 15));
+	assert.ok(Object.values(seen).every(Boolean), JSON.stringify(seen));
 });

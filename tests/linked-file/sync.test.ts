@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, linkSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { linkSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createEventBus } from "@earendil-works/pi-coding-agent";
@@ -62,7 +62,7 @@ test("the model's ticks are written, its own tasks are not, and it can neither d
 });
 
 test("hand edits are one change, keep ids, and reach the model as the file's", async (t) => {
-	const { host, path, said, read, states, note } = await linked(
+	const { host, path, states, note } = await linked(
 		t,
 		"- [x] Alpha\n- [ ] Beta\n- [ ] Gamma\n- [ ] Delta\n- [ ] Last\n",
 	);
@@ -86,8 +86,6 @@ test("hand edits are one change, keep ids, and reach the model as the file's", a
 		"added #6 New (now pending)",
 	]);
 	assert.match(note(), /\nremoved #4 \(now gone\)\n/);
-	assert.match(await said("undo"), /^Took back the file's change/);
-	assert.equal(read(), "- [ ] Last\n- [x] Alpha\n- [x] ~~New~~ *(dropped)*\n- [ ] Beta\n- [ ] Gamma\n- [ ] Delta\n");
 });
 
 test("an edit made while the model writes is kept, as are its edit tool's and another session's", async (t) => {
@@ -118,48 +116,6 @@ test("the link outlasts a restart, /tree writes nothing, and sync off ends it", 
 	assert.deepEqual([read(), later.frames.at(-1)[0]], ["- [x] A\n- [x] B\n- [ ] C\n", "● Todos (2/3)"]);
 	for (const input of ["sync off", "done 3"]) await later.type(`/todos ${input}`);
 	assert.match(read(), /\[ \] C/);
-});
-
-const TROUBLES = {
-	missing: [(path) => rmSync(path), /There is no file/],
-	"in a conflict": [
-		(path) => writeFileSync(path, "<<<<<<< a\n- [x] A\n=======\n- [ ] Z\n>>>>>>> b\n"),
-		/merge conflict/,
-	],
-	empty: [(path) => writeFileSync(path, ""), /Found no tasks/],
-	"only bullets": [(path) => writeFileSync(path, "- A\n- B\n"), /Found no tasks/],
-	"not UTF-8": [(path) => writeFileSync(path, Buffer.from("- [ ] Café", "latin1")), /not UTF-8/],
-	"past a limit": [(path) => writeFileSync(path, `- [ ] A\n- [ ] B\n  ${"x".repeat(17_000)}`), /16 KB/],
-	"read-only": [(path) => chmodSync(path, 0o444), /Cannot write TODO.md, which is unchanged: read-only/],
-};
-for (const [name, [spoil, cause]] of Object.entries(TROUBLES)) {
-	test(`a file that is ${name} is named once, nothing is lost, and both sides catch up`, async (t) => {
-		const { host, path, said, read, states } = await linked(t, "- [ ] A\n- [ ] B\n");
-		spoil(path);
-		const spoilt = name === "missing" ? undefined : read();
-		for (const input of ["done 1", "add C", "list"]) await said(input);
-		await host.run("ok");
-		const warnings = host.notices.filter(({ level }) => level === "warning");
-		assert.deepEqual(
-			warnings.map(({ message }) => cause.test(message)),
-			[true],
-		);
-		if (spoilt !== undefined) assert.equal(read(), spoilt);
-		rmSync(path, { force: true });
-		writeFileSync(path, "- [ ] A\n- [x] B\n");
-		await said("list");
-		assert.deepEqual(
-			[read(), states()],
-			["- [x] A\n- [x] B\n- [ ] C\n", ["#1 A: completed", "#2 B: completed", "#3 C: pending"]],
-		);
-	});
-}
-
-test("a problem that has passed is named again when it comes back", async (t) => {
-	const { host, path, said } = await linked(t, "- [ ] A\n");
-	chmodSync(path, 0o444);
-	for (const input of ["done 1", "undo", "done 1"]) await said(input);
-	assert.equal(host.notices.filter(({ level }) => level === "warning").length, 2);
 });
 
 test("symbolic and hard links stay links", async (t) => {
@@ -269,17 +225,6 @@ test("a leading @ is part of the name if that file or folder exists", async (t) 
 	assert.match(await said("export @team/new.md"), /^Wrote the list to @team\/new.md/);
 });
 
-test("a line that cannot be written is named once, and holds up no other", async (t) => {
-	// A task with the tag [A] would turn the mark of the first box into a note about that tag.
-	const { host, said, read } = await linked(t, "- [A] One\n- [ ] Two\n- [ ] Three `\n");
-	for (const input of ["add Tag [A]", "done 2", "add Last", "wait 3 `why`"]) await said(input);
-	assert.equal(read(), "- [A] One\n- [x] Two\n- [ ] *(waiting: `why`)* Three `\n- [ ] Last\n");
-	const warnings = host.notices.filter(({ level }) => level === "warning");
-	assert.match(warnings.map(({ message }) => message).join("\n"), /^Cannot write #4 to TODO.md[^\n]*$/);
-	await said("edit 4 Tag");
-	assert.match(read(), /Three `\n- \[ \] Tag\n- \[ \] Last\n$/);
-});
-
 test("a box that is cut, and later pasted under another heading, gets its task back whole", async (t) => {
 	const { sandbox, host, path, said } = await linked(t, "## Now\n- [ ] A\n- [ ] B\n- [ ] C\n## Later\n- [ ] D\n");
 	await host.run([
@@ -331,13 +276,6 @@ test("linking in mid-plan keeps the finished tasks in the count", async (t) => {
 test("add names the heading under which the file gets the task", async (t) => {
 	const { said } = await linked(t, "# Plan\n## Now\n- [ ] A\n## Someday\n- [ ] B\n");
 	assert.equal(await said("add Urgent"), 'Added #3: Urgent · Written to TODO.md, under "Someday"');
-});
-
-test("an undo of someone else's change says what it does to each task", async (t) => {
-	const { said, edit } = await linked(t, "- [ ] Sand the door\n- [ ] B\n- [ ] C\n");
-	edit("Sand the door\n- [ ] B\n", "Sand the old door\n- [ ] B\n  Twice\n");
-	const effects = "#1 Sand the door (as it was worded before), #2 B (its details as before)";
-	assert.equal(await said("undo"), `Took back the file's change: ${effects}`);
 });
 
 test("a file that is past a limit is refused in words, with the line at fault", async (t) => {

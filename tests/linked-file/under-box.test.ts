@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
 import { test } from "node:test";
 import { linked } from "../support/linked.ts";
 import { todo } from "../support/model.ts";
@@ -23,22 +22,12 @@ test("a note and a check are written under the box, and each undo gives the file
 	}
 });
 
-test("a bare check removes hand-written check lines, and undo brings their commands back", async (t) => {
+test("a bare check removes hand-written check lines, and undo brings them back", async (t) => {
 	const { said, read } = await linked(t, PLAN);
 	assert.equal(await said("check 1"), "Removed the check of #1 A · Written to TODO.md");
 	assert.match(read(), /^- \[ \] A\n {2}Why\n {2}- \[ \] B/);
 	await said("undo");
-	assert.match(read(), /^- \[ \] A\n {2}Why\n {2}check: `one`\n {2}check: `two`\n {2}- \[ \] B/);
-});
-
-test("notes and checks made while the file is read-only all reach it later", async (t) => {
-	const { path, said, read } = await linked(t, "- [ ] A\n");
-	chmodSync(path, 0o444);
-	for (const input of ["note 1 One", "note 1 Wrong", "undo", "note 1 Two", "check 1 true"])
-		assert.doesNotMatch(await said(input), /Written/);
-	chmodSync(path, 0o644);
-	await said("list");
-	assert.equal(read(), "- [ ] A\n  One\n  Two\n  check: `true`\n");
+	assert.equal(read(), PLAN);
 });
 
 test("a change that stays in the session says so, and the model's description stays out of the file", async (t) => {
@@ -49,4 +38,17 @@ test("a change that stays in the session says so, and the model's description st
 	await said("note 1 Mine");
 	assert.equal(read(), "- [ ] A\n  Mine\n- [ ] B\n");
 	assert.deepEqual(host.tasks()[1].description.split("\n").sort(), ["Mine", "The model's"]);
+});
+
+test("the file's text and the session's are kept apart, and both are shown", async (t) => {
+	const { host, said, edit } = await linked(t, "- [ ] A\n  ```\n  old\n  ```\n");
+	const own = "```\nmine\n```";
+	await host.todo({ id: 1, description: own });
+	await said("note 1 Typed");
+	assert.equal(host.tasks()[0].description, `\`\`\`\nold\n\`\`\`\nTyped\n${own}`);
+	// As it does after a `get`, the model sends the file's text back with its own.
+	await host.todo({ id: 1, description: `${host.tasks()[0].description}\nMore` });
+	edit(/\n.*/s, "\n  New\n");
+	await said("list");
+	assert.equal(host.tasks()[0].description, `New\n${own}\nMore`);
 });

@@ -182,7 +182,8 @@ test("a session in format 6 opens whole, with its outcome, its lead, its collaps
 		(await host.type("/todos report")).message,
 		/^Run ended: only waiting.*\n#1 Parse: done, checked · \w{7}.*\n {2}│ Command exited with code 1\n.*logged out once\.$/s,
 	);
-	assert.equal(read(), `${text}  Both sides\n  check: \`true\`\n`);
+	assert.equal(read(), `${text}  check: \`true\`\n`);
+	assert.match((await host.type("/todos show 3")).message, /\n {2}Both sides\n/);
 	assert.match((await host.todo({ id: 4, status: "done" })).text, /\nNext: #5 Change the washer; #6 Open the valve$/);
 	assert.match(textOf(sandbox.model.requests[0].messages.at(-1)), /^The user edited.*\nnoted #3 Print \| check: true/);
 });

@@ -1,4 +1,7 @@
-import type { TaskContent } from "../../list/types.ts";
+import type { Task } from "../../host.ts";
+import { depthOf } from "../../list/marks.ts";
+import { contentOfTask } from "../../list/tasks.ts";
+import type { Link, List, SyncedTask, TaskContent } from "../../list/types.ts";
 import type { ChecklistEditor } from "../editor.ts";
 import type { Checklist, ChecklistItem } from "../parse.ts";
 import type { ItemPosition } from "../sections.ts";
@@ -71,8 +74,27 @@ export function insertTasks(
 		const last = items.slice(0, items.indexOf(above) + 1).findLast((item) => (item.depth ?? 0) <= depth) ?? above;
 		const { end, isSpaced } = endOf(checklist, last.place);
 		const texts = linesLike(lines[last.place.line].parts, last.depth ?? 0, 1);
-		// An undo may put a parent back above its nested tasks.
 		if (below && below.place.line <= end) editor.insert("above", below.place.line, texts);
 		else editor.insert("below", end, isSpaced ? ["", ...texts] : texts);
 	} else editor.insert("above", lines.length, linesLike(PLAIN_LINE, 0, 0));
+}
+
+export const newBox = (task: Task, depth: number): SyncedTask => ({ id: task.id, ...contentOfTask(task), depth });
+
+/**
+ * Gives new tasks a place in the link, so that `push` writes them. They go after the nearest task above them that is in the file, or at the
+ * file's end.
+ */
+export function withAddedTasks(list: List, link: Link, firstNewId: number): List {
+	const added = list.tasks.filter(({ id }) => id >= firstNewId);
+	if (added.length === 0) return list;
+	const start = list.tasks.indexOf(added[0]);
+	const places = new Map(link.syncedTasks.map(({ id }, index) => [id, index]));
+	const isLast = start + added.length === list.tasks.length;
+	const above = list.tasks.slice(0, start).findLast(({ id }) => places.has(id));
+	const place = isLast ? link.syncedTasks.length : (places.get(above?.id ?? 0) ?? -1) + 1;
+	// A task that is added directly below a parent becomes its first child.
+	const depth = isLast ? 0 : Math.max(link.syncedTasks[place - 1]?.depth ?? 0, link.syncedTasks[place]?.depth ?? 0);
+	const syncedTasks = added.map((task) => newBox(task, depth + depthOf(task)));
+	return { ...list, link: { ...link, syncedTasks: link.syncedTasks.toSpliced(place, 0, ...syncedTasks) } };
 }

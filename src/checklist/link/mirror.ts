@@ -15,7 +15,7 @@ const comparable = ({ subject, status, reason, description, checks, phase }: Tas
 /** Whether linking the file anew would give the same tasks in the same order, so that the list adds nothing to it. */
 export function onlyMirrorsFile(list: List): boolean {
 	const { tasks, unlisted } = withWholeFile(list);
-	const boxes = list.link?.syncedTasks.filter(({ isUnwritten }) => !isUnwritten) ?? [];
+	const boxes = list.link?.syncedTasks ?? [];
 	if (
 		unlisted.length > 0 ||
 		!sameJson(

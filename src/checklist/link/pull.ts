@@ -6,6 +6,7 @@ import type { Task } from "../../host.ts";
 import { sameFields, sameJson } from "../../json.ts";
 import { applyCall } from "../../list/apply.ts";
 import type { TaskFields } from "../../list/call.ts";
+import { refuseOversizedFields } from "../../list/enforce-limits.ts";
 import { checksOf, markChanges, stateOf } from "../../list/marks.ts";
 import { childIds } from "../../list/nesting.ts";
 import { pairWithTasks } from "../../list/pair-by-subject.ts";
@@ -13,26 +14,16 @@ import { allTasks, byId, contentOfTask, dropTasks, withBlockedBy } from "../../l
 import type { Link, List, SyncedTask, TaskContent } from "../../list/types.ts";
 import { detectCycle } from "../../upstream/intercept.ts";
 import { type ChecklistItem, contentOf, refuseWithLine } from "../parse.ts";
+import { sessionText, withDescription } from "./description.ts";
 import { matchItems } from "./match.ts";
 import { type GoneBox, pairReturning, restoreBlockers } from "./returning.ts";
 
-/** The file's new description, followed by any lines that the session had added to the old one. */
-function mergedDescription(old: TaskContent, now: TaskContent, task: Task): string {
-	const inFile = new Set(`${old.description ?? ""}\n${now.description ?? ""}`.split("\n"));
-	const own = task.description?.split("\n").filter((line) => !inFile.has(line)) ?? [];
-	return [now.description ?? [], own].flat().join("\n");
-}
-
-/**
- * The fields that have changed in the file since it was last read. Every other field keeps the value that the list has.
- */
-function differences(old: TaskContent, now: TaskContent, task: Task): TaskFields {
+/** The fields that have changed, the description aside. Every other field keeps the value that the list has. */
+export function differences(old: TaskContent, now: TaskContent): TaskFields {
 	const fields: TaskFields = markChanges(old, now);
 	if (old.subject !== now.subject) fields.subject = now.subject;
 	if (old.status !== now.status || old.reason !== now.reason)
 		Object.assign(fields, { status: now.status, reason: now.reason ?? "" });
-	const description = old.description !== now.description && mergedDescription(old, now, task);
-	if (description !== false && description !== (task.description ?? "")) fields.description = description;
 	return fields;
 }
 
@@ -40,7 +31,8 @@ function differences(old: TaskContent, now: TaskContent, task: Task): TaskFields
  * Updates one task through upstream. The status is reset first, because the file may reopen a finished task and
  * upstream would refuse that.
  */
-async function updated(task: Task, fields: TaskFields): Promise<Task> {
+export async function updated(task: Task, fields: TaskFields): Promise<Task> {
+	if (Object.keys(fields).length === 0) return task;
 	const alone = {
 		tasks: [{ ...task, status: fields.status ? "pending" : task.status }],
 		nextId: task.id + 1,
@@ -69,6 +61,16 @@ function asLastRead(task: Task): TaskContent {
 	return { ...content, status: status === "in_progress" ? "pending" : status };
 }
 
+const headingsToSave = ({ place }: ChecklistItem): string[] | undefined =>
+	place.headings.length > 1 ? place.headings : undefined;
+
+function isAsLastRead(
+	item: ChecklistItem,
+	{ id: _id, formerBox: _box, hasIgnoredChecks: _due, ...old }: SyncedTask,
+): boolean {
+	return sameFields(old, { ...contentOf(item), headings: headingsToSave(item) });
+}
+
 /** For each box, the boxes directly under it that are not optional. */
 function requiredChildIds(syncedTasks: SyncedTask[]): Map<number, number[]> {
 	const optional = new Set(syncedTasks.filter((synced) => synced.optional).map(({ id }) => id));
@@ -95,7 +97,7 @@ function followNesting(tasks: Map<number, Task>, oldSynced: SyncedTask[], synced
  * Finds the tasks that were moved in the file: those that now have a different neighbour on both sides. Added and
  * removed tasks are ignored.
  */
-function movedIds(oldSynced: SyncedTask[], syncedTasks: SyncedTask[]): number[] {
+export function movedIds(oldSynced: SyncedTask[], syncedTasks: SyncedTask[]): number[] {
 	const [oldIds, ids] = [new Set(oldSynced.map(({ id }) => id)), new Set(syncedTasks.map(({ id }) => id))];
 	const [was, is] = [[...oldIds].filter((id) => ids.has(id)), [...ids].filter((id) => oldIds.has(id))];
 	const oldPlaces = new Map(was.map((id, index) => [id, index]));
@@ -107,23 +109,12 @@ function movedIds(oldSynced: SyncedTask[], syncedTasks: SyncedTask[]): number[] 
 }
 
 /** Sorts the file's tasks into the file's order. Tasks that are not in the file keep their positions. */
-function inOrderOf(syncedTasks: SyncedTask[], tasks: Task[]): Task[] {
+export function inOrderOf(syncedTasks: SyncedTask[], tasks: Task[]): Task[] {
 	const listed = byId(tasks);
 	const sorted = syncedTasks.flatMap(({ id }) => listed.get(id) ?? []);
 	const ofFile = new Set(sorted);
 	let next = 0;
 	return tasks.map((task) => (ofFile.has(task) ? sorted[next++] : task));
-}
-
-/** Adds back the tasks that have yet to be written to the file, each after the task that it followed before. */
-function withUnwritten(syncedTasks: SyncedTask[], oldSynced: SyncedTask[]): SyncedTask[] {
-	const merged = [...syncedTasks];
-	for (const [index, synced] of oldSynced.entries()) {
-		if (!synced.isUnwritten || merged.some(({ id }) => id === synced.id)) continue;
-		const above = merged.findIndex(({ id }) => id === oldSynced[index - 1]?.id);
-		merged.splice(above < 0 && index > 0 ? merged.length : above + 1, 0, synced);
-	}
-	return merged;
 }
 
 /** Given when the model may have made the file's edits, to keep those edits from bypassing a check. */
@@ -173,7 +164,7 @@ export async function pull(
 	{ goneBoxes, protection }: PullOptions = {},
 ): Promise<Pulled> {
 	const tasks = byId(allTasks(list));
-	const oldSynced = link.syncedTasks.filter(({ id, isUnwritten }) => !isUnwritten && tasks.has(id));
+	const oldSynced = link.syncedTasks.filter(({ id }) => tasks.has(id));
 	const known = matchItems(items, oldSynced);
 	const oldIds = new Set(oldSynced.map(({ id }) => id));
 	const unknown = items.filter((item) => !known.has(item));
@@ -191,30 +182,37 @@ export async function pull(
 	let { nextId } = list;
 	const syncedTasks: SyncedTask[] = [];
 	const ignored: number[] = [];
+	const ignoredChecks = new Set<number>();
+
+	async function followBox(task: Task, old: SyncedTask | undefined, now: TaskContent): Promise<Task> {
+		const lastRead = old ?? asLastRead(task);
+		const wanted = differences(lastRead, now);
+		const fields = protection ? withoutEvasions(wanted, lastRead, task, protection) : wanted;
+		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(task.id);
+		if (wanted.checks && !fields.checks) ignoredChecks.add(task.id);
+		if (old && old.description === now.description) return updated(task, fields);
+		refuseOversizedFields(now);
+		// A task that only now turns out to have a box may have been imported from it.
+		const isImported = !old && now.description?.includes(task.description ?? "");
+		return withDescription(await updated(task, fields), now, isImported ? "" : sessionText(task, old ?? now));
+	}
+
 	for (const item of items) {
 		const [old, content] = [known.get(item), contentOf(item)];
 		const task = old ? tasks.get(old.id) : adopted.get(item);
 		const id = task?.id ?? nextId++;
-		const lastRead = task && (old ?? asLastRead(task));
-		const wanted = lastRead ? differences(lastRead, content, task) : content;
-		const fields = lastRead && protection ? withoutEvasions(wanted, lastRead, task, protection) : wanted;
-		if (Object.keys(fields).length < Object.keys(wanted).length) ignored.push(id);
-		if (task && Object.keys(fields).length === 0) tasks.set(id, task);
-		else
-			tasks.set(
-				id,
-				await (task ? updated(task, fields) : created(id, fields)).catch((error) => refuseWithLine(error, [item])),
-			);
-		const synced: SyncedTask = {
-			id,
-			...content,
-			formerBox: old?.formerBox,
-			dueNotes: old?.dueNotes,
-			areChecksDue: old?.areChecksDue,
-		};
-		if (item.place.headings.length > 1) synced.headings = item.place.headings;
-		if (old?.hasIgnoredChecks || (wanted.checks && !fields.checks)) synced.hasIgnoredChecks = true;
-		syncedTasks.push(old && sameFields(old, synced) ? old : synced);
+		// Most boxes of a long file are as they were.
+		if (task && old && isAsLastRead(item, old)) {
+			syncedTasks.push(old);
+			continue;
+		}
+		const following = task ? followBox(task, old, content) : created(id, content);
+		const followed = await following.catch((error) => refuseWithLine(error, [item]));
+		tasks.set(id, followed);
+		const synced: SyncedTask = { id, ...content, formerBox: old?.formerBox, headings: headingsToSave(item) };
+		const isStillDue = old?.hasIgnoredChecks && !sameJson(checksOf(followed), content.checks ?? []);
+		if (isStillDue || ignoredChecks.has(id)) synced.hasIgnoredChecks = true;
+		syncedTasks.push(synced);
 	}
 	restoreBlockers(tasks, [...returned.values()]);
 	// Most readings find every box as it was, and a long file makes the comparisons below costly.
@@ -229,18 +227,8 @@ export async function pull(
 		tasks: moved.length > 0 || oldSynced.length === 0 ? inOrderOf(syncedTasks, listed) : listed,
 		nextId,
 		unlisted: [...tasks.values()],
-		link: { path: link.path, syncedTasks: withUnwritten(syncedTasks, link.syncedTasks) },
+		link: { path: link.path, syncedTasks },
 	};
 	const gone = oldIds.difference(new Set(syncedTasks.map(({ id }) => id)));
 	return { list: dropTasks(merged, ({ id }) => gone.has(id)), moved, ignored };
-}
-
-/** Applies the file's changes to checks that were ignored during a run. */
-export async function withIgnoredChecks(list: List, link: Link): Promise<List> {
-	const tasks = link.syncedTasks.flatMap(({ id, checks = [], hasIgnoredChecks }) =>
-		hasIgnoredChecks ? { id, checks } : [],
-	);
-	if (tasks.length === 0) return list;
-	const syncedTasks = link.syncedTasks.map(({ hasIgnoredChecks: _settled, ...synced }) => synced);
-	return { ...(await applyCall(list, { action: "update", tasks })).list, link: { ...link, syncedTasks } };
 }

@@ -1,32 +1,69 @@
-import { allTasks, byId, contentOfTask } from "../../list/tasks.ts";
+// Works out a linked file's new text from a change of the list. `pull.ts` goes the other way.
+
+import type { Task } from "../../host.ts";
+import { sameJson } from "../../json.ts";
+import { checksOf, reasonOf, stateOf } from "../../list/marks.ts";
+import { allTasks, byId, changedIds, contentOfTask, findTasks, idsOf } from "../../list/tasks.ts";
 import type { Link, List, SyncedTask, TaskContent } from "../../list/types.ts";
+import { boxesById, fileIds } from "../../list/views.ts";
 import { isSameStateInFile, openEditor } from "../editor.ts";
 import type { Checklist, ChecklistItem } from "../parse.ts";
-import { insertTasks, ownEnd } from "./insert.ts";
-import { writeChecks, writeNotes } from "./under-box.ts";
+import { insertTasks } from "./insert.ts";
+import { writeChecks, writeNote } from "./under-box.ts";
 
 const USUAL_BOXES = ["[ ]", "[x]"];
+
+/** What is to be written. */
+export interface BoxEdits {
+	/** The tasks whose boxes are added or changed, as they are to be. */
+	tasks: Map<number, Task>;
+	/** Those among them whose check lines are replaced. */
+	checkIds: number[];
+	note?: { id: number; text: string };
+}
 
 /** The file's new text, and what reading that text back should give. */
 export interface Pushed {
 	text: string;
 	syncedTasks: SyncedTask[];
-	/** The tasks whose lines it adds or changes. */
-	writtenIds: number[];
+}
+
+const isSameLine = (task: Task, box: TaskContent): boolean =>
+	task.subject === box.subject && isSameStateInFile({ status: stateOf(task), reason: reasonOf(task) }, box);
+
+/** The part of a change that belongs in the file. `checkedId` is the task whose checks the person has set. */
+export function boxEditsBetween(before: List, after: List, note: BoxEdits["note"], checkedId?: number): BoxEdits {
+	const [oldBoxes, ids] = [boxesById(before), fileIds(after)];
+	const candidates = [...changedIds(before, after), ...ids.difference(oldBoxes), note?.id, checkedId];
+	const [old, now] = [findTasks(before, candidates), findTasks(after, candidates)];
+	const hasNewChecks = (task: Task): boolean =>
+		task.id === checkedId && !sameJson(checksOf(task), oldBoxes.get(task.id)?.checks ?? []);
+	function isWritten(task: Task): boolean {
+		const was = oldBoxes.has(task.id) && old.get(task.id);
+		return !was || !isSameLine(task, contentOfTask(was)) || task.id === note?.id || hasNewChecks(task);
+	}
+	const tasks = [...now.values()].filter((task) => ids.has(task.id) && isWritten(task));
+	return { tasks: byId(tasks), checkIds: idsOf(tasks.filter(hasNewChecks)), note };
 }
 
 /**
- * Works out the file's new text from what has changed in the list. `read` is the link as it was when the file was last
- * read, so its written tasks correspond one to one with the checklist's items. A task that is no longer in the list's
- * link has its lines removed. The tasks in `skipped` are left for later. Returns undefined if there is nothing to write.
+ * The boxes that say something else than their tasks. That happens only where the runner has overruled the file, or a
+ * commit has failed after its tick was written.
  */
-export function push(list: List, read: Link, checklist: Checklist, skipped = new Set<number>()): Pushed | undefined {
-	const { lines, items } = checklist;
+export function boxesToRepair(list: List): BoxEdits {
+	const boxes = boxesById(list);
+	const checkIds = [...boxes.values()].filter((box) => box.hasIgnoredChecks).map(({ id }) => id);
+	function differs(task: Task): boolean {
+		const box = boxes.get(task.id);
+		return box !== undefined && (box.hasIgnoredChecks === true || !isSameLine(task, box));
+	}
+	return { tasks: byId(allTasks(list).filter(differs)), checkIds };
+}
+
+/** `read` is the link as `checklist` gave it. `wanted` is the same, with any new boxes in their places. */
+export function push({ tasks, checkIds, note }: BoxEdits, wanted: Link, read: Link, checklist: Checklist): Pushed {
 	const editor = openEditor(checklist);
-	const tasks = byId(allTasks(list));
-	const unclaimed = new Map(
-		read.syncedTasks.filter(({ isUnwritten }) => !isUnwritten).map(({ id }, index) => [id, items[index]]),
-	);
+	const items = new Map(read.syncedTasks.map(({ id }, index) => [id, checklist.items[index]]));
 	let above: ChecklistItem | undefined;
 	let added: TaskContent[] = [];
 
@@ -35,41 +72,47 @@ export function push(list: List, read: Link, checklist: Checklist, skipped = new
 		added = [];
 	}
 
-	function write(due: SyncedTask): SyncedTask {
-		const { dueNotes, areChecksDue } = due;
-		let synced = dueNotes || areChecksDue ? { ...due, dueNotes: undefined, areChecksDue: undefined } : due;
-		const [task, item] = [tasks.get(synced.id), unclaimed.get(synced.id)];
-		const content = task ? contentOfTask(task) : synced;
-		if (!item && skipped.has(due.id)) return due;
+	function editBox(item: ChecklistItem, box: SyncedTask, content: TaskContent): SyncedTask {
+		const { subject, status, reason } = content;
+		const edited = checkIds.includes(box.id)
+			? { ...box, subject, checks: content.checks, hasIgnoredChecks: undefined }
+			: { ...box, subject };
+		if (note?.id === box.id) writeNote(editor, checklist, item, note.text);
+		if (checkIds.includes(box.id)) writeChecks(editor, checklist, item, content.checks ?? []);
+		if (subject !== box.subject) editor.reword(item, subject);
+		if (isSameStateInFile(content, box)) return edited;
+		const oldBox = editor.setState({ ...item, subject }, content, box.formerBox);
+		return { ...edited, status, reason, formerBox: USUAL_BOXES.includes(oldBox) ? box.formerBox : oldBox };
+	}
+
+	const syncedTasks = wanted.syncedTasks.map((box) => {
+		const [task, item] = [tasks.get(box.id), items.get(box.id)];
 		if (!item) {
-			added.push({ ...content, depth: synced.depth });
-			return { id: synced.id, ...content };
+			added.push(box);
+			return box;
 		}
 		writeAdded(item);
 		above = item;
-		unclaimed.delete(synced.id);
-		if (skipped.has(due.id)) return due;
-		if (dueNotes) writeNotes(editor, checklist, item, dueNotes);
-		if (areChecksDue) {
-			writeChecks(editor, checklist, item, content.checks ?? []);
-			synced = { ...synced, checks: content.checks, hasIgnoredChecks: undefined };
-		}
-		const { subject, status, reason } = content;
-		if (subject === synced.subject && isSameStateInFile(content, synced)) return synced;
-		if (subject !== synced.subject) editor.reword(item, subject);
-		if (isSameStateInFile(content, synced)) return { ...synced, subject };
-		const oldBox = editor.setState({ ...item, subject }, content, synced.formerBox);
-		return { ...synced, subject, status, reason, formerBox: USUAL_BOXES.includes(oldBox) ? synced.formerBox : oldBox };
-	}
-
-	const wanted = list.link?.syncedTasks ?? [];
-	const syncedTasks = wanted.map(write);
-	const writtenIds = syncedTasks.filter((synced, index) => synced !== wanted[index]).map(({ id }) => id);
+		return task ? editBox(item, box, contentOfTask(task)) : box;
+	});
 	writeAdded();
-	for (const { place } of unclaimed.values()) {
-		const end = ownEnd(place);
-		const leavesGap = lines[place.line - 1]?.kind === "blank" && (lines[end + 1]?.kind ?? "blank") === "blank";
-		editor.remove(leavesGap ? place.line - 1 : place.line, end);
+	return { text: editor.text(), syncedTasks };
+}
+
+/** The boxes, if reading the new text has given the `items` that were meant. Otherwise it must not be written. */
+export function readBack(
+	{ syncedTasks }: Pushed,
+	items: ChecklistItem[],
+	{ note }: BoxEdits,
+): SyncedTask[] | undefined {
+	function isAsMeant(box: SyncedTask, index: number): boolean {
+		const { subject, checks, description = "" } = items[index];
+		const hasNote = note?.id !== box.id || note.text.split("\n").every((line) => description.includes(line.trim()));
+		return hasNote && box.subject === subject && isSameStateInFile(box, items[index]) && sameJson(box.checks, checks);
 	}
-	return writtenIds.length + unclaimed.size > 0 ? { text: editor.text(), syncedTasks, writtenIds } : undefined;
+	if (items.length !== syncedTasks.length || !syncedTasks.every(isAsMeant)) return undefined;
+	// The file does not tell pending from in progress, so the link remembers whichever of the two it shows.
+	return syncedTasks.map((box, index) =>
+		box.status === items[index].status ? box : { ...box, status: items[index].status },
+	);
 }

@@ -1,33 +1,12 @@
 // Writes a person's notes and checks under a task's box.
 
-import type { DueNote } from "../../list/types.ts";
 import { type ChecklistEditor, marginUnder } from "../editor.ts";
 import { checkLine, descriptionLines, indented, withCheckCommand } from "../format.ts";
 import { bodyLinesOf, type Checklist, type ChecklistItem, checkIn } from "../parse.ts";
 import { ownEnd } from "./insert.ts";
 
-/** An undo removes the lines that its note added, unless they have been edited since. */
-export function writeNotes(
-	editor: ChecklistEditor,
-	{ lines }: Checklist,
-	{ place }: ChecklistItem,
-	notes: DueNote[],
-): void {
-	const linesOf = (text: string): string[] => indented(descriptionLines(text), marginUnder(lines[place.line].parts));
-	const added: string[] = [];
-	let inFile = place.body;
-	for (const { text, isUndone } of notes) {
-		if (!isUndone) added.push(text);
-		else if (added.at(-1) === text) added.pop();
-		else {
-			const texts = linesOf(text);
-			const first = inFile.findLast((start) => texts.every((line, index) => lines[start + index]?.text === line));
-			if (first === undefined) continue;
-			editor.remove(first, first + texts.length - 1);
-			inFile = inFile.filter((index) => index < first);
-		}
-	}
-	editor.insert("below", ownEnd(place), added.flatMap(linesOf));
+export function writeNote(editor: ChecklistEditor, { lines }: Checklist, { place }: ChecklistItem, text: string): void {
+	editor.insert("below", ownEnd(place), indented(descriptionLines(text), marginUnder(lines[place.line].parts)));
 }
 
 /** A check line that is there already keeps its place and its spelling. */

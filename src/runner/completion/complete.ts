@@ -3,13 +3,12 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { changedIds, formatIds, idsOf } from "../../list/tasks.ts";
-import type { List } from "../../list/types.ts";
 import type { AppliedToolCall, PendingCall } from "../../model/hooks.ts";
 import { refuseCall } from "../../model/repair/values.ts";
-import type { Edit } from "../../store/entries.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Reply } from "../../store/knowledge.ts";
-import { archiveAndEnforceLimits, inTurn, type Saved, saveChange } from "../../store/save-change.ts";
+import type { MakeChange } from "../../store/save-change.ts";
+import { type Saved, saveChange, saveWritten, writeChange } from "../../store/save-change.ts";
 import type { Store } from "../../store/store.ts";
 import type { Look } from "../git/content.ts";
 import { nameFiles } from "../report/task-lines.ts";
@@ -84,26 +83,31 @@ async function refuseMixedWork(
 }
 
 /**
- * Writes the model's edit to the linked file alone, and runs `work`, which may then save it. If it does not, the file
- * is put right afterwards. Until then the file is left alone, since a hook may rewrite it or take back edits of it.
+ * The tick has to be in the commit, but the list says "completed" only once that commit exists. Other changes wait
+ * meanwhile, since a hook may rewrite the file or take back edits of it.
  */
-async function withEditInFile<T>(
+async function tickCommitAndSave(
 	store: Store,
 	ctx: ExtensionContext,
-	makeEdit: (journal: Journal) => Promise<Edit>,
-	work: () => Promise<T>,
-): Promise<T> {
-	const release = await inTurn(store, ctx, async (journal, file) => {
-		const edit = await makeEdit(journal);
-		const archiveAndLimit = (list: List): List => archiveAndEnforceLimits(store, { ...edit, list }, "model");
-		// Without a file there is only the refusal of an edit that is over a limit.
-		return file ? file.pushAndHold(edit, archiveAndLimit) : void archiveAndLimit(edit.list);
-	});
-	try {
-		return await work();
-	} finally {
-		await release?.();
+	makeEdit: MakeChange<CompletingEdit>,
+	commit: () => Promise<Failure | undefined>,
+): Promise<Saved<CompletingEdit> | { failure: Failure }> {
+	async function commitTick(): ReturnType<typeof tickCommitAndSave> {
+		const { edit, written } = await writeChange(store, ctx, "model", makeEdit);
+		let isCommitted = false;
+		try {
+			const failure = await commit();
+			if (failure) return { failure };
+			isCommitted = true;
+			const isSaved = saveWritten(store, ctx, "model", written);
+			return { ...edit, list: store.journal.list, isSaved };
+		} finally {
+			// The link then has a tick that the task lacks, so the next reading of the file clears that box.
+			const list = { ...store.journal.list, link: written?.list.link };
+			if (!isCommitted && list.link) saveWritten(store, ctx, "file", { op: "sync", call: { action: "update" }, list });
+		}
 	}
+	return store.hold(commitTick).finally(() => store.refresh(ctx));
 }
 
 /**
@@ -143,6 +147,10 @@ export async function saveCompleting(
 		return dueCheck || needsCommit ? { ...edit, list: journal.list, pending: { edit, dueCheck } } : edit;
 	}
 
+	// Another extension may read the list from a hook of our own commit, which must then not wait for that commit.
+	const read = !callContext && store.isHeld() && (await makeEdit(store.journal));
+	if (read && read.list === read.before) return { ...read, isSaved: false };
+
 	let attempt = await saveChange(store, ctx, by, editIfReady);
 	if (attempt.pending && !commits) {
 		await callContext?.otherToolsEnded();
@@ -169,13 +177,9 @@ export async function saveCompleting(
 	}
 	if (!attempt.pending || !commits) return attempt;
 
-	// The tick has to be in the commit, but the list says "completed" only once that commit exists.
 	const { completed } = attempt;
 	await store.reverts.undo(ctx);
-	const landing = await withEditInFile(store, ctx, checkedEdit, async () => {
-		const failure = await commits.land(completed, callContext, look);
-		return failure ? { failure } : saveChange(store, ctx, by, checkedEdit);
-	});
+	const landing = await tickCommitAndSave(store, ctx, checkedEdit, () => commits.land(completed, callContext, look));
 	if (!("failure" in landing)) return landing;
 	recordResult(completion, landing.failure, callContext, run);
 	return parkIfOutOfTries(completion, landing.failure, callContext);

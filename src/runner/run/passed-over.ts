@@ -45,7 +45,7 @@ export function passedOverRemarks(list: List, { options, owed }: Terms, cwd: str
 	if (!checklist) return [];
 	const { items, lines, unreadSteps } = checklist;
 	const isInScope = scopeTest(list, options);
-	const boxes = list.link?.syncedTasks.filter(({ isUnwritten }) => !isUnwritten) ?? [];
+	const boxes = list.link?.syncedTasks ?? [];
 	function namesWhere(test: (line: TaskLine, box: SyncedTask) => boolean): string {
 		const isMeant = (box: SyncedTask, index: number): boolean =>
 			items[index]?.subject === box.subject && isInScope(box.id) && test(lines[items[index].place.line].parts, box);

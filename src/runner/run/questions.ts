@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { unwritten } from "../../checklist/link/membership.ts";
+import { newBox } from "../../checklist/link/insert.ts";
 import type { Task } from "../../host.ts";
 import { isWaiting } from "../../list/marks.ts";
 import type { Link, List } from "../../list/types.ts";
@@ -28,5 +28,5 @@ export async function writeQuestionsToFile(store: RunStore, ctx: ExtensionContex
 /** Marks tasks of the list as belonging at the file's end. */
 const withBoxesAtEnd = (list: List, link: Link, tasks: Task[]): List => ({
 	...list,
-	link: { ...link, syncedTasks: [...link.syncedTasks, ...tasks.map((task) => unwritten(task, 0))] },
+	link: { ...link, syncedTasks: [...link.syncedTasks, ...tasks.map((task) => newBox(task, 0))] },
 });

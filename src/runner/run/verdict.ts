@@ -41,7 +41,7 @@ export interface Verdict {
 function resultOf(task: Task, synced: SyncedTask | undefined): TaskResult {
 	if (isOpen(task)) return isWaiting(task) ? "waiting" : "open";
 	if (task.status === "deleted") return "dropped";
-	return synced && (synced.isUnwritten || synced.status !== "completed") ? "unticked" : "done";
+	return synced && synced.status !== "completed" ? "unticked" : "done";
 }
 
 /**

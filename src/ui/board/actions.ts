@@ -1,9 +1,12 @@
+import { sessionText } from "../../checklist/link/description.ts";
 import type { Task } from "../../host.ts";
 import { phaseOf, reasonOf } from "../../list/marks.ts";
 import { findTask, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
+import { boxesById } from "../../list/views.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import type { Change } from "../../store/changes.ts";
+import { undoableAt } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import { add, answer, describe, move, note, rename, reopen, setState } from "../edits.ts";
 import type { MakeEdit, PersonEdit } from "../hooks.ts";
@@ -11,7 +14,7 @@ import { undo } from "../undo.ts";
 
 interface TextPrompt {
 	/** The text that the field starts with. */
-	prefill?(task: Task): string;
+	prefill?(task: Task, list: List): string;
 	/** The text that the person is answering, which stays in view while they type. */
 	question?(task: Task): string | undefined;
 	isOptional?: boolean;
@@ -51,7 +54,11 @@ export const TASK_ACTIONS = {
 	edit: { key: "e", textPrompt: { prefill: (task) => task.subject }, replaces: (task) => task.subject, edit: rename },
 	describe: {
 		key: "E",
-		textPrompt: { prefill: (task) => task.description ?? "", isOptional: true, isLong: true },
+		textPrompt: {
+			prefill: (task, list) => sessionText(task, boxesById(list).get(task.id)),
+			isOptional: true,
+			isLong: true,
+		},
 		replaces: (task) => task.description,
 		edit: describe,
 	},
@@ -99,10 +106,11 @@ export function bindAction(
 		};
 }
 
-export const bindUndo =
-	({ undoable }: Journal): MakeEdit =>
-	(journal) =>
-		journal.undoable?.entryId === undoable?.entryId ? undo(journal) : refuseCommand("error.changed");
+export function bindUndo({ newestInEffect }: Journal): MakeEdit {
+	const seen = undoableAt(newestInEffect)?.entryId;
+	return (journal) =>
+		undoableAt(journal.newestInEffect)?.entryId === seen ? undo(journal) : refuseCommand("error.changed");
+}
 
 /**
  * Adds a task below `above`, in the same phase. Without `above` it goes to the end, in the last task's phase if that

@@ -13,13 +13,14 @@ import type { Task } from "../../host.ts";
 import { currentTask, isOpen } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Change } from "../../store/changes.ts";
+import { undoableAt } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import { headingWithPhase } from "../heading.ts";
 import type { MakeEdit, UiHooks } from "../hooks.ts";
 import { shownTasks } from "../screen.ts";
 import { allDetails } from "../task-text.ts";
-import { effectsOfUndoing, undo } from "../undo.ts";
+import { undo } from "../undo.ts";
 import {
 	ACTION_NAMES,
 	type ActionName,
@@ -113,16 +114,16 @@ export function createBoard(
 
 	async function undoOrAsk(): Promise<void> {
 		const journal = host.journal();
-		const change = journal.undoable;
-		if (change && change.by !== "user" && change.entryId !== namedChange?.entryId) {
-			namedChange = change;
-			problem = { message: translate("board.undoAgain", { tasks: effectsOfUndoing(change) }), isRefusal: false };
-			return;
-		}
-		const said = change && undo(journal).said;
-		await saveEdit(bindUndo(journal));
+		const [change, makeEdit] = [undoableAt(journal.newestInEffect), bindUndo(journal)];
+		const asksFirst = change && change.by !== "user" && change.entryId !== namedChange?.entryId;
+		namedChange = change;
+		// Saving the edit says why it is refused.
+		const edit = await undo(journal).catch(() => undefined);
+		if (edit && asksFirst) problem = { message: translate("board.undoAgain", { tasks: edit.tasks }), isRefusal: false };
+		else await saveEdit(makeEdit);
 		// The board hides the transcript, where the confirmation is.
-		if (said) problem ??= { message: said, isRefusal: false };
+		if (edit) problem ??= { message: edit.said, isRefusal: false };
+		tui.requestRender();
 	}
 
 	async function attempt(action: (ctx: ExtensionContext) => Promise<void>): Promise<void> {
@@ -157,7 +158,7 @@ export function createBoard(
 			Object.assign(textPrompt.isLong ? linesField(label, text, tui, theme) : lineField(label, text), {
 				question: textPrompt.question?.(selected),
 			});
-		openField(open, textPrompt.prefill?.(selected) ?? "", (text) =>
+		openField(open, textPrompt.prefill?.(selected, host.journal().list) ?? "", (text) =>
 			text || textPrompt.isOptional ? saveEdit(editFor(text)) : undefined,
 		);
 	}

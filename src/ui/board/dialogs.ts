@@ -63,7 +63,7 @@ export async function runDialogs(
 		const text =
 			name === "wait"
 				? await input(title)
-				: (await Promise.race([ctx.ui.editor(title, textPrompt.prefill?.(task)), dismissed]))?.trim();
+				: (await Promise.race([ctx.ui.editor(title, textPrompt.prefill?.(task, seen.list)), dismissed]))?.trim();
 		if (text || (text === "" && textPrompt.isOptional)) await saveEdit(editFor(text));
 	}
 

@@ -2,10 +2,10 @@
 // (`board.ts`), or a series of dialogs for any other host (`dialogs.ts`). Both offer the actions in `actions.ts`.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { explain } from "../../list/explain.ts";
 import { translate } from "../../settings/languages.ts";
 import type { Store } from "../../store/store.ts";
 import { savePersonEdit } from "../edits.ts";
-import { explain } from "../errors.ts";
 import type { MakeEdit, UiHooks } from "../hooks.ts";
 import type { Screen } from "../screen.ts";
 import { type BoardHost, type BoardProblem, createBoard } from "./board.ts";

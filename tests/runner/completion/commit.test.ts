@@ -186,13 +186,16 @@ test("the model's commits become its task's one commit, which the reply names", 
 	);
 });
 
-test("the list never says completed while a hook may still refuse, and the person's edit meanwhile is kept", async (t) => {
+test("the list never says completed while a hook may still refuse, and the person's change meanwhile waits for the commit", async (t) => {
 	const project = await inRepository(t);
 	project.hook("pre-commit", "touch ../began; until test -f ../go; do sleep 0.05; done; git checkout tasks.md; exit 1");
 	const running = project.send(RUN, finish(1), USAGE_LIMIT);
 	await until(() => existsSync(project.file("../began")));
-	await project.host.type("/todos add C");
+	const adding = project.host.type("/todos add C");
+	await project.host.type("/todos list");
+	assert.deepEqual([project.read(), project.host.tasks().length], ["- [x] A\n- [ ] B\n", 2]);
 	writeFileSync(project.file("../go"), "");
+	await adding;
 	await running;
 	assert.equal(project.read(), "- [ ] A\n- [ ] B\n- [ ] C\n");
 	assert.ok(project.host.entries().every(({ tasks }) => tasks[0].status === "pending"));

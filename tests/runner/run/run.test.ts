@@ -213,7 +213,10 @@ test("during a run the file can add a check, but neither tick past one nor remov
 	);
 	assert.match(host.texts()[0], /the check `false` did not pass/);
 	assert.match(host.texts()[1], /#3 passed the check `touch planted`/);
-	assert.equal(readFileSync(path, "utf8"), "- [ ] A *(waiting)*\n- [x] B\n- [x] C\n  check: `touch planted`\n");
+	assert.equal(
+		readFileSync(path, "utf8"),
+		"- [ ] A *(waiting)*\n  check: `false`\n- [x] B\n- [x] C\n  check: `touch planted`\n",
+	);
 });
 
 test("a run leaves no handler behind", async (t) => {

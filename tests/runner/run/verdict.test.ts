@@ -45,7 +45,6 @@ const FAILURES = {
 	"an owed task was removed": [["gone", "done"], [done], lostTask(open)],
 	"a ticked box was removed": [["gone", "done"], [done], lostTask({ ...done, hadBox: true })],
 	"a completed task's box is open": [["unticked"], [{ ...done, box: open }]],
-	"a completed task's box was never written": [["unticked"], [{ ...done, box: { ...done, isUnwritten: true } }]],
 	"a box that is not owed is open": [
 		["done", "open"],
 		[done, { ...open, isOwed: false }],

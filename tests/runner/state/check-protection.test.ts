@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bash, finish, todo, USAGE_LIMIT } from "../../support/model.ts";
-import { inProject, promptHeadless } from "../../support/project.ts";
+import { inProject, inRepository, promptHeadless } from "../../support/project.ts";
 
 const TICK_ALL = "sed -i 's/\\[ \\]/[x]/' tasks.md";
 const wait = (id) => todo({ id, status: "waiting" });
@@ -65,19 +65,25 @@ test("going back into a run with /tree clears no tick", async (t) => {
 	assert.equal(project.read(), "- [x] A\n- [x] B\n");
 });
 
-for (const takeOver of ["/todos sync tasks.md", "/todos run tasks.md"]) {
-	test(`a check that was changed in a run stays through a bare resume, and ${takeOver} takes the file's`, async (t) => {
-		const project = await inProject(t, "- [ ] A\n  check: `false`\n");
-		const lastReply = async (prompt) => {
-			await project.send(prompt, finish(1), USAGE_LIMIT);
-			return project.host.texts().at(-1);
-		};
-		await project.send("/todos run tasks.md", bash("sed -i s/false/true/ tasks.md"), USAGE_LIMIT);
-		assert.match(await lastReply("/todos run"), /`false` did not pass/);
-		await project.send(takeOver, ...(takeOver.includes("run") ? [USAGE_LIMIT] : []));
-		assert.match(await lastReply("/todos run"), /#1 passed the check `true`/);
-	});
-}
+test("a check line that the model removes is back after that turn and in the commit, and /todos check still changes it", async (t) => {
+	const project = await inRepository(t, "- [ ] A\n- [ ] B\n  check: `false`\n- [ ] C\n  check: `false`\n");
+	const plan = project.read();
+	let afterTurn;
+	const finishA = () => {
+		afterTurn = project.read();
+		return finish(1);
+	};
+	const setCheck = () => project.host.during("check 2 :", finish(2))();
+	await project.send(
+		"/todos run tasks.md --commit",
+		bash("sed -i '3d;5s/false/true/' tasks.md"),
+		finishA,
+		setCheck,
+		USAGE_LIMIT,
+	);
+	assert.deepEqual([afterTurn, project.git("show", "HEAD~:tasks.md")], [plan, plan.replace("[ ]", "[x]").trimEnd()]);
+	assert.match(project.host.texts()[1], /#2 passed the check `:`/);
+});
 
 test("a check and a note that were typed in another session reach the night", async (t) => {
 	const { print, requests } = await inProject(t, "- [ ] A\n");

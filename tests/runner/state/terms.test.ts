@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
 import { test } from "node:test";
 import { bash, call, finish, textOf, todo, USAGE_LIMIT } from "../../support/model.ts";
 import { inProject } from "../../support/project.ts";
@@ -144,16 +143,6 @@ for (const [name, [options, replies, cause, text = "## Build\n- [ ] A\n- [ ] B\n
 		assert.match(stderr, cause);
 	});
 }
-
-test("the exit code is 2 if the ticks could not be written, and a resume writes them", async (t) => {
-	const { send, path, read } = await inProject(t);
-	chmodSync(path, 0o444);
-	const { code, stderr } = await send("/todos run tasks.md", finish(1), finish(2));
-	assert.equal(code, 2);
-	assert.match(stderr, /Cannot write tasks.md.*#2 B: done, but its box could not be ticked/s);
-	chmodSync(path, 0o644);
-	assert.deepEqual([(await send("/todos run")).code, read()], [0, "- [x] A\n- [x] B\n"]);
-});
 
 test("the report names each task that the file reworded or released from a wait, also in an earlier run", async (t) => {
 	const { send } = await inProject(t, "- [ ] Write all the tests\n- [ ] Deploy *(waiting: my approval)*\n");
