@@ -196,6 +196,8 @@ export interface FileEdit {
 	endedWait?: true;
 	/** The task is still required, since a star would be the easiest way out of a run. */
 	madeOptional?: true;
+	/** Its check lines were changed or removed, and put back. These are the commands that stood there instead. */
+	replacedChecks?: string[];
 }
 
 /** The data of a `rpiv-todo-run-state` entry. With no `owed`, and `open` and `lost` empty, the terms have ended. */

@@ -2,7 +2,8 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../host.ts";
-import { keepRefusal } from "../../list/refusal.ts";
+import { isWaiting } from "../../list/marks.ts";
+import { keepRefusal, Refusal } from "../../list/refusal.ts";
 import { currentTask, formatIds, isActive } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import type { AppliedToolCall, CallEnd, PendingCall } from "../../model/hooks.ts";
@@ -99,6 +100,10 @@ async function saveAndFollowUp(completion: Completer, { ctx, byModel, makeEdit }
 			: saved;
 	if (!callContext) return { result };
 
+	// If a task cannot be made to wait, its edits would be committed with the next one.
+	if (result instanceof Refusal && result.reason.code === "file" && result.reason.tasks.some(isWaiting))
+		currentRun()?.stop(faultOf(result));
+
 	const done = "completed" in result ? result : undefined;
 	const run = currentRun();
 	// Work is set aside, and a run is closed, also after a call that was refused.
@@ -128,6 +133,6 @@ async function saveAndFollowUp(completion: Completer, { ctx, byModel, makeEdit }
 export function aroundCall(completion: Completer, call: PendingCall): Promise<CallEnd> {
 	return saveAndFollowUp(completion, call).catch((error: unknown) => {
 		if (!call.byModel?.signal?.aborted) completion.currentRun()?.stop(faultOf(error));
-		throw error;
+		return { result: keepRefusal(error) };
 	});
 }

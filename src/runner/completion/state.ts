@@ -1,5 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../host.ts";
+import { explain } from "../../list/explain.ts";
+import { Refusal } from "../../list/refusal.ts";
 import type { CallOrder } from "../../pi/call-order.ts";
 import { messageOf } from "../../pi/stale.ts";
 import type { Config } from "../../settings/config.ts";
@@ -21,7 +23,9 @@ export interface Failure extends CommandResult {
 export type Halt =
 	| { why: "notRun"; command: string; cause: string }
 	| { why: "gitFailed" | "fault"; cause: string }
-	| { why: "checkFailsAnyway"; command: string; tasks: Task[] };
+	| { why: "checkFailsAnyway"; command: string; tasks: Task[] }
+	/** The linked file refused a change that the run cannot do without. `unwritten` are its tasks, as they were to be. */
+	| { why: "unwritable"; cause: string; unwritten: Task[] };
 
 /** What the parts of a run may ask of its life. */
 export interface RunControl {
@@ -33,7 +37,11 @@ export interface RunControl {
 	isOutOfTime(): boolean;
 }
 
-export const faultOf = (error: unknown): Halt => ({ why: "fault", cause: messageOf(error) });
+export function faultOf(error: unknown): Halt {
+	const reason = error instanceof Refusal ? error.reason : undefined;
+	if (reason?.code !== "file") return { why: "fault", cause: messageOf(error) };
+	return { why: "unwritable", cause: explain(reason.cause), unwritten: reason.tasks };
+}
 
 /** What one session needs to complete tasks. It outlasts a run, as the run's terms do. */
 export interface Completion {

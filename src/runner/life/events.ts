@@ -1,5 +1,6 @@
 // Connects a run to Pi's events. This is the only code that starts or prolongs Pi's agent. The handlers last only as
 // long as the run, because Pi copies the session for every `turn_end` and `agent_before_settle` that has one.
+
 import type {
 	AgentBeforeSettleEvent,
 	BoundaryResult,
@@ -8,6 +9,7 @@ import type {
 	InputEvent,
 	MessageStartEvent,
 	ToolCallEvent,
+	ToolCallEventResult,
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import { dismissFailedReply } from "../../pi/failed-reply.ts";
@@ -16,7 +18,7 @@ import { translate } from "../../settings/languages.ts";
 import { afterNote } from "../../store/knowledge.ts";
 import { notify } from "../../ui/notify.ts";
 import { faultOf } from "../completion/state.ts";
-import { STOPPED_MESSAGE } from "../run/messages.ts";
+import { STOPPED_MESSAGE, UNWRITABLE_MESSAGE } from "../run/messages.ts";
 import type { Run } from "../run/run.ts";
 import type { Ending } from "../run/state.ts";
 
@@ -148,14 +150,16 @@ export function connectRun(
 		pi.sendMessage(message, { triggerTurn: true });
 	});
 
-	function limitTime({ toolName, input }: ToolCallEvent): undefined {
+	function beforeCall({ toolName, input }: ToolCallEvent): ToolCallEventResult | undefined {
+		if (life.ending()?.why === "unwritable") return { block: true, reason: UNWRITABLE_MESSAGE };
 		// Pi's `bash` has no timeout by default, so one command that hangs would take the whole night.
 		if (toolName === "bash") input.timeout = run.timeoutFor(input.timeout);
+		return undefined;
 	}
 
 	hold(() => (isConnected = false));
 	hold(pi.on("turn_start", handler(beforeTurn)));
-	hold(pi.on("tool_call", handler(limitTime)));
+	hold(pi.on("tool_call", handler(beforeCall)));
 	hold(pi.on("turn_end", handler(afterTurn)));
 	hold(pi.on("agent_before_settle", handler(beforeSettle)));
 	hold(pi.on("agent_settled", handler(onSettled)));

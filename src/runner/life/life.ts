@@ -81,8 +81,8 @@ export function createRuns(session: Completer, screen: Screen, superviseCalls: (
 		stop(ending) {
 			if (phase === "idle") return;
 			// The first reason counts, unless an error follows it.
-			if (!current.ending || (ERRORS.includes(ending.why) && !ERRORS.includes(current.ending.why)))
-				current.ending = ending;
+			const isError = ({ why }: Ending): boolean => ERRORS.includes(why) || why === "unwritable";
+			if (!current.ending || (isError(ending) && !isError(current.ending))) current.ending = ending;
 			if (phase === "on") enter("stopping");
 		},
 		async endNow(ending) {

@@ -126,14 +126,16 @@ function taskLines(
 }
 
 /** These come after the tasks, since they need the person. */
-const LAST_REMARKS: Remark["code"][] = ["cutShort", "uncommitted", "firstFailure"];
+const LAST_REMARKS: Remark["code"][] = ["cutShort", "uncommitted", "firstFailure", "couldNotWait", "stillTicked"];
 
 /** In the reader's language, and with whole commands if they are at a `shell`. A report from before format 6 is a string. */
 export function reportOf(outcome: DetailedOutcome | string, shell?: Shell): string {
 	if (typeof outcome === "string") return sanitizeLines(outcome);
 	const { reason, tasks, details } = outcome;
 	// For this reason the first line names the files.
-	const remarks = details.remarks.filter(({ code }) => reason !== "uncommitted" || !LAST_REMARKS.includes(code));
+	const remarks = details.remarks.filter(
+		({ code }) => reason !== "uncommitted" || (code !== "cutShort" && code !== "uncommitted"),
+	);
 	// The remark on a task that was cut short stands for that task's line.
 	const cutShortId = remarks.find(({ code }) => code === "cutShort")?.task?.id;
 	const listed = tasks.filter(({ id, state }) => id !== cutShortId || state !== "open");

@@ -58,10 +58,11 @@ export function closingFailureLines(failures: Failure[]): string[] {
 }
 
 export const ignoredEditMessage = (ids: number[]): string =>
-	`The file's edit of ${formatIds(ids)} was not taken over: a check cannot be changed or removed there, and only todo completes a task that is checked or committed.`;
+	`The file's edit of ${formatIds(ids)} was not taken over, and is put back: a check cannot be changed or removed there, and only todo completes a task that is checked or committed.`;
 
 export const RETRY_MESSAGE = "The last request failed. Go on where you were.";
 
+export const UNWRITABLE_MESSAGE = "Skipped, because the run has ended: its file cannot be written.";
 export const STOPPED_MESSAGE = "The run of the todo list was stopped at one of its limits.";
 
 /**

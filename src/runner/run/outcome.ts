@@ -17,7 +17,15 @@ const EXIT = { success: 0, error: 1, unfinished: 2 };
 /** The endings for which no task is to blame. */
 export const ERRORS: Ending["why"][] = ["error", "overflow", "notRun", "gitFailed", "checkFailsAnyway", "fault"];
 /** Endings that are no success whatever the verdict. A failed request may only have been for the model's last words. */
-const UNPROVEN: Ending["why"][] = ["notRun", "gitFailed", "checkFailsAnyway", "fault", "handedOver", "off"];
+const UNPROVEN: Ending["why"][] = [
+	"notRun",
+	"gitFailed",
+	"checkFailsAnyway",
+	"fault",
+	"unwritable",
+	"handedOver",
+	"off",
+];
 
 /** The tasks with a commit come first, in the order of their commits. */
 export function taskOutcomes(state: RunState, verdict: Verdict): TaskOutcome[] {
@@ -62,6 +70,7 @@ function reasonFor(state: RunState, { why }: Ending, verdict: Verdict): RunEnd {
 	if (why === "done") return "incomplete";
 	if (why === "unchecked") return whatClosingLacks(state, verdict);
 	if (why === "overflow") return "error";
+	if (why === "unwritable") return "unreadable";
 	return why === "handedOver" ? "prompt" : why;
 }
 
@@ -83,7 +92,8 @@ export function outcomeOfRun(
 	const reason = reasonFor(state, ending, verdict);
 	const isDone = reason === "done";
 	const details: RunDetails = {
-		...(!isDone && (ending.why === "handedOver" || ending.why === "overflow") && { why: ending.why }),
+		...(!isDone &&
+			(ending.why === "handedOver" || ending.why === "overflow" || ending.why === "unwritable") && { why: ending.why }),
 		...("command" in ending && { command: ending.command }),
 		...("cause" in ending && { cause: ending.cause }),
 		...("tasks" in ending && { blameless: ending.tasks.map(namedTask) }),
@@ -94,7 +104,7 @@ export function outcomeOfRun(
 		tokensTrimmed: state.trimmer.tokensTrimmed(),
 		outputs: {},
 		blockers: {},
-		remarks: remarksOn(state, ctx.cwd),
+		remarks: remarksOn(state, ending, ctx.cwd),
 		next: isDone ? undefined : nextSteps(journal),
 	};
 	const blockersOf = openBlockers(journal.list);

@@ -1,9 +1,11 @@
 // The facts that a run's report gives beside each task's state.
 
 import { isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
-import { findTask, findTasks } from "../../list/tasks.ts";
+import { allTasks, findTask, findTasks, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
+import { boxesById } from "../../list/views.ts";
 import { nameFirst } from "../../text.ts";
+import { commandsOf } from "../../ui/task-text.ts";
 import { namedTask } from "../completion/commit-text.ts";
 import type { Commits } from "../completion/commits.ts";
 import type { NamedTask } from "../git/work-tree.ts";
@@ -12,9 +14,9 @@ import type { RunJournal } from "../state/record.ts";
 import type { Terms } from "../state/terms.ts";
 import { recentFailure } from "../state/work.ts";
 import { passedOverRemarks } from "./passed-over.ts";
-import type { RunState } from "./state.ts";
+import type { Ending, RunState } from "./state.ts";
 
-/** The tasks that the file reworded, starred or released from a wait, unless a later edit has put that back. */
+/** The tasks that the file reworded, starred or released from a wait, unless a later edit undid that, and those whose check lines were put back. */
 function fileEditRemarks({ fileEdits }: Terms, list: List): Remark[] {
 	return [...Map.groupBy(fileEdits, ({ id }) => id)].flatMap(([id, edits]) => {
 		const now = findTask(list, id);
@@ -24,8 +26,22 @@ function fileEditRemarks({ fileEdits }: Terms, list: List): Remark[] {
 		if (name !== now.subject) remarks.push({ code: "reworded", task, name });
 		if (edits.some(({ madeOptional }) => madeOptional) && isOptional(now)) remarks.push({ code: "madeOptional", task });
 		if (edits.some(({ endedWait }) => endedWait) && !isWaiting(now)) remarks.push({ code: "released", task });
+		const replaced = [...new Set(edits.flatMap(({ replacedChecks = [] }) => replacedChecks))];
+		if (replaced.length > 0) remarks.push({ code: "checkReplaced", task, name: commandsOf(replaced) });
+		else if (edits.some(({ replacedChecks }) => replacedChecks)) remarks.push({ code: "checkPutBack", task });
 		return remarks;
 	});
+}
+
+/** What the linked file should say and does not. */
+function unwrittenRemarks(list: List, ending: Ending): Remark[] {
+	const boxes = boxesById(list);
+	const ticked = allTasks(list).filter((task) => isOpen(task) && boxes.get(task.id)?.status === "completed");
+	const questions = ending.why === "unwritable" ? ending.unwritten.filter(isWaiting) : [];
+	return [
+		...questions.map((task): Remark => ({ code: "couldNotWait", task: namedTask(task), name: reasonOf(task) || "-" })),
+		...ticked.map((task): Remark => ({ code: "stillTicked", task: namedTask(task) })),
+	];
 }
 
 /** All that `--commit` did in the repository beside a task's commit or label. */
@@ -63,11 +79,16 @@ function firstFailureRemarks({ changes, work, list }: RunJournal, checks: string
 	return [];
 }
 
-export function remarksOn({ store: { journal }, commits, options, terms }: RunState, cwd: string): Remark[] {
+export function remarksOn(
+	{ store: { journal }, commits, options, terms }: RunState,
+	ending: Ending,
+	cwd: string,
+): Remark[] {
 	return [
 		...passedOverRemarks(journal.list, terms(), cwd),
 		...fileEditRemarks(terms(), journal.list),
 		...(commits ? gitRemarks(commits, journal.list) : firstFailureRemarks(journal, options.checks)),
 		...spentStashRemarks(journal),
+		...unwrittenRemarks(journal.list, ending),
 	];
 }

@@ -1,7 +1,8 @@
 import type { FileEdit, Task } from "../../host.ts";
-import { isOptional, isWaiting } from "../../list/marks.ts";
+import { checksOf, isOptional, isWaiting } from "../../list/marks.ts";
 import { beginsPlan } from "../../list/plans.ts";
-import { findTasks, isOpen } from "../../list/tasks.ts";
+import { findTask, findTasks, isOpen } from "../../list/tasks.ts";
+import { boxesById } from "../../list/views.ts";
 import type { Change } from "../../store/changes.ts";
 import { scopeTest } from "./scope.ts";
 import { owesOpenTasks, type Terms } from "./terms.ts";
@@ -28,10 +29,21 @@ function fileEditOf(old: Task, task: Task): FileEdit[] {
 	return edits;
 }
 
-function followTasks(terms: Terms, { ids, before, after, by }: Change, isByPerson: boolean): Terms {
+/** The edits of check lines that a change of the file has brought, and that the tasks have not taken over. */
+function ignoredCheckEdits({ by, before, after }: Change): FileEdit[] {
+	const ignored = (by === "file" && after.link?.syncedTasks.filter((box) => box.hasIgnoredChecks)) || [];
+	return ignored.flatMap(({ id, checks = [] }) => {
+		const task = findTask(after, id);
+		if (!task || boxesById(before).get(id)?.hasIgnoredChecks) return [];
+		return { id, replacedChecks: checks.filter((command) => !checksOf(task).includes(command)) };
+	});
+}
+
+function followTasks(terms: Terms, change: Change, isByPerson: boolean): Terms {
+	const { ids, before, after, by } = change;
 	const [was, is] = [findTasks(before, ids), findTasks(after, ids)];
 	const owed = new Set(terms.owed);
-	const fileEdits = [...terms.fileEdits];
+	const fileEdits = [...terms.fileEdits, ...ignoredCheckEdits(change)];
 	let { lost } = terms;
 	const isInScope = scopeTest(after, terms.options);
 	for (const id of ids) {

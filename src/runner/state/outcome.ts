@@ -22,6 +22,10 @@ export interface Remark {
 		| "reworded"
 		| "madeOptional"
 		| "released"
+		| "checkPutBack"
+		| "checkReplaced"
+		| "couldNotWait"
+		| "stillTicked"
 		| "unfolded"
 		| "stash"
 		| "left"
@@ -38,13 +42,13 @@ export interface Remark {
 	files?: string[];
 	commits?: string[];
 	command?: string;
-	/** A stash, a branch, a former subject, or several tasks or line numbers. */
+	/** A stash, a branch, a reason, a former subject, or several tasks or line numbers. */
 	name?: string;
 }
 
 export interface RunDetails {
 	/** Set if it says more than the `reason` does. */
-	why?: "handedOver" | "overflow";
+	why?: "handedOver" | "overflow" | "unwritable";
 	/** The command that ended the run, its error, and the tasks that were not to blame for that. */
 	command?: string;
 	cause?: string;

@@ -74,7 +74,7 @@ test("a check line that the model removes is back after that turn and in the com
 		return finish(1);
 	};
 	const setCheck = () => project.host.during("check 2 :", finish(2))();
-	await project.send(
+	const { stderr } = await project.send(
 		"/todos run tasks.md --commit",
 		bash("sed -i '3d;5s/false/true/' tasks.md"),
 		finishA,
@@ -83,6 +83,7 @@ test("a check line that the model removes is back after that turn and in the com
 	);
 	assert.deepEqual([afterTurn, project.git("show", "HEAD~:tasks.md")], [plan, plan.replace("[ ]", "[x]").trimEnd()]);
 	assert.match(project.host.texts()[1], /#2 passed the check `:`/);
+	assert.match(stderr, /\n#2 B: a check line was removed.*put back\n#3 C: its check was changed.*in place of `true`\n/);
 });
 
 test("a check and a note that were typed in another session reach the night", async (t) => {
