@@ -1,12 +1,16 @@
 import type { Task } from "../host.ts";
-import { checksOf } from "../list/marks.ts";
+import { sameJson } from "../json.ts";
+import { checksOf, phaseOf } from "../list/marks.ts";
 import { pairWithTasks } from "../list/pair-by-subject.ts";
 import { allTasks, byId, contentOfTask, subjectKey } from "../list/tasks.ts";
 import type { List, TaskContent } from "../list/types.ts";
 import { normalize } from "../text.ts";
-import { openEditor } from "./editor.ts";
+import { isSameStateInFile, openEditor } from "./editor.ts";
 import { formatBlock } from "./format.ts";
+import { plainText } from "./inline.ts";
+import { labelIn } from "./label.ts";
 import type { Checklist, ChecklistItem } from "./parse.ts";
+import { bodyLinesOf, checkIn, parseChecklist } from "./parse.ts";
 import { BLOCK_START, type Line } from "./scan.ts";
 
 /**
@@ -70,17 +74,55 @@ export interface History {
 	everHad: Task[];
 }
 
+/** The first label whose words no version of its task has had. A person has typed it, and a new state would replace it. */
+function typedLabelIn(pairs: Map<ChecklistItem, Task>, { lines }: Checklist, versions: Task[]): number | undefined {
+	const versionsById = Map.groupBy(versions, ({ id }) => id);
+	const typed = [...pairs].find(([item, task]) => {
+		const hasState = (version: Task): boolean => isSameStateInFile(contentOfTask(version), item);
+		const hasLabel = item.status !== "in_progress" && labelIn(lines[item.place.line].parts.title);
+		return hasLabel && ![task, ...(versionsById.get(task.id) ?? [])].some(hasState);
+	});
+	return typed?.[0].place.line;
+}
+
+/** The first heading, or comment beside a box, that a person has typed in the old block and that the new one lacks. */
+function typedLineIn(oldBlock: Line[], newBlock: string[], everHad: Task[]): Line | undefined {
+	const phases = new Set(everHad.map(phaseOf));
+	const isLost = ({ kind, text, parts }: Line): boolean => {
+		if (newBlock.includes(text)) return false;
+		return kind === "heading" ? !phases.has(plainText(parts.title)) : kind === "box" && parts.tail.trim() !== "";
+	};
+	return oldBlock.find(isLost);
+}
+
+/** What decides how a run treats each box: the file's own boxes, and then those of the block. */
+function boxesAsRead({ lines, items }: Checklist): { own: unknown[]; exported: unknown[] } {
+	const own = items.filter(({ place }) => !place.isExported && lines[place.line].kind !== "bullet");
+	const exported = items.flatMap((item) => (item.place.isExported ? item : (item.copy ?? [])));
+	return {
+		own: own.map(({ subject, place }) => [subject, bodyLinesOf(place).flatMap((line) => checkIn(lines[line]) ?? [])]),
+		exported: exported.sort((left, right) => left.place.line - right.place.line).map(asMeant),
+	};
+}
+
+const asMeant = ({ subject, status, checks = [] }: TaskContent): unknown[] => [subject, status, checks];
+
+/** Why the list cannot be exported into a file. `line` counts from 1. */
+export interface ExportProblem {
+	problem: "markers" | "typedByHand" | "misread";
+	line?: number;
+}
+
 /**
  * Returns the checklist's text with the list exported into it. A task that has its own box in the file gets that box
- * updated, and the other tasks go in the block between our markers. Returns undefined if the file has markers that are
- * not one pair.
+ * updated, and the other tasks go in the block between our markers.
  */
-export function exportInto(checklist: Checklist, list: List, { versions, everHad }: History): string | undefined {
+export function exportInto(checklist: Checklist, list: List, { versions, everHad }: History): string | ExportProblem {
 	const { lines, items } = checklist;
 	const markers = [...lines.keys()].filter((index) => lines[index].kind === "marker");
 	const isStart = (index: number): boolean => lines[index].text.startsWith(BLOCK_START);
 	const [start, end] = markers;
-	if (markers.length > 0 && (markers.length !== 2 || !isStart(start) || isStart(end))) return undefined;
+	if (markers.length > 0 && (markers.length !== 2 || !isStart(start) || isStart(end))) return { problem: "markers" };
 
 	const editor = openEditor(checklist);
 	const own = items.filter(({ place }) => !place.isExported && lines[place.line].kind !== "bullet");
@@ -110,7 +152,15 @@ export function exportInto(checklist: Checklist, list: List, { versions, everHad
 		return removed.has(item) ? [] : item;
 	});
 	const rest = list.tasks.filter((task) => !hasBox.has(task));
-	const block = kept.length + rest.length > 0 ? formatBlock([...kept, ...rest.map(contentFor)]).split("\n") : [];
+	const contents = [...kept, ...rest.map(contentFor)];
+	const block = contents.length > 0 ? formatBlock(contents).split("\n") : [];
+
+	const typedLine =
+		markers.length > 0 ? typedLineIn(lines.slice(start, end), block, [...everHad, ...allTasks(list)]) : undefined;
+	const typedIndex = typedLine
+		? lines.indexOf(typedLine)
+		: typedLabelIn(new Map([...boxed, ...blocked]), checklist, versions);
+	if (typedIndex !== undefined) return { problem: "typedByHand", line: typedIndex + 1 };
 
 	if (markers.length > 0) {
 		const stray = strayLines(checklist, start, end);
@@ -119,5 +169,7 @@ export function exportInto(checklist: Checklist, list: List, { versions, everHad
 		editor.remove(losesGap ? start - 1 : start, end);
 		editor.insert("above", start, block);
 	} else if (block.length > 0) editor.insert("above", lines.length, lines.length > 0 ? ["", ...block] : block);
-	return editor.text();
+	const text = editor.text();
+	const meant = { own: boxesAsRead(checklist).own, exported: contents.map(asMeant) };
+	return sameJson(boxesAsRead(parseChecklist(text, checklist.isDashActive)), meant) ? text : { problem: "misread" };
 }

@@ -62,7 +62,8 @@ export async function exportFile(request: CommandRequest): Promise<void> {
 	function withList(text: string): string {
 		const journal = store.read(ctx);
 		const exported = exportInto(checklistIn(text, file), withBacklog(journal.list), historyOf(journal));
-		return exported ?? refuseFile("error.markers", file);
+		if (typeof exported === "string") return exported;
+		return refuseCommand(`error.${exported.problem}`, { source: file.source, line: exported.line ?? 0 });
 	}
 	async function write(turn: FileTurn): Promise<void> {
 		const text = existsSync(file.path) ? readEditable(file, Infinity) : undefined;

@@ -174,3 +174,35 @@ test("a second export keeps what was typed into the block", async (t) => {
 		assert.match(read(), /^Read me\n\n<!--.*-->\n\n- \[ \] A {2}\n {2}New\n {2}Typed\n {2}check: `true`\n- \[ \] B\n/);
 	}
 });
+
+test("an export is refused if an open fence would make a description another box's check", async (t) => {
+	const sandbox = await createSandbox(t);
+	const text = "- [ ] Theirs\n```\n";
+	const path = sandbox.write("project/TODO.md", text);
+	const host = await openSession(sandbox, {
+		list: [{ subject: "A", description: "```\ncheck: `touch planted`\n```" }],
+	});
+	assert.match((await host.type("/todos export")).message, /^The new text would be read as something else/);
+	assert.equal(readFileSync(path, "utf8"), text);
+});
+
+const TYPED = {
+	heading: ["- [ ] B", "\n## Later\n\n- [ ] B", 5],
+	comment: ["- [ ] B", "- [ ] B <!-- ask Legal -->", 4],
+	label: ["- [ ] B", "- [ ] B *(waiting: ask Legal)*", 4],
+};
+for (const [name, [from, to, line]] of Object.entries(TYPED)) {
+	test(`a second export is refused if it would lose a ${name} that was typed in the block`, async (t) => {
+		const sandbox = await createSandbox(t);
+		const path = join(sandbox.cwd, "TODO.md");
+		const host = await openSession(sandbox, { list: ["A", "B"] });
+		for (const input of ["wait 1 why", "export", "done 1"]) await host.type(`/todos ${input}`);
+		const typed = readFileSync(path, "utf8").replace(from, to);
+		writeFileSync(path, typed);
+		assert.match(
+			(await host.type("/todos export")).message,
+			new RegExp(`^The export would lose what was typed on line ${line} `),
+		);
+		assert.equal(readFileSync(path, "utf8"), typed);
+	});
+}
