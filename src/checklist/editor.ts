@@ -8,7 +8,8 @@ import type { Line } from "./scan.ts";
 import { NUMBERED_AS_TASK } from "./sections.ts";
 import {
 	gapFor,
-	isTickedAtEnd,
+	isMarkedDone,
+	isStruckHeading,
 	joinLine,
 	splitLine,
 	stateOfLine,
@@ -54,9 +55,9 @@ function titleFor(subject: string): string {
 
 function withSubject(line: TaskLine, subject: string, style: LabelStyle): TaskLine {
 	const title = withLabel(titleFor(subject), labelIn(line.title), style);
-	// A heading counts as a task only if it is numbered like one or has a box.
-	const needsBox = !line.box && !NUMBERED_AS_TASK.test(subject);
-	return { ...line, title, ...(needsBox && { box: isTickedAtEnd(line) ? "[x]" : "[ ]", gap: " " }) };
+	// A heading counts as a task only if it is numbered like one or has a box. The new title is not struck through.
+	const needsBox = !line.box && (!NUMBERED_AS_TASK.test(subject) || isStruckHeading(line));
+	return { ...line, title, ...(needsBox && { box: isMarkedDone(line) ? "[x]" : "[ ]", gap: " " }) };
 }
 
 /** A line that is at least this long was probably wrapped by an editor. */

@@ -21,7 +21,9 @@ export interface ItemPosition {
 	section?: ItemPosition;
 }
 
-export const NUMBERED_AS_TASK = /^(?:task|step|任务|步骤)[\s_-]*#?\d/iu;
+/** A sign ahead of a heading's number, as in `✅ Step 4`, is often only decoration. */
+const LEADING_SIGN = /^\p{Extended_Pictographic}\ufe0f?\s*/u;
+export const NUMBERED_AS_TASK = /^(?:\p{Extended_Pictographic}\ufe0f?\s*)?(?:task|step|任务|步骤)[\s_-]*#?\d/iu;
 const STEP_NUMBER = /^(?:task|step|phase|任务|步骤)[\s_-]*#?\d+(?:\.\d+)*[a-z]?\b/u;
 const NUMBERING = new RegExp(String.raw`(?:${STEP_NUMBER.source}|^\d+(?:\.\d+)*(?=[.):\s]))[\s.):–—-]*`, "u");
 
@@ -64,7 +66,7 @@ export function pairSectionsWithBoxes(lines: Line[], hasBox: Map<Line, boolean>)
 		if (kind === "marker") isExported = text.startsWith(BLOCK_START);
 		return kind === "box" && !isExported;
 	});
-	const unpaired = new Map([...headings, ...boxes].map((line) => [line, titleOf(line)]));
+	const unpaired = new Map([...headings, ...boxes].map((line) => [line, titleOf(line).replace(LEADING_SIGN, "")]));
 	for (const keyOf of SAME_STEP_KEYS) {
 		for (const [key, group] of Map.groupBy(unpaired, ([, words]) => keyOf(words))) {
 			const [heading, box] = group.map(([line]) => line);

@@ -49,7 +49,14 @@ export const withMark = (box: string, mark: string): string =>
 
 export const subjectOf = (line: TaskLine): string => plainText(bareTitle(line.title));
 
-const CLOSING_TICK = /(?<=\S)\s*[✅✔]\ufe0f?$/u;
+const DONE_WORD = "done|completed?|finished|已?完成|已?完了(?:済み?)?|済み?|완료됨?";
+const DATE = String.raw`\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?`;
+const PUNCTUATION = String.raw`[\s*_()（）[\].,!:–—-]{0,6}`;
+/** After the mark there may be a word for "done", or a date. Any other text makes the mark part of the subject. */
+const CLOSING_TICK = new RegExp(
+	String.raw`(?<=\S)\s{0,9}[✅✔]\ufe0f?(?:${PUNCTUATION}(?:${DONE_WORD}|${DATE})){0,2}${PUNCTUATION}$`,
+	"iu",
+);
 
 /** For a heading that is a task: a tick at its end is no part of its subject, and stays when that is reworded. */
 export function withTickInTail(line: TaskLine): TaskLine {
@@ -57,12 +64,15 @@ export function withTickInTail(line: TaskLine): TaskLine {
 	return { ...line, title: line.title.slice(0, line.title.length - tick.length), tail: tick + line.tail };
 }
 
-/** Whether a heading's tick says that it is done. A box wins over it. */
-export const isTickedAtEnd = ({ box, tail }: TaskLine): boolean => !box && /^\s*[✅✔]/u.test(tail);
+export const isStruckHeading = ({ lead, title }: TaskLine): boolean => lead.includes("#") && /^~~[^~]+~~$/.test(title);
+
+/** Whether a heading says that it is done, by a tick at its end or by being struck through. A box wins over that. */
+export const isMarkedDone = (line: TaskLine): boolean =>
+	!line.box && (/^\s*[✅✔]/u.test(line.tail) || isStruckHeading(line));
 
 /** With `isDashActive`, `[-]` means in progress rather than dropped. */
 export function stateOfLine(line: TaskLine, isDashActive: boolean): StateAndReason {
-	let boxed: State = tickIn(line) || isTickedAtEnd(line) ? "completed" : (MARK_STATES[markOf(line)] ?? "pending");
+	let boxed: State = tickIn(line) || isMarkedDone(line) ? "completed" : (MARK_STATES[markOf(line)] ?? "pending");
 	if (isDashActive && boxed === "deleted") boxed = "in_progress";
 	const label = labelIn(line.title);
 	// If the box contradicts the label, a person has ticked or unticked it since the label was written, so the box wins.

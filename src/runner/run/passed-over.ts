@@ -2,7 +2,7 @@
 
 import { labelIn } from "../../checklist/label.ts";
 import type { Checklist } from "../../checklist/parse.ts";
-import { isTickedAtEnd, type TaskLine } from "../../checklist/task-line.ts";
+import { isMarkedDone, type TaskLine } from "../../checklist/task-line.ts";
 import { checklistIn, readEditable } from "../../linked-file/files.ts";
 import { linkedFileOf } from "../../linked-file/linked-file.ts";
 import { isFinished } from "../../list/marks.ts";
@@ -57,7 +57,7 @@ export function passedOverRemarks(list: List, { options, owed }: Terms, cwd: str
 			code: "markedDropped",
 			name: namesWhere((line, { id, status }) => status === "deleted" && !labelIn(line.title) && !owed.has(id)),
 		},
-		{ code: "markedDone", name: namesWhere(isTickedAtEnd) },
+		{ code: "markedDone", name: namesWhere(isMarkedDone) },
 		{ code: "unreadSteps", name: lineNumbers(unreadSteps) },
 	];
 	return remarks.filter(({ name }) => name);

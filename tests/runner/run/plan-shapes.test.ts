@@ -89,9 +89,9 @@ test("[-] is in progress under .spec-workflow, and elsewhere a run names the box
 test("a step that ends in ✅ is done, keeps its line, is named by a run, and gets a box if it is reopened", async (t) => {
 	const text = "### Step 1: Sand the door ✅\nDone on Monday.\n\n### ✅ Step 2: Verify\n\n### Step 3: Paint it\n";
 	const project = await inProject(t, text);
-	const { code, stderr } = await project.send("/todos run tasks.md", finish(2));
-	assert.equal(stderr.match(/ends in ✅ is read as done: #1 Step 1: Sand the door$/gm).length, 2);
-	assert.deepEqual([code, project.read()], [0, text.replace("Step 3", "[x] Step 3")]);
+	const { code, stderr } = await project.send("/todos run tasks.md", finish(2), finish(3));
+	assert.equal(stderr.match(/is struck through is read as done: #1 Step 1: Sand the door$/gm).length, 2);
+	assert.deepEqual([code, project.read()], [0, text.replace(/✅ Step 2|Step 3/g, "[x] $&")]);
 	for (const [command, line] of [
 		["reopen 1", "### [ ] Step 1: Sand the door ✅"],
 		["undo", "### Step 1: Sand the door ✅"],
@@ -113,4 +113,27 @@ test("a step that is only a bullet is named, and a run with nothing else to do i
 	project.edit("door ✅", "door");
 	const { stderr } = await project.send("/todos run tasks.md", finish(1));
 	assert.match(stderr, /Lines not read as tasks: 2\n.*Run ended.*have no box and were not read: 2\n/s);
+});
+
+test("a heading is done by ✅ with a word or a date, or by a strike, and a leading ✅ completes nothing", async (t) => {
+	const headings = [
+		...[
+			"Task 1: Oil the hinge ✅ DONE",
+			"Task 2: 上漆 ✅ 已完成",
+			"Task 3: 研磨 ✅ 完了",
+			"Task 4: Wax it ✅ (2026-01-18)",
+		],
+		...["~~Task 5: Gild it~~", "✅ Task 6: Verify", "Task 7: Show a ✅ after each payment", "Task 8: 광택 ✅ 완료"],
+	];
+	const text = headings.map((heading) => `### ${heading}\n`).join("");
+	const project = await inProject(t, text);
+	const { code, stderr } = await project.send("/todos run tasks.md", finish(6), finish(7));
+	assert.match(
+		stderr,
+		/Tasks to do: 2\.\n.*read as done: #1 Task 1: Oil the hinge, #2 Task 2: 上漆, .*#5 Task 5: Gild it, \+1\n/,
+	);
+	const ticked = text.replace("✅ Task 6", "[x] $&").replace("Task 7", "[x] $&");
+	assert.deepEqual([code, project.read()], [0, ticked]);
+	for (const input of ["reopen 1", "edit 5 Task 5: Gild"]) await project.send(`/todos ${input}`);
+	assert.equal(project.read(), ticked.replace("Task 1", "[ ] $&").replace("~~Task 5: Gild it~~", "[x] Task 5: Gild"));
 });
