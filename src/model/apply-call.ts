@@ -24,7 +24,7 @@ import { describedBy } from "../store/knowledge.ts";
 import { focusOf } from "../store/offered.ts";
 import type { Saved } from "../store/save-change.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
-import { protectFileTasks } from "./file-tasks.ts";
+import { protectFileTasks, sessionOnlyAdvice } from "./file-tasks.ts";
 import type { AppliedToolCall, CallEnd } from "./hooks.ts";
 import { modelsOwn, olderTasksAdvice } from "./older-tasks.ts";
 import {
@@ -180,6 +180,10 @@ export async function replyTo(
 	// An extension that makes an offer keeps the model to it, and gives each task's details itself.
 	const more = extension.offer?.(list)
 		? []
-		: [...olderTasksAdvice(journal, done.callId), ...unseenDescriptions(journal, done.callId)];
+		: [
+				...olderTasksAdvice(journal, done.callId),
+				...sessionOnlyAdvice(journal, done.callId),
+				...unseenDescriptions(journal, done.callId),
+			];
 	return { text: [text, ...secondTaskAdvice(journal, done.callId), ...more].join("\n") };
 }

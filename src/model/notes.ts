@@ -32,7 +32,7 @@ export const noteOf = (lines: string[], told: Change[]): Note => ({
 export function describePlan(journal: Journal, extension: ModelHooks): string {
 	const { list } = journal;
 	const file = list.link && sanitizeTerminalText(list.link.path);
-	const link = `The todo list follows ${file}; read it for the text around its boxes. They are ticked for you, so do not edit them.`;
+	const link = `The todo list follows ${file}; read it for the text around its boxes. Those are ticked for you, so do not tick them yourself.`;
 	const [offer, focus] = [extension.offer?.(list), focusOf(journal, extension)];
 	const held = offer?.held ?? new Set<number>();
 	const leaveAlone =

@@ -9,7 +9,7 @@ import type { Journal } from "../store/journal.ts";
 import { todoCallsIn } from "./other-writers.ts";
 import { prepare } from "./repair/prepare.ts";
 import { nameTasks } from "./replies.ts";
-import { isFirstInPlan } from "./second-task.ts";
+import { isFirstCallInPlan } from "./second-task.ts";
 
 /** Those of these tasks that the model made for itself. It is never told to delete a person's, or a linked file's. */
 export function modelsOwn(tasks: Task[], { list, changes }: Journal): Task[] {
@@ -30,10 +30,8 @@ function idsDeletedBy(journal: Journal): (number | undefined)[] {
 
 /** The advice for the call that is the first to start one of a plan's own tasks. */
 export function olderTasksAdvice(journal: Journal, callId: string | undefined): string[] {
-	const { changes, plan, list } = journal;
-	const change = changes.findLast(({ by }) => by === "model");
-	if (plan.carried.size === 0 || !change || !callId || change.callId !== callId || !startsOwnTask(change)) return [];
-	if (!isFirstInPlan(change, journal, startsOwnTask)) return [];
+	const { plan, list } = journal;
+	if (plan.carried.size === 0 || !isFirstCallInPlan(journal, callId, startsOwnTask)) return [];
 	const deleted = idsDeletedBy(journal);
 	const older = list.tasks.filter((task) => task.id < plan.firstId && isOpen(task) && !deleted.includes(task.id));
 	const own = modelsOwn(older, journal);

@@ -24,6 +24,8 @@ export interface ReplyFacts extends Applied {
 	call: Call;
 	before: List;
 	isSaved: boolean;
+	/** They follow the reply, and say what the call asked for and did not get. */
+	remarks: string[];
 	/** Why `next` was not started. */
 	skippedNext?: string;
 	skippedTasks: Task[];
@@ -52,9 +54,9 @@ interface Touched {
 	old?: Task;
 }
 
-function batchLine({ call, isSaved }: ReplyFacts, tasks: Task[]): string {
+function batchLine({ call, isSaved, remarks }: ReplyFacts, tasks: Task[]): string {
 	const named = formatIds(idsOf(tasks));
-	if (!isSaved) return `No change: ${named} already as requested`;
+	if (!isSaved) return `No change: ${named}${remarks.length > 0 ? "" : " already as requested"}`;
 	// New tasks are pending unless the reply says otherwise, and a later line names those that were started.
 	if (call.action === "create" && tasks.every(isWorkable)) return `Created ${named}`;
 	const groups = [...Map.groupBy(tasks, stateOf)].map(([state, group]) => `${formatIds(idsOf(group))} (${state})`);
@@ -62,13 +64,14 @@ function batchLine({ call, isSaved }: ReplyFacts, tasks: Task[]): string {
 }
 
 /** The first line of the reply to a call about one task, in upstream's wording. */
-function singleLine({ call, isSaved, skippedNext }: ReplyFacts, { task, old }: Touched): string {
+function singleLine({ call, isSaved, skippedNext, remarks }: ReplyFacts, { task, old }: Touched): string {
 	const state = stateOf(task);
 	if (!old) return `Created #${task.id}: ${sanitizeTerminalText(task.subject)} (${state})`;
 	// Most calls of a plan take this form, so it is the shortest.
 	if ((call.next || skippedNext) && !isWaiting(task) && !isWaiting(old)) {
 		return `${call.status === "completed" ? "Completed" : "Updated"} #${task.id}`;
 	}
+	if (!isSaved && remarks.length > 0) return `No change: #${task.id}`;
 	if (!isSaved) return `No change: #${task.id} already matches the requested values (status: ${state})`;
 	return stateOf(old) === state ? `Updated #${task.id}` : `Updated #${task.id} (${stateOf(old)} → ${state})`;
 }

@@ -8,16 +8,19 @@ function startsSecondTask({ by, before, after }: Change): boolean {
 	return active.length > 1 && [...findTasks(before, idsOf(active)).values()].filter(isActive).length < active.length;
 }
 
-/** Whether no other change of the current plan passes the test. */
-export function isFirstInPlan(change: Change, { changes, plan }: Journal, test: (change: Change) => boolean): boolean {
+/** Whether this call made the model's last change, and that is the first of the current plan to pass the test. */
+export function isFirstCallInPlan(
+	{ changes, plan }: Journal,
+	callId: string | undefined,
+	test: (change: Change) => boolean,
+): boolean {
+	const change = changes.findLast(({ by }) => by === "model");
+	if (!change || !callId || change.callId !== callId || !test(change)) return false;
 	const isInEarlierPlan = (each: Change): boolean => each.restartsIds || each.planAfter.firstId !== plan.firstId;
 	const earlier = changes.findLast((each) => each !== change && (isInEarlierPlan(each) || test(each)));
 	return !earlier || isInEarlierPlan(earlier);
 }
 
 /** The advice for the call that is the first in this plan to leave a second task in progress. */
-export function secondTaskAdvice(journal: Journal, callId: string | undefined): string[] {
-	const change = journal.changes.findLast(({ by }) => by === "model");
-	if (!change || !callId || change.callId !== callId || !startsSecondTask(change)) return [];
-	return isFirstInPlan(change, journal, startsSecondTask) ? ["Keep one task in progress at a time"] : [];
-}
+export const secondTaskAdvice = (journal: Journal, callId: string | undefined): string[] =>
+	isFirstCallInPlan(journal, callId, startsSecondTask) ? ["Keep one task in progress at a time"] : [];

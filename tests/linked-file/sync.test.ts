@@ -49,10 +49,13 @@ test("the model's ticks are written, its own tasks are not, and it can neither d
 	assert.equal(read(), "- [x] A\n- [ ] B *(waiting: too hard)*\n- [ ] C *(waiting: the model would drop it)*\n");
 	assert.deepEqual(states(), ["#1 A: completed", "#2 B: waiting", "#3 C: waiting"]);
 	const [, reworded, dropped, , cleared] = host.texts();
-	assert.match(reworded, /Only the user can reword a task of TODO.md; the subject stays$/);
+	assert.match(
+		reworded,
+		/Only the user can reword a task of TODO.md; the subject stays. If the user asked for that, edit the file$/,
+	);
 	assert.match(
 		dropped,
-		/^Updated #2 \(pending → waiting\).*Only the user can drop a task of TODO.md, so it waits for them$/s,
+		/^Updated #2 \(pending → waiting\).*Only the user can drop a task of TODO.md, so it waits for them. If the user asked for that, edit the file$/s,
 	);
 	assert.equal(cleared, "Cleared 1 tasks\nKept the tasks of TODO.md; new tasks start at #5");
 	assert.match(
@@ -285,4 +288,18 @@ test("a file that is past a limit is refused in words, with the line at fault", 
 	assert.deepEqual([confirmation, await said("import")], [refusal, refusal]);
 	sandbox.write("project/TODO.md", "- [ ] A\n".repeat(5001));
 	assert.match(await said("sync"), /^A checklist can have at most 5,000 tasks/);
+});
+
+test("the model is told once in a plan that its tasks are not the file's, and that a rewording did not happen", async (t) => {
+	const { host } = await linked(t, "- [ ] A\n");
+	await host.run(
+		todo({ subject: "Own" }),
+		todo({ subject: "Own too" }),
+		todo({ action: "update", id: 1, subject: "Z" }),
+	);
+	assert.deepEqual(host.texts(), [
+		"Created #2: Own (pending)\nTasks that you create are for this session only. To keep one, edit TODO.md instead",
+		"Created #3: Own too (pending)",
+		"No change: #1\nOnly the user can reword a task of TODO.md; the subject stays. If the user asked for that, edit the file",
+	]);
 });
