@@ -51,7 +51,9 @@ async function carryInto(list: List, leftovers: Leftovers, cwd: string): Promise
 			remark = ` · ${translate("did.carryUnlinked", { source: sanitizeTerminalText(link.path), cause: explain(error) })}`;
 		}
 	}
-	const carried = await edits.carry(list, tasks.map(asNew), name);
+	// A file that is linked here too knows better than the other session what has become of its tasks.
+	const ofFile = new Set(link?.path === list.link?.path ? link?.syncedTasks.map(({ id }) => id) : []);
+	const carried = await edits.carry(list, tasks.filter(({ id }) => !ofFile.has(id)).map(asNew), name);
 	return { ...carried, said: carried.said + remark };
 }
 

@@ -4,7 +4,7 @@ import { type ExtensionContext, parseSessionEntries, SessionManager } from "@ear
 import { translate } from "../settings/languages.ts";
 import { earlyCopyPath } from "../store/early-copy.ts";
 import { STATE_ENTRY } from "../store/entries.ts";
-import { type Journal, replay } from "../store/journal.ts";
+import { hasOwnList, type Journal, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { notify } from "../ui/notify.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
@@ -85,7 +85,7 @@ export async function readSession(
 export async function latestLeftovers(files: SessionFile[], ctx: ExtensionContext): Promise<Leftovers | undefined> {
 	for (const file of files) {
 		const earlier = await readSession(file, [STATE_ENTRY, `"toolName":"${TOOL_NAME}"`], ctx);
-		if (earlier?.journal.changes.length) return leftoversOf(earlier.session, earlier.journal.list);
+		if (earlier && hasOwnList(earlier.journal)) return leftoversOf(earlier.session, earlier.journal);
 	}
 	return undefined;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { translate } from "../settings/languages.ts";
+import { hasOwnList } from "../store/journal.ts";
 import { latestLeftovers, otherSessionFiles, readSession } from "./earlier-sessions.ts";
 import type { CommandRequest } from "./request.ts";
 
@@ -25,7 +26,7 @@ async function hintsOfOtherSessions({ ctx, store, leftovers }: CommandRequest): 
 export async function emptyListHints(request: CommandRequest): Promise<string[]> {
 	const { ctx, store } = request;
 	return [
-		...(existsSync(join(ctx.cwd, "TODO.md")) ? [translate("notice.sync")] : []),
-		...(store.journal.changes.length === 0 ? await hintsOfOtherSessions(request) : []),
+		...(!store.journal.list.link && existsSync(join(ctx.cwd, "TODO.md")) ? [translate("notice.sync")] : []),
+		...(hasOwnList(store.journal) ? [] : await hintsOfOtherSessions(request)),
 	];
 }

@@ -1,17 +1,22 @@
-import { existsSync } from "node:fs";
-import { isAbsolute, relative } from "node:path";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, relative } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { unlinked } from "../checklist/link/backlog.ts";
 import { pull } from "../checklist/link/pull.ts";
 import type { Checklist } from "../checklist/parse.ts";
 import { checklistIn, type NamedFile, readEditable, refuseFile } from "../linked-file/files.ts";
-import { hasBoxes } from "../linked-file/linked-file.ts";
+import { hasBoxes, linkedFileOf } from "../linked-file/linked-file.ts";
+import { explain } from "../list/explain.ts";
 import { stateOf } from "../list/marks.ts";
-import { allTasks, byId, formatIds, idsOf } from "../list/tasks.ts";
+import { allTasks, byId, dropTasks, formatIds, idsOf } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
+import { alwaysLinkFile, readAlwaysLink } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import type { Journal } from "../store/journal.ts";
+import { saveChange } from "../store/save-change.ts";
+import type { Store } from "../store/store.ts";
 import { normalize } from "../text.ts";
 import { checklistRemarks, savePersonEdit } from "../ui/edits.ts";
 import type { PersonEdit } from "../ui/hooks.ts";
@@ -95,21 +100,63 @@ export async function prepareLink({ store, ctx }: CommandRequest, name: string):
 }
 
 export async function sync(request: CommandRequest): Promise<void> {
-	if (normalize(request.input) === "off") return unlink(request);
-	const file = namedFile(request.input, request.ctx.cwd);
+	const { ctx, input } = request;
+	const name = input.replace(/^--always(?:\s+|$)|\s+--always$/i, "");
+	const isAlways = name !== input;
+	if (normalize(name) === "off") return isAlways ? setAlwaysLink(undefined, ctx) : unlink(request);
+	const file = namedFile(name, ctx.cwd);
 	if (!existsSync(file.path)) refuseFile("error.noFileToLink", file);
-	return (await prepareLink(request, request.input)).save();
+	await (await prepareLink(request, name)).save();
+	if (isAlways) setAlwaysLink(linkPath(file, ctx.cwd), ctx);
+}
+
+/** Chooses the file that new terminal sessions in this folder link, or forgets that choice. */
+function setAlwaysLink(path: string | undefined, ctx: ExtensionContext): void {
+	const choice = alwaysLinkFile(ctx.cwd);
+	try {
+		if (path) mkdirSync(dirname(choice), { recursive: true });
+		if (path) writeFileSync(choice, path);
+		else rmSync(choice, { force: true });
+	} catch (error) {
+		refuseFile("error.unwritable", { path: choice, source: choice }, (error as Error).message);
+	}
+	notify(ctx, path ? translate("did.always", { source: sanitizeTerminalText(path) }) : translate("did.alwaysOff"));
+}
+
+/** Links the file of `/todos sync --always` in a new session. It counts as the file's change, so no undo takes it back. */
+export async function linkAutomatically(store: Store, path: string, ctx: ExtensionContext): Promise<void> {
+	const link = { path, syncedTasks: [] };
+	const file = linkedFileOf(link, ctx.cwd);
+	if (!existsSync(file.path)) return;
+	try {
+		const checklist = await withNamedFile(file, ctx, () => checklistIn(readEditable(file), file));
+		if (checklist.items.length > 0 && !hasBoxes(checklist)) refuseFile("error.noTasksIn", file);
+		await saveChange(store, ctx, "file", async ({ list }) => ({
+			op: "sync",
+			call: { action: "create", tasks: [] },
+			list: (await pull(list, link, checklist.items)).list,
+		}));
+	} catch (error) {
+		notify(
+			ctx,
+			translate("notice.notLinked", { source: sanitizeTerminalText(path), cause: explain(error) }),
+			"warning",
+		);
+	}
 }
 
 function unlink(request: CommandRequest): Promise<void> {
 	return saveFromCommand(request, () => {
-		const { list } = request.store.journal;
+		const { list, isFileDormant } = request.store.journal;
 		const source = sanitizeTerminalText(list.link?.path ?? refuseCommand("error.notLinked"));
+		// Nobody has asked for a dormant file's tasks, so they must not stay behind as the session's own.
+		const leaving = isFileDormant ? fileIds(list) : new Set();
+		const advice = readAlwaysLink(request.ctx.cwd) ? ` ${translate("did.stillAlways")}` : "";
 		return {
 			op: "sync off",
 			call: { action: "update" },
-			list: unlinked(list),
-			said: translate("did.unlink", { source }),
+			list: unlinked(dropTasks(list, ({ id }) => leaving.has(id))),
+			said: translate("did.unlink", { source }) + advice,
 		};
 	});
 }

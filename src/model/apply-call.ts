@@ -169,11 +169,11 @@ export async function replyTo(
 	if (task && call.action === "delete") return { text: `Deleted #${task.id}: ${sanitizeTerminalText(task.subject)}` };
 	// When asking who last edited a task, this call's own change must not count.
 	const isEarlier = ({ callId }: Change): boolean => !callId || callId !== done.callId;
-	const { list: offered, leftBehind } = focusOf({ list, plan: journal.plan }, extension);
+	const { list: offered, leftBehind } = focusOf({ ...journal, list }, extension);
 	const text = changeReply({
 		...done,
 		offered,
-		leftBehind: leftBehind.length > 0 ? () => modelsOwn(leftBehind, journal) : undefined,
+		leftBehind: leftBehind.length > 0 || journal.isFileDormant ? () => modelsOwn(leftBehind, journal) : undefined,
 		skippedTasks: call.next ? skippedTasks(journal, call.next) : [],
 		isByOthers: ({ id }) => lastEditByOthers(journal, id, isEarlier) !== undefined,
 	});

@@ -3,7 +3,7 @@ import { sameJson } from "../json.ts";
 import { checksOf, phaseOf, reasonOf, stateOf } from "../list/marks.ts";
 import { allTasks, byId, formatIds, fullName, idsOf, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { type Change, touchedIds } from "../store/changes.ts";
+import { type Change, isAutomaticLink, touchedIds } from "../store/changes.ts";
 import { AUTHORS } from "../store/entries.ts";
 import { truncateBytes } from "../text.ts";
 import { FOOTER_BYTES, section, truncateTaskText } from "./note-text.ts";
@@ -126,7 +126,9 @@ export function describeChanges(unreportedChanges: Change[], list: List, isPlanF
 	for (const by of AUTHORS) {
 		// Unlinking a long file removes its backlog from the list, which must not be reported as work that is no longer
 		// wanted.
-		const all = unreportedChanges.filter((change) => change.by === by && change.op !== "sync off");
+		const all = unreportedChanges.filter(
+			(change) => change.by === by && change.op !== "sync off" && !isAutomaticLink(change),
+		);
 		const emptied = all.findLastIndex(({ restartsIds, after }) => restartsIds && after.tasks.length === 0);
 		if (emptied >= 0) parts.push(EMPTIED[by] ?? "The todo list was emptied.");
 		const changes = all.slice(emptied + 1);

@@ -1,7 +1,7 @@
 import type { NoteDetails } from "../host.ts";
 import { headingLineIn } from "../list/headings.ts";
 import { reasonOf, stateOf } from "../list/marks.ts";
-import { formatIds, fullName, idsOf, isActive, openBlockers, openTasks, shortName } from "../list/tasks.ts";
+import { formatIds, fullName, idsOf, isActive, isOpen, openBlockers, openTasks, shortName } from "../list/tasks.ts";
 import { type Change, startedBy } from "../store/changes.ts";
 import { REMINDER_START } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
@@ -34,6 +34,10 @@ export function describePlan(journal: Journal, extension: ModelHooks): string {
 	const file = list.link && sanitizeTerminalText(list.link.path);
 	const link = `The todo list follows ${file}; read it for the text around its boxes. Those are ticked for you, so do not tick them yourself.`;
 	const [offer, focus] = [extension.offer?.(list), focusOf(journal, extension)];
+	if (journal.isFileDormant && !offer) {
+		const backlog = `The user's backlog is ${file}. todo list shows its tasks; do them only when asked. New tasks start at #${list.nextId}.`;
+		return focus.list.tasks.some(isOpen) ? `${backlog}\n${describeOpenTasks(focus, new Set(), false)}` : backlog;
+	}
 	const held = offer?.held ?? new Set<number>();
 	const leaveAlone =
 		held.size > 0 ? [`Waiting for the user, so do not work on: ${formatIds([...held].sort((a, b) => a - b))}`] : [];

@@ -4,6 +4,7 @@ import { completeArguments, isAtFileName } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
 import { beginAnswer, jsonRequestIn } from "../commands/json-answer.ts";
 import { subcommandsWith } from "../commands/subcommands.ts";
+import { linkAutomatically } from "../commands/sync.ts";
 import { keepLinkedFile } from "../linked-file/linked-file.ts";
 import { explain } from "../list/explain.ts";
 import type { Config } from "../settings/config.ts";
@@ -32,6 +33,7 @@ export interface Commands {
 	openBoard(ctx: ExtensionContext): Promise<void>;
 	complete(input: string): AutocompleteItem[] | null;
 	isAtFileName(input: string): boolean;
+	linkAutomatically(path: string, ctx: ExtensionContext): Promise<void>;
 	linkedFile: LinkedFile;
 }
 
@@ -84,6 +86,7 @@ export function createCommands(
 			await store.extension.beforeSubcommand?.("board", "", ctx);
 			await openBoard(ctx, { store, screen, closing: session.lifetime.signal });
 		},
+		linkAutomatically: (path, ctx) => linkAutomatically(store, path, ctx),
 		linkedFile: keepLinkedFile(store, {
 			onTurn: reportLeftoverCopies,
 			onProblem(problem, { source }, ctx) {

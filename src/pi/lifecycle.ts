@@ -1,5 +1,12 @@
-import type { ExtensionAPI, ExtensionContext, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
+import type {
+	ExtensionAPI,
+	ExtensionContext,
+	SessionShutdownEvent,
+	SessionStartEvent,
+} from "@earendil-works/pi-coding-agent";
 import type { Config } from "../settings/config.ts";
+import { readAlwaysLink } from "../settings/config-file.ts";
+import { mayHoldList } from "../store/entries.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import { languageState, modelModule, sessionModule } from "./lazy-modules.ts";
 import type { Session } from "./session.ts";
@@ -41,6 +48,15 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		(await session.load()).offerCarry(ctx, leftovers);
 	}
 
+	/** `/todos sync --always` is for a person's new session. Hosts, scripts and subagents must stay isolated. */
+	async function linkIfChosen({ reason }: SessionStartEvent, ctx: ExtensionContext): Promise<void> {
+		if (ctx.mode !== "tui" || process.env.PI_SUBAGENT_CHILD || (reason !== "startup" && reason !== "new")) return;
+		const path = readAlwaysLink(ctx.cwd);
+		if (!path || ctx.sessionManager.getEntries().some((entry) => entry.type === "message" || mayHoldList(entry)))
+			return;
+		await (await session.commands()).linkAutomatically(path, ctx);
+	}
+
 	async function shutDown({ reason, targetSessionFile }: SessionShutdownEvent, ctx: ExtensionContext): Promise<void> {
 		session.lifetime.abort();
 		const leftovers = reason === "new" && targetSessionFile && session.loaded?.leftovers(ctx);
@@ -59,6 +75,7 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 			if (session.lifetime.signal.aborted) session.lifetime = new AbortController();
 			await draw(event, ctx);
 			dropEarlyCopy(event, ctx);
+			await linkIfChosen(event, ctx);
 			await offerCarry(ctx);
 		}),
 	);

@@ -5,7 +5,7 @@ import type { ListExtension } from "../seam.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
 import { createEarlyCopy, type EarlyCopy } from "../store/early-copy.ts";
-import { recordPrompt, replay } from "../store/journal.ts";
+import { hasOwnList, recordPrompt, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { createStore, type Store, type StoreOptions } from "../store/store.ts";
 import { wordsLeftBehind } from "../ui/left-behind.ts";
@@ -48,7 +48,10 @@ export function loadSession(
 	let hasBegunSession = false;
 	function keepUnsavedSession(ctx: ExtensionContext, isNeeded = false): void {
 		try {
-			hasBegunSession = earlyCopy.update(ctx, () => isNeeded || !onlyMirrorsFile(store.journal.list));
+			hasBegunSession = earlyCopy.update(
+				ctx,
+				() => isNeeded || (hasOwnList(store.journal) && !onlyMirrorsFile(store.journal.list)),
+			);
 		} catch (error) {
 			options.deferError(error);
 		}
@@ -86,7 +89,7 @@ export function loadSession(
 			screen.draw(ctx);
 			return true;
 		},
-		leftovers: (ctx) => leftoversOf(ctx.sessionManager, store.read(ctx).list),
+		leftovers: (ctx) => leftoversOf(ctx.sessionManager, store.read(ctx)),
 		tellOfWordsLeftBehind(oldLeafId, ctx) {
 			const notice = oldLeafId && wordsLeftBehind(replay(ctx.sessionManager.getBranch(oldLeafId)), store.read(ctx));
 			// The terminal wipes a notice that is sent during the event.

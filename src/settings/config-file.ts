@@ -1,7 +1,9 @@
+import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { ParseError } from "jsonc-parser";
 import { type Config, configFrom } from "./config.ts";
 
@@ -43,3 +45,13 @@ export function readConfig(): Config & { path: string } {
 		return { ...unreadable((error as Error).message), path };
 	}
 }
+
+/**
+ * The file that names the checklist which `/todos sync --always` has chosen for a folder. It is in Pi's agent folder, so
+ * that a cloned repository cannot make that choice.
+ */
+export const alwaysLinkFile = (cwd: string): string =>
+	join(getAgentDir(), "rpiv-todo-lean", "always", createHash("sha256").update(cwd).digest("hex"));
+
+export const readAlwaysLink = (cwd: string): string | undefined =>
+	existsSync(alwaysLinkFile(cwd)) ? readFileSync(alwaysLinkFile(cwd), "utf8") : undefined;

@@ -3,6 +3,7 @@ import { isRecord, sameJson } from "../json.ts";
 import { type Plan, planAfterChange, planFrom, planTasks, withLead, withOpenTasks } from "../list/plans.ts";
 import { changedIds, findTasks, idsOf, isActive, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
+import { fileIds } from "../list/views.ts";
 import type { TaskState } from "../upstream/schema.ts";
 import { AUTHORS, OPERATIONS } from "./entries.ts";
 import { linkAfter } from "./link-entries.ts";
@@ -36,6 +37,8 @@ export interface Change {
 	 */
 	restartsIds: boolean;
 	isPersonsBatch: boolean;
+	/** The journal's `isFileDormant` before this change. */
+	wasFileDormant: boolean;
 }
 
 /** The tasks that a change touched, also where its format did not record them. */
@@ -47,6 +50,7 @@ interface Present {
 	plan: Plan;
 	model: { pendingCallIds: string[] };
 	newestInEffect?: Change;
+	isFileDormant: boolean;
 }
 
 const numbersIn = (value: unknown): number[] => (Array.isArray(value) ? value.filter(Number.isInteger) : []);
@@ -97,7 +101,7 @@ export function readChange(
 	entry: { id: string; timestamp: string },
 	data: Record<string, unknown>,
 	snapshot: TaskState,
-	{ list, plan, model, newestInEffect }: Present,
+	{ list, plan, model, newestInEffect, isFileDormant }: Present,
 ): Change {
 	const undid = undoneBy(data, newestInEffect);
 	const restartsIds = undid ? undid.restartsIds : snapshot.nextId < list.nextId;
@@ -124,6 +128,7 @@ export function readChange(
 		reversal: isReversal(data.reversal) ? data.reversal : undefined,
 		restartsIds,
 		isPersonsBatch: isPersonsBatch(data.by, data.params),
+		wasFileDormant: isFileDormant,
 	};
 	change.planAfter = planAfter(change);
 	return change;
@@ -142,6 +147,19 @@ function touchedTasks(change: Change): Task[] {
 			moved.has(task.id) || (isWorkedOn && task.status !== old?.status) || (change.by === "file" && sameJson(old, task))
 		);
 	});
+}
+
+/** Whether a change is the linking of `/todos sync --always`. Any other link is the person's change. */
+export const isAutomaticLink = ({ by, before, after }: Change): boolean =>
+	by === "file" && !before.link && !!after.link;
+
+/** A file that was linked automatically stays dormant until someone starts, completes or moves one of its tasks. */
+export function isFileDormantAfter(change: Change): boolean {
+	const { undid, wasFileDormant, by, before, after } = change;
+	if (undid) return undid.wasFileDormant;
+	if (!wasFileDormant || before.link?.path !== after.link?.path) return isAutomaticLink(change);
+	const ofFile = fileIds(after);
+	return by === "file" || !touchedTasks(change).some(({ id }) => ofFile.has(id));
 }
 
 function planAfter(change: Change): Plan {

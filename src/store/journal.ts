@@ -5,7 +5,7 @@ import { type Plan, planAfterPrompt, planFrom } from "../list/plans.ts";
 import { emptyList, isSameList } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { type TaskState, TOOL_NAME } from "../upstream/schema.ts";
-import { archivedIn, type Change, readChange } from "./changes.ts";
+import { archivedIn, type Change, isAutomaticLink, isFileDormantAfter, readChange } from "./changes.ts";
 import { STATE_ENTRY } from "./entries.ts";
 import { afterEntry, emptyKnowledge, type ModelKnowledge, recordChange, type ToolResult } from "./knowledge.ts";
 import { readSnapshot } from "./snapshot.ts";
@@ -28,6 +28,8 @@ export interface Journal {
 	 * entry repeats them.
 	 */
 	damage?: { entryId: string; path: string; archived: Task[] };
+	/** The file was linked by `/todos sync --always`, and nobody has asked for any of its tasks. The model is offered none. */
+	isFileDormant: boolean;
 	model: ModelKnowledge;
 	/**
 	 * The model's calls whose results Pi stores after a newer state entry. The lists in those results are out of date,
@@ -41,11 +43,15 @@ export const emptyJournal = (): Journal => ({
 	plan: planFrom(1),
 	changes: [],
 	history: [],
+	isFileDormant: false,
 	model: emptyKnowledge(),
 	outdatedCalls: [],
 });
 
-/** Records a saved list. Returns the change that it made, or undefined if it is damaged or changed nothing. */
+/** False for a session that has had no list, or only the file that `/todos sync --always` linked. */
+export const hasOwnList = ({ changes }: Journal): boolean => changes.some(({ by }) => by !== "file");
+
+/** Records a saved list. Returns the change that it made, if the model has to know of it. */
 function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?: TaskState): Change | undefined {
 	const snapshot = known ?? readSnapshot(data);
 	const archived = [...(journal.damage?.archived ?? []), ...archivedIn(data)];
@@ -62,9 +68,12 @@ function recordList(journal: Journal, entry: SessionEntry, data: unknown, known?
 	journal.list = change.after;
 	journal.plan = change.planAfter;
 	journal.history.push(change);
+	journal.isFileDormant = isFileDormantAfter(change);
 	// Such an entry only records what the file says, and changes no task.
-	if (change.by === "file" && change.ids.length === 0) return undefined;
+	if (change.by === "file" && change.ids.length === 0 && !isAutomaticLink(change)) return undefined;
 	journal.newestInEffect = change.undid ? change.undid.previous : change;
+	// The model has not been sent a dormant file's tasks, so it need not hear of edits to them.
+	if (change.by === "file" && change.wasFileDormant) return undefined;
 	recordChange(journal.model, change);
 	return change;
 }

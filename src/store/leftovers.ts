@@ -1,11 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../host.ts";
 import { isOpen } from "../list/tasks.ts";
-import type { Link, List } from "../list/types.ts";
-import { withBacklog } from "../list/views.ts";
+import type { Link } from "../list/types.ts";
+import { fileIds, withBacklog } from "../list/views.ts";
 import { truncate } from "../text.ts";
 import { resultText } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
+import type { Journal } from "./journal.ts";
 
 /** A session's open tasks, and a name by which the person can find that session. */
 export interface Leftovers {
@@ -29,10 +30,12 @@ export function sessionName(session: ExtensionContext["sessionManager"]): string
 	return `${name} (${session.getSessionId()})`;
 }
 
-export function leftoversOf(session: ExtensionContext["sessionManager"], list: List): Leftovers {
+export function leftoversOf(session: ExtensionContext["sessionManager"], { list, isFileDormant }: Journal): Leftovers {
+	// Nobody has left a dormant file's tasks unfinished.
+	const dormant = isFileDormant ? fileIds(list) : new Set();
 	return {
 		name: sessionName(session),
-		tasks: withBacklog(list).tasks.filter(isOpen),
+		tasks: withBacklog(list).tasks.filter((task) => isOpen(task) && !dormant.has(task.id)),
 		link: list.link,
 		backlog: list.unlisted.filter(isOpen),
 	};

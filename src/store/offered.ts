@@ -2,7 +2,7 @@ import type { Task } from "../host.ts";
 import { groupsOf } from "../list/plans.ts";
 import { currentTask, isWorkable } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
-import { withBacklog } from "../list/views.ts";
+import { fileIds, withBacklog } from "../list/views.ts";
 import type { StoreHooks } from "./hooks.ts";
 import type { Journal } from "./journal.ts";
 
@@ -20,6 +20,12 @@ export function offeredList(list: List, extension: StoreHooks | undefined): List
 	return { ...whole, tasks: inside, unlisted: [...whole.unlisted, ...outside] };
 }
 
+function withoutFileTasks(list: List): List {
+	const ids = fileIds(list);
+	const { ofFile = [], own = [] } = Object.groupBy(list.tasks, ({ id }) => (ids.has(id) ? "ofFile" : "own"));
+	return { ...list, tasks: own, unlisted: [...list.unlisted, ...ofFile] };
+}
+
 /** What the model should work on, with the group that leads first in `list`. */
 export interface Focus {
 	list: List;
@@ -29,8 +35,11 @@ export interface Focus {
 }
 
 /** An extension's offer has its own order. Otherwise the list follows the work. */
-export function focusOf({ list, plan }: Pick<Journal, "list" | "plan">, extension: StoreHooks): Focus {
-	const offered = offeredList(list, extension);
+export function focusOf(
+	{ list, plan, isFileDormant }: Pick<Journal, "list" | "plan" | "isFileDormant">,
+	extension: StoreHooks,
+): Focus {
+	const offered = isFileDormant && !extension.offer?.(list) ? withoutFileTasks(list) : offeredList(list, extension);
 	const { leading, other } = groupsOf(plan, offered.tasks);
 	if (other.length === 0 || extension.offer?.(list)) return { list: offered, leading: offered.tasks, leftBehind: [] };
 	const isOwnFinished = plan.doOwnLead && !leading.some(isWorkable);

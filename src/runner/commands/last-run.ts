@@ -7,6 +7,7 @@ import type { ReportEntry } from "../../host.ts";
 import { allTasks } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
+import { hasOwnList } from "../../store/journal.ts";
 import { sessionName } from "../../store/leftovers.ts";
 import { notify, readsEntries } from "../../ui/notify.ts";
 import { type Shell, shellForSession, shellOfReader } from "../report/next-steps.ts";
@@ -56,10 +57,9 @@ function reportOfOtherSession({ session, journal }: EarlierSession, ctx: Extensi
 }
 
 export async function report({ store, ctx }: CommandRequest, pi: ExtensionAPI): Promise<void> {
-	const last = store.read(ctx).changes.length === 0 ? await sessionOfLastRun(ctx) : undefined;
-	const lines = last
-		? reportOfOtherSession(last, ctx)
-		: reportLines(withRunRecord(store.read(ctx)), ctx.sessionManager, shellOfReader(ctx));
+	const journal = withRunRecord(store.read(ctx));
+	const last = hasOwnList(journal) || journal.lastRunTime ? undefined : await sessionOfLastRun(ctx);
+	const lines = last ? reportOfOtherSession(last, ctx) : reportLines(journal, ctx.sessionManager, shellOfReader(ctx));
 	// In the terminal, the next notice would replace this one.
 	if (readsEntries(ctx)) pi.appendEntry(REPORT_ENTRY, { text: lines.join("\n") } satisfies ReportEntry);
 	else notify(ctx, lines.join("\n"));
