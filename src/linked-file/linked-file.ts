@@ -11,6 +11,7 @@ import { type GoneBox, removedBoxes } from "../checklist/link/returning.ts";
 import type { Checklist } from "../checklist/parse.ts";
 import { keepRefusal } from "../list/refusal.ts";
 import type { Link, List, SyncedTask } from "../list/types.ts";
+import { withWholeFile } from "../list/views.ts";
 import type { Edit } from "../store/entries.ts";
 import type { StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
@@ -18,7 +19,7 @@ import { archiveAndEnforceLimits, saveWritten } from "../store/save-change.ts";
 import type { FileSteps, LinkedFile, Store } from "../store/store.ts";
 import type { FileTurn, OpenedFile } from "./file-turn.ts";
 import { openFile, withFileTurn } from "./file-turn.ts";
-import { checklistIn, type NamedFile, refuseFile } from "./files.ts";
+import { checklistIn, type NamedFile, readEditable, refuseFile } from "./files.ts";
 import type { Reading } from "./write-edit.ts";
 import { isFileProblem, writeBoxes, writeEdit } from "./write-edit.ts";
 
@@ -70,6 +71,7 @@ export function keepLinkedFile(store: Store<FileHooks>, notices: FileNotices): L
 	let parsed: { path: string; text: string; checklist: Checklist } | undefined;
 	/** The file's state and the list's link, as of when the two were last known to match. */
 	let lastInSync: { stamp?: string; text?: string; link?: Link } = {};
+	let previewed: { stamp?: string; list?: List } = {};
 	/** The problem that the person was last told of, until it has passed. */
 	const reported: { reading?: string; repairing?: string } = {};
 
@@ -173,8 +175,24 @@ export function keepLinkedFile(store: Store<FileHooks>, notices: FileNotices): L
 		if (!isUpToDate) await open(link, ctx, async () => {}).catch(keepRefusal);
 	}
 
+	async function preview(ctx: ExtensionContext): Promise<List | undefined> {
+		const { list } = store.read(ctx);
+		const file = list.link && linkedFileOf(list.link, ctx.cwd);
+		const stamp = file && stampOf(file);
+		if (!list.link || !file || !stamp || (previewed.stamp === stamp && previewed.list === list)) return undefined;
+		previewed = { stamp, list };
+		try {
+			return withWholeFile((await pullText(readEditable(file), file, list.link)).list);
+		} catch (error) {
+			// The file may be half saved. A lasting problem is reported at the next command or request.
+			if (isFileProblem(error)) return undefined;
+			throw error;
+		}
+	}
+
 	return {
 		open,
+		preview,
 		follow(ctx, rereads) {
 			if (rereads) lastInSync = {};
 			return store.enqueue(() => follow(ctx));

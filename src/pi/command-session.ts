@@ -12,6 +12,7 @@ import { translate } from "../settings/languages.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import type { LinkedFile } from "../store/store.ts";
 import { openBoard } from "../ui/board/open.ts";
+import { followFileEdits } from "../ui/file-edits.ts";
 import { reportLeftoverCopies } from "../ui/leftover-copies.ts";
 import { notify, warnDuringChange } from "../ui/notify.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
@@ -34,6 +35,7 @@ export interface Commands {
 	complete(input: string): AutocompleteItem[] | null;
 	isAtFileName(input: string): boolean;
 	linkAutomatically(path: string, ctx: ExtensionContext): Promise<void>;
+	showFileEdits(ctx: ExtensionContext): Promise<void>;
 	linkedFile: LinkedFile;
 }
 
@@ -87,8 +89,12 @@ export function createCommands(
 			await openBoard(ctx, { store, screen, closing: session.lifetime.signal });
 		},
 		linkAutomatically: (path, ctx) => linkAutomatically(store, path, ctx),
+		showFileEdits: followFileEdits(store, screen),
 		linkedFile: keepLinkedFile(store, {
-			onTurn: reportLeftoverCopies,
+			onTurn(turn, ctx) {
+				screen.showUnsaved(ctx, undefined);
+				return reportLeftoverCopies(turn, ctx);
+			},
 			onProblem(problem, { source }, ctx) {
 				const values = { cause: explain(problem), source: sanitizeTerminalText(source) };
 				warnDuringChange(store, ctx, translate("notice.outOfStep", values));

@@ -14,6 +14,7 @@ import { guardStale } from "./stale.ts";
 
 /** Loading blocks the event loop, so it is delayed until the model's request has been sent. */
 const WARM_UP_DELAY_MS = 250;
+const WATCH_INTERVAL_MS = 700;
 
 // A failure is reported by the first real use.
 const warmUp = (): unknown => modelModule.load().catch(() => {});
@@ -57,6 +58,19 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		await (await session.commands()).linkAutomatically(path, ctx);
 	}
 
+	/** A timer, since a watcher loses a file that an editor saves by renaming another. */
+	function watchLinkedFile(ctx: ExtensionContext): void {
+		const { signal } = session.lifetime;
+		async function showEdits(): Promise<void> {
+			if (signal.aborted) return;
+			if (ctx.isIdle() && session.loaded?.store.journal.list.link) await (await session.commands()).showFileEdits(ctx);
+			lookLater();
+		}
+		// An error ends the watching. Unless the session is gone, the next command meets it again and reports it.
+		const lookLater = (): unknown => setTimeout(() => showEdits().catch(() => {}), WATCH_INTERVAL_MS).unref();
+		lookLater();
+	}
+
 	async function shutDown({ reason, targetSessionFile }: SessionShutdownEvent, ctx: ExtensionContext): Promise<void> {
 		session.lifetime.abort();
 		const leftovers = reason === "new" && targetSessionFile && session.loaded?.leftovers(ctx);
@@ -77,6 +91,7 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 			dropEarlyCopy(event, ctx);
 			await linkIfChosen(event, ctx);
 			await offerCarry(ctx);
+			if (ctx.mode === "tui") watchLinkedFile(ctx);
 		}),
 	);
 	// Pi saves the session at the first prompt, or at the reply if a run or an extension started the model.

@@ -30,6 +30,8 @@ export interface LinkedFile {
 	open<T>(link: Link, ctx: ExtensionContext, work: (file: FileSteps) => Promise<T>): Promise<T>;
 	/** Saves the file's edits, if it has any. With `rereads`, it reads the file even if that seems unchanged. */
 	follow(ctx: ExtensionContext, rereads?: boolean): Promise<void>;
+	/** The list as it would be with the file's edits. It saves and writes nothing. Undefined if there is no news. */
+	preview(ctx: ExtensionContext): Promise<List | undefined>;
 	/** False if the last attempt to read it failed. */
 	isReadable(): boolean;
 }

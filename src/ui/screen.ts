@@ -5,8 +5,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Task, ViewEntry } from "../host.ts";
 import { isRecord } from "../json.ts";
-import { groupsOf, wholePlan } from "../list/plans.ts";
+import { groupsOf, wholePlan, withOpenTasks } from "../list/plans.ts";
 import { isOpen } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
 import type { Config } from "../settings/config.ts";
 import { readConfig } from "../settings/config-file.ts";
 import { translate } from "../settings/languages.ts";
@@ -22,6 +23,8 @@ import { createOverlay, type OverlayView, type PaintGuard } from "./overlay.ts";
 export interface Screen {
 	/** Shows the list of the branch that the session is now on. */
 	draw(ctx: ExtensionContext): void;
+	/** Shows this list in place of the saved one, until that changes. Undefined goes back to the saved list. */
+	showUnsaved(ctx: ExtensionContext, list: List | undefined): void;
 	/** False if there is nothing to collapse. */
 	toggle(ctx: ExtensionContext): boolean;
 	/** Sends a host the overlay's lines again, as one that has reconnected needs. */
@@ -59,6 +62,7 @@ export function createScreen(
 	/** It belongs to the whole session, and not to a branch. Undefined until the session has been searched for it. */
 	let isCollapsed: boolean | undefined;
 	let isHidden = false;
+	let unsaved: { list: List; savedList: List } | undefined;
 	let reportedDamage: string | undefined;
 
 	function draw(ctx: ExtensionContext): void {
@@ -66,7 +70,9 @@ export function createScreen(
 		const journal = store.read(ctx);
 		// Read anew, so that maxWidgetLines needs no reload.
 		const current = readConfig();
-		const plan = isHidden || current.maxWidgetLines === 0 ? [] : shownTasks(journal);
+		const list = unsaved?.savedList === journal.list ? unsaved.list : undefined;
+		const shown = list ? { ...journal, list, plan: withOpenTasks(journal.plan, list) } : journal;
+		const plan = isHidden || current.maxWidgetLines === 0 ? [] : shownTasks(shown);
 		lastCtx = ctx;
 		isCollapsed ??= wasCollapsed(ctx);
 		const activity = store.extension.activity?.();
@@ -100,6 +106,11 @@ export function createScreen(
 
 	return {
 		draw,
+		showUnsaved(ctx, list) {
+			if (!list && !unsaved) return;
+			unsaved = list && { list, savedList: store.journal.list };
+			draw(ctx);
+		},
 		toggle,
 		resend: overlay.resend,
 		async withoutOverlay(ctx, work) {

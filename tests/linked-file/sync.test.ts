@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { createEventBus } from "@earendil-works/pi-coding-agent";
 import { linked } from "../support/linked.ts";
-import { call, notesIn, todo } from "../support/model.ts";
+import { call, finish, notesIn, todo } from "../support/model.ts";
 import { createSandbox } from "../support/sandbox.ts";
 import { openSession, reopen } from "../support/sdk.ts";
 import { subjects } from "../support/tasks.ts";
@@ -302,4 +302,13 @@ test("the model is told once in a plan that its tasks are not the file's, and th
 		"Created #3: Own too (pending)",
 		"No change: #1\nOnly the user can reword a task of TODO.md; the subject stays. If the user asked for that, edit the file",
 	]);
+});
+
+test("a check that the file brings is named once, before it runs", async (t) => {
+	const { host, edit } = await linked(t, "- [ ] A\n  check: `true`\n- [ ] B\n");
+	edit("`true`", "`echo new`");
+	await host.run(() => (host.notices.at(-1).level === "warning" ? finish(1) : "Not named"));
+	const warnings = host.notices.filter(({ level }) => level === "warning").map(({ message }) => message);
+	assert.deepEqual(warnings, ["TODO.md brings checks, which run when the model completes their task: #1 `echo new`"]);
+	assert.match(host.texts()[0], /passed the check `echo new`/);
 });
