@@ -28,13 +28,7 @@ export const findTask = (list: List, id: number | undefined): Task | undefined =
 /** Looks up many tasks in one pass over the list. */
 export function findTasks(list: List, ids: Iterable<number | undefined>): Map<number, Task> {
 	const wanted = new Set(ids);
-	wanted.delete(undefined);
-	const found = new Map<number, Task>();
-	for (const task of allTasks(list)) {
-		if (found.size === wanted.size) break;
-		if (wanted.has(task.id)) found.set(task.id, task);
-	}
-	return found;
+	return wanted.size > 0 ? byId(allTasks(list).filter(({ id }) => wanted.has(id))) : new Map();
 }
 
 /** Open tasks, those in progress first. */
