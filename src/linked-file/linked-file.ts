@@ -108,9 +108,10 @@ export function keepLinkedFile(store: Store<FileHooks>, notices: FileNotices): L
 	function pullText(text: string, file: NamedFile, link: Link, protection?: CheckProtection): Promise<Pulled> {
 		const { journal } = store;
 		const checklist = parse(text, file, link.syncedTasks);
-		// An editor may empty a file for a moment, as it saves.
-		const isEmptied = !text.trim() && link.syncedTasks.length > 0;
-		if (isEmptied || (checklist.items.length > 0 && !hasBoxes(checklist))) refuseFile("error.noTasksIn", file);
+		// An editor may empty a file for a moment as it saves. A person who deletes the last box leaves the heading.
+		const isPersonsEmptyBacklog = !protection && checklist.lines.some(({ kind }) => kind === "heading");
+		const isWiped = link.syncedTasks.length > 0 && !isPersonsEmptyBacklog;
+		if (!hasBoxes(checklist) && (isWiped || checklist.items.length > 0)) refuseFile("error.noTasksIn", file);
 		return pull(journal.list, link, checklist.items, { goneBoxes: () => goneBoxes(journal), protection });
 	}
 

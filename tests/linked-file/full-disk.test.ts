@@ -24,7 +24,7 @@ test(
 		"$@"
 		rm disk/filler; cp -r disk after`;
 		const commands = [
-			...["sync disk/plain.md", "done 1", "wait 2 a reason", "sync off"],
+			...["sync disk/plain.md", "done 1", "wait 2 a reason", "sync off", "wait 2 a reason"],
 			...["export disk/linked.md", "export disk/new.md"],
 		].map((command) => `/todos ${command}`);
 		const { stderr } = spawnSync(
