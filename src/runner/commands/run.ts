@@ -7,8 +7,8 @@ import type { RunOptions } from "../../host.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { normalize, truncate } from "../../text.ts";
 import type { Runs } from "../life/life.ts";
-import { refuseIfListIsElsewhere } from "./last-run.ts";
 import { chosenScope } from "./only.ts";
+import { refuseIfListIsElsewhere } from "./report.ts";
 
 const OPTIONS = {
 	only: { type: "string" },

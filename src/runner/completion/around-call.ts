@@ -13,14 +13,14 @@ import { startedBy } from "../../store/changes.ts";
 import { aside } from "../../store/entries.ts";
 import { offeredList } from "../../store/offered.ts";
 import { truncate } from "../../text.ts";
+import type { CallContext } from "../checks/bash.ts";
+import { quoteCommand } from "../checks/bash.ts";
+import { refreshStashes } from "../commits/find-stashes.ts";
 import type { RunStore } from "../state/store.ts";
 import { idsAre } from "../state/text.ts";
 import { MAX_FAILURES } from "../state/work.ts";
-import { quoteCommand } from "./bash.ts";
-import type { CallContext } from "./call-context.ts";
 import { type RefusedCompletion, saveCompleting } from "./complete.ts";
 import type { Completer, RunInHand } from "./completer.ts";
-import { refreshStashes } from "./find-stashes.ts";
 import { faultOf } from "./state.ts";
 
 /**

@@ -10,18 +10,18 @@ import type { Reply } from "../../store/knowledge.ts";
 import type { MakeChange } from "../../store/save-change.ts";
 import { type Saved, saveChange, saveWritten, writeChange } from "../../store/save-change.ts";
 import type { Store } from "../../store/store.ts";
+import type { CallContext } from "../checks/bash.ts";
+import { quoteCommand } from "../checks/bash.ts";
+import { refuseUncommitted } from "../commits/between-runs.ts";
+import type { Commits } from "../commits/commits.ts";
 import type { Look } from "../git/content.ts";
 import { nameFiles } from "../report/task-lines.ts";
-import { park } from "../state/park.ts";
+import { park } from "../state/store.ts";
 import { checksGuarding, groupByCheck, isToBeCommitted } from "../state/terms.ts";
 import { idsAre } from "../state/text.ts";
 import { MAX_FAILURES, recentFailure } from "../state/work.ts";
-import { quoteCommand } from "./bash.ts";
-import type { CallContext } from "./call-context.ts";
-import type { Commits } from "./commits.ts";
 import type { Completer } from "./completer.ts";
 import { type Failure, recordResult, showCheckOnCard } from "./state.ts";
-import { refuseUncommitted } from "./uncommitted.ts";
 
 interface CompletingEdit extends AppliedToolCall {
 	/** The commands that passed, each with the tasks that needed it. */

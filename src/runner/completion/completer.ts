@@ -1,8 +1,8 @@
 import type { Task } from "../../host.ts";
 import type { List } from "../../list/types.ts";
 import type { Offer } from "../../store/hooks.ts";
-import type { CallContext, Remarks } from "./call-context.ts";
-import type { Commits } from "./commits.ts";
+import type { CallContext, Remarks } from "../checks/bash.ts";
+import type { Commits } from "../commits/commits.ts";
 import type { Completion, RunControl } from "./state.ts";
 
 /** What completing a task has to ask of the run that is on. */

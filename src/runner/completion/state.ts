@@ -5,11 +5,10 @@ import { Refusal } from "../../list/refusal.ts";
 import type { CallOrder } from "../../pi/call-order.ts";
 import { messageOf } from "../../pi/stale.ts";
 import type { Config } from "../../settings/config.ts";
+import type { CallContext, CommandResult } from "../checks/bash.ts";
+import type { Checks } from "../checks/checks.ts";
 import type { RunningCommand } from "../report/cards.ts";
 import type { RunStore } from "../state/store.ts";
-import type { CommandResult } from "./bash.ts";
-import type { CallContext } from "./call-context.ts";
-import type { Checks } from "./checks.ts";
 
 export interface Failure extends CommandResult {
 	command: string;

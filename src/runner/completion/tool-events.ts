@@ -10,10 +10,10 @@ import { Refusal } from "../../list/refusal.ts";
 import { actionSent } from "../../model/repair/prepare.ts";
 import { repair } from "../../model/repair/repair.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
+import { forgetOwnCommits } from "../commits/between-runs.ts";
 import { oldTextsOf } from "../git/old-texts.ts";
 import { namesGit, pushes } from "../git/verbs.ts";
 import type { Completer } from "./completer.ts";
-import { forgetOwnCommits } from "./uncommitted.ts";
 
 /** A codemode script can change files only through other tools, whose calls have events of their own. */
 const READ_ONLY_TOOLS = ["read", "grep", "find", "ls", "codemode", TOOL_NAME];

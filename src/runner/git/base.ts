@@ -1,10 +1,15 @@
 // Tells the model's own commits, which may be folded into its task's, from all others, which are never rewritten.
 import { sameJson } from "../../json.ts";
 import type { Repository } from "./git.ts";
-import type { CommitMessage } from "./message.ts";
 import { type Head, type Operation, operationInProgress, readHead } from "./status.ts";
 import { makesCommits, pushes } from "./verbs.ts";
 import { type NamedTask, type UnfoldedCommits, updatePosition, updateRecord, type WorkTree } from "./work-tree.ts";
+
+export interface CommitMessage {
+	text: string;
+	/** The end of `text` that git reads as trailers, such as `Signed-off-by: …`. */
+	trailers: string;
+}
 
 export interface Refs {
 	head: Head;

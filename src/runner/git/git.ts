@@ -1,12 +1,49 @@
-// Runs git directly, under the settings of `settings.ts`.
+// Runs git directly.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, realpathSync, statSync } from "node:fs";
+import { devNull } from "node:os";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { withPinnedSettings } from "./settings.ts";
+
+// The person's git config may change what a command prints, sees or runs. Our own commands pin all of that here.
+
+/** From git 2.54 hooks can also be defined in config. These are the events that our commands can cause. */
+const HOOK_EVENTS = ["reference-transaction", "post-index-change", "post-checkout", "pre-auto-gc"];
+
+const SETTINGS = [
+	// Hooks are the repository's code, and may run only through Pi's `bash`. The file system monitor is a hook too.
+	`core.hooksPath=${devNull}`,
+	"core.fsmonitor=",
+	...HOOK_EVENTS.map((event) => `hook.${event}.enabled=false`),
+	"log.showSignature=false",
+];
+
+/** A submodule's own `ignore` setting gives way only to an option. */
+const SEE_SUBMODULES = "--ignore-submodules=none";
+
+const OPTIONS_BY_COMMAND: Record<string, string[]> = {
+	status: [SEE_SUBMODULES],
+	"diff-tree": [SEE_SUBMODULES],
+	"diff-index": [SEE_SUBMODULES],
+	"diff-files": [SEE_SUBMODULES],
+	// Otherwise a new file outside a sparse checkout's cone fails the command.
+	add: ["--sparse"],
+};
+
+/** A command's arguments, with the settings ahead of them and the command's own options after its name. */
+export function withPinnedSettings(args: string[]): string[] {
+	const afterName = args.findIndex((argument) => !argument.startsWith("-")) + 1;
+	const options = OPTIONS_BY_COMMAND[args[afterName - 1]] ?? [];
+	// Without the first option, a mere `git status` would write the index.
+	return [
+		"--no-optional-locks",
+		...SETTINGS.flatMap((setting) => ["-c", setting]),
+		...args.toSpliced(afterName, 0, ...options),
+	];
+}
 
 /** Git cannot do what it was asked to. The message is git's own, or the file system's. */
 export class GitError extends Error {}

@@ -1,11 +1,12 @@
 // A file that git has once ignored, such as `.env`, must not be committed or stashed because a task changed
 // `.gitignore`, or because a stash took that file away.
+
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ownCommitsUpTo, readRefs, runTipIn } from "./base.ts";
-import { inputOf, type Repository } from "./git.ts";
+import { inputOf, PATHS_FROM_INPUT, type Repository } from "./git.ts";
 import { readStatus, readStatusWithIgnored, type Status, type StatusWithIgnored } from "./status.ts";
-import { ownFile, readOwnJson, type WorkTree, writeGitFile } from "./work-tree.ts";
+import { ownFile, readOwnJson, updatePosition, type WorkTree, writeGitFile } from "./work-tree.ts";
 
 const IGNORED_FILE = "ignored.json";
 const EXCLUDE_COMMENT = "# Added by /todos run --commit:";
@@ -98,3 +99,35 @@ export const safeStatus = (tree: WorkTree): Promise<Status> => readSafely(tree, 
 
 export const safeStatusWithIgnored = (tree: WorkTree): Promise<StatusWithIgnored> =>
 	readSafely(tree, readStatusWithIgnored);
+
+// A repository may track a file that an ignore rule matches. After `git mv` it looks as if it had been added by force.
+
+const FIELDS_PER_MOVE = 3;
+
+/**
+ * Takes note of such moves in the index, which a refused commit or a set-aside then empties. A move counts only if a
+ * rule matches the old path too, so that `.env` cannot pass for a moved `.env.example`.
+ */
+export async function noteIgnoredMoves(tree: WorkTree, base: string): Promise<void> {
+	const fields = await tree.gitList(["diff-index", "--cached", "-z", "-M", "--diff-filter=R", "--name-status", base]);
+	const moves = Array.from({ length: fields.length / FIELDS_PER_MOVE }, (_, index) =>
+		fields.slice(FIELDS_PER_MOVE * index + 1, FIELDS_PER_MOVE * (index + 1)),
+	);
+	const ignored = new Set(await ignoredAmong(tree, moves.flat()));
+	const moved = moves.flatMap(([from, to]) =>
+		ignored.has(from) && ignored.has(to) && !tree.onceIgnored.has(to) ? to : [],
+	);
+	if (moved.length > 0)
+		updatePosition(tree, { ignoredMoves: [...new Set([...(tree.record.position.ignoredMoves ?? []), ...moved])] });
+}
+
+export const isIgnoredMove = ({ record }: WorkTree, path: string): boolean =>
+	record.position.ignoredMoves?.includes(path) === true;
+
+/** Stages all that git does not ignore, and the moved files that it does. */
+export async function addAll(tree: WorkTree): Promise<void> {
+	await tree.git(["add", "--all"]);
+	const moved = tree.record.position.ignoredMoves?.filter((path) => existsSync(join(tree.root, path))) ?? [];
+	if (moved.length > 0)
+		await tree.git(["--literal-pathspecs", "add", "--force", ...PATHS_FROM_INPUT], { input: inputOf(moved) });
+}

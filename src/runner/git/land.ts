@@ -1,16 +1,19 @@
+import type { CommitMessage } from "./base.ts";
 import { followOthers, keepFoldedTip, noteUnfolded, ownCommitsUpTo, readRefs } from "./base.ts";
+import type { Repository } from "./git.ts";
 import { inputOf } from "./git.ts";
 import {
+	addAll,
 	hideAgain,
 	ignoredAmong,
+	isIgnoredMove,
+	noteIgnoredMoves,
 	onceIgnoredAs,
 	rememberIgnored,
 	safeStatus,
 	safeStatusWithIgnored,
 	setExcluded,
 } from "./ignored.ts";
-import { joinMessages } from "./message.ts";
-import { addAll, isIgnoredMove, noteIgnoredMoves } from "./moves.ts";
 import { filesWithNewMarkers, nestedRepositories, type Obstacle, obstacleInHistory } from "./obstacles.ts";
 import { differences, pathsOf, type Status, type StatusWithIgnored } from "./status.ts";
 import {
@@ -21,6 +24,24 @@ import {
 	type WorkTree,
 	withoutLinkedFile,
 } from "./work-tree.ts";
+
+/** Such a title only points at another commit, and a linter may find it too long. */
+const AUTOSQUASH_TITLE = /^(?:fixup|squash|amend)! .*/;
+
+/** One message for several commits. The trailers go last, since git reads them only in the last paragraph. */
+export function joinMessages(messages: CommitMessage[]): string {
+	const bodies = messages.map(({ text, trailers }) => {
+		const end = trailers.trim() ? text.lastIndexOf(trailers.trim()) : -1;
+		return (end < 0 ? text : text.slice(0, end)).replace(AUTOSQUASH_TITLE, "").trim();
+	});
+	const trailers = new Set(messages.flatMap(({ trailers }) => trailers.trim().split(/\n(?!\s)/)));
+	const paragraphs = [...new Set(bodies)].filter(Boolean);
+	return paragraphs.length > 0 ? [...paragraphs, [...trailers].filter(Boolean).join("\n")].join("\n\n").trim() : "";
+}
+
+/** How the repository words its commits. */
+export const recentTitles = ({ gitList }: Repository, count: number): Promise<string[]> =>
+	gitList(["log", "-z", "--no-merges", `--max-count=${count}`, "--format=%s"]);
 
 export interface LandingRequest {
 	/** The subjects of the tasks whose work it is. */

@@ -7,7 +7,10 @@ import { sameJson } from "../../json.ts";
 import { followOthers, isAncestor, noteUnfolded, ownCommitsUpTo, readRefs } from "./base.ts";
 import { GitError, inputOf, openRepository, PATHS_FROM_INPUT } from "./git.ts";
 import {
+	addAll,
 	ignoredAmong,
+	isIgnoredMove,
+	noteIgnoredMoves,
 	onceIgnoredAs,
 	pathAndFolders,
 	rememberIgnored,
@@ -16,7 +19,6 @@ import {
 	withoutSlash,
 } from "./ignored.ts";
 import { beginTask, resetIndex } from "./land.ts";
-import { addAll, isIgnoredMove, noteIgnoredMoves } from "./moves.ts";
 import { saveStash } from "./stashes.ts";
 import { type Difference, differences, type Head, operationInProgress, pathsOf, REPOSITORY_MODE } from "./status.ts";
 import { type NamedTask, ownFile, updateRecord, type WorkTree, withoutLinkedFile } from "./work-tree.ts";

@@ -11,12 +11,12 @@ import { sanitizeLines } from "../../upstream/text.ts";
 import type { Completer } from "../completion/completer.ts";
 import { faultOf } from "../completion/state.ts";
 import { concludeRun } from "../run/end.ts";
+import { connectRun, keepExitCode, type RunEvents } from "../run/events.ts";
 import { ERRORS } from "../run/outcome.ts";
+import { failOnExit, treatInterruptAsTermination } from "../run/process-guards.ts";
 import type { Run } from "../run/run.ts";
 import { announceStart, BARE_RUN, forgetTerms, prepareRun, type RunRequest } from "../run/start.ts";
 import type { Ending, Life } from "../run/state.ts";
-import { connectRun, keepExitCode, type RunEvents } from "./events.ts";
-import { failOnExit, treatInterruptAsTermination } from "./process-guards.ts";
 
 /** `stopping` has its reason to end, and waits for the model to stop. `ending` is making the report. */
 type Phase = "idle" | "starting" | "on" | "stopping" | "ending";

@@ -6,9 +6,8 @@ import { translate } from "../../settings/languages.ts";
 import { nameFirst, truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../../upstream/text.ts";
-import { failureLinesIn } from "../state/failure-lines.ts";
 import { type DetailedOutcome, MAX_STOPS_WITHOUT_PROGRESS, type Remark, type Spent } from "../state/outcome.ts";
-import { shortHash } from "../state/text.ts";
+import { failureLinesIn, shortHash } from "../state/text.ts";
 import { nextStepLines, type Shell } from "./next-steps.ts";
 import { nameFiles, type ReportedResult, reportedResultOf, spentText, taskLine } from "./task-lines.ts";
 

@@ -6,9 +6,9 @@ import type { List } from "../../list/types.ts";
 import type { Change } from "../../store/changes.ts";
 import { offeredList } from "../../store/offered.ts";
 import type { RunInHand } from "../completion/completer.ts";
-import { scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
-import { detailsForModel } from "./task-details.ts";
+import { scopeTest } from "../state/terms.ts";
+import { detailsForModel } from "./messages.ts";
 
 /** Decides which tasks a run gives to the model, and remembers what the model has been told of them. */
 export interface Assignments extends Pick<RunInHand, "offer" | "takeTaskDetails"> {

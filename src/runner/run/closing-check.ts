@@ -3,7 +3,7 @@ import { isOptional } from "../../list/marks.ts";
 import { reopenTasks } from "../../list/operations.ts";
 import { findTasks } from "../../list/tasks.ts";
 import { saveChange } from "../../store/save-change.ts";
-import type { CallContext, Remarks } from "../completion/call-context.ts";
+import type { CallContext, Remarks } from "../checks/bash.ts";
 import { type Failure, type RunControl, recordResult, showCheckOnCard } from "../completion/state.ts";
 import { closingFailureLines } from "./messages.ts";
 import type { RunState } from "./state.ts";

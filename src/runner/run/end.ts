@@ -1,15 +1,44 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { newBox } from "../../checklist/link/insert.ts";
+import type { Task } from "../../host.ts";
+import { isWaiting } from "../../list/marks.ts";
+import type { Link, List } from "../../list/types.ts";
+import { fileIds } from "../../list/views.ts";
+import { creatorOf } from "../../store/changes.ts";
+import { saveChange } from "../../store/save-change.ts";
 import { notify, readsEntries } from "../../ui/notify.ts";
-import { refreshStashes } from "../completion/find-stashes.ts";
+import { refreshStashes } from "../commits/find-stashes.ts";
 import { faultOf } from "../completion/state.ts";
 import { shellOfReader } from "../report/next-steps.ts";
 import { reportOf } from "../report/report.ts";
-import { optionsToKeep } from "../state/kept-options.ts";
 import type { DetailedOutcome } from "../state/outcome.ts";
+import type { RunStore } from "../state/store.ts";
+import { optionsToKeep, scopeTest } from "../state/terms.ts";
 import { outcomeOfRun } from "./outcome.ts";
-import { writeQuestionsToFile } from "./questions.ts";
 import type { Run } from "./run.ts";
 import { judge, type Verdict } from "./verdict.ts";
+
+/**
+ * Gives a box in the linked file to each task that the model created and that waits. Its question would otherwise exist
+ * only in this session.
+ */
+export async function writeQuestionsToFile(store: RunStore, ctx: ExtensionContext): Promise<void> {
+	await saveChange(store, ctx, "run", ({ list, changes }) => {
+		const { terms } = store.journal;
+		const [boxed, isInScope] = [fileIds(list), scopeTest(list, terms?.options ?? {})];
+		const questions = list.tasks.filter(
+			(task) => isWaiting(task) && !boxed.has(task.id) && isInScope(task.id) && creatorOf(task.id, changes) === "model",
+		);
+		const withBoxes = list.link && questions.length > 0 ? withBoxesAtEnd(list, list.link, questions) : list;
+		return { op: "sync", call: { action: "update" }, list: withBoxes };
+	});
+}
+
+/** Marks tasks of the list as belonging at the file's end. */
+const withBoxesAtEnd = (list: List, link: Link, tasks: Task[]): List => ({
+	...list,
+	link: { ...link, syncedTasks: [...link.syncedTasks, ...tasks.map((task) => newBox(task, 0))] },
+});
 
 /** Puts the file and the work tree in order. A step that throws fails the run, and the others are still taken. */
 async function tidyUp({ state, hints, progress }: Run, ctx: ExtensionContext): Promise<Verdict> {

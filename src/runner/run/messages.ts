@@ -1,17 +1,22 @@
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../host.ts";
+import { headingLineIn } from "../../list/headings.ts";
+import { checksOf, isOptional } from "../../list/marks.ts";
 import { currentTask, formatIds, fullName } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import { fileIds, withWholeFile } from "../../list/views.ts";
 import { describeChanges } from "../../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../../model/notes.ts";
 import { type Aside, aside } from "../../store/entries.ts";
 import { offeredList } from "../../store/offered.ts";
 import type { LinesAround } from "../../text.ts";
-import { quoteCommand } from "../completion/bash.ts";
+import { sanitizeLines } from "../../upstream/text.ts";
+import { quoteCommand } from "../checks/bash.ts";
 import type { RunInHand } from "../completion/completer.ts";
 import type { Failure } from "../completion/state.ts";
 import type { RunJournal } from "../state/record.ts";
 import { idsAre } from "../state/text.ts";
-import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./loops.ts";
+import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./stuck.ts";
 
 const RULES = "Mark a task completed only when it is really done, or waiting with a reason if it needs the user.";
 
@@ -90,3 +95,23 @@ export const LOOP_REASONS = {
 };
 
 export const asEntry = (message: Aside): SessionBoundaryDraft => ({ type: "custom_message", ...message });
+
+/** A heading that every task has says nothing. The steps that the model adds have none, and do not count. */
+function tellingHeading(task: Task, list: List): string | undefined {
+	const [headingOf, ofFile] = [headingLineIn(list), fileIds(list)];
+	const tasks = withWholeFile(list).tasks.filter((each) => ofFile.has(each.id) || headingOf(each));
+	return new Set(tasks.map(headingOf)).size > 1 ? headingOf(task) : undefined;
+}
+
+/** What the model needs to know of a task beside its subject. Empty if there is nothing. */
+export function detailsForModel(task: Task | undefined, { list, work }: RunJournal, hasHeading = true): string[] {
+	if (!task) return [];
+	const checks = checksOf(task).map((command) => `check: ${command}`);
+	const optional = isOptional(task) ? "optional: do it if you can, else leave it open" : [];
+	const stashes = (work.stashes.get(task.id) ?? []).map((name) => `earlier work on it: git stash apply ${name}`);
+	const heading = hasHeading && tellingHeading(task, list);
+	const details = sanitizeLines(
+		[heading ? `heading: ${heading}` : [], optional, task.description ?? [], checks, stashes].flat().join("\n"),
+	);
+	return details ? [`Details of #${task.id}:`, details] : [];
+}

@@ -6,10 +6,10 @@ import type { Change } from "../../store/changes.ts";
 import { notify } from "../../ui/notify.ts";
 import { spentText, taskLine } from "../report/task-lines.ts";
 import type { Spent } from "../state/outcome.ts";
-import { createLoopDetector, type LoopDetector } from "./loops.ts";
 import { taskOutcomes } from "./outcome.ts";
-import { createStallDetector, type StallDetector } from "./stalls.ts";
 import type { RunState } from "./state.ts";
+import type { StallDetector } from "./stuck.ts";
+import { createLoopDetector, createStallDetector, type LoopDetector } from "./stuck.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** Follows which tasks get settled, which means completed, dropped or made to wait. */

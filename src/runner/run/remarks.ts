@@ -1,19 +1,26 @@
 // The facts that a run's report gives beside each task's state.
 
-import { isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
+import { labelIn } from "../../checklist/label.ts";
+import type { Checklist } from "../../checklist/parse.ts";
+import { isMarkedDone, type TaskLine } from "../../checklist/task-line.ts";
+import { checklistIn, readEditable } from "../../linked-file/files.ts";
+import { linkedFileOf } from "../../linked-file/linked-file.ts";
+import { isFinished, isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
+import { Refusal } from "../../list/refusal.ts";
 import { allTasks, findTask, findTasks, isOpen } from "../../list/tasks.ts";
-import type { List } from "../../list/types.ts";
+import type { List, SyncedTask } from "../../list/types.ts";
 import { boxesById } from "../../list/views.ts";
+import { refuseCommand, UserError } from "../../settings/user-error.ts";
 import { nameFirst } from "../../text.ts";
-import { commandsOf } from "../../ui/task-text.ts";
-import { namedTask } from "../completion/commit-text.ts";
-import type { Commits } from "../completion/commits.ts";
+import { commandsOf, namesOf } from "../../ui/task-text.ts";
+import type { Commits } from "../commits/commits.ts";
+import { namedTask } from "../commits/messages.ts";
 import type { NamedTask } from "../git/work-tree.ts";
 import type { Remark } from "../state/outcome.ts";
 import type { RunJournal } from "../state/record.ts";
 import type { Terms } from "../state/terms.ts";
+import { scopeTest } from "../state/terms.ts";
 import { recentFailure } from "../state/work.ts";
-import { passedOverRemarks } from "./passed-over.ts";
 import type { Ending, RunState } from "./state.ts";
 
 /** The tasks that the file reworded, starred or released from a wait, unless a later edit undid that, and those whose check lines were put back. */
@@ -91,4 +98,54 @@ export function remarksOn(
 		...spentStashRemarks(journal),
 		...unwrittenRemarks(journal.list, ending),
 	];
+}
+
+// Marks that we may read otherwise than the file's author meant, and that would let a run succeed with work undone.
+
+/** Undefined if there is no linked file, or it cannot be read, which a run reports by other means. */
+function checklistOf({ link }: List, cwd: string): Checklist | undefined {
+	if (!link) return undefined;
+	const file = linkedFileOf(link, cwd);
+	try {
+		return checklistIn(
+			readEditable(file),
+			file,
+			link.syncedTasks.map(({ subject }) => subject),
+		);
+	} catch (error) {
+		if (error instanceof UserError || error instanceof Refusal) return undefined;
+		throw error;
+	}
+}
+
+const lineNumbers = (lines: number[]): string => nameFirst(lines, 10, String);
+
+export function refuseIfOnlyUnreadSteps(list: List, cwd: string): void {
+	const { items = [], unreadSteps = [] } = checklistOf(list, cwd) ?? {};
+	if (unreadSteps.length > 0 && items.every(({ status }) => isFinished(status)))
+		refuseCommand("run.onlyUnread", { lines: lineNumbers(unreadSteps) });
+}
+
+/** The tasks in scope that are finished only by `[-]` or a heading's ✅, and the steps that were not read as tasks. */
+export function passedOverRemarks(list: List, { options, owed }: Terms, cwd: string): Remark[] {
+	const checklist = checklistOf(list, cwd);
+	if (!checklist) return [];
+	const { items, lines, unreadSteps } = checklist;
+	const isInScope = scopeTest(list, options);
+	const boxes = list.link?.syncedTasks ?? [];
+	function namesWhere(test: (line: TaskLine, box: SyncedTask) => boolean): string {
+		const isMeant = (box: SyncedTask, index: number): boolean =>
+			items[index]?.subject === box.subject && isInScope(box.id) && test(lines[items[index].place.line].parts, box);
+		return namesOf(boxes.filter(isMeant));
+	}
+	const remarks: Remark[] = [
+		// A task that was dropped during the run has its own line in the report.
+		{
+			code: "markedDropped",
+			name: namesWhere((line, { id, status }) => status === "deleted" && !labelIn(line.title) && !owed.has(id)),
+		},
+		{ code: "markedDone", name: namesWhere(isMarkedDone) },
+		{ code: "unreadSteps", name: lineNumbers(unreadSteps) },
+	];
+	return remarks.filter(({ name }) => name);
 }

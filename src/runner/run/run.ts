@@ -22,16 +22,15 @@ import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
+import { takeUpLeftWork } from "../commits/set-aside.ts";
 import type { RunInHand } from "../completion/completer.ts";
-import { takeUpLeftWork } from "../completion/left-work.ts";
 import type { RunControl } from "../completion/state.ts";
 import { asksToComplete } from "../completion/tool-events.ts";
 import { makesCommits, mayMoveRefs, onlyCommits } from "../git/verbs.ts";
-import { park } from "../state/park.ts";
+import { park } from "../state/store.ts";
 import { durationText } from "../state/text.ts";
 import { createClosingCheck } from "./closing-check.ts";
 import { followHints, type Hints } from "./hints.ts";
-import type { LoopFinding } from "./loops.ts";
 import {
 	asEntry,
 	CLOSING_REQUEST,
@@ -46,7 +45,8 @@ import {
 import { followProgress, type Progress } from "./progress.ts";
 import { createRetries, isKeyRefused, type Retries } from "./retries.ts";
 import type { Ending, RunState } from "./state.ts";
-import { acceptsContextEdits } from "./trim-safety.ts";
+import type { LoopFinding } from "./stuck.ts";
+import { acceptsContextEdits } from "./trim.ts";
 
 /** What happens next: the run ends, or goes on with these entries added to the session. */
 export type Step = { end: Ending } | { entries: SessionBoundaryDraft[] };

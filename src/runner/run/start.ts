@@ -10,21 +10,19 @@ import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
+import { refreshStashes } from "../commits/find-stashes.ts";
+import { type Opening, prepareCommits } from "../commits/open.ts";
 import type { Completer } from "../completion/completer.ts";
-import { refreshStashes } from "../completion/find-stashes.ts";
-import { type Opening, prepareCommits } from "../completion/open-commits.ts";
 import type { RunControl } from "../completion/state.ts";
 import { remarkLine } from "../report/report.ts";
 import { nameFiles } from "../report/task-lines.ts";
-import { optionsInForce } from "../state/kept-options.ts";
-import { scopeTest } from "../state/scope.ts";
 import type { RunStore } from "../state/store.ts";
-import { owesOpenTasks, type Terms } from "../state/terms.ts";
+import { optionsInForce, owesOpenTasks, scopeTest, type Terms } from "../state/terms.ts";
 import { hasPrice } from "./budget.ts";
-import { passedOverRemarks, refuseIfOnlyUnreadSteps } from "./passed-over.ts";
+import { passedOverRemarks, refuseIfOnlyUnreadSteps } from "./remarks.ts";
 import { createRun, type Run } from "./run.ts";
 import { createRunState, type Life, type RunState } from "./state.ts";
-import { acceptsContextEdits } from "./trim-safety.ts";
+import { acceptsContextEdits } from "./trim.ts";
 
 /** What a person has asked for. An option that they did not name is absent. */
 export interface RunRequest {

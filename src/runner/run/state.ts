@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { RunEnd, RunOptions, Task } from "../../host.ts";
-import type { Commits } from "../completion/commits.ts";
+import type { Commits } from "../commits/commits.ts";
 import type { Completer } from "../completion/completer.ts";
 import type { Halt } from "../completion/state.ts";
 import type { Terms } from "../state/terms.ts";

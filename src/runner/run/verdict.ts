@@ -3,8 +3,7 @@ import { checksOf, isFinished, isOptional, isWaiting } from "../../list/marks.ts
 import { allTasks, isOpen } from "../../list/tasks.ts";
 import type { List, SyncedTask } from "../../list/types.ts";
 import { withWholeFile } from "../../list/views.ts";
-import { scopeTest } from "../state/scope.ts";
-import { groupByCheck, type Terms } from "../state/terms.ts";
+import { groupByCheck, scopeTest, type Terms } from "../state/terms.ts";
 
 export interface JudgedTask {
 	task: Task;

@@ -4,8 +4,7 @@ import { beginsPlan } from "../../list/plans.ts";
 import { findTask, findTasks, isOpen } from "../../list/tasks.ts";
 import { boxesById } from "../../list/views.ts";
 import type { Change } from "../../store/changes.ts";
-import { scopeTest } from "./scope.ts";
-import { owesOpenTasks, type Terms } from "./terms.ts";
+import { owesOpenTasks, scopeTest, type Terms } from "./terms.ts";
 
 /**
  * Whether a change ends a run's terms: the person has cleared the list, or a new plan has begun with nothing left to do

@@ -10,9 +10,9 @@ import type { Change } from "../../store/changes.ts";
 import type { Journal } from "../../store/journal.ts";
 import { REVERT_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./entries.ts";
 import { termsAfter } from "./follow-terms.ts";
-import { type KeptOptions, keptAfter } from "./kept-options.ts";
 import { type DetailedOutcome, endingIn } from "./outcome.ts";
-import { isRunOptions, readTerms, type Terms } from "./terms.ts";
+import type { KeptOptions } from "./terms.ts";
+import { isRunOptions, keptAfter, readTerms, type Terms } from "./terms.ts";
 import { emptyWork, forgetReusedIds, recordWork, restartTries, type Work } from "./work.ts";
 
 interface RunRecord {

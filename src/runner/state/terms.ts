@@ -1,8 +1,11 @@
-import type { FileEdit, LostTask, RunOptions, Task, TermsEntry } from "../../host.ts";
+import type { FileEdit, LostTask, RunOptions, Scope, Task, TermsEntry } from "../../host.ts";
 import { isRecord } from "../../json.ts";
+import { headingsIn, isUnder } from "../../list/headings.ts";
 import { checksOf } from "../../list/marks.ts";
-import { findTask, findTasks, idsOf, isOpen } from "../../list/tasks.ts";
+import { withNested } from "../../list/nesting.ts";
+import { allTasks, findTask, findTasks, idsOf, isOpen } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
+import type { Change } from "../../store/changes.ts";
 import { isTask } from "../../store/snapshot.ts";
 
 /**
@@ -79,3 +82,38 @@ export function groupByCheck(tasks: Task[], commandsOf: (task: Task) => string[]
 }
 
 export const owesOpenTasks = ({ owed }: Terms, list: List): boolean => [...findTasks(list, owed).values()].some(isOpen);
+
+/** Returns a function that tells whether a task of this list is in scope. */
+export function scopeTest(list: List, { only, heading }: Scope): (id: number) => boolean {
+	if (!only) return () => true;
+	const headingsOf = headingsIn(list);
+	const underHeading = heading ? allTasks(list).filter((task) => isUnder(headingsOf(task), heading)) : [];
+	const ids = withNested(list, [...only, ...idsOf(underHeading)]);
+	return (id) => ids.has(id);
+}
+
+/** The options that a successful run leaves to the next one. Nothing is checked or committed in between. */
+export interface KeptOptions {
+	options: RunOptions;
+	/** The change that finished the list. It ends them, unless it is undone. */
+	endedBy?: Change;
+}
+
+const hasOpenTasks = (list: List): boolean => allTasks(list).some(isOpen);
+
+/** All but the scope, if there is anything to keep and any work to keep it for. */
+export function optionsToKeep(
+	{ only: _only, heading: _heading, ...kept }: RunOptions,
+	list: List,
+): RunOptions | undefined {
+	const { checks, ...others } = kept;
+	return checks.length + Object.keys(others).length > 0 && hasOpenTasks(list) ? kept : undefined;
+}
+
+export function keptAfter({ options, endedBy }: KeptOptions, change: Change): KeptOptions {
+	if (endedBy && change.undid !== endedBy) return { options, endedBy };
+	return { options, endedBy: hasOpenTasks(change.after) ? undefined : change };
+}
+
+export const optionsInForce = (kept: KeptOptions | undefined): RunOptions | undefined =>
+	kept?.endedBy ? undefined : kept?.options;

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { source } from "../../support/source.ts";
 import { commitOf, WITH_OTHER_BRANCH, WITH_REMOTE, workTree } from "../support/work-tree.ts";
 
-const { joinMessages } = await source("runner/git/message.ts");
+const { joinMessages } = await source("runner/git/land.ts");
 
 test("the model's commits and its uncommitted edits land as one commit, with their messages and trailers", async (t) => {
 	const repo = await workTree(t);

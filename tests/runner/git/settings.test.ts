@@ -6,7 +6,7 @@ import { source } from "../../support/source.ts";
 import { commitOf, WITH_OTHER_BRANCH, workTree } from "../support/work-tree.ts";
 
 const { openRepository } = await source("runner/git/git.ts");
-const { recentTitles } = await source("runner/git/message.ts");
+const { recentTitles } = await source("runner/git/land.ts");
 const { readStatus } = await source("runner/git/status.ts");
 
 const WITH_SUBMODULE = "git clone -q . ../origin; git submodule add -q ../origin sub; git commit -qm Sub";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { source } from "../../support/source.ts";
 
-const { createLoopDetector } = await source("runner/run/loops.ts");
+const { createLoopDetector } = await source("runner/run/stuck.ts");
 
 /** The first finding other than a warning, and the turn that has it. `turnAt` gives a turn's task and its commands. */
 function firstFinding(turnAt) {

@@ -82,6 +82,6 @@ const MODELS = [
 
 for (const [api, id, isTrimmed] of MODELS) {
 	test(`${id} through ${api} is ${isTrimmed ? "" : "not "}trimmed`, async () => {
-		assert.equal((await source("runner/run/trim-safety.ts")).acceptsContextEdits({ api, id, name: id }), isTrimmed);
+		assert.equal((await source("runner/run/trim.ts")).acceptsContextEdits({ api, id, name: id }), isTrimmed);
 	});
 }

@@ -9,6 +9,7 @@ import type { Call, TaskFields } from "../../list/call.ts";
 import { LIMITS } from "../../list/limits.ts";
 import { isWaiting, reasonOf, STASH_PHRASE } from "../../list/marks.ts";
 import {
+	allTasks,
 	completedBy,
 	currentTask,
 	findTask,
@@ -16,6 +17,7 @@ import {
 	idsOf,
 	isActive,
 	isWorkable,
+	readyTasks,
 	shortName,
 } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
@@ -26,16 +28,18 @@ import { offeredList } from "../../store/offered.ts";
 import { saveChange } from "../../store/save-change.ts";
 import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
+import type { CallContext } from "../checks/bash.ts";
+import type { Completion, RunControl } from "../completion/state.ts";
 import { type SetAside, setAside } from "../git/set-aside.ts";
 import { unstash } from "../git/stashes.ts";
 import { type NamedTask, updatePosition, updateRecord, type WorkTree } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
+import type { RunStore } from "../state/store.ts";
 import { isToBeCommitted } from "../state/terms.ts";
 import { idsAre } from "../state/text.ts";
 import { MAX_FAILURES, recentFailure } from "../state/work.ts";
-import type { CallContext } from "./call-context.ts";
-import { namedTask, setAsideLines } from "./commit-text.ts";
-import type { Completion, RunControl } from "./state.ts";
+import { findNamedIn } from "./find-stashes.ts";
+import { namedTask, setAsideLines } from "./messages.ts";
 
 /** Leaves room for the stash's name within the limit on a reason. */
 const KEPT_REASON_LENGTH = LIMITS.reason - 100;
@@ -201,4 +205,53 @@ export function createSetAsides(
 			recordTaskInHand();
 		},
 	};
+}
+
+// The model was cut off in the middle of a task, and is about to go on. That task's work must not end up in another's
+// commit, as it would if an earlier task had been answered meanwhile.
+
+/** Makes a task the first in progress, unless it waits, is blocked or is out of the run's scope. */
+export async function putInHand(store: RunStore, ctx: ExtensionContext, id: number, callId?: string): Promise<void> {
+	await saveChange(store, ctx, "run", async ({ list }) => {
+		const offered = offeredList(list, store.extension);
+		const canGoOn = [...offered.tasks.filter(isActive), ...readyTasks(offered)].some((task) => task.id === id);
+		const ahead = offered.tasks
+			.slice(
+				0,
+				offered.tasks.findIndex((task) => task.id === id),
+			)
+			.filter(isActive);
+		const tasks: TaskFields[] = [
+			...ahead.map((task): TaskFields => ({ id: task.id, status: "pending" })),
+			{ id, status: "in_progress" },
+		];
+		const call: Call = { action: "update", tasks };
+		return { op: "start", call, callId, list: canGoOn ? (await applyCall(list, call)).list : list };
+	});
+}
+
+/**
+ * Puts that task first or, if it cannot go on, sets its work aside. Gives what to tell the model, and the files that
+ * stay as work on the task in hand.
+ */
+export async function takeUpLeftWork(
+	store: RunStore,
+	{ tree, setAsides, workFiles }: { tree: WorkTree; setAsides: SetAsides; workFiles(): Promise<string[] | undefined> },
+	ctx: ExtensionContext,
+): Promise<{ lines: string[]; files: string[] }> {
+	const { task: named, settingAside } = tree.record;
+	const files = (await workFiles()) ?? [];
+	if (!named || (files.length === 0 && !settingAside)) return { lines: [], files };
+	// It may have been taken out of the list, and its id may be another task's.
+	const [task = { id: 0, subject: named.subject, status: "deleted" as const }] = findNamedIn(
+		allTasks(store.journal.list),
+	)(named);
+	if (!settingAside) {
+		if (task.status === "completed") return { lines: [], files };
+		if (setAsides.taskInHand()?.id !== task.id) await putInHand(store, ctx, task.id);
+		if (setAsides.taskInHand()?.id === task.id)
+			return { lines: [`Work on #${task.id} was cut short. Go on from these files: ${nameFiles(files)}`], files };
+	}
+	setAsides.onSkipped(task);
+	return { lines: await setAsides.ifDue(ctx), files: [] };
 }

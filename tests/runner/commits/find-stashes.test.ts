@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { source } from "../../support/source.ts";
 
-const { stashesByTask } = await source("runner/completion/find-stashes.ts");
+const { stashesByTask } = await source("runner/commits/find-stashes.ts");
 
 const NAME = "todo-2-g4f2a9c1e";
 const LONG = "word ".repeat(30).trim();

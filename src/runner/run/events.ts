@@ -18,9 +18,9 @@ import { translate } from "../../settings/languages.ts";
 import { afterNote } from "../../store/knowledge.ts";
 import { notify } from "../../ui/notify.ts";
 import { faultOf } from "../completion/state.ts";
-import { STOPPED_MESSAGE, UNWRITABLE_MESSAGE } from "../run/messages.ts";
-import type { Run } from "../run/run.ts";
-import type { Ending } from "../run/state.ts";
+import { STOPPED_MESSAGE, UNWRITABLE_MESSAGE } from "./messages.ts";
+import type { Run } from "./run.ts";
+import type { Ending } from "./state.ts";
 
 const IDLE_POLL_MS = 50;
 /** Two seconds' worth. A prompt that takes longer to be queued is noticed when the model gets it. */

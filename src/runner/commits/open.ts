@@ -9,17 +9,17 @@ import type { List } from "../../list/types.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { saveChange } from "../../store/save-change.ts";
+import type { Completion, RunControl } from "../completion/state.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
+import { recentTitles } from "../git/land.ts";
 import { lockWorkTree } from "../git/lock.ts";
-import { recentTitles } from "../git/message.ts";
 import { beginWork, type OpenedTree, openWorkTree } from "../git/open.ts";
 import type { NamedTask } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import type { RunStore } from "../state/store.ts";
-import { commitRules, subjectLine } from "./commit-text.ts";
+import { listInTree } from "./between-runs.ts";
 import { type Commits, createCommits } from "./commits.ts";
-import type { Completion, RunControl } from "./state.ts";
-import { listInTree } from "./uncommitted.ts";
+import { commitRules, subjectLine } from "./messages.ts";
 
 const RECENT_TITLES = 4;
 

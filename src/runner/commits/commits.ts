@@ -4,6 +4,9 @@ import type { Task } from "../../host.ts";
 import { sameJson } from "../../json.ts";
 import { idsOf } from "../../list/tasks.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
+import type { CallContext } from "../checks/bash.ts";
+import { type CommandResult, runInBash } from "../checks/bash.ts";
+import type { Completion, Failure, RunControl } from "../completion/state.ts";
 import { followModel, followOthers, type Refs, readRefs } from "../git/base.ts";
 import { contentId, type Look } from "../git/content.ts";
 import { causeIn, GitError, waitForIndex } from "../git/git.ts";
@@ -13,8 +16,6 @@ import { endWork, type LeftOver } from "../git/open.ts";
 import { mayMoveRefs } from "../git/verbs.ts";
 import { type WorkTree, withoutLinkedFile } from "../git/work-tree.ts";
 import { idsAre, shellQuote, shortHash } from "../state/text.ts";
-import { type CommandResult, runInBash } from "./bash.ts";
-import type { CallContext } from "./call-context.ts";
 import {
 	explainObstacle,
 	HOOK_ADVICE,
@@ -23,9 +24,8 @@ import {
 	namedTask,
 	REMAINS_MESSAGE,
 	subjectLine,
-} from "./commit-text.ts";
+} from "./messages.ts";
 import { createSetAsides, type SetAsides } from "./set-aside.ts";
-import type { Completion, Failure, RunControl } from "./state.ts";
 
 /** If git fails, none of these throws: it stops the run. */
 export interface Commits {

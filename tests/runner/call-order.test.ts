@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { bash, finish, textOf, todo, write } from "../../support/model.ts";
-import { inProject, inRepository } from "../../support/project.ts";
+import { bash, finish, textOf, todo, write } from "../support/model.ts";
+import { inProject, inRepository } from "../support/project.ts";
 
 const RUN = "/todos run tasks.md --commit --check 'test ! -f broken'";
 

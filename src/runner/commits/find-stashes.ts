@@ -11,7 +11,7 @@ import { GitError, openRepository } from "../git/git.ts";
 import { type FoundStash, readStashes, STASH_NAME } from "../git/stashes.ts";
 import type { NamedTask } from "../git/work-tree.ts";
 import type { RunStore } from "../state/store.ts";
-import { subjectLine } from "./commit-text.ts";
+import { subjectLine } from "./messages.ts";
 
 /** Subjects are compared by their first 80 characters, since an older release cut a stash's title there. */
 const startOf = (subject: string): string => truncate(subject, 80);

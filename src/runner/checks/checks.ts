@@ -1,6 +1,6 @@
 import type { Look } from "../git/content.ts";
+import type { CallContext } from "./bash.ts";
 import { type CommandResult, runInBash } from "./bash.ts";
-import type { CallContext } from "./call-context.ts";
 
 /** Under `--commit`, `look` is the files as the check left them. */
 export type CheckResult = CommandResult & { look?: Look };

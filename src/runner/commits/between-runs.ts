@@ -11,6 +11,8 @@ import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import type { Edit } from "../../store/entries.ts";
 import { notify } from "../../ui/notify.ts";
+import type { CallContext } from "../checks/bash.ts";
+import type { Completion } from "../completion/state.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { filesNotAsLeft, type ListInTree } from "../git/open.ts";
@@ -19,11 +21,9 @@ import { RECORD_FILE, readOwnJson, type TreeRecord, writeRecord } from "../git/w
 import { nameFiles } from "../report/task-lines.ts";
 import { isToBeCommitted } from "../state/terms.ts";
 import { idsAre } from "../state/text.ts";
-import type { CallContext } from "./call-context.ts";
-import { namedTask } from "./commit-text.ts";
 import { findNamedIn } from "./find-stashes.ts";
-import { putInHand } from "./left-work.ts";
-import type { Completion } from "./state.ts";
+import { namedTask } from "./messages.ts";
+import { putInHand } from "./set-aside.ts";
 
 export async function listInTree(repository: Repository, list: List, ctx: ExtensionContext): Promise<ListInTree> {
 	const sessionId = ctx.sessionManager.getSessionId();

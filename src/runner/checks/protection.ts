@@ -3,10 +3,9 @@ import type { CheckProtection } from "../../checklist/link/pull.ts";
 import type { Task } from "../../host.ts";
 import { isRecord } from "../../json.ts";
 import { STATE_ENTRY } from "../../store/entries.ts";
-import { mayBeModelsEdit } from "./follow-terms.ts";
-import type { RunJournal } from "./record.ts";
-import { scopeTest } from "./scope.ts";
-import { checksGuarding, isToBeCommitted } from "./terms.ts";
+import { mayBeModelsEdit } from "../state/follow-terms.ts";
+import type { RunJournal } from "../state/record.ts";
+import { checksGuarding, isToBeCommitted, scopeTest } from "../state/terms.ts";
 
 /**
  * Looks at every branch of the session, so that going back with `/tree` does not clear the ticks of work that was
