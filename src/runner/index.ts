@@ -1,5 +1,5 @@
 // `runner/` is checks, commits and `/todos run`. It joins the list at the seam (`../seam.ts`), and nothing else imports
-// it. This file is all that a session loads of it until that session has a run or a check; `runner.ts` is the rest.
+// it. This file is all that a session loads of it until that session has a run or a check; `hooks.ts` loads the rest.
 
 import type { CustomEntry, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
@@ -10,10 +10,10 @@ import type { Session } from "../pi/session.ts";
 import { guardStale } from "../pi/stale.ts";
 import type { Config } from "../settings/config.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Runner } from "./runner.ts";
+import type { RunnerHooks } from "./hooks.ts";
 import { REPORT_ENTRY, REVERT_ENTRY, TERMS_ENTRY, WORK_ENTRY } from "./state/entries.ts";
 
-const runnerModule = lazyModule(() => import("./runner.ts"), commandsModule);
+const runnerModule = lazyModule(() => import("./hooks.ts"), commandsModule);
 /** A resumed transcript needs only this part. */
 const viewsModule = lazyModule(() => import("./report/cards.ts"), sessionModule);
 
@@ -37,23 +37,23 @@ function isNeededBy({ history, list }: Journal): boolean {
 }
 
 export function addRunner(pi: ExtensionAPI, session: Session, config: Config): void {
-	let runner: Runner | undefined;
+	let runner: RunnerHooks | undefined;
 
-	async function load(): Promise<Runner> {
-		const [{ createRunner }, loaded] = [await runnerModule.load(), await session.load()];
+	async function load(): Promise<RunnerHooks> {
+		const [{ createRunnerHooks }, loaded] = [await runnerModule.load(), await session.load()];
 		await viewsModule.load();
-		runner ??= createRunner(pi, config, session.callOrder, loaded);
+		runner ??= createRunnerHooks(pi, config, session.callOrder, loaded);
 		return runner;
 	}
 
-	async function loadIfNeeded(ctx: ExtensionContext): Promise<Runner | undefined> {
+	async function loadIfNeeded(ctx: ExtensionContext): Promise<RunnerHooks | undefined> {
 		const journal = runner ? undefined : (await session.loadIfListed(ctx))?.store.read(ctx);
 		return journal && isNeededBy(journal) ? load() : runner;
 	}
 
 	let hasStashes: Promise<boolean> | undefined;
 	/** Another session's run may have left stashes for a linked file's tasks. Git is asked once. */
-	async function loadIfStashed(ctx: ExtensionContext): Promise<Runner | undefined> {
+	async function loadIfStashed(ctx: ExtensionContext): Promise<RunnerHooks | undefined> {
 		if ((await loadIfNeeded(ctx)) || !session.loaded?.store.journal.list.link) return runner;
 		hasStashes ??= pi.exec("git", ["stash", "list"], { cwd: ctx.cwd }).then(({ stdout }) => stdout.includes(": todo-"));
 		return (await hasStashes) ? load() : undefined;
@@ -69,7 +69,7 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 			return (end.result instanceof Error && (await loadIfNeeded(call.ctx))?.aroundCall(call)) || end;
 		},
 		refuseEdit: async (makeEdit, ctx) => runner?.refuseEdit(makeEdit, ctx),
-		offer: (list) => runner?.runs.current()?.offer(list),
+		offer: (list) => runner?.offer(list),
 		openFile: async (turn, ctx) => (await loadIfNeeded(ctx))?.openFile(turn, ctx),
 		subcommands: {
 			run: {
@@ -106,7 +106,7 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 		answerFields: (journal) => runner?.answerFields(journal),
 		activity: () => runner?.heading(),
 		taskLines: (task, journal) => runner?.workLines(task, journal),
-		planLines: () => runner?.runs.current()?.linesAroundPlan(),
+		planLines: () => runner?.planLines(),
 		cardLines({ id, details, redraw }, theme) {
 			if (!details) return runner?.runningLines(id, theme, redraw) ?? [];
 			if (!details.checks && !details.commits && !details.setAside) return [];

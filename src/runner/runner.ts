@@ -1,103 +1,133 @@
-// Puts the runner together for one session, once `index.ts` has found that it is needed.
-
-import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
-import type { CommandRequest } from "../commands/request.ts";
-import type { Task, TaskWork } from "../host.ts";
-import type { FileTurn, OpenedFile } from "../linked-file/file-turn.ts";
-import { formatIds } from "../list/tasks.ts";
-import { withBacklog } from "../list/views.ts";
-import type { CallEnd, PendingCall } from "../model/hooks.ts";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { checksOf } from "../list/marks.ts";
+import { allTasks } from "../list/tasks.ts";
 import type { CallOrder } from "../pi/call-order.ts";
 import type { LoadedSession } from "../pi/loaded-session.ts";
+import { guardStale } from "../pi/stale.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
-import { aside } from "../store/entries.ts";
-import type { Journal } from "../store/journal.ts";
-import type { LinesAround } from "../text.ts";
-import type { MakeEdit } from "../ui/hooks.ts";
-import { warnDuringChange } from "../ui/notify.ts";
-import { createChecks } from "./checks/checks.ts";
-import { checkProtection } from "./checks/protection.ts";
-import { refuseIfListIsElsewhere, report } from "./commands/report.ts";
-import { run } from "./commands/run.ts";
-import { refusePersonsEarlyDone } from "./commits/between-runs.ts";
-import { refreshStashes } from "./commits/find-stashes.ts";
-import { aroundCall } from "./completion/around-call.ts";
-import type { Completer } from "./completion/completer.ts";
-import { createRuns } from "./life/life.ts";
-import { createSupervisor } from "./life/supervise.ts";
-import { runningLine, workLines } from "./report/cards.ts";
-import { ignoredEditMessage } from "./run/messages.ts";
-import { withRunRecord } from "./state/record.ts";
+import { refuseCommand } from "../settings/user-error.ts";
+import { notify } from "../ui/notify.ts";
+import type { Screen } from "../ui/screen.ts";
+import { Checks } from "./checks/checks.ts";
+import type { RunningCommand } from "./report/cards.ts";
+import { concludeRun } from "./run/end.ts";
+import { connectRun, noticeHint } from "./run/events.ts";
+import { failOnExit, treatInterruptAsTermination } from "./run/process-guards.ts";
+import type { Phase } from "./run/run.ts";
+import { Run } from "./run/run.ts";
+import type { RunRequest } from "./run/start.ts";
+import { BARE_RUN, forgetTerms, prepareRun, startWork } from "./run/start.ts";
+import { faultOf } from "./state/outcome.ts";
+import type { RunJournal } from "./state/record.ts";
+import type { RunStore } from "./state/store.ts";
 import { createRunStore } from "./state/store.ts";
-import { owesOpenTasks } from "./state/terms.ts";
 
-export type Runner = ReturnType<typeof createRunner>;
+/** The phases in which a run is neither over nor in the model's hands. A command waits for them to pass. */
+const BETWEEN_PHASES: Phase[] = ["preparing", "starting", "ending"];
+function needsOrder({ terms, list }: RunJournal): boolean {
+	if (!terms) return false;
+	const { commit, checks } = terms.options;
+	return commit === true || checks.length > 0 || allTasks(list).some((task) => checksOf(task).length > 0);
+}
 
-export function createRunner(pi: ExtensionAPI, config: Config, callOrder: CallOrder, loaded: LoadedSession) {
-	const store = createRunStore(loaded.store);
-	const completion: Completer = {
-		...{ pi, config, store, callOrder, checks: createChecks() },
-		writingCallIds: new Set(),
-		runningCommands: new Map(),
-		hasDeferredToRun: false,
-		currentRun: () => undefined,
-	};
-	const supervise = createSupervisor(completion);
-	const runs = createRuns(completion, loaded.screen, supervise);
+function setExitCode(exitCode: number): void {
+	// If an earlier command has set the exit code to 1, that is kept.
+	if (exitCode > 0 && process.exitCode !== 1) process.exitCode = exitCode;
+}
 
-	function onIgnoredEdit(ids: number[], ctx: ExtensionContext): void {
-		warnDuringChange(store, ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }));
-		// Only during a turn. After the model's final answer, another message would stop print mode from printing that
-		// answer.
-		const isInTurn = !ctx.isIdle() && store.journal.model.pendingCallIds.length > 0;
-		if (isInTurn) pi.sendMessage(aside(ignoredEditMessage(ids)), { triggerTurn: false });
+/** The runner of one session. It outlasts its runs, as their terms do. */
+export class Runner {
+	readonly pi: ExtensionAPI;
+	readonly config: Config;
+	readonly callOrder: CallOrder;
+	readonly store: RunStore;
+	readonly screen: Screen;
+	readonly checks = new Checks();
+	/** The check or commit that each call is running. */
+	readonly runningCommands = new Map<string, RunningCommand>();
+	/** The model is at work on tasks that a run owes, in that run or in a chat after it. */
+	isWorkUnderTerms = false;
+	/** Since the last prompt, a completion has been refused because only a run may commit its work. */
+	hasDeferredToRun = false;
+	private lastRun?: Run;
+
+	constructor(pi: ExtensionAPI, config: Config, callOrder: CallOrder, { store, screen }: LoadedSession) {
+		this.pi = pi;
+		this.config = config;
+		this.callOrder = callOrder;
+		this.store = createRunStore(store);
+		this.screen = screen;
 	}
 
-	return {
-		runs,
-		/** If Pi was killed during a run, the file has now been read, and any later edit of it is the person's. */
-		noticeCrash(ctx: ExtensionContext): void {
-			const { terms } = store.journal;
-			if (terms?.isRunning && !runs.current()) store.saveTerms(ctx, { ...terms, isRunning: false });
-		},
-		/** Applies the last run's terms to the work that the model is about to do. */
-		async resumeTerms(ctx: ExtensionContext): Promise<void> {
-			if (runs.current() || !store.read(ctx).terms) return;
-			const { terms, list } = await store.refresh(ctx);
-			if (terms && owesOpenTasks(terms, list)) supervise();
-		},
-		aroundCall: (call: PendingCall): Promise<CallEnd> => aroundCall(completion, call),
-		async refuseEdit(makeEdit: MakeEdit, ctx: ExtensionContext): Promise<void> {
-			const journal = store.read(ctx);
-			if (journal.terms?.options.commit)
-				await refusePersonsEarlyDone(completion, await makeEdit({ ...journal, list: withBacklog(journal.list) }), ctx);
-		},
-		openFile: async (turn: FileTurn, ctx: ExtensionContext): Promise<OpenedFile> => ({
-			...(await store.reverts.open(turn, ctx)),
-			protection: checkProtection(store.journal, ctx, (ids) => onIgnoredEdit(ids, ctx)),
-		}),
-		run: (request: CommandRequest): Promise<void> => run(request, runs),
-		report: (request: CommandRequest): Promise<void> => report(request, pi),
-		toggleRun: (ctx: ExtensionContext): Promise<void> => (runs.current() ? runs.stop(ctx) : runs.start(ctx)),
-		refuseIfListIsElsewhere,
-		refreshStashes: (ctx: ExtensionContext): Promise<void> => refreshStashes(store, ctx),
-		heading: (): string | undefined => runs.current() && translate("run.on"),
-		workLines: (task: Task, journal: Journal): LinesAround => workLines(task, withRunRecord(journal)),
-		answerFields(journal: Journal) {
-			const { lastRunTime, terms, outcome, checked, work } = withRunRecord(journal);
-			return {
-				run: lastRunTime || terms ? { running: runs.current() !== undefined, outcome } : undefined,
-				workOn: ({ id }: Task): TaskWork => ({
-					checked: checked.has(id) || undefined,
-					commit: work.commits.get(id)?.hash,
-					stash: work.stashes.get(id)?.at(-1),
-				}),
-			};
-		},
-		runningLines(callId: string, theme: Theme, redraw: () => void): string[] {
-			const running = completion.runningCommands.get(callId);
-			return running ? [runningLine(running, theme, redraw)] : [];
-		},
-	};
+	/** The run whose terms are saved, and which has yet to make its report. */
+	get run(): Run | undefined {
+		return this.lastRun?.phase === "preparing" || this.lastRun?.phase === "over" ? undefined : this.lastRun;
+	}
+
+	beginWorkUnderTerms(): void {
+		this.isWorkUnderTerms = true;
+		this.callOrder.setSequential(needsOrder(this.store.journal));
+	}
+
+	/** `/todos run`. Without a UI, the promise resolves only when the run is over. */
+	async start(ctx: ExtensionContext, request = BARE_RUN): Promise<void> {
+		const isBetween = (run?: Run): run is Run => run !== undefined && BETWEEN_PHASES.includes(run.phase);
+		while (isBetween(this.lastRun)) await this.lastRun.whilePhaseIs(...BETWEEN_PHASES);
+		if (this.run) return this.goOn(this.run, request, ctx);
+
+		const run = new Run(this.pi, this.config, this.store, this.checks, ctx.cwd);
+		this.lastRun = run;
+		const ended = this.runToReport(run, request, ctx);
+		await Promise.race([ended, run.whilePhaseIs(...BETWEEN_PHASES)]);
+		if (this.run) request.onBegun?.();
+		// Without a UI, Pi exits as soon as its last command returns.
+		if (!ctx.hasUI || run.phase === "over") await ended;
+		else ended.catch(this.store.deferError);
+	}
+
+	/** `/todos run off`. */
+	async stop(ctx: ExtensionContext): Promise<void> {
+		const run = this.lastRun;
+		if (!run || run.phase === "over") return forgetTerms(this.store, ctx);
+		run.cancel.abort();
+		run.stop({ why: "off" });
+		if (run.phase === "stopping" && !ctx.isIdle()) ctx.abort();
+		// Pi's agent does not settle if it is only compacting.
+		if (!run.isModelAtWork || ctx.isIdle()) await run.endNow({ why: "off" });
+		await run.whilePhaseIs("stopping", ...BETWEEN_PHASES);
+	}
+
+	/** A bare `/todos run` keeps a run on that a hint was going to end. */
+	private goOn(run: Run, request: RunRequest, ctx: ExtensionContext): void {
+		if (request.typed) refuseCommand("run.already");
+		noticeHint(run, ctx);
+		notify(ctx, translate(!run.ending && run.hints.goOn(run.currentTask()) ? "run.goesOn" : "run.already"));
+	}
+
+	/** All of a run, and the only way out of it. It rejects only if the run was refused, or failed before it had terms. */
+	private async runToReport(run: Run, request: RunRequest, ctx: ExtensionContext): Promise<void> {
+		const isHeadless = !ctx.hasUI;
+		let exitCode = 1;
+		try {
+			if (isHeadless) for (const undo of [failOnExit(), treatInterruptAsTermination()]) run.hold(undo);
+			await prepareRun(run, request, ctx);
+			await this.work(run, request, ctx).catch((error) => run.stop(faultOf(error)));
+			run.enter("ending");
+			exitCode = (await guardStale(concludeRun)(run, ctx)) ?? exitCode;
+		} finally {
+			run.release();
+			if (isHeadless) setExitCode(exitCode);
+			guardStale(this.screen.draw)(ctx);
+		}
+	}
+
+	private async work(run: Run, request: RunRequest, ctx: ExtensionContext): Promise<void> {
+		await startWork(run, request, ctx);
+		if (run.ending) return;
+		this.beginWorkUnderTerms();
+		this.screen.draw(ctx);
+		connectRun(run, ctx);
+		await run.whilePhaseIs("queued", "on", "stopping");
+	}
 }

@@ -40,5 +40,5 @@ test("a session that has had no run and no check loads only the runner's first f
 	assert.deepEqual(loaded().sort(), ["index.ts", "state/entries.ts"]);
 	await pi.type("/todos check 3 true");
 	await pi.run(finish(3));
-	assert.ok(loaded().includes("runner.ts"));
+	assert.ok(loaded().includes("hooks.ts"));
 });

@@ -22,14 +22,12 @@ export interface CallContext {
 	otherToolsEnded(): Promise<void>;
 	/** The model does not see the reply to a call that a codemode script made. For such a call, this sends a message. */
 	tellIfScripted(text: string): void;
+	/** The call is refused because only a run may commit its work. The person gets this warning once for each prompt. */
+	deferToRun(warning: string): void;
+	/** `--minutes` has passed, which cuts any command short. */
+	isOutOfTime(): boolean;
 	/** Shows on the call's card that a command is running, or that none is. */
 	showCommand(command: string | undefined): void;
-}
-
-/** What is added to the reply to a call. */
-export interface Remarks {
-	lines: string[];
-	hasClosingCheckFailed?: boolean;
 }
 
 const OUTPUT_LIMITS = { maxLines: 30, maxBytes: 2000 };
@@ -78,4 +76,12 @@ export async function runInBash(
 	const code = isRecord(result.structuredContent) ? result.structuredContent.exit_code : undefined;
 	const exitCode = typeof code === "number" ? code : undefined;
 	return { status: isError || exitCode ? "failed" : "passed", output, exitCode };
+}
+
+export interface Failure extends CommandResult {
+	command: string;
+	/** The tasks that needed it to pass. */
+	ids: number[];
+	/** What else the model can do about it. */
+	advice?: string;
 }

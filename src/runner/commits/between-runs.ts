@@ -10,20 +10,19 @@ import { refuseCall } from "../../model/repair/values.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import type { Edit } from "../../store/entries.ts";
-import { notify } from "../../ui/notify.ts";
 import type { CallContext } from "../checks/bash.ts";
-import type { Completion } from "../completion/state.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { filesNotAsLeft, type ListInTree } from "../git/open.ts";
 import { readStatus } from "../git/status.ts";
 import { RECORD_FILE, readOwnJson, type TreeRecord, writeRecord } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
+import type { RunStore } from "../state/store.ts";
 import { isToBeCommitted } from "../state/terms.ts";
 import { idsAre } from "../state/text.ts";
 import { findNamedIn } from "./find-stashes.ts";
 import { namedTask } from "./messages.ts";
-import { putInHand } from "./set-aside.ts";
+import { makeCurrent } from "./set-aside.ts";
 
 export async function listInTree(repository: Repository, list: List, ctx: ExtensionContext): Promise<ListInTree> {
 	const sessionId = ctx.sessionManager.getSessionId();
@@ -49,7 +48,7 @@ interface TreeNow {
 }
 
 /** Changes nothing. Undefined outside a repository. */
-async function lookAtTree(list: List, ctx: ExtensionContext): Promise<TreeNow | undefined> {
+async function readTree(list: List, ctx: ExtensionContext): Promise<TreeNow | undefined> {
 	const repository = await openRepository(ctx.cwd).catch((error) =>
 		error instanceof GitError ? undefined : Promise.reject(error),
 	);
@@ -73,12 +72,12 @@ function amendRecord({ repository, record }: TreeNow, change: (record: TreeRecor
 
 /** After a push between runs, the commits of a task that was cut short may no longer be folded. */
 export async function forgetOwnCommits(list: List, ctx: ExtensionContext): Promise<void> {
-	const tree = await lookAtTree(list, ctx);
+	const tree = await readTree(list, ctx);
 	if (tree) amendRecord(tree, ({ position }) => ({ position: { ...position, newCommits: [] } }));
 }
 
 /** Those of these tasks that the uncommitted files are likely to be work on. */
-function tasksInHand(tasks: Task[], list: List, { files, record }: TreeNow): Task[] {
+function ownersOfFiles(tasks: Task[], list: List, { files, record }: TreeNow): Task[] {
 	const recorded = record?.task ? idsOf(findNamedIn(allTasks(list))(record.task)) : [];
 	const active = idsOf(list.tasks.filter(isActive));
 	return files.length > 0 ? tasks.filter(({ id }) => recorded.includes(id) || active.includes(id)) : [];
@@ -86,40 +85,37 @@ function tasksInHand(tasks: Task[], list: List, { files, record }: TreeNow): Tas
 
 /** For the person's `done`, in a run too. */
 export async function refusePersonsEarlyDone(
-	{ store }: Completion,
+	store: RunStore,
 	{ op, call, list }: Edit,
 	ctx: ExtensionContext,
 ): Promise<void> {
 	const { list: before, terms } = store.journal;
 	const ids = op === "done" ? (call.tasks?.flatMap(({ id }) => id ?? []) ?? []) : [];
 	const owed = completedBy(ids, before, list).filter((task) => isToBeCommitted(task, terms));
-	const tree = owed.length > 0 && (await lookAtTree(before, ctx));
-	const inHand = tree ? tasksInHand(owed, before, tree) : [];
-	if (tree && inHand.length > 0)
-		refuseCommand("error.uncommittedWork", { tasks: formatIds(idsOf(inHand)), files: nameFiles(tree.files) });
+	const tree = owed.length > 0 && (await readTree(before, ctx));
+	const owners = tree ? ownersOfFiles(owed, before, tree) : [];
+	if (tree && owners.length > 0)
+		refuseCommand("error.uncommittedWork", { tasks: formatIds(idsOf(owners)), files: nameFiles(tree.files) });
 }
 
 /** For a call that cannot commit: the model's outside a run, which has a `callContext`, or another extension's. */
 export async function refuseUncommitted(
-	completion: Completion,
+	store: RunStore,
 	completed: Task[],
 	ctx: ExtensionContext,
 	callContext?: CallContext,
 ): Promise<void> {
-	const { store } = completion;
 	const { list, terms } = store.journal;
 	const owed = completed.filter((task) => isToBeCommitted(task, terms));
-	const tree = owed.length > 0 && (await lookAtTree(list, ctx));
-	if (!tree || tree.files.length === 0 || (!callContext && tasksInHand(owed, list, tree).length === 0)) return;
+	const tree = owed.length > 0 && (await readTree(list, ctx));
+	if (!tree || tree.files.length === 0 || (!callContext && ownersOfFiles(owed, list, tree).length === 0)) return;
 	const ids = formatIds(idsOf(owed));
 	if (callContext) {
-		await putInHand(store, ctx, owed[0].id, callContext.callId);
+		await makeCurrent(store, ctx, owed[0].id, callContext.callId);
 		amendRecord(tree, () => ({ task: namedTask(owed[0]) }));
 		const wouldBeRefused =
 			!ctx.hasUI && (await filesNotAsLeft(tree.repository, tree.files, tree.record?.leftFiles)).length > 0;
-		if (!completion.hasDeferredToRun)
-			notify(ctx, translate(wouldBeRefused ? "run.commitByHand" : "run.commitsOnlyInRun", { tasks: ids }), "warning");
-		completion.hasDeferredToRun = true;
+		callContext.deferToRun(translate(wouldBeRefused ? "run.commitByHand" : "run.commitsOnlyInRun", { tasks: ids }));
 	}
 	refuseCall(
 		`${idsAre(idsOf(owed))} not completed: the work is uncommitted, and only the user's /todos run commits it. Do not commit it yourself. Stop here, and begin no other task`,

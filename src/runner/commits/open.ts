@@ -9,29 +9,19 @@ import type { List } from "../../list/types.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { saveChange } from "../../store/save-change.ts";
-import type { Completion, RunControl } from "../completion/state.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { recentTitles } from "../git/land.ts";
 import { lockWorkTree } from "../git/lock.ts";
-import { beginWork, type OpenedTree, openWorkTree } from "../git/open.ts";
+import { type OpenedTree, openWorkTree } from "../git/open.ts";
 import type { NamedTask } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import type { RunStore } from "../state/store.ts";
 import { listInTree } from "./between-runs.ts";
-import { type Commits, createCommits } from "./commits.ts";
 import { commitRules, subjectLine } from "./messages.ts";
 
 const RECENT_TITLES = 4;
 
 const QUESTION_MS = 60_000;
-
-/** What a run's start lends to the opening of its work tree. */
-export interface Opening {
-	/** Keeps something for as long as the run lives. */
-	hold(release: () => void): void;
-	/** Aborts if the person turns the run off. */
-	signal: AbortSignal;
-}
 
 /** The tree could never be clean, and a stash would take the file away while Pi is writing it. */
 async function refuseSessionInTree(repository: Repository, { sessionManager }: ExtensionContext): Promise<void> {
@@ -48,7 +38,7 @@ function taskNamed(subject: string, list: List): Task | undefined {
 }
 
 /** Pi was killed during a commit. Its tasks are completed if that commit exists, and otherwise open. */
-async function mend(
+export async function mendInterruptedCommit(
 	store: RunStore,
 	ctx: ExtensionContext,
 	{ subjects, hash }: NonNullable<OpenedTree["interrupted"]>,
@@ -63,17 +53,12 @@ async function mend(
 	});
 }
 
-function refuseGitError(error: unknown): never {
-	if (error instanceof GitError) refuseCommand("run.noRepository", { cause: error.message });
-	throw error;
-}
-
 /** Asks with `select`, since `confirm` puts Yes first. */
 async function belongToTask(
 	files: string[],
 	task: NamedTask | undefined,
 	ctx: ExtensionContext,
-	{ signal }: Opening,
+	signal: AbortSignal,
 ): Promise<boolean> {
 	if (!ctx.hasUI || !task) return false;
 	const [no, yes] = [translate("run.notItsFiles"), translate("run.itsFiles")];
@@ -87,7 +72,7 @@ async function openWithConsent(
 	list: List,
 	firstTask: Task | undefined,
 	ctx: ExtensionContext,
-	opening: Opening,
+	signal: AbortSignal,
 ): Promise<OpenedTree> {
 	const agreed = new Set<string>();
 	for (;;) {
@@ -96,7 +81,7 @@ async function openWithConsent(
 		if (operation) refuseCommand("run.operation", { operation });
 		const files = unknownFiles.filter((path) => !agreed.has(path));
 		if (files.length === 0 || (isResumeOfCrash && !ctx.hasUI)) return opened;
-		if (!(await belongToTask(files, leftTask ?? firstTask ?? list.tasks.at(-1), ctx, opening)))
+		if (!(await belongToTask(files, leftTask ?? firstTask ?? list.tasks.at(-1), ctx, signal)))
 			refuseCommand("run.dirty", { files: nameFiles(files) });
 		// The person may have gone on working while the question was open.
 		for (const path of files) agreed.add(path);
@@ -104,28 +89,25 @@ async function openWithConsent(
 }
 
 /**
- * Locks the work tree, or throws a UserError if git cannot commit there. `list` is the one that the run will have.
- * Returns the function that begins the work, for when nothing else refuses the run.
+ * Locks the work tree, or throws a UserError if git cannot commit there. `list` is the one that the run will have. The
+ * lock is handed to `hold`, and `signal` dismisses a question. Nothing is changed until `beginWork`.
  */
-export async function prepareCommits(
-	completion: Completion,
+export async function openForRun(
 	ctx: ExtensionContext,
 	{ list, firstTask }: { list: List; firstTask?: Task },
-	opening: Opening,
-): Promise<(run: RunControl) => Promise<Commits>> {
-	async function open(): Promise<OpenedTree> {
+	hold: (unlock: () => void) => void,
+	signal: AbortSignal,
+): Promise<OpenedTree & { rules: string }> {
+	try {
 		const repository = await openRepository(ctx.cwd);
 		await refuseSessionInTree(repository, ctx);
 		const lock = lockWorkTree(repository);
 		if (typeof lock === "number") refuseCommand("run.locked", { id: lock });
-		opening.hold(lock);
-		return openWithConsent(repository, list, firstTask, ctx, opening);
+		hold(lock);
+		const opened = await openWithConsent(repository, list, firstTask, ctx, signal);
+		return { ...opened, rules: commitRules(await recentTitles(repository, RECENT_TITLES)) };
+	} catch (error) {
+		if (error instanceof GitError) refuseCommand("run.noRepository", { cause: error.message });
+		throw error;
 	}
-	const opened = await open().catch(refuseGitError);
-	const rules = commitRules(await recentTitles(opened.tree, RECENT_TITLES).catch(refuseGitError));
-	return async (run) => {
-		if (opened.interrupted) await mend(completion.store, ctx, opened.interrupted);
-		beginWork(opened);
-		return createCommits(completion, opened.tree, rules, run);
-	};
 }

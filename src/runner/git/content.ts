@@ -51,7 +51,7 @@ export async function contentId(
 }
 
 /** The files at one moment. */
-export interface Look {
+export interface Snapshot {
 	status: Status;
 	/** Equal for equal content, the linked file aside. */
 	contentId: string;

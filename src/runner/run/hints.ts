@@ -1,50 +1,44 @@
-// A hint is a prompt that the person sends during a run. What the model does next may be for them, and not for a task.
+import type { Task } from "../../host.ts";
 import { findTask, isWorkable } from "../../list/tasks.ts";
-import type { RunState } from "./state.ts";
+import type { List } from "../../list/types.ts";
 
-export interface Hints {
-	onAccepted(): void;
-	/** The model has been given a prompt, which may have waited in Pi's queue. */
-	onDelivered(): void;
-	/** The model has been sent the run's first message, so any answer that it was giving is over. */
-	onRunBegun(): void;
-	/** For `/todos run` after a hint. False if there has been none since the last time. */
-	goOn(): boolean;
+/** A hint is a prompt that the person sends during a run. What the model does next may be for them, and not for a task. */
+export class Hints {
 	/** The run is to end when the model next stops. */
-	endsAtNextStop(): boolean;
-	mayBeWorkingForPerson(): boolean;
-	mayHaveLeftFiles(): boolean;
-}
+	endsAtNextStop = false;
+	/** The run started while the model was answering a prompt, and has yet to send its first message. */
+	isInEarlierAnswer = false;
+	/** The person has typed a prompt, which Pi may yet turn down or another extension take. */
+	isPromptTyped = false;
+	private hasHadHint = false;
+	/** The task that was current when the person last spoke. */
+	private hintedId: number | undefined;
 
-/** A run that starts while the model `isAnswering` counts as having had a hint, until its first message. */
-export function followHints({ store, currentTask }: RunState, isAnswering: boolean): Hints {
-	let isInEarlierAnswer = isAnswering;
-	let hasHadHint = false;
-	let endsAtNextStop = false;
-	/** The task that was in hand when the person last spoke. */
-	let hintedId: number | undefined;
-	return {
-		onAccepted() {
-			hasHadHint = true;
-			endsAtNextStop = true;
-		},
-		onDelivered() {
-			if (hasHadHint) hintedId = currentTask()?.id;
-		},
-		onRunBegun() {
-			isInEarlierAnswer = false;
-		},
-		goOn() {
-			if (!endsAtNextStop) return false;
-			endsAtNextStop = false;
-			hintedId = currentTask()?.id;
-			return true;
-		},
-		endsAtNextStop: () => endsAtNextStop,
-		mayBeWorkingForPerson() {
-			const hinted = findTask(store.journal.list, hintedId);
-			return isInEarlierAnswer || endsAtNextStop || (hinted !== undefined && isWorkable(hinted));
-		},
-		mayHaveLeftFiles: () => isInEarlierAnswer || hasHadHint,
-	};
+	onAccepted(): void {
+		this.isPromptTyped = false;
+		this.hasHadHint = true;
+		this.endsAtNextStop = true;
+	}
+
+	/** The model has been given a prompt, which may have waited in Pi's queue. */
+	onDelivered(currentTask: Task | undefined): void {
+		if (this.hasHadHint) this.hintedId = currentTask?.id;
+	}
+
+	/** For `/todos run` after a hint. False if there has been none since the last time. */
+	goOn(currentTask: Task | undefined): boolean {
+		if (!this.endsAtNextStop) return false;
+		this.endsAtNextStop = false;
+		this.hintedId = currentTask?.id;
+		return true;
+	}
+
+	mayBeWorkingForPerson(list: List): boolean {
+		const hinted = findTask(list, this.hintedId);
+		return this.isInEarlierAnswer || this.endsAtNextStop || (hinted !== undefined && isWorkable(hinted));
+	}
+
+	mayHaveLeftFiles(): boolean {
+		return this.isInEarlierAnswer || this.hasHadHint;
+	}
 }

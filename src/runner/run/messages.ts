@@ -2,18 +2,17 @@ import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../host.ts";
 import { headingLineIn } from "../../list/headings.ts";
 import { checksOf, isOptional } from "../../list/marks.ts";
-import { currentTask, formatIds, fullName } from "../../list/tasks.ts";
+import { formatIds, fullName } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { fileIds, withWholeFile } from "../../list/views.ts";
 import { describeChanges } from "../../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../../model/notes.ts";
 import { type Aside, aside } from "../../store/entries.ts";
-import { offeredList } from "../../store/offered.ts";
+import type { StoreHooks } from "../../store/hooks.ts";
 import type { LinesAround } from "../../text.ts";
 import { sanitizeLines } from "../../upstream/text.ts";
+import type { Failure } from "../checks/bash.ts";
 import { quoteCommand } from "../checks/bash.ts";
-import type { RunInHand } from "../completion/completer.ts";
-import type { Failure } from "../completion/state.ts";
 import type { RunJournal } from "../state/record.ts";
 import { idsAre } from "../state/text.ts";
 import { MAX_REPEATING_TURNS, MAX_REQUESTS_FOR_TASK } from "./stuck.ts";
@@ -31,13 +30,15 @@ export function runRules({ terms }: RunJournal, commitRules: string | undefined)
 }
 
 /** The run's first message. It includes any note that is due, so that the model is not sent the plan twice. */
-export function startMessage(journal: RunJournal, run: RunInHand, { above, below }: LinesAround): Aside & Note {
+export function startMessage(
+	journal: RunJournal,
+	run: StoreHooks,
+	{ above, below }: LinesAround,
+	hasTask: boolean,
+): Aside & Note {
 	const { list, model } = journal;
 	const request = [...above, describePlan(journal, run), ...below];
-	const lines = [
-		...describeChanges(model.unreportedChanges, list, true),
-		...(currentTask(offeredList(list, run)) ? request : [CLOSING_REQUEST]),
-	];
+	const lines = [...describeChanges(model.unreportedChanges, list, true), ...(hasTask ? request : [CLOSING_REQUEST])];
 	const note = noteOf(lines, model.unreportedChanges);
 	return { ...aside(note.content), ...note };
 }

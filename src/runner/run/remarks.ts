@@ -15,13 +15,14 @@ import { nameFirst } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import type { Commits } from "../commits/commits.ts";
 import { namedTask } from "../commits/messages.ts";
+import type { SetAsides } from "../commits/set-aside.ts";
 import type { NamedTask } from "../git/work-tree.ts";
-import type { Remark } from "../state/outcome.ts";
+import type { Ending, Remark } from "../state/outcome.ts";
 import type { RunJournal } from "../state/record.ts";
 import type { Terms } from "../state/terms.ts";
 import { scopeTest } from "../state/terms.ts";
 import { recentFailure } from "../state/work.ts";
-import type { Ending, RunState } from "./state.ts";
+import type { Run } from "./run.ts";
 
 /** The tasks that the file reworded, starred or released from a wait, unless a later edit undid that, and those whose check lines were put back. */
 function fileEditRemarks({ fileEdits }: Terms, list: List): Remark[] {
@@ -52,8 +53,8 @@ function unwrittenRemarks(list: List, ending: Ending): Remark[] {
 }
 
 /** All that `--commit` did in the repository beside a task's commit or label. */
-function gitRemarks({ tree, firstBranch, setAsides, leftOver }: Commits, list: List): Remark[] {
-	const { position, task: inHand } = tree.record;
+function gitRemarks({ tree, first, leftOver }: Commits, setAsides: SetAsides, list: List): Remark[] {
+	const { position, task: owner } = tree.record;
 	const { unfolded = [], files = [] } = leftOver ?? {};
 	const remarks = unfolded.map(({ task, hashes }): Remark => ({ code: "unfolded", task, commits: hashes }));
 	for (const { task, stash, left } of setAsides.done) {
@@ -62,8 +63,8 @@ function gitRemarks({ tree, firstBranch, setAsides, leftOver }: Commits, list: L
 		if (left.length > 0) remarks.push({ code: "left", task: namedTask(task), files: left });
 	}
 	if (tree.keptOut.size > 0) remarks.push({ code: "keptOut", files: [...tree.keptOut] });
-	if (position.branch && position.branch !== firstBranch) remarks.push({ code: "newBranch", name: position.branch });
-	if (files.length > 0) remarks.push({ code: inHand ? "cutShort" : "uncommitted", task: inHand, files });
+	if (position.branch && position.branch !== first.branch) remarks.push({ code: "newBranch", name: position.branch });
+	if (files.length > 0) remarks.push({ code: owner ? "cutShort" : "uncommitted", task: owner, files });
 	return remarks;
 }
 
@@ -87,14 +88,16 @@ function firstFailureRemarks({ changes, work, list }: RunJournal, checks: string
 }
 
 export function remarksOn(
-	{ store: { journal }, commits, options, terms }: RunState,
+	{ store: { journal }, commits, setAsides, options, terms }: Run,
 	ending: Ending,
 	cwd: string,
 ): Remark[] {
 	return [
-		...passedOverRemarks(journal.list, terms(), cwd),
-		...fileEditRemarks(terms(), journal.list),
-		...(commits ? gitRemarks(commits, journal.list) : firstFailureRemarks(journal, options.checks)),
+		...passedOverRemarks(journal.list, terms, cwd),
+		...fileEditRemarks(terms, journal.list),
+		...(commits && setAsides
+			? gitRemarks(commits, setAsides, journal.list)
+			: firstFailureRemarks(journal, options.checks)),
 		...spentStashRemarks(journal),
 		...unwrittenRemarks(journal.list, ending),
 	];

@@ -17,15 +17,14 @@ export const isKeyRefused = (error: string): boolean =>
 export interface Retries {
 	onSuccess(): void;
 	/** Plans a pause after a failure, and gives its length in ms. Undefined once there is to be no further try. */
-	planPause(): number | undefined;
+	planPause(waitMinutes: number | undefined): number | undefined;
 	/** Sleeps through the planned pause, for at most `maxMs` and until the signal aborts. False if none was planned. */
 	pause(maxMs: number, signal?: AbortSignal): Promise<boolean>;
 	/** Ends a pause that is under way or planned. */
 	wake(): void;
 }
 
-export function createRetries(waitMinutes = 0): Retries {
-	const waitMs = waitMinutes * 60_000;
+export function createRetries(): Retries {
 	/** Set from the first failure until a request succeeds. */
 	let outage: { pauses: number; deadline: number; isLastTry: boolean } | undefined;
 	let plannedMs: number | undefined;
@@ -35,7 +34,8 @@ export function createRetries(waitMinutes = 0): Retries {
 		onSuccess() {
 			outage = undefined;
 		},
-		planPause() {
+		planPause(waitMinutes = 0) {
+			const waitMs = waitMinutes * 60_000;
 			outage ??= { pauses: 0, deadline: Date.now() + waitMs, isLastTry: false };
 			const msLeft = outage.deadline - Date.now();
 			if (outage.isLastTry || waitMs === 0) return undefined;

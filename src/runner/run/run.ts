@@ -1,272 +1,280 @@
-// `run/` is `/todos run`, which keeps the model working until the list is done or it gets no further. `start.ts` begins
-// a run. This file decides, after each turn, whether it goes on. `closing-check.ts` checks the final files, `verdict.ts`
-// judges whether it has succeeded, and `outcome.ts` says how it ended.
+// `run/` is `/todos run`, which keeps the model working until the list is done or it gets no further. Start here: `Run`
+// is all the state of one run. `start.ts` begins it, `events.ts` connects it to Pi, `loop.ts` decides after each turn
+// whether it goes on, and `end.ts` judges it and makes its report.
 
-import { isContextOverflow, type ToolCall } from "@earendil-works/pi-ai";
-import type {
-	AgentBeforeSettleEvent,
-	ExtensionContext,
-	SessionBoundaryDraft,
-	TurnEndEvent,
-} from "@earendil-works/pi-coding-agent";
-import type { RunEnd, StopReason, Task } from "../../host.ts";
-import { isOptional } from "../../list/marks.ts";
-import { takeDueNote } from "../../model/notes.ts";
-import { todoCallsIn } from "../../model/other-writers.ts";
-import { translate } from "../../settings/languages.ts";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { RunOptions, Task } from "../../host.ts";
+import { isWaiting } from "../../list/marks.ts";
+import { withNested } from "../../list/nesting.ts";
+import { allTasks, currentTask, findTasks, idsOf } from "../../list/tasks.ts";
+import type { List } from "../../list/types.ts";
+import type { Config } from "../../settings/config.ts";
 import type { Change } from "../../store/changes.ts";
-import { type Aside, aside, NOTE_ENTRY } from "../../store/entries.ts";
-import { callsIn } from "../../store/knowledge.ts";
+import type { Offer } from "../../store/hooks.ts";
+import { offeredList } from "../../store/offered.ts";
 import type { LinesAround } from "../../text.ts";
-import { truncate } from "../../text.ts";
-import { notify } from "../../ui/notify.ts";
-import { TOOL_NAME } from "../../upstream/schema.ts";
-import { sanitizeTerminalText } from "../../upstream/text.ts";
-import { takeUpLeftWork } from "../commits/set-aside.ts";
-import type { RunInHand } from "../completion/completer.ts";
-import type { RunControl } from "../completion/state.ts";
-import { asksToComplete } from "../completion/tool-events.ts";
-import { makesCommits, mayMoveRefs, onlyCommits } from "../git/verbs.ts";
-import { park } from "../state/store.ts";
-import { durationText } from "../state/text.ts";
-import { createClosingCheck } from "./closing-check.ts";
-import { followHints, type Hints } from "./hints.ts";
-import {
-	asEntry,
-	CLOSING_REQUEST,
-	continueMessage,
-	LOOP_REASONS,
-	LOOP_WARNING,
-	lastWords,
-	RETRY_MESSAGE,
-	runRules,
-	startMessage,
-} from "./messages.ts";
-import { followProgress, type Progress } from "./progress.ts";
-import { createRetries, isKeyRefused, type Retries } from "./retries.ts";
-import type { Ending, RunState } from "./state.ts";
-import type { LoopFinding } from "./stuck.ts";
-import { acceptsContextEdits } from "./trim.ts";
+import type { Checks } from "../checks/checks.ts";
+import type { Commits } from "../commits/commits.ts";
+import type { SetAsides } from "../commits/set-aside.ts";
+import { remainsOf } from "../git/land.ts";
+import type { Ending, Spent } from "../state/outcome.ts";
+import { ERRORS, faultOf } from "../state/outcome.ts";
+import type { RunStore } from "../state/store.ts";
+import type { Terms } from "../state/terms.ts";
+import { scopeTest } from "../state/terms.ts";
+import { Hints } from "./hints.ts";
+import { detailsForModel, runRules } from "./messages.ts";
+import { createRetries } from "./retries.ts";
+import { createLoopDetector, createStallDetector } from "./stuck.ts";
+import type { Trimmer } from "./trim.ts";
+import { createTrimmer } from "./trim.ts";
+import type { Verdict } from "./verdict.ts";
+import { judge } from "./verdict.ts";
 
-/** What happens next: the run ends, or goes on with these entries added to the session. */
-export type Step = { end: Ending } | { entries: SessionBoundaryDraft[] };
+export type Phase =
+	/** It may yet be refused, and has saved nothing. */
+	| "preparing"
+	/** Its terms are saved, and it is taking up the work that the last run left. */
+	| "starting"
+	/** Its first message waits for the model to be free. */
+	| "queued"
+	| "on"
+	/** It has its reason to end, and waits for the model to stop. */
+	| "stopping"
+	/** It is making its report. */
+	| "ending"
+	| "over";
 
-/** One run of the list. `life/events.ts` tells it of each turn, and it decides what happens next. */
-export interface Run extends RunInHand {
-	state: RunState;
-	hints: Hints;
-	progress: Progress;
-	retries: Retries;
-	hasBegun(): boolean;
-	/** What goes with the plan when the model is sent that again. */
-	linesAroundPlan(): LinesAround;
-	/** Deals with the work that the last run left. Returns the files that stay as work on the task in hand. */
-	takeUpLeftWork(ctx: ExtensionContext): Promise<string[]>;
-	/** Returns the first message to the model. */
-	begin(): Aside;
-	onChange(change: Change): void;
-	/** The reason to end the run, if there is nothing left to ask of the model. */
-	reasonToEnd(ctx: ExtensionContext): Promise<RunEnd | undefined>;
-	/** The seconds that a `bash` call may take, given the timeout that it asks for, if any. */
-	timeoutFor(asked: unknown): number;
-	/** Sits out a pause of `--wait`, if one is due. Returns a reason if the request that follows must not be sent. */
-	beforeTurn(ctx: ExtensionContext): Promise<RunEnd | undefined>;
-	afterTurn(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step>;
-	/** The model has stopped, or its request has failed. */
-	afterStop(outcome: AgentBeforeSettleEvent["outcome"], ctx: ExtensionContext): Promise<Step>;
+/**
+ * Used if the person clears the list during a run, which ends its terms. Nothing is in scope, so the run cannot
+ * succeed.
+ */
+const NO_TERMS: Terms = {
+	options: { checks: [], only: [] },
+	owed: new Set(),
+	lost: [],
+	fileEdits: [],
+	isRunning: true,
+};
+
+/**
+ * An entry's cost, as Pi counts it: requests, tools that use a model, summaries, and the `usage` entries of sub-agents
+ * and cache warming.
+ */
+function costOf(entry: SessionEntry): number {
+	const holder = entry.type === "message" ? entry.message : entry;
+	return ("usage" in holder && holder.usage?.cost.total) || 0;
 }
 
-const ends = (why: RunEnd): Step => ({ end: { why } });
+/** One run of the list. None of this is saved: what has to outlast the run is in its terms. */
+export class Run {
+	readonly pi: ExtensionAPI;
+	readonly config: Config;
+	readonly store: RunStore;
+	readonly checks: Checks;
 
-const withEntries = (entries: SessionBoundaryDraft[], step: Step): Step =>
-	"end" in step ? step : { entries: [...entries, ...step.entries] };
+	phase: Phase = "preparing";
+	/** Undefined until the run has a reason to end. */
+	ending?: Ending;
+	/** Dismisses a question of the run's start. */
+	readonly cancel = new AbortController();
+	// Pi is also busy while it only compacts, so it cannot be asked this.
+	isModelAtWork = false;
 
-export function createRun(state: RunState, control: RunControl, isAnswering: boolean): Run {
-	const { store, config, life, assignments, budget, trimmer } = state;
-	const closingCheck = createClosingCheck(state, control);
-	const progress = followProgress(state);
-	const { stalls, loops } = progress;
-	const retries = createRetries(state.options.wait);
-	const hints = followHints(state, isAnswering);
-	let hasBegun = false;
+	options: RunOptions = { checks: [] };
+	/** Both are set under `--commit`. */
+	commits?: Commits;
+	setAsides?: SetAsides;
 	/** What the first message says of the work that the last run left. */
-	let leftWorkLines: string[] = [];
-	/** The task that was current when this turn began. */
-	let taskOfTurn: Task | undefined;
+	leftWorkLines: string[] = [];
 
-	function limitReached(ctx: ExtensionContext): StopReason | undefined {
-		if (closingCheck.hasFailedTooOften()) return "unchecked";
-		if (stalls.hasParkedTooMany()) return "parked";
-		return budget.exceeded(ctx);
-	}
-
-	/** Between turns no tool is running. Returns what to tell the model. */
-	async function setAsideIfDue(ctx: ExtensionContext): Promise<SessionBoundaryDraft[]> {
-		const lines = (await state.commits?.setAsides.ifDue(ctx)) ?? [];
-		return lines.map((line) => asEntry(aside(line)));
-	}
-
-	/** Sends the model to the current task or, if there is none, to the closing check. */
-	function continueStep(): Step {
-		if (!hasBegun) return { entries: [asEntry(run.begin())] };
-		const note = takeDueNote(store.journal, store.extension);
-		const task = state.currentTask();
-		if (task) assignments.onSentBack(task);
-		else closingCheck.onCallRequested();
-		const request = aside(task ? continueMessage(task, run.takeTaskDetails(task)) : CLOSING_REQUEST);
-		const messages = note ? [{ customType: NOTE_ENTRY, display: false, ...note }, request] : [request];
-		return { entries: messages.map(asEntry) };
-	}
-
-	async function continueOrEnd(ctx: ExtensionContext): Promise<Step> {
-		const why = (await run.reasonToEnd(ctx)) ?? limitReached(ctx);
-		return why ? ends(why) : continueStep();
-	}
-
-	async function parkAndMoveOn({ id }: Task, reason: string, ctx: ExtensionContext): Promise<Step> {
-		await park(store, ctx, [id], reason);
-		const stashed = await setAsideIfDue(ctx);
-		await progress.record(ctx);
-		stalls.moveOn();
-		return withEntries(stashed, await continueOrEnd(ctx));
-	}
-
-	async function breakLoop(finding: LoopFinding, ctx: ExtensionContext): Promise<Step> {
-		if (finding === "warn") return { entries: [asEntry(aside(LOOP_WARNING))] };
-		if (taskOfTurn && finding !== "noProgress") return parkAndMoveOn(taskOfTurn, LOOP_REASONS[finding], ctx);
-		return ends((await run.reasonToEnd(ctx)) ?? "looping");
-	}
-
-	/** The pause itself is in `beforeTurn`, since only there can it be aborted. */
-	async function retryOrEnd(ctx: ExtensionContext): Promise<Step> {
-		// The model's last words are not worth a wait.
-		if ((await run.reasonToEnd(ctx)) === "done") return ends("done");
-		const { reply } = store.read(ctx).model;
-		const error = reply?.errorMessage ?? "";
-		// Pi has tried to compact once, and will not again, so each retry would be as oversized as this one.
-		if (reply && isContextOverflow(reply)) return { end: { why: "overflow", cause: truncate(error, 200) } };
-		const ms = isKeyRefused(error) ? undefined : retries.planPause();
-		if (ms === undefined) return ends("error");
-		const why = limitReached(ctx);
-		if (why) return ends(why);
-		const cause = truncate(sanitizeTerminalText(error), 200);
-		notify(ctx, translate("run.pausing", { cause, time: durationText(ms) }), "warning");
-		return { entries: [asEntry(hasBegun ? aside(RETRY_MESSAGE) : run.begin())] };
-	}
-
-	async function stepAfter(turn: TurnEndEvent, ctx: ExtensionContext): Promise<Step> {
-		const { reply } = store.read(ctx).model;
-		noteTried(callsIn(reply));
-		const loop = loops.afterTurn(taskOfTurn?.id, callsIn(reply));
-		const settled = await progress.record(ctx);
-		const limit = turn.toolResults.length > 0 && limitReached(ctx);
-		if (limit) return ends((await run.reasonToEnd(ctx)) ?? limit);
-		if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(loop, ctx);
-		// The model can change during a run.
-		if (!ctx.model || !acceptsContextEdits(ctx.model)) return { entries: [] };
-		// A trim loses the prompt cache, and after the last task there are no more requests for it to pay off in.
-		if (!hasBegun || config.trimAfter === 0 || (settled.length > 0 && !state.currentTask())) return { entries: [] };
-		return { entries: trimmer.afterTurn(turn, store.journal.list, settled) };
-	}
-
-	/** A call after the message's last `todo` call is work on the task that came next. */
-	function noteTried(calls: ToolCall[]): void {
-		if (calls.every(({ name }) => name === TOOL_NAME)) return;
-		stalls.onWork();
-		if (calls[0].name !== TOOL_NAME) state.tried.add(taskOfTurn?.id ?? 0);
-		if (calls.at(-1)?.name !== TOOL_NAME) state.tried.add(state.currentTask()?.id ?? 0);
-	}
-
-	const run: Run = {
-		...control,
-		state,
-		hints,
-		progress,
-		retries,
-		commits: state.commits,
-		offer: assignments.offer,
-		takeTaskDetails: assignments.takeTaskDetails,
-		closeIfDue: closingCheck.closeIfDue,
-		hasBegun: () => hasBegun,
-		linesAroundPlan: () => ({
-			above:
-				hasBegun && store.journal.model.hasLostListToCompaction ? runRules(store.journal, state.commits?.rules) : [],
-			below: assignments.onPlanRestated(),
-		}),
-		async takeUpLeftWork(ctx) {
-			if (!state.commits) return [];
-			const { lines, files } = await takeUpLeftWork(store, state.commits, ctx);
-			state.commits.setAsides.recordTaskInHand();
-			leftWorkLines = lines;
-			return files;
-		},
-		begin() {
-			hasBegun = true;
-			hints.onRunBegun();
-			if (!state.currentTask()) closingCheck.onCallRequested();
-			const above = [...runRules(store.journal, state.commits?.rules), ...leftWorkLines];
-			return startMessage(store.journal, run, { above, below: assignments.onPlanRestated() });
-		},
-		onChange(change) {
-			assignments.onChange(change);
-			progress.onChange(change);
-			state.commits?.setAsides.onChange(change);
-		},
-		async followCommand(command) {
-			// A commit in the message that completes a task is how the model gives that task's commit its title.
-			const isTitle =
-				makesCommits(command) &&
-				onlyCommits(command) &&
-				todoCallsIn(store.journal).some((call) => asksToComplete(call.arguments));
-			const mayBePersonsWish = hints.mayBeWorkingForPerson() && !isTitle;
-			if (!state.commits || !(mayBePersonsWish || mayMoveRefs(command))) return undefined;
-			const hasMovedHead = await state.commits.onCommand(command, mayBePersonsWish);
-			return async () => {
-				if (await hasMovedHead()) await life.endNow({ why: "handedOver" });
-			};
-		},
-		async reasonToEnd(ctx) {
-			if (state.currentTask()) return undefined;
-			await store.reverts.undo(ctx);
-			const verdict = await state.verdict(ctx);
-			const { tasks, isFileReadable, isWorkDone, isSuccess } = verdict;
-			if (isSuccess) return "done";
-			if (isWorkDone) return closingCheck.mayRequestCall(verdict) ? undefined : "unchecked";
-			if (!isFileReadable) return "unreadable";
-			return tasks.some(({ result }) => result === "open" || result === "waiting") ? "stuck" : "incomplete";
-		},
-		timeoutFor(asked) {
-			const secondsLeft = Math.max(1, Math.ceil(budget.msLeft() / 1000));
-			return Math.min(typeof asked === "number" && asked > 0 ? asked : config.checkSeconds, secondsLeft);
-		},
-		async beforeTurn(ctx) {
-			const hasPaused = await retries.pause(budget.msLeft(), ctx.signal);
-			taskOfTurn = state.currentTask();
-			return hasPaused ? budget.exceeded(ctx) : undefined;
-		},
-		async afterTurn(turn, ctx) {
-			retries.onSuccess();
-			await store.refresh(ctx);
-			return withEntries(await setAsideIfDue(ctx), await stepAfter(turn, ctx));
-		},
-		async afterStop(outcome, ctx) {
-			if (outcome === "aborted") return ends(outcome);
-			if (outcome === "error") return retryOrEnd(ctx);
-			await progress.record(ctx);
-			if (hints.endsAtNextStop()) return ends("prompt");
-			const stoppedOn = state.currentTask();
-			// A turn that began before the run did is no stop on the run's task.
-			if (!hasBegun || !stoppedOn) return continueOrEnd(ctx);
-			if (assignments.skipIfOptional(stoppedOn)) {
-				stalls.moveOn();
-				state.commits?.setAsides.onSkipped(stoppedOn);
-				return withEntries(await setAsideIfDue(ctx), await continueOrEnd(ctx));
-			}
-			const reaction = stalls.afterStop(stoppedOn.id);
-			if (reaction === "limit") return ends(reaction);
-			const shouldPark = reaction === "park" && !isOptional(stoppedOn);
-			return shouldPark ? parkAndMoveOn(stoppedOn, lastWords(store.journal), ctx) : continueOrEnd(ctx);
-		},
+	readonly hints = new Hints();
+	readonly stalls = createStallDetector();
+	readonly loops = createLoopDetector();
+	readonly retries = createRetries();
+	readonly trimmer: Trimmer;
+	/** The closing check's failures, how often the model was asked for a call to run it in, and its last output. */
+	readonly closing: { failures: number; requests: number; isAwaitingCall: boolean; output?: string } = {
+		failures: 0,
+		requests: 0,
+		isAwaitingCall: false,
 	};
-	return run;
+
+	/** The task that was current when this turn began. */
+	taskOfTurn?: Task;
+	/** The tasks that the model has worked on. */
+	readonly tried = new Set<number>();
+	/** The optional tasks that the model has been sent back to, and those that it has then left undone. */
+	readonly optional = { sentBack: new Set<number>(), skipped: new Set<number>() };
+	/** The changes since progress was last counted. */
+	readonly recentChanges: Change[] = [];
+	/** Only finishing one of these tasks, or making it wait, is progress, since the model can add tasks for ever. */
+	unsettled = new Set<number>();
+	spentAtLastProgress: Spent = { ms: 0, cost: 0 };
+
+	/** The tasks that were waiting when the run began, or that the person has made wait since. */
+	private personsWaits = new Set<number>();
+	private readonly completedByModel = new Set<number>();
+	/** What the model has been told of each task beside its subject. */
+	private readonly detailsSent = new Map<number, string>();
+	private began = { time: 0, entryCount: 0 };
+	/** The lock, the handlers and whatever else has to be given back. */
+	private readonly held: ((() => unknown) | undefined)[] = [];
+	private nextPhase = Promise.withResolvers<void>();
+
+	constructor(pi: ExtensionAPI, config: Config, store: RunStore, checks: Checks, cwd: string) {
+		this.pi = pi;
+		this.config = config;
+		this.store = store;
+		this.checks = checks;
+		this.trimmer = createTrimmer(pi, config.trimAfter, cwd);
+	}
+
+	enter(phase: Phase): void {
+		this.phase = phase;
+		this.nextPhase.resolve();
+		this.nextPhase = Promise.withResolvers();
+	}
+
+	async whilePhaseIs(...phases: Phase[]): Promise<void> {
+		while (phases.includes(this.phase)) await this.nextPhase.promise;
+	}
+
+	/** Saves the run's terms, from which its time and its cost count. */
+	start(terms: Terms, ctx: ExtensionContext): void {
+		this.store.saveTerms(ctx, terms);
+		this.options = terms.options;
+		this.unsettled = new Set(terms.owed);
+		this.personsWaits = new Set(idsOf(allTasks(this.store.journal.list).filter(isWaiting)));
+		this.began = { time: Date.now(), entryCount: ctx.sessionManager.getEntries().length };
+		this.hints.isInEarlierAnswer = !ctx.isIdle();
+		this.checks.clear();
+		const follow = async (change: Change): Promise<void> => this.onChange(change);
+		this.hold(this.store.subscribe((change) => void follow(change).catch((error) => this.stop(faultOf(error)))));
+		this.enter("starting");
+	}
+
+	/** The run ends once the model has stopped, which is at the end of this turn at the latest. */
+	stop(ending: Ending): void {
+		// The first reason counts, unless an error follows it.
+		const isError = ({ why }: Ending): boolean => ERRORS.includes(why) || why === "unwritable";
+		if (!this.ending || (isError(ending) && !isError(this.ending))) this.ending = ending;
+		if (this.phase === "queued" || this.phase === "on") this.enter("stopping");
+	}
+
+	/** Ends the run without waiting for the model, and resolves when it is over. */
+	async endNow(ending: Ending): Promise<void> {
+		this.stop(ending);
+		if (this.phase === "stopping") this.enter("ending");
+		await this.whilePhaseIs("preparing", "starting", "ending");
+	}
+
+	/** Keeps something until the run is over. */
+	hold(giveBack: (() => unknown) | undefined): void {
+		this.held.push(giveBack);
+	}
+
+	release(): void {
+		for (const giveBack of this.held.splice(0).reverse()) {
+			try {
+				giveBack?.();
+			} catch (error) {
+				this.store.deferError(error);
+			}
+		}
+		this.enter("over");
+	}
+
+	get terms(): Terms {
+		return this.store.journal.terms ?? NO_TERMS;
+	}
+
+	offer(list: List): Offer {
+		const { personsWaits } = this;
+		const isInScope = scopeTest(list, this.terms.options);
+		// `--only` may have chosen a task without the waiting one that it is nested in.
+		const held = withNested(list, [...personsWaits].filter(isInScope)).union(personsWaits);
+		const isOffered = (id: number): boolean =>
+			isInScope(id) && (personsWaits.has(id) || !held.has(id)) && !this.optional.skipped.has(id);
+		return { offered: new Set(idsOf(allTasks(list)).filter(isOffered)), held, reopenable: this.completedByModel };
+	}
+
+	/** The task that the model is working on, or should go on with. */
+	currentTask(list = this.store.journal.list): Task | undefined {
+		return currentTask(offeredList(list, this));
+	}
+
+	/** A task's description, checks and headings, unless the model has been sent them. This marks them as sent. */
+	takeTaskDetails(task: Task | undefined): string[] {
+		const lines = detailsForModel(task, this.store.journal);
+		if (!task || this.detailsSent.get(task.id) === lines.join()) return [];
+		this.detailsSent.set(task.id, lines.join());
+		return lines;
+	}
+
+	/** What goes with the plan whenever the model is sent that: the run's rules if it lacks them, and the current task's details. */
+	linesAroundPlan(lacksRules = this.phase === "on" && this.store.journal.model.hasLostListToCompaction): LinesAround {
+		const [task, { journal }] = [this.currentTask(), this.store];
+		this.detailsSent.clear();
+		this.takeTaskDetails(task);
+		// The plan has just given the task's heading.
+		return {
+			above: lacksRules ? runRules(journal, this.commits?.rules) : [],
+			below: detailsForModel(task, journal, false),
+		};
+	}
+
+	spent({ sessionManager }: ExtensionContext): Spent {
+		const entries = sessionManager.getEntries().slice(this.began.entryCount);
+		return { ms: Date.now() - this.began.time, cost: entries.reduce((sum, entry) => sum + costOf(entry), 0) };
+	}
+
+	/** Infinity without `--minutes`. */
+	msLeft(): number {
+		return this.began.time + (this.options.minutes ?? Infinity) * 60_000 - Date.now();
+	}
+
+	exceededBudget(ctx: ExtensionContext): "minutes" | "cost" | undefined {
+		if (this.msLeft() <= 0) return "minutes";
+		// Adding up the cost reads the whole session, and this is asked after every turn.
+		return this.options.cost && this.spent(ctx).cost >= this.options.cost ? "cost" : undefined;
+	}
+
+	/** Reads the linked file, and judges how things stand. Without `asksGit`, only the tasks' results can be relied on. */
+	async verdict(ctx: ExtensionContext, asksGit = true): Promise<Verdict> {
+		const { store, checks, commits } = this;
+		const { link } = (await store.refresh(ctx)).list;
+		const isFileReadable = !link || (await store.linkedFile()).isReadable();
+		const evidence = {
+			terms: this.terms,
+			list: store.journal.list,
+			isFileReadable,
+			passedChecks: checks.passedOn(undefined),
+		};
+		const verdict = judge(evidence);
+		// Asking git is slow, and can change nothing while a task is open.
+		const snapshot = asksGit && verdict.isWorkDone ? await commits?.snapshot() : undefined;
+		const remains =
+			commits && snapshot && (await remainsOf(commits.tree, snapshot.status).catch(commits.stopOnGitError));
+		if (!remains) return verdict;
+		const { files: uncommitted, hasLooseEnds } = remains;
+		return judge({ ...evidence, passedChecks: checks.passedOn(snapshot), uncommitted, hasLooseEnds });
+	}
+
+	private onChange(change: Change): void {
+		const { before, after, ids, op, by } = change;
+		const [was, is] = [findTasks(before, ids), findTasks(after, ids)];
+		for (const id of ids) {
+			const [old, task] = [was.get(id), is.get(id)];
+			if (task?.status !== "completed") this.completedByModel.delete(id);
+			else if (by === "model" && old?.status !== "completed") this.completedByModel.add(id);
+			const isNewWait = !old || !isWaiting(old) || op === "wait";
+			if (!task || !isWaiting(task)) this.personsWaits.delete(id);
+			else if (isNewWait && (by === "user" || by === "file")) this.personsWaits.add(id);
+			if (by === "model") this.tried.add(id);
+			if (by === "user" && id >= before.nextId) this.unsettled.add(id);
+		}
+		this.recentChanges.push(change);
+		this.setAsides?.onChange(change);
+	}
 }

@@ -10,18 +10,18 @@ import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
+import { Commits } from "../commits/commits.ts";
 import { refreshStashes } from "../commits/find-stashes.ts";
-import { type Opening, prepareCommits } from "../commits/open.ts";
-import type { Completer } from "../completion/completer.ts";
-import type { RunControl } from "../completion/state.ts";
+import { mendInterruptedCommit, openForRun } from "../commits/open.ts";
+import { SetAsides } from "../commits/set-aside.ts";
+import { beginWork } from "../git/open.ts";
 import { remarkLine } from "../report/report.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import type { RunStore } from "../state/store.ts";
 import { optionsInForce, owesOpenTasks, scopeTest, type Terms } from "../state/terms.ts";
-import { hasPrice } from "./budget.ts";
+import { reasonToEnd } from "./loop.ts";
 import { passedOverRemarks, refuseIfOnlyUnreadSteps } from "./remarks.ts";
-import { createRun, type Run } from "./run.ts";
-import { createRunState, type Life, type RunState } from "./state.ts";
+import type { Run } from "./run.ts";
 import { acceptsContextEdits } from "./trim.ts";
 
 /** What a person has asked for. An option that they did not name is absent. */
@@ -76,7 +76,7 @@ function optionTexts({ checks = [], only, minutes, cost, wait, commit }: Partial
 	return texts.filter((text) => typeof text === "string");
 }
 
-function startNotice({ store, config }: Completer, ctx: ExtensionContext, terms: Terms, request: RunRequest): string {
+function startNotice({ store, config, terms }: Run, ctx: ExtensionContext, request: RunRequest): string {
 	const { list } = store.journal;
 	const { checks: _checks, ...limits } = request.options;
 	const isNamed = (name: string): boolean => name in request.options || (name === "only" && !!request.scopeIn);
@@ -94,14 +94,9 @@ function startNotice({ store, config }: Completer, ctx: ExtensionContext, terms:
 	return [parts.filter(Boolean).join(" "), ...passedOverRemarks(list, terms, ctx.cwd).map(remarkLine)].join("\n");
 }
 
-/** Throws a UserError unless the run can begin. Returns it, with its terms saved. */
-export async function prepareRun(
-	session: Completer,
-	ctx: ExtensionContext,
-	request: RunRequest,
-	life: Life & Opening,
-): Promise<Run> {
-	const { pi, store } = session;
+/** Throws a UserError unless the run can begin. Otherwise it saves the run's terms. */
+export async function prepareRun(run: Run, request: RunRequest, ctx: ExtensionContext): Promise<void> {
+	const { pi, store } = run;
 	if (!pi.getActiveTools().includes(TOOL_NAME)) refuseCommand("run.noTool");
 	if (!ctx.model) refuseCommand("run.noModel");
 	const { list: before, terms: last } = store.read(ctx);
@@ -117,23 +112,32 @@ export async function prepareRun(
 	const needsBash = planned.options.commit || checksUnder(planned, list).length > 0;
 	if (needsBash && !pi.getActiveTools().includes("bash")) refuseCommand("run.noBash");
 	const firstTask = currentTask({ ...list, tasks: withBacklog(list).tasks.filter(({ id }) => planned.owed.has(id)) });
-	const beginCommits = planned.options.commit && (await prepareCommits(session, ctx, { list, firstTask }, life));
-	await request.link?.save();
-	const control: RunControl = { ...life, isOutOfTime: () => state.budget.isOutOfTime() };
-	const commits = beginCommits ? await beginCommits(control) : undefined;
-	await refreshStashes(store, ctx);
+	const opened =
+		planned.options.commit &&
+		(await openForRun(ctx, { list, firstTask }, (unlock) => run.hold(unlock), run.cancel.signal));
 
-	const terms = chooseTerms(request, earlier, kept, store.read(ctx).list);
-	store.saveTerms(ctx, terms);
-	const state: RunState = createRunState(session, terms.options, life, commits, ctx);
-	session.checks.clear();
-	return createRun(state, control, !ctx.isIdle());
+	await request.link?.save();
+	if (opened) {
+		if (opened.interrupted) await mendInterruptedCommit(store, ctx, opened.interrupted);
+		beginWork(opened);
+		run.commits = new Commits(store, run.checks, opened.tree, opened.rules, (halt) => run.stop(halt));
+		run.setAsides = new SetAsides(run.commits, (someList) => run.currentTask(someList));
+	}
+	await refreshStashes(store, ctx);
+	run.start(chooseTerms(request, earlier, kept, store.read(ctx).list), ctx);
 }
 
-export function announceStart({ state }: Run, request: RunRequest, leftFiles: string[], ctx: ExtensionContext): void {
-	if (state.commits) notify(ctx, translate("run.editsAreCommitted"), "warning");
-	notify(ctx, startNotice(state, ctx, state.terms(), request));
-	if (leftFiles.length > 0) notify(ctx, translate("run.resumedDirty", { files: nameFiles(leftFiles) }), "warning");
+/** Takes up the work that the last run left. Then it stops the run if there is nothing to do, or else announces it. */
+export async function startWork(run: Run, request: RunRequest, ctx: ExtensionContext): Promise<void> {
+	const { lines = [], files = [] } = (await run.setAsides?.takeUpLeftWork(ctx)) ?? {};
+	run.setAsides?.recordOwnerOfWork();
+	run.leftWorkLines = lines;
+	const why = await reasonToEnd(run, ctx);
+	if (why) run.stop({ why });
+	if (run.ending) return;
+	if (run.commits) notify(ctx, translate("run.editsAreCommitted"), "warning");
+	notify(ctx, startNotice(run, ctx, request));
+	if (files.length > 0) notify(ctx, translate("run.resumedDirty", { files: nameFiles(files) }), "warning");
 }
 
 /** `/todos run off` with no run on. */
@@ -143,3 +147,5 @@ export function forgetTerms(store: RunStore, ctx: ExtensionContext): void {
 	if (hasOptions) store.saveTerms(ctx, undefined);
 	notify(ctx, translate(hasOptions ? "run.forgotten" : "run.notRunning"));
 }
+
+const hasPrice = ({ model }: ExtensionContext): boolean => !!(model?.cost.input || model?.cost.output);

@@ -1,7 +1,10 @@
 // How a run ended, as data. It is saved in the run's last entry, and a report says nothing that is not in it.
 
-import type { RunOutcome } from "../../host.ts";
+import type { RunEnd, RunOutcome, Task } from "../../host.ts";
 import { isRecord } from "../../json.ts";
+import { explain } from "../../list/explain.ts";
+import { Refusal } from "../../list/refusal.ts";
+import { messageOf } from "../../pi/stale.ts";
 import type { NamedTask } from "../git/work-tree.ts";
 
 export const MAX_STOPS_WITHOUT_PROGRESS = 50;
@@ -74,3 +77,23 @@ export function endingIn(data: unknown): DetailedOutcome | string | undefined {
 		? (data.outcome as unknown as DetailedOutcome)
 		: data.report;
 }
+
+/** A problem for which no task is to blame. A run ends with the turn that finds one. */
+export type Halt =
+	| { why: "notRun"; command: string; cause: string }
+	| { why: "gitFailed" | "fault"; cause: string }
+	| { why: "checkFailsAnyway"; command: string; tasks: Task[] }
+	/** The linked file refused a change that the run cannot do without. `unwritten` are its tasks, as they were to be. */
+	| { why: "unwritable"; cause: string; unwritten: Task[] };
+
+export function faultOf(error: unknown): Halt {
+	const reason = error instanceof Refusal ? error.reason : undefined;
+	if (reason?.code !== "file") return { why: "fault", cause: messageOf(error) };
+	return { why: "unwritable", cause: explain(reason.cause), unwritten: reason.tasks };
+}
+
+/** Why a run ends, with what its report says of that. After `handedOver` the model goes on, with the person's request. */
+export type Ending = Halt | { why: RunEnd | "handedOver" } | { why: "overflow"; cause: string };
+
+/** The endings for which no task is to blame. */
+export const ERRORS: Ending["why"][] = ["error", "overflow", "notRun", "gitFailed", "checkFailsAnyway", "fault"];

@@ -47,7 +47,8 @@ test("[slow] each step of a run that uses the session throws in turn", async () 
 			const real = sessionManager[method];
 			sessionManager[method] = (...args) => {
 				const step =
-					isDue && /src\/(?:runner\/)?(?:run|completion|pi\/run-)[\w/-]*\.ts:\d+/.exec(new Error().stack)?.[0];
+					isDue &&
+					/src\/runner\/(?:run|hooks|checks|commits|complete|around-call)[\w/-]*\.ts:\d+/.exec(new Error().stack)?.[0];
 				// What Pi's own `bash` throws is a command that failed.
 				if (!step || step.includes("bash.ts") || broken.has(step)) return real.apply(sessionManager, args);
 				broken.add(step);

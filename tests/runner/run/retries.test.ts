@@ -48,15 +48,15 @@ test("only a refusal of the key is taken for one", async () => {
 });
 
 test("each pause is longer than the last, and the last try is at the deadline", async (t) => {
-	const retries = (await source("runner/run/retries.ts")).createRetries(12);
+	const retries = (await source("runner/run/retries.ts")).createRetries();
 	t.mock.timers.enable({ apis: ["Date"] });
 	const minutes = [];
-	for (let ms = retries.planPause(); ms !== undefined; ms = retries.planPause()) {
+	for (let ms = retries.planPause(12); ms !== undefined; ms = retries.planPause(12)) {
 		minutes.push(ms / 60_000);
 		t.mock.timers.tick(ms);
 	}
 	retries.onSuccess();
-	assert.deepEqual([minutes, retries.planPause()], [[1, 2, 3, 4, 2], 60_000]);
+	assert.deepEqual([minutes, retries.planPause(12)], [[1, 2, 3, 4, 2], 60_000]);
 });
 
 const NO_FURTHER_REQUEST = /^The user asks you to work through/;

@@ -1,27 +1,29 @@
-// `completion/` is what it takes to complete a task: its checks, its tick and, under `--commit`, its commit. Start
-// here: `saveCompleting` is that whole sequence. `checks.ts` runs a check, and `commits.ts` makes a commit.
+// What it takes to complete a task: its checks, its tick and, under `--commit`, its commit. `saveCompleting`, at the end
+// of this file, is that whole sequence.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { changedIds, formatIds, idsOf } from "../../list/tasks.ts";
-import type { AppliedToolCall, PendingCall } from "../../model/hooks.ts";
-import { refuseCall } from "../../model/repair/values.ts";
-import type { Journal } from "../../store/journal.ts";
-import type { Reply } from "../../store/knowledge.ts";
-import type { MakeChange } from "../../store/save-change.ts";
-import { type Saved, saveChange, saveWritten, writeChange } from "../../store/save-change.ts";
-import type { Store } from "../../store/store.ts";
-import type { CallContext } from "../checks/bash.ts";
-import { quoteCommand } from "../checks/bash.ts";
-import { refuseUncommitted } from "../commits/between-runs.ts";
-import type { Commits } from "../commits/commits.ts";
-import type { Look } from "../git/content.ts";
-import { nameFiles } from "../report/task-lines.ts";
-import { park } from "../state/store.ts";
-import { checksGuarding, groupByCheck, isToBeCommitted } from "../state/terms.ts";
-import { idsAre } from "../state/text.ts";
-import { MAX_FAILURES, recentFailure } from "../state/work.ts";
-import type { Completer } from "./completer.ts";
-import { type Failure, recordResult, showCheckOnCard } from "./state.ts";
+import { changedIds, formatIds, idsOf } from "../list/tasks.ts";
+import type { AppliedToolCall, PendingCall } from "../model/hooks.ts";
+import { refuseCall } from "../model/repair/values.ts";
+import type { Journal } from "../store/journal.ts";
+import type { Reply } from "../store/knowledge.ts";
+import type { MakeChange } from "../store/save-change.ts";
+import { type Saved, saveChange, saveWritten, writeChange } from "../store/save-change.ts";
+import type { Store } from "../store/store.ts";
+import type { CallContext, Failure } from "./checks/bash.ts";
+import { quoteCommand } from "./checks/bash.ts";
+import { showCheckOnCard } from "./checks/checks.ts";
+import { refuseUncommitted } from "./commits/between-runs.ts";
+import type { Commits } from "./commits/commits.ts";
+import type { SetAsides } from "./commits/set-aside.ts";
+import type { Snapshot } from "./git/content.ts";
+import { nameFiles } from "./report/task-lines.ts";
+import { recordResult } from "./run/closing-check.ts";
+import type { Runner } from "./runner.ts";
+import { park } from "./state/store.ts";
+import { checksGuarding, groupByCheck, isToBeCommitted } from "./state/terms.ts";
+import { idsAre } from "./state/text.ts";
+import { MAX_FAILURES, recentFailure } from "./state/work.ts";
 
 interface CompletingEdit extends AppliedToolCall {
 	/** The commands that passed, each with the tasks that needed it. */
@@ -42,12 +44,12 @@ export interface RefusedCompletion {
 
 /** Makes those of a failure's tasks wait that have now failed too often. */
 async function parkIfOutOfTries(
-	{ store, currentRun }: Completer,
+	{ store }: Runner,
 	failure: Failure,
-	{ ctx, callId }: CallContext,
+	{ ctx, callId, isOutOfTime }: CallContext,
 ): Promise<RefusedCompletion> {
 	// A command that could not be run, or had no time left, is not the task's fault.
-	const blamed = failure.status === "notRun" || currentRun()?.isOutOfTime() ? [] : failure.ids;
+	const blamed = failure.status === "notRun" || isOutOfTime() ? [] : failure.ids;
 	const parked = blamed.filter((id) => (recentFailure(store.journal.work, id)?.count ?? 0) >= MAX_FAILURES);
 	if (parked.length > 0)
 		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MAX_FAILURES} times`, callId);
@@ -57,19 +59,20 @@ async function parkIfOutOfTries(
 /** A commit takes all the work in the tree, so none of it may belong to a task that has been given up. */
 async function refuseMixedWork(
 	commits: Commits,
+	setAsides: SetAsides,
 	edit: CompletingEdit,
 	callContext: CallContext,
 	lastReply?: Reply,
 ): Promise<void> {
 	const completed = formatIds(idsOf(edit.completed));
 	const notCompleted = `${idsAre(idsOf(edit.completed))} not completed`;
-	const setAside = await commits.setAsides.ifDue(callContext.ctx, callContext);
+	const setAside = await setAsides.ifDue(callContext.ctx, callContext);
 	if (setAside.length > 0)
 		refuseCall([`${notCompleted}, since the work so far was another task's`, ...setAside].join("\n"));
-	const givenUp = commits.setAsides.givenUpBy(changedIds(edit.before, edit.list), edit.before, edit.list);
-	const justSetAside = commits.setAsides.done.findLast(({ stash, reply }) => stash && reply === lastReply);
+	const givenUp = setAsides.givenUpBy(changedIds(edit.before, edit.list), edit.before, edit.list);
+	const justSetAside = setAsides.done.findLast(({ stash, reply }) => stash && reply === lastReply);
 	if (givenUp.length === 0 && !justSetAside) return;
-	const files = (await commits.workFiles()) ?? [];
+	const files = await commits.workFiles();
 	if (givenUp.length > 0 && files.length > 0)
 		refuseCall(
 			`${completed} would be committed with the work on ${formatIds(idsOf(givenUp))}: ${nameFiles(files)}\n` +
@@ -118,19 +121,18 @@ async function tickCommitAndSave(
  * is called again after each, since the list may have changed.
  */
 export async function saveCompleting(
-	completion: Completer,
+	runner: Runner,
 	ctx: ExtensionContext,
 	makeEdit: PendingCall["makeEdit"],
 	callContext?: CallContext,
 ): Promise<Saved<CompletingEdit> | RefusedCompletion> {
-	const { store, checks } = completion;
+	const { store, checks, run } = runner;
 	const by = callContext ? "model" : "extension";
-	const run = completion.currentRun();
 	const commits = callContext && run?.commits;
-	/** Whether the tree has been looked at, for a task that has to be committed and will not be by this call. */
+	/** A task has to be committed, this call cannot commit, and the tree has turned out to hold no work. */
 	let isTreeClean = false;
 	const passed = new Map<string, number[]>();
-	let look: Look | undefined;
+	let snapshot: Snapshot | undefined;
 
 	async function checkedEdit(journal: Journal): Promise<CompletingEdit> {
 		const edit = await makeEdit(journal);
@@ -154,7 +156,7 @@ export async function saveCompleting(
 	let attempt = await saveChange(store, ctx, by, editIfReady);
 	if (attempt.pending && !commits) {
 		await callContext?.otherToolsEnded();
-		await refuseUncommitted(completion, attempt.pending.edit.completed, ctx, callContext);
+		await refuseUncommitted(store, attempt.pending.edit.completed, ctx, callContext);
 		isTreeClean = true;
 		attempt = await saveChange(store, ctx, by, editIfReady);
 	}
@@ -164,23 +166,26 @@ export async function saveCompleting(
 			`only the model or the user can complete a task that has a check: ${formatIds(attempt.pending.dueCheck?.[1] ?? [])}`,
 		);
 	await callContext.otherToolsEnded();
-	if (commits) await refuseMixedWork(commits, attempt.pending.edit, callContext, store.journal.model.reply);
+	if (commits && run?.setAsides)
+		await refuseMixedWork(commits, run.setAsides, attempt.pending.edit, callContext, store.journal.model.reply);
 	while (attempt.pending?.dueCheck) {
 		const [command, ids] = attempt.pending.dueCheck;
-		const { look: afterCheck, ...result } = await checks.run(command, callContext, commits?.look);
+		const { snapshot: afterCheck, ...result } = await checks.run(command, callContext, commits?.snapshot);
 		showCheckOnCard(callContext, command, result);
-		recordResult(completion, { ...result, command, ids }, callContext, run);
-		if (result.status !== "passed") return parkIfOutOfTries(completion, { ...result, command, ids }, callContext);
+		recordResult(store, run, { ...result, command, ids }, ctx);
+		if (result.status !== "passed") return parkIfOutOfTries(runner, { ...result, command, ids }, callContext);
 		passed.set(command, ids);
-		look = afterCheck;
+		snapshot = afterCheck;
 		attempt = await saveChange(store, ctx, by, editIfReady);
 	}
 	if (!attempt.pending || !commits) return attempt;
 
 	const { completed } = attempt;
 	await store.reverts.undo(ctx);
-	const landing = await tickCommitAndSave(store, ctx, checkedEdit, () => commits.land(completed, callContext, look));
+	const landing = await tickCommitAndSave(store, ctx, checkedEdit, () =>
+		commits.land(completed, callContext, snapshot),
+	);
 	if (!("failure" in landing)) return landing;
-	recordResult(completion, landing.failure, callContext, run);
-	return parkIfOutOfTries(completion, landing.failure, callContext);
+	recordResult(store, run, landing.failure, ctx);
+	return parkIfOutOfTries(runner, landing.failure, callContext);
 }

@@ -1,42 +1,45 @@
 // What the runner does around a call of the tool.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Task } from "../../host.ts";
-import { isWaiting } from "../../list/marks.ts";
-import { keepRefusal, Refusal } from "../../list/refusal.ts";
-import { currentTask, formatIds, isActive } from "../../list/tasks.ts";
-import type { List } from "../../list/types.ts";
-import type { AppliedToolCall, CallEnd, PendingCall } from "../../model/hooks.ts";
-import { isDirect } from "../../model/other-writers.ts";
-import { whatIsLeft } from "../../model/replies.ts";
-import { startedBy } from "../../store/changes.ts";
-import { aside } from "../../store/entries.ts";
-import { offeredList } from "../../store/offered.ts";
-import { truncate } from "../../text.ts";
-import type { CallContext } from "../checks/bash.ts";
-import { quoteCommand } from "../checks/bash.ts";
-import { refreshStashes } from "../commits/find-stashes.ts";
-import type { RunStore } from "../state/store.ts";
-import { idsAre } from "../state/text.ts";
-import { MAX_FAILURES } from "../state/work.ts";
+import type { Task } from "../host.ts";
+import { isWaiting } from "../list/marks.ts";
+import { keepRefusal, Refusal } from "../list/refusal.ts";
+import { formatIds, isActive } from "../list/tasks.ts";
+import type { List } from "../list/types.ts";
+import type { AppliedToolCall, CallEnd, PendingCall } from "../model/hooks.ts";
+import { isDirect } from "../model/other-writers.ts";
+import { whatIsLeft } from "../model/replies.ts";
+import { startedBy } from "../store/changes.ts";
+import { aside } from "../store/entries.ts";
+import { offeredList } from "../store/offered.ts";
+import { truncate } from "../text.ts";
+import { notify } from "../ui/notify.ts";
+import type { CallContext } from "./checks/bash.ts";
+import { quoteCommand } from "./checks/bash.ts";
+import { refreshStashes } from "./commits/find-stashes.ts";
 import { type RefusedCompletion, saveCompleting } from "./complete.ts";
-import type { Completer, RunInHand } from "./completer.ts";
-import { faultOf } from "./state.ts";
+import { closeIfDue } from "./run/closing-check.ts";
+import type { Run } from "./run/run.ts";
+import type { Runner } from "./runner.ts";
+import { faultOf } from "./state/outcome.ts";
+import type { RunStore } from "./state/store.ts";
+import { idsAre } from "./state/text.ts";
+import { MAX_FAILURES } from "./state/work.ts";
 
 /**
  * The task whose details go with the reply to a create or an update: the one that it started, or else the current one.
  */
-function taskToDescribe({ call, ids, list }: AppliedToolCall, run: RunInHand): Task | undefined {
+function taskToDescribe({ call, ids, list }: AppliedToolCall, run: Run): Task | undefined {
 	if (call.action !== "create" && call.action !== "update") return undefined;
 	const offered = offeredList(list, run);
 	return (
 		offered.tasks.find((task) => isActive(task) && (task.id === call.next || ids.includes(task.id))) ??
-		currentTask(offered)
+		run.currentTask(list)
 	);
 }
 
 /** The reply to a call whose tasks did not pass a check. */
-function explainFailure({ failure, parked }: RefusedCompletion, list: List, run: RunInHand | undefined): string {
+function explainFailure({ failure, parked }: RefusedCompletion, list: List, run: Run | undefined): string {
 	const { command, status, output, ids } = failure;
 	const { advice = "A task may be completed in one call with the one that makes the check pass" } = failure;
 	const what = status === "notRun" ? "could not be run" : "did not pass";
@@ -48,7 +51,7 @@ function explainFailure({ failure, parked }: RefusedCompletion, list: List, run:
 		cause,
 		`After ${MAX_FAILURES} failures ${idsAre(parked)} waiting for the user`,
 		...whatIsLeft(offered, []),
-		...(run?.takeTaskDetails(currentTask(offered)) ?? []),
+		...(run?.takeTaskDetails(run.currentTask(list)) ?? []),
 	].join("\n");
 }
 
@@ -67,10 +70,8 @@ async function stashesOfStarted(
 	);
 }
 
-function callContextOf(
-	{ pi, store, config, callOrder, runningCommands }: Completer,
-	byModel: NonNullable<PendingCall["byModel"]>,
-): CallContext {
+function callContextOf(runner: Runner, byModel: NonNullable<PendingCall["byModel"]>): CallContext {
+	const { pi, store, config, callOrder, runningCommands } = runner;
 	const isScripted = (): boolean => !isDirect(store.journal, byModel.callId);
 	return {
 		...byModel,
@@ -83,6 +84,11 @@ function callContextOf(
 		tellIfScripted(text) {
 			if (isScripted()) pi.sendMessage(aside(text), { triggerTurn: false });
 		},
+		deferToRun(warning) {
+			if (!runner.hasDeferredToRun) notify(byModel.ctx, warning, "warning");
+			runner.hasDeferredToRun = true;
+		},
+		isOutOfTime: () => runner.run !== undefined && runner.run.msLeft() <= 0,
 		showCommand(command) {
 			if (command) runningCommands.set(byModel.callId, { command, startedAt: Date.now() });
 			else runningCommands.delete(byModel.callId);
@@ -90,27 +96,28 @@ function callContextOf(
 	};
 }
 
-async function saveAndFollowUp(completion: Completer, { ctx, byModel, makeEdit }: PendingCall): Promise<CallEnd> {
-	const { store, currentRun } = completion;
-	const callContext = byModel && callContextOf(completion, byModel);
-	const saved = await saveCompleting(completion, ctx, makeEdit, callContext).catch(keepRefusal);
+async function saveAndFollowUp(runner: Runner, { ctx, byModel, makeEdit }: PendingCall): Promise<CallEnd> {
+	const { store } = runner;
+	const callContext = byModel && callContextOf(runner, byModel);
+	const saved = await saveCompleting(runner, ctx, makeEdit, callContext).catch(keepRefusal);
 	const result =
 		"failure" in saved
-			? { error: explainFailure(saved, store.journal.list, currentRun()), taskId: saved.failure.ids[0] }
+			? { error: explainFailure(saved, store.journal.list, runner.run), taskId: saved.failure.ids[0] }
 			: saved;
 	if (!callContext) return { result };
 
 	// If a task cannot be made to wait, its edits would be committed with the next one.
 	if (result instanceof Refusal && result.reason.code === "file" && result.reason.tasks.some(isWaiting))
-		currentRun()?.stop(faultOf(result));
+		runner.run?.stop(faultOf(result));
 
 	const done = "completed" in result ? result : undefined;
-	const run = currentRun();
+	const { run } = runner;
 	// Work is set aside, and a run is closed, also after a call that was refused.
 	const landed = run?.commits?.takeRemarks() ?? [];
-	const setAside = (await run?.commits?.setAsides.ifDue(ctx, callContext)) ?? [];
-	const { lines: closing = [], hasClosingCheckFailed } =
-		(await run?.closeIfDue(callContext, !!done?.completed.length)) ?? {};
+	const setAside = (await run?.setAsides?.ifDue(ctx, callContext)) ?? [];
+	const { lines: closing = [], hasClosingCheckFailed } = run
+		? await closeIfDue(run, callContext, !!done?.completed.length)
+		: {};
 	const lines = [...landed, ...setAside, ...closing, ...(run?.commits?.takeRemarks() ?? [])];
 	if (setAside.length > 0 || hasClosingCheckFailed) callContext.tellIfScripted(lines.join("\n"));
 	// The model does not see the reply to a call that a codemode script made.
@@ -130,9 +137,9 @@ async function saveAndFollowUp(completion: Completer, { ctx, byModel, makeEdit }
 }
 
 /** An error that is no refusal and no abort stops a run, which would otherwise go on as if all were well. */
-export function aroundCall(completion: Completer, call: PendingCall): Promise<CallEnd> {
-	return saveAndFollowUp(completion, call).catch((error: unknown) => {
-		if (!call.byModel?.signal?.aborted) completion.currentRun()?.stop(faultOf(error));
+export function aroundCall(runner: Runner, call: PendingCall): Promise<CallEnd> {
+	return saveAndFollowUp(runner, call).catch((error: unknown) => {
+		if (!call.byModel?.signal?.aborted) runner.run?.stop(faultOf(error));
 		return { result: keepRefusal(error) };
 	});
 }

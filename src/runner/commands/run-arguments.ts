@@ -6,7 +6,7 @@ import { prepareLink } from "../../commands/sync.ts";
 import type { RunOptions } from "../../host.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { normalize, truncate } from "../../text.ts";
-import type { Runs } from "../life/life.ts";
+import type { RunRequest } from "../run/start.ts";
 import { chosenScope } from "./only.ts";
 import { refuseIfListIsElsewhere } from "./report.ts";
 
@@ -82,16 +82,15 @@ function readArguments({ input, ctx, refuseUsage }: CommandRequest) {
 	return { file: positionals.join(" "), only: values.only, options };
 }
 
-export async function run(request: CommandRequest, runs: Runs): Promise<void> {
+export async function runRequestIn(request: CommandRequest): Promise<RunRequest> {
 	const { input, ctx } = request;
-	if (normalize(input) === "off") return runs.stop(ctx);
 	const { file, only, options } = readArguments(request);
 	if (!file && request.store.journal.changes.length === 0) await refuseIfListIsElsewhere(ctx, `run ${input}`);
-	return runs.start(ctx, {
+	return {
 		typed: input,
 		onBegun: request.answerEarly,
 		options,
 		link: file ? await prepareLink(request, file) : undefined,
 		scopeIn: only === undefined ? undefined : (list) => chosenScope(only, list),
-	});
+	};
 }
