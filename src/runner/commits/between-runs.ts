@@ -15,7 +15,7 @@ import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { filesNotAsLeft, type ListInTree } from "../git/open.ts";
 import { readStatus } from "../git/status.ts";
-import { RECORD_FILE, readOwnJson, type TreeRecord, writeRecord } from "../git/work-tree.ts";
+import { readRecord, type TreeRecord, writeRecord } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import type { RunStore } from "../state/store.ts";
 import { isToBeCommitted } from "../state/terms.ts";
@@ -54,7 +54,7 @@ async function readTree(list: List, ctx: ExtensionContext): Promise<TreeNow | un
 	);
 	if (!repository) return undefined;
 	const { linkedFile, listId } = await listInTree(repository, list, ctx);
-	const record = readOwnJson<TreeRecord>(repository, RECORD_FILE);
+	const record = readRecord(repository);
 	const files = (await readStatus(repository)).changed.filter((path) => path !== linkedFile);
 	return { repository, files, record: record?.listId === listId ? record : undefined };
 }

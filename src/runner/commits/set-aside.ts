@@ -150,7 +150,7 @@ export class SetAsides {
 		// If a script has left another tool running, this waits for the end of the turn.
 		if (this.checks.writingCallIds.size > 0) return [];
 		// After a failure halfway the work is left as it is, for the next run to set aside.
-		if (this.hasFailed && this.commits.tree.record.settingAside) return [];
+		if (this.hasFailed && this.commits.tree.record.underWay.step === "setAside") return [];
 		try {
 			return await this.setAsideAll([...this.due.values()], ctx, callContext);
 		} catch (error) {
@@ -164,14 +164,15 @@ export class SetAsides {
 	 * first or, if it cannot go on, sets its work aside. Returns what to tell the model, and the files that stay.
 	 */
 	async takeUpLeftWork(ctx: ExtensionContext): Promise<{ lines: string[]; files: string[] }> {
-		const { task: named, settingAside } = this.commits.tree.record;
+		const { task: named, underWay } = this.commits.tree.record;
+		const wasSettingAside = underWay.step === "setAside";
 		const files = await this.commits.workFiles();
-		if (!named || (files.length === 0 && !settingAside)) return { lines: [], files };
+		if (!named || (files.length === 0 && !wasSettingAside)) return { lines: [], files };
 		// It may have been taken out of the list, and its id may be another task's.
 		const [task = { id: 0, subject: named.subject, status: "deleted" as const }] = findNamedIn(
 			allTasks(this.store.journal.list),
 		)(named);
-		if (!settingAside) {
+		if (!wasSettingAside) {
 			if (task.status === "completed") return { lines: [], files };
 			if (this.ownerOfWork()?.id !== task.id) await makeCurrent(this.store, ctx, task.id);
 			if (this.ownerOfWork()?.id === task.id)

@@ -16,6 +16,7 @@ import {
 } from "./ignored.ts";
 import { filesWithNewMarkers, nestedRepositories, type Obstacle, obstacleInHistory } from "./obstacles.ts";
 import { differences, pathsOf, type Status, type StatusWithIgnored } from "./status.ts";
+import type { TreeRecord } from "./work-tree.ts";
 import {
 	type NamedTask,
 	positionAt,
@@ -108,8 +109,7 @@ export async function beginTask(tree: WorkTree, { head, ignored }: StatusWithIgn
 	await keepFoldedTip(tree, undefined);
 	updateRecord(tree, {
 		position: positionAt(head.commit ?? tree.record.position.base, head.branch),
-		landing: undefined,
-		settingAside: undefined,
+		underWay: { step: "work" },
 	});
 }
 
@@ -141,7 +141,9 @@ export async function land(tree: WorkTree, request: LandingRequest): Promise<Lan
 	}
 
 	const message = joinMessages(commits) || request.message;
-	updateRecord(tree, { landing: { subjects: request.subjects, base, staged, title: message.split("\n")[0] } });
+	updateRecord(tree, {
+		underWay: { step: "commit", subjects: request.subjects, base, staged, title: message.split("\n")[0] },
+	});
 	if (oldHead !== base) {
 		await keepFoldedTip(tree, oldHead);
 		await tree.git(["reset", "--quiet", "--soft", base]);
@@ -155,7 +157,7 @@ export async function land(tree: WorkTree, request: LandingRequest): Promise<Lan
 		const head = attempt.isRefused ? base : oldHead;
 		await tree.git(["reset", "--quiet", head]);
 		updatePosition(tree, { head: { commit: head, branch: headBranch }, tip: headBranch === branch ? head : tip });
-		updateRecord(tree, { landing: undefined });
+		updateRecord(tree, { underWay: { step: "work" } });
 		return undefined;
 	}
 	await noteUnfolded(tree, base, request.task);
@@ -168,14 +170,14 @@ export async function land(tree: WorkTree, request: LandingRequest): Promise<Lan
  * was no such landing, or if the history has moved on so that we cannot tell.
  */
 export async function interruptedLanding(
-	tree: WorkTree,
+	repository: Repository,
+	{ underWay, foldedTip }: TreeRecord,
 	head: string,
-): Promise<{ subjects: string[]; hash?: string } | undefined> {
-	const { landing, foldedTip } = tree.record;
-	if (!landing) return undefined;
-	const { subjects, base, staged, title } = landing;
-	if (head === base || head === foldedTip) return { subjects };
-	const since = await tree.gitList([
+): Promise<{ subjects: string[]; base: string; hash?: string } | undefined> {
+	if (underWay.step !== "commit") return undefined;
+	const { subjects, base, staged, title } = underWay;
+	if (head === base || head === foldedTip) return { subjects, base };
+	const since = await repository.gitList([
 		"log",
 		"-z",
 		"--first-parent",
@@ -187,7 +189,7 @@ export async function interruptedLanding(
 		"--",
 	]);
 	const [, hash, itsTree, itsTitle] = /^(\w+) (\w+) (.*)/.exec(since.at(-1) ?? "") ?? [];
-	return itsTree === staged || itsTitle?.startsWith(title) ? { subjects, hash } : undefined;
+	return itsTree === staged || itsTitle?.startsWith(title) ? { subjects, base, hash } : undefined;
 }
 
 /**

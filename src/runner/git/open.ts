@@ -1,4 +1,5 @@
 // What a run may take over from the one before it, and what it leaves to the next.
+
 import { join } from "node:path";
 import { sameJson } from "../../json.ts";
 import { noteUnfolded, readRefs, runTipIn, unfoldedUpTo } from "./base.ts";
@@ -11,8 +12,7 @@ import { operationInProgress, readHead, type StatusWithIgnored } from "./status.
 import {
 	type NamedTask,
 	positionAt,
-	RECORD_FILE,
-	readOwnJson,
+	readRecord,
 	type TreeRecord,
 	type UnfoldedCommits,
 	updateRecord,
@@ -38,7 +38,7 @@ export interface OpenedTree {
 	/** A merge or the like that is in progress, unless that run left it as the model's own. */
 	foreignOperation?: string;
 	/** The tasks that were being committed when Pi was killed, and their commit if it came about. */
-	interrupted?: { subjects: string[]; hash?: string };
+	interrupted?: { subjects: string[]; base: string; hash?: string };
 }
 
 export async function filesNotAsLeft(
@@ -65,9 +65,9 @@ export async function openWorkTree(repository: Repository, { stateOf, ...list }:
 		git(["var", "GIT_AUTHOR_IDENT"]),
 		git(["var", "GIT_COMMITTER_IDENT"]),
 	]);
-	const stored = readOwnJson<TreeRecord>(repository, RECORD_FILE);
+	const stored = readRecord(repository);
 	const last = stored?.listId === list.listId ? stored : undefined;
-	const { foldedTip, landing, unlistedStashes = [], nested = {}, unfolded = [] } = stored ?? {};
+	const { foldedTip, unlistedStashes = [], nested = {}, unfolded = [] } = stored ?? {};
 	const tree: WorkTree = {
 		...repository,
 		linkedFile: list.linkedFile,
@@ -77,7 +77,7 @@ export async function openWorkTree(repository: Repository, { stateOf, ...list }:
 			...list,
 			position: positionAt(commit, head.branch),
 			foldedTip,
-			landing,
+			underWay: { step: "work" },
 			unlistedStashes,
 			nested,
 			unfolded,
@@ -85,17 +85,19 @@ export async function openWorkTree(repository: Repository, { stateOf, ...list }:
 		onceIgnored: readOnceIgnored(repository),
 		keptOut: new Set(),
 	};
-	const interrupted = stored?.linkedFile === list.linkedFile ? await interruptedLanding(tree, commit) : undefined;
+	const interrupted =
+		stored && stored.linkedFile === list.linkedFile ? await interruptedLanding(tree, stored, commit) : undefined;
 	// The box of a task whose commit was interrupted is ticked either way, so only that commit tells.
 	const taskState = last?.task && (interrupted ? (interrupted.hash ? "completed" : "open") : stateOf(last.task));
 	const isHeadAsLeft = last !== undefined && sameJson(last.position.head, head);
 	const hasWork = last && (last.position.newCommits.length > 0 || !sameJson(last.leftFiles, {}));
-	const goesOn = isHeadAsLeft && ((taskState === "open" && hasWork) || last.settingAside !== undefined);
+	const setAside = isHeadAsLeft && last.underWay.step === "setAside" ? last.underWay : undefined;
+	const goesOn = isHeadAsLeft && ((taskState === "open" && hasWork) || setAside !== undefined);
 	if (goesOn)
-		Object.assign(tree.record, { position: { ...last.position, operation }, settingAside: last.settingAside });
+		Object.assign(tree.record, { position: { ...last.position, operation }, underWay: setAside ?? { step: "work" } });
 	else if (stored?.sessionId && !stored.leftFiles) {
 		// A run that was killed made no report.
-		const tip = interrupted?.hash ? (landing?.base ?? commit) : commit;
+		const tip = interrupted?.hash ? interrupted.base : commit;
 		tree.record.unfolded = [...unfolded, ...(await unfoldedUpTo(tree, stored.position.start, tip, stored.task))];
 	}
 
@@ -105,7 +107,7 @@ export async function openWorkTree(repository: Repository, { stateOf, ...list }:
 	return {
 		tree,
 		status,
-		leftTask: tree.record.settingAside?.task ?? (isTicked ? undefined : last?.task),
+		leftTask: setAside?.task ?? (isTicked ? undefined : last?.task),
 		unknownFiles: await filesNotAsLeft(tree, withoutLinkedFile(tree, status.changed), isTicked ? {} : last?.leftFiles),
 		isResumeOfCrash: last !== undefined && !last.leftFiles && last.sessionId === list.sessionId,
 		foreignOperation: isOwnOperation ? undefined : operation?.name,
@@ -115,7 +117,7 @@ export async function openWorkTree(repository: Repository, { stateOf, ...list }:
 
 export function beginWork({ tree, status, leftTask }: OpenedTree): void {
 	rememberIgnored(tree, status.ignored);
-	updateRecord(tree, { landing: undefined, task: leftTask });
+	updateRecord(tree, { task: leftTask });
 }
 
 export interface LeftOver {

@@ -165,10 +165,11 @@ export async function setAside(tree: WorkTree, owner: NamedTask): Promise<SetAsi
 	followOthers(tree, refs);
 	const { head } = refs;
 	const { base: taskStart, tip, branch, operation } = tree.record.position;
-	const earlierStash = tree.record.settingAside?.stash;
+	const { underWay } = tree.record;
+	const earlierStash = underWay.step === "setAside" ? underWay.stash : undefined;
 	if (refs.operation && !sameJson(refs.operation, operation))
 		throw new GitError(`a ${refs.operation.name} that the model did not begin is in progress`);
-	updateRecord(tree, { settingAside: { task: owner, stash: earlierStash } });
+	updateRecord(tree, { underWay: { step: "setAside", task: owner, stash: earlierStash } });
 	const base = (await isAncestor(tree, taskStart, tip)) ? (await ownCommitsUpTo(tree, tip, branch)).floor : taskStart;
 
 	const { files, ignored, nested } = await stageFiles(tree, base, owner);
@@ -180,7 +181,7 @@ export async function setAside(tree: WorkTree, owner: NamedTask): Promise<SetAsi
 	const stash = isSaved
 		? earlierStash
 		: await saveStash(tree, owner, { base, work, tips: await tipsToKeep(tree, head, base) });
-	updateRecord(tree, { settingAside: { task: owner, stash } });
+	updateRecord(tree, { underWay: { step: "setAside", task: owner, stash } });
 
 	const deleted = (await differences(tree, base, files)).filter(({ kind }) => kind === "D");
 	moveOutOfTheWay(tree, [...ignored, ...nested], pathsOf(deleted));

@@ -1,8 +1,9 @@
 // A stash joins `git stash list` only when the run ends. Until then the model's own `git stash; git stash pop` could
 // bring it into another task, so it is kept under a ref.
+
 import type { Repository } from "./git.ts";
 import { resetIndex } from "./land.ts";
-import { type NamedTask, RECORD_FILE, readOwnJson, type TreeRecord, updateRecord, type WorkTree } from "./work-tree.ts";
+import { type NamedTask, readRecord, updateRecord, type WorkTree } from "./work-tree.ts";
 
 /** A task's stash, as git has it. */
 export interface FoundStash extends NamedTask {
@@ -95,6 +96,6 @@ export async function readStashes(repository: Repository): Promise<FoundStash[]>
 			hash,
 		);
 	});
-	const { unlistedStashes = [], linkedFile } = readOwnJson<TreeRecord>(repository, RECORD_FILE) ?? {};
+	const { unlistedStashes = [], linkedFile } = readRecord(repository) ?? {};
 	return [...listed, ...unlistedStashes.flatMap(({ title }) => stashTitled(title, linkedFile))];
 }

@@ -39,6 +39,13 @@ export interface UnfoldedCommits {
 	hashes: string[];
 }
 
+export type UnderWay =
+	/** The model's work on the current task. */
+	| { step: "work" }
+	| { step: "commit"; subjects: string[]; base: string; title: string; staged: string }
+	/** `stash` is set once that has been saved. */
+	| { step: "setAside"; task: NamedTask; stash?: string };
+
 /** What has to outlast a run, and a crash. It belongs to the work tree, so it is kept among git's files. */
 export interface TreeRecord {
 	/** The linked file of the last run, if that is in this work tree. */
@@ -51,12 +58,10 @@ export interface TreeRecord {
 	task?: NamedTask;
 	/** The files that the last run left uncommitted, each with its `fileId`. Undefined during a run, and after a crash. */
 	leftFiles?: Record<string, string>;
-	/** Set while a task is being set aside. `stash` is set once that has been saved. */
-	settingAside?: { task: NamedTask; stash?: string };
+	/** What was being done when the record was last written. The next run finishes or mends that. */
+	underWay: UnderWay;
 	/** The unfolded commits that no report has named yet. */
 	unfolded: UnfoldedCommits[];
-	/** Set while a commit is being made. */
-	landing?: { subjects: string[]; base: string; title: string; staged: string };
 	/** The model's commits that were folded for a commit which has not come about yet. */
 	foldedTip?: string;
 	/** The stashes that have yet to join `git stash list`. */
@@ -99,7 +104,16 @@ export function readOwnJson<T>(repository: Repository, name: string): T | undefi
 	}
 }
 
-export const RECORD_FILE = "record.json";
+const RECORD_FILE = "record.json";
+
+export function readRecord(repository: Repository): TreeRecord | undefined {
+	const stored = readOwnJson<TreeRecord & { landing?: object; settingAside?: object }>(repository, RECORD_FILE);
+	if (!stored || stored.underWay) return stored;
+	// Version 0.2.0 had a field for each step.
+	const { landing, settingAside, ...record } = stored;
+	const step = settingAside ? "setAside" : landing && "commit";
+	return { ...record, underWay: { step: step ?? "work", ...(settingAside ?? landing) } as UnderWay };
+}
 
 export const writeRecord = (repository: Repository, record: TreeRecord): void =>
 	writeGitFile(ownFile(repository, RECORD_FILE), JSON.stringify(record));

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { source } from "../../support/source.ts";
 import { commitOf, WITH_OTHER_BRANCH, workTree } from "../support/work-tree.ts";
@@ -146,4 +148,17 @@ test("[slow] the tasks' stashes are found oldest first, listed or not, and the p
 	);
 	for (const { name } of stashes) repo.sh(`git stash apply -q ${name}; git reset -q`);
 	assert.deepEqual(repo.uncommitted(), ["?? a", "?? b", "?? old"]);
+});
+
+test("a record that version 0.2.0 left during a commit or a set-aside is still mended", async (t) => {
+	const repo = await workTree(t);
+	const { underWay: _step, ...record } = repo.tree.record;
+	const leave = (more) =>
+		writeFileSync(join(repo.cwd, ".git/rpiv-todo/record.json"), JSON.stringify({ ...record, ...more }));
+	const task = { id: 1, subject: "A" };
+	leave({ task, settingAside: { task, stash: "todo-1-gabcdef12" } });
+	assert.deepEqual((await repo.open()).tree.record.underWay, { step: "setAside", task, stash: "todo-1-gabcdef12" });
+	leave({ task, landing: { subjects: ["A"], base: record.position.base, title: "A", staged: "" } });
+	repo.sh("git commit -q --allow-empty -m A");
+	assert.equal((await repo.open()).interrupted.hash, repo.sh("git rev-parse HEAD"));
 });
