@@ -64,11 +64,11 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		async function showEdits(): Promise<void> {
 			if (signal.aborted) return;
 			if (ctx.isIdle() && session.loaded?.store.journal.list.link) await (await session.commands()).showFileEdits(ctx);
-			lookLater();
+			pollLater();
 		}
 		// An error ends the watching. Unless the session is gone, the next command meets it again and reports it.
-		const lookLater = (): unknown => setTimeout(() => showEdits().catch(() => {}), WATCH_INTERVAL_MS).unref();
-		lookLater();
+		const pollLater = (): unknown => setTimeout(() => showEdits().catch(() => {}), WATCH_INTERVAL_MS).unref();
+		pollLater();
 	}
 
 	async function shutDown({ reason, targetSessionFile }: SessionShutdownEvent, ctx: ExtensionContext): Promise<void> {

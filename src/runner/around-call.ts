@@ -10,7 +10,7 @@ import type { AppliedToolCall, CallEnd, PendingCall } from "../model/hooks.ts";
 import { isDirect } from "../model/other-writers.ts";
 import { whatIsLeft } from "../model/replies.ts";
 import { startedBy } from "../store/changes.ts";
-import { aside } from "../store/entries.ts";
+import { hiddenMessage } from "../store/entries.ts";
 import { offeredList } from "../store/offered.ts";
 import { truncate } from "../text.ts";
 import { notify } from "../ui/notify.ts";
@@ -82,7 +82,7 @@ function callContextOf(runner: Runner, byModel: NonNullable<PendingCall["byModel
 			if (!isScripted()) await callOrder.otherToolsEnded();
 		},
 		tellIfScripted(text) {
-			if (isScripted()) pi.sendMessage(aside(text), { triggerTurn: false });
+			if (isScripted()) pi.sendMessage(hiddenMessage(text), { triggerTurn: false });
 		},
 		deferToRun(warning) {
 			if (!runner.hasDeferredToRun) notify(byModel.ctx, warning, "warning");

@@ -12,7 +12,7 @@ import type { CallOrder } from "../pi/call-order.ts";
 import type { LoadedSession } from "../pi/loaded-session.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
-import { aside } from "../store/entries.ts";
+import { hiddenMessage } from "../store/entries.ts";
 import type { Offer } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
 import type { LinesAround } from "../text.ts";
@@ -44,7 +44,7 @@ export function createRunnerHooks(pi: ExtensionAPI, config: Config, callOrder: C
 		// Only during a turn. After the model's final answer, another message would stop print mode from printing that
 		// answer.
 		const isInTurn = !ctx.isIdle() && store.journal.model.pendingCallIds.length > 0;
-		if (isInTurn) pi.sendMessage(aside(ignoredEditMessage(ids)), { triggerTurn: false });
+		if (isInTurn) pi.sendMessage(hiddenMessage(ignoredEditMessage(ids)), { triggerTurn: false });
 	}
 
 	return {

@@ -7,13 +7,13 @@ import { ACTIONS, TOOL_NAME } from "../upstream/schema.ts";
 export const STATE_ENTRY = "rpiv-todo-state";
 export const VIEW_ENTRY = "rpiv-todo-view";
 export const NOTE_ENTRY = "rpiv-todo-note";
-/** A hidden message that is no note. Runs were the first to send one. */
-export const ASIDE_ENTRY = "rpiv-todo-run";
+/** A hidden message that is no note, such as a run's request to go on. */
+export const HIDDEN_MESSAGE_ENTRY = "rpiv-todo-run";
 export const REMINDER_START = "Todo reminder: ";
 
 /** A message that the model sees and the person does not. */
-export const aside = (content: string) => ({ customType: ASIDE_ENTRY, display: false, content });
-export type Aside = ReturnType<typeof aside>;
+export const hiddenMessage = (content: string) => ({ customType: HIDDEN_MESSAGE_ENTRY, display: false, content });
+export type HiddenMessage = ReturnType<typeof hiddenMessage>;
 
 export const AUTHORS: Author[] = ["user", "file", "extension", "run", "model"];
 

@@ -5,7 +5,7 @@ import { findTasks, idsOf, isOpen } from "../list/tasks.ts";
 import type { List } from "../list/types.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
 import { type Change, startedBy } from "./changes.ts";
-import { ASIDE_ENTRY, NOTE_ENTRY, REMINDER_START } from "./entries.ts";
+import { HIDDEN_MESSAGE_ENTRY, NOTE_ENTRY, REMINDER_START } from "./entries.ts";
 
 type Message = SessionMessageEntry["message"];
 export type Reply = Extract<Message, { role: "assistant" }>;
@@ -118,9 +118,9 @@ function afterReply(model: ModelKnowledge, reply: Reply): ModelKnowledge {
 	return { ...model, reply, pendingCallIds: callsIn(reply).map(({ id }) => id) };
 }
 
-/** An aside may include the due note, and then has a note's `details`. */
+/** A run's hidden message may include the due note, and then has a note's `details`. */
 const isNote = (type: string, details: unknown): boolean =>
-	type === NOTE_ENTRY || (type === ASIDE_ENTRY && isRecord(details));
+	type === NOTE_ENTRY || (type === HIDDEN_MESSAGE_ENTRY && isRecord(details));
 
 export function afterEntry(model: ModelKnowledge, entry: SessionEntry, list: List): ModelKnowledge {
 	const message = entry.type === "message" ? entry.message : undefined;

@@ -18,7 +18,7 @@ import { sessionText, withDescription } from "./description.ts";
 import { matchItems } from "./match.ts";
 import { type GoneBox, pairReturning, restoreBlockers } from "./returning.ts";
 
-/** The fields that have changed, the description aside. Every other field keeps the value that the list has. */
+/** The fields that have changed, except the description. Every other field keeps the value that the list has. */
 export function differences(old: TaskContent, now: TaskContent): TaskFields {
 	const fields: TaskFields = markChanges(old, now);
 	if (old.subject !== now.subject) fields.subject = now.subject;

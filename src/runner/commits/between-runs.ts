@@ -41,7 +41,7 @@ export async function listInTree(repository: Repository, list: List, ctx: Extens
 
 interface TreeNow {
 	repository: Repository;
-	/** The uncommitted files, the linked file aside. */
+	/** The uncommitted files, not counting the linked file. */
 	files: string[];
 	/** What the last run of this list recorded. */
 	record?: TreeRecord;

@@ -66,7 +66,7 @@ async function belongToTask(
 	return (await ctx.ui.select(title, [no, yes], { timeout: QUESTION_MS, signal })) === yes;
 }
 
-/** Opens the tree, once every uncommitted file in it may be taken for work on the task in hand. */
+/** Opens the tree, once every uncommitted file in it may be taken for work on the current task. */
 async function openWithConsent(
 	repository: Repository,
 	list: List,

@@ -31,7 +31,7 @@ export async function fileId(path: string): Promise<string> {
 }
 
 /**
- * A string that stands for the files' content, the linked file aside. That content is a commit or tree, `committed`,
+ * A string that stands for the files' content, not counting the linked file. That content is a commit or tree, `committed`,
  * with the `changed` files as they are on disk. Two ids can be compared if they have the same `reference` commit.
  */
 export async function contentId(
@@ -53,6 +53,6 @@ export async function contentId(
 /** The files at one moment. */
 export interface Snapshot {
 	status: Status;
-	/** Equal for equal content, the linked file aside. */
+	/** Equal for equal content, not counting the linked file. */
 	contentId: string;
 }

@@ -103,7 +103,7 @@ async function stageAll(tree: WorkTree, status: Status, base: string): Promise<s
 	return tree.git(["write-tree"]);
 }
 
-/** The task in hand has ended, and the next begins on HEAD. */
+/** The current task has ended, and the next begins on HEAD. */
 export async function beginTask(tree: WorkTree, { head, ignored }: StatusWithIgnored): Promise<void> {
 	rememberIgnored(tree, ignored);
 	await keepFoldedTip(tree, undefined);

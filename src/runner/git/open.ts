@@ -22,14 +22,14 @@ import {
 
 /** The list that is to be run. */
 export interface ListInTree extends Pick<TreeRecord, "linkedFile" | "listId" | "sessionId"> {
-	/** What has become of a task that the last run had in hand. `gone` was dropped or removed. */
+	/** What has become of a task that the last run was working on. `gone` was dropped or removed. */
 	stateOf(task: NamedTask): "open" | "completed" | "gone";
 }
 
 export interface OpenedTree {
 	tree: WorkTree;
 	status: StatusWithIgnored;
-	/** The task that the last run of this list had in hand, unless it has been completed since. */
+	/** The task that the last run of this list was working on, unless it has been completed since. */
 	leftTask?: NamedTask;
 	/** The uncommitted files that are not as the last run of this list left them. */
 	unknownFiles: string[];

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { GitError, type Repository } from "./git.ts";
 import type { Head, Operation } from "./status.ts";
 
-/** Where the task in hand stands in the history. */
+/** Where the current task stands in the history. */
 export interface Position {
 	/** The run's branch. Undefined if it began on a detached HEAD. */
 	branch?: string;
@@ -33,7 +33,7 @@ export interface NamedTask {
 	subject: string;
 }
 
-/** Commits that were made while a task was in hand, and stay on the branch as they are. */
+/** Commits that were made during a task, and stay on the branch as they are. */
 export interface UnfoldedCommits {
 	task?: NamedTask;
 	hashes: string[];
@@ -54,7 +54,7 @@ export interface TreeRecord {
 	listId?: string;
 	sessionId?: string;
 	position: Position;
-	/** The task in hand. */
+	/** The current task. */
 	task?: NamedTask;
 	/** The files that the last run left uncommitted, each with its `fileId`. Undefined during a run, and after a crash. */
 	leftFiles?: Record<string, string>;

@@ -12,8 +12,8 @@ import type { RunEnd, StopReason, Task } from "../../host.ts";
 import { isOptional } from "../../list/marks.ts";
 import { takeDueNote } from "../../model/notes.ts";
 import { translate } from "../../settings/languages.ts";
-import type { Aside } from "../../store/entries.ts";
-import { aside, NOTE_ENTRY } from "../../store/entries.ts";
+import type { HiddenMessage } from "../../store/entries.ts";
+import { hiddenMessage, NOTE_ENTRY } from "../../store/entries.ts";
 import { callsIn } from "../../store/knowledge.ts";
 import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
@@ -47,7 +47,7 @@ const withEntries = (entries: SessionBoundaryDraft[], step: Step): Step =>
 	"end" in step ? step : { entries: [...entries, ...step.entries] };
 
 /** Turns a queued run on, and returns its first message to the model. */
-export function firstMessage(run: Run): Aside {
+export function firstMessage(run: Run): HiddenMessage {
 	if (run.phase === "queued") run.enter("on");
 	run.hints.isInEarlierAnswer = false;
 	const hasTask = run.currentTask() !== undefined;
@@ -75,7 +75,7 @@ function limitReached(run: Run, ctx: ExtensionContext): StopReason | undefined {
 
 /** Between turns no tool is running. Returns what to tell the model. */
 async function setAsideIfDue({ setAsides }: Run, ctx: ExtensionContext): Promise<SessionBoundaryDraft[]> {
-	return ((await setAsides?.ifDue(ctx)) ?? []).map((line) => asEntry(aside(line)));
+	return ((await setAsides?.ifDue(ctx)) ?? []).map((line) => asEntry(hiddenMessage(line)));
 }
 
 /** Ends the run, or sends the model to the current task or, if there is none, to the closing check. */
@@ -87,7 +87,7 @@ async function continueOrEnd(run: Run, ctx: ExtensionContext): Promise<Step> {
 	const task = run.currentTask();
 	if (!task) noteCallRequested(run);
 	else if (isOptional(task)) run.optional.sentBack.add(task.id);
-	const request = aside(task ? continueMessage(task, run.takeTaskDetails(task)) : CLOSING_REQUEST);
+	const request = hiddenMessage(task ? continueMessage(task, run.takeTaskDetails(task)) : CLOSING_REQUEST);
 	const messages = note ? [{ customType: NOTE_ENTRY, display: false, ...note }, request] : [request];
 	return { entries: messages.map(asEntry) };
 }
@@ -101,7 +101,7 @@ async function parkAndMoveOn(run: Run, { id }: Task, reason: string, ctx: Extens
 }
 
 async function breakLoop(run: Run, finding: LoopFinding, ctx: ExtensionContext): Promise<Step> {
-	if (finding === "warn") return { entries: [asEntry(aside(LOOP_WARNING))] };
+	if (finding === "warn") return { entries: [asEntry(hiddenMessage(LOOP_WARNING))] };
 	if (run.taskOfTurn && finding !== "noProgress") return parkAndMoveOn(run, run.taskOfTurn, LOOP_REASONS[finding], ctx);
 	return ends((await reasonToEnd(run, ctx)) ?? "looping");
 }
@@ -120,7 +120,7 @@ async function retryOrEnd(run: Run, ctx: ExtensionContext): Promise<Step> {
 	if (why) return ends(why);
 	const cause = truncate(sanitizeTerminalText(error), 200);
 	notify(ctx, translate("run.pausing", { cause, time: durationText(ms) }), "warning");
-	return { entries: [asEntry(run.phase === "queued" ? firstMessage(run) : aside(RETRY_MESSAGE))] };
+	return { entries: [asEntry(run.phase === "queued" ? firstMessage(run) : hiddenMessage(RETRY_MESSAGE))] };
 }
 
 /** A call after the message's last `todo` call is work on the task that came next. */

@@ -7,7 +7,7 @@ import type { List } from "../../list/types.ts";
 import { fileIds, withWholeFile } from "../../list/views.ts";
 import { describeChanges } from "../../model/edit-notes.ts";
 import { describePlan, type Note, noteOf } from "../../model/notes.ts";
-import { type Aside, aside } from "../../store/entries.ts";
+import { type HiddenMessage, hiddenMessage } from "../../store/entries.ts";
 import type { StoreHooks } from "../../store/hooks.ts";
 import type { LinesAround } from "../../text.ts";
 import { sanitizeLines } from "../../upstream/text.ts";
@@ -35,12 +35,12 @@ export function startMessage(
 	run: StoreHooks,
 	{ above, below }: LinesAround,
 	hasTask: boolean,
-): Aside & Note {
+): HiddenMessage & Note {
 	const { list, model } = journal;
 	const request = [...above, describePlan(journal, run), ...below];
 	const lines = [...describeChanges(model.unreportedChanges, list, true), ...(hasTask ? request : [CLOSING_REQUEST])];
 	const note = noteOf(lines, model.unreportedChanges);
-	return { ...aside(note.content), ...note };
+	return { ...hiddenMessage(note.content), ...note };
 }
 
 export const continueMessage = (task: Task, taskDetailLines: string[]): string =>
@@ -95,7 +95,7 @@ export const LOOP_REASONS = {
 	tooLong: `not done after ${MAX_REQUESTS_FOR_TASK} requests`,
 };
 
-export const asEntry = (message: Aside): SessionBoundaryDraft => ({ type: "custom_message", ...message });
+export const asEntry = (message: HiddenMessage): SessionBoundaryDraft => ({ type: "custom_message", ...message });
 
 /** A heading that every task has says nothing. The steps that the model adds have none, and do not count. */
 function tellingHeading(task: Task, list: List): string | undefined {
