@@ -25,6 +25,7 @@ import { refuseIfListIsElsewhere, report } from "./commands/report.ts";
 import { runRequestIn } from "./commands/run-arguments.ts";
 import { refusePersonsEarlyDone } from "./commits/between-runs.ts";
 import { refreshStashes } from "./commits/find-stashes.ts";
+import { askAtNextPrompt } from "./pause.ts";
 import { runningLine, workLines } from "./report/cards.ts";
 import { ignoredEditMessage } from "./run/messages.ts";
 import { Runner } from "./runner.ts";
@@ -38,6 +39,7 @@ export function createRunnerHooks(pi: ExtensionAPI, config: Config, callOrder: C
 	const runner = new Runner(pi, config, callOrder, loaded);
 	const { store } = runner;
 	superviseTools(runner);
+	askAtNextPrompt(runner);
 
 	function onIgnoredEdit(ids: number[], ctx: ExtensionContext): void {
 		warnDuringChange(store, ctx, translate("run.ignoredEdit", { ids: formatIds(ids) }));
@@ -78,6 +80,7 @@ export function createRunnerHooks(pi: ExtensionAPI, config: Config, callOrder: C
 		report: (request: CommandRequest): Promise<void> => report(request, pi),
 		toggleRun: (ctx: ExtensionContext): Promise<void> => (runner.run ? runner.stop(ctx) : runner.start(ctx)),
 		refuseIfListIsElsewhere,
+		isPaused: (): boolean => runner.pause !== undefined,
 		refreshStashes: (ctx: ExtensionContext): Promise<void> => refreshStashes(store, ctx),
 		heading: (): string | undefined => runner.run && translate("run.on"),
 		workLines: (task: Task, journal: Journal): LinesAround => workLines(task, withRunRecord(journal)),

@@ -123,7 +123,8 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 	pi.registerEntryRenderer(TERMS_ENTRY, ({ data }: CustomEntry, _options, theme) => {
 		if (!isRecord(data) || !data.report) return undefined;
 		const report = new Text("", 1, 0);
-		const word = (): void => report.setText(theme.fg("muted", viewsModule.loaded?.reportText(data) ?? ""));
+		const word = (): void =>
+			report.setText(theme.fg("muted", viewsModule.loaded?.reportText(data, runner?.isPaused()) ?? ""));
 		if (viewsModule.loaded) word();
 		else viewsModule.load().then(word, () => {});
 		return report;

@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { checksOf } from "../list/marks.ts";
-import { allTasks } from "../list/tasks.ts";
+import { allTasks, shortName } from "../list/tasks.ts";
 import type { CallOrder } from "../pi/call-order.ts";
 import type { LoadedSession } from "../pi/loaded-session.ts";
 import { guardStale } from "../pi/stale.ts";
@@ -16,7 +16,7 @@ import { connectRun, noticeHint } from "./run/events.ts";
 import { failOnExit, treatInterruptAsTermination } from "./run/process-guards.ts";
 import type { Phase } from "./run/run.ts";
 import { Run } from "./run/run.ts";
-import type { RunRequest } from "./run/start.ts";
+import type { Pause, RunRequest } from "./run/start.ts";
 import { BARE_RUN, forgetTerms, prepareRun, startWork } from "./run/start.ts";
 import { faultOf } from "./state/outcome.ts";
 import type { RunJournal } from "./state/record.ts";
@@ -50,6 +50,8 @@ export class Runner {
 	isWorkUnderTerms = false;
 	/** Since the last prompt, a completion has been refused because only a run may commit its work. */
 	hasDeferredToRun = false;
+	/** A paused run is off. It holds no lock, and this is all that is left of it. */
+	pause?: Pause;
 	private lastRun?: Run;
 
 	constructor(pi: ExtensionAPI, config: Config, callOrder: CallOrder, { store, screen }: LoadedSession) {
@@ -78,6 +80,7 @@ export class Runner {
 
 		const run = new Run(this.pi, this.config, this.store, this.checks, ctx.cwd);
 		this.lastRun = run;
+		this.pause = undefined;
 		const ended = this.runToReport(run, request, ctx);
 		await Promise.race([ended, run.whilePhaseIs(...BETWEEN_PHASES)]);
 		if (this.run) request.onBegun?.();
@@ -114,12 +117,25 @@ export class Runner {
 			await prepareRun(run, request, ctx);
 			await this.work(run, request, ctx).catch((error) => run.stop(faultOf(error)));
 			run.enter("ending");
-			exitCode = (await guardStale(concludeRun)(run, ctx)) ?? exitCode;
+			exitCode = (await guardStale(() => this.conclude(run, ctx))()) ?? exitCode;
 		} finally {
 			run.release();
 			if (isHeadless) setExitCode(exitCode);
 			guardStale(this.screen.draw)(ctx);
 		}
+	}
+
+	/** Makes the report, and returns the exit code. After Esc in the terminal, the run counts as paused. */
+	private async conclude(run: Run, ctx: ExtensionContext): Promise<number> {
+		const wasEsc = (): boolean => run.ending?.why === "aborted" && !("isShutdown" in run.ending) && ctx.mode === "tui";
+		const task = wasEsc() ? run.currentTask() : undefined;
+		// Set ahead of the report, which the terminal draws more briefly for a pause.
+		this.pause = task && { taskId: task.id };
+		const exitCode = await concludeRun(run, ctx);
+		const isPaused = task && wasEsc() && this.store.journal.terms;
+		this.pause = isPaused ? { taskId: task.id, leftFiles: run.commits?.leftOver?.fileIds } : undefined;
+		if (isPaused) notify(ctx, translate("run.paused", { task: shortName(task) }));
+		return exitCode;
 	}
 
 	private async work(run: Run, request: RunRequest, ctx: ExtensionContext): Promise<void> {

@@ -12,12 +12,20 @@ import { saveChange } from "../../store/save-change.ts";
 import { GitError, openRepository, type Repository } from "../git/git.ts";
 import { recentTitles } from "../git/land.ts";
 import { lockWorkTree } from "../git/lock.ts";
-import { type OpenedTree, openWorkTree } from "../git/open.ts";
+import { filesNotAsLeft, type OpenedTree, openWorkTree } from "../git/open.ts";
 import type { NamedTask } from "../git/work-tree.ts";
 import { nameFiles } from "../report/task-lines.ts";
 import type { RunStore } from "../state/store.ts";
 import { listInTree } from "./between-runs.ts";
 import { commitRules, subjectLine } from "./messages.ts";
+
+interface PlannedWork {
+	/** The list that the run will have. */
+	list: List;
+	firstTask?: Task;
+	/** Files that the person has agreed to already, each with the `fileId` that it then had. */
+	agreedFiles?: Record<string, string>;
+}
 
 const RECENT_TITLES = 4;
 
@@ -69,8 +77,7 @@ async function belongToTask(
 /** Opens the tree, once every uncommitted file in it may be taken for work on the current task. */
 async function openWithConsent(
 	repository: Repository,
-	list: List,
-	firstTask: Task | undefined,
+	{ list, firstTask, agreedFiles }: PlannedWork,
 	ctx: ExtensionContext,
 	signal: AbortSignal,
 ): Promise<OpenedTree> {
@@ -79,7 +86,7 @@ async function openWithConsent(
 		const opened = await openWorkTree(repository, await listInTree(repository, list, ctx));
 		const { foreignOperation: operation, unknownFiles, isResumeOfCrash, leftTask } = opened;
 		if (operation) refuseCommand("run.operation", { operation });
-		const files = unknownFiles.filter((path) => !agreed.has(path));
+		const files = (await filesNotAsLeft(repository, unknownFiles, agreedFiles)).filter((path) => !agreed.has(path));
 		if (files.length === 0 || (isResumeOfCrash && !ctx.hasUI)) return opened;
 		if (!(await belongToTask(files, leftTask ?? firstTask ?? list.tasks.at(-1), ctx, signal)))
 			refuseCommand("run.dirty", { files: nameFiles(files) });
@@ -89,12 +96,12 @@ async function openWithConsent(
 }
 
 /**
- * Locks the work tree, or throws a UserError if git cannot commit there. `list` is the one that the run will have. The
- * lock is handed to `hold`, and `signal` dismisses a question. Nothing is changed until `beginWork`.
+ * Locks the work tree, or throws a UserError if git cannot commit there. The lock
+ * is handed to `hold`, and `signal` dismisses a question. Nothing is changed until `beginWork`.
  */
 export async function openForRun(
 	ctx: ExtensionContext,
-	{ list, firstTask }: { list: List; firstTask?: Task },
+	planned: PlannedWork,
 	hold: (unlock: () => void) => void,
 	signal: AbortSignal,
 ): Promise<OpenedTree & { rules: string }> {
@@ -104,7 +111,7 @@ export async function openForRun(
 		const lock = lockWorkTree(repository);
 		if (typeof lock === "number") refuseCommand("run.locked", { id: lock });
 		hold(lock);
-		const opened = await openWithConsent(repository, list, firstTask, ctx, signal);
+		const opened = await openWithConsent(repository, planned, ctx, signal);
 		return { ...opened, rules: commitRules(await recentTitles(repository, RECENT_TITLES)) };
 	} catch (error) {
 		if (error instanceof GitError) refuseCommand("run.noRepository", { cause: error.message });

@@ -123,6 +123,8 @@ export function beginWork({ tree, status, leftTask }: OpenedTree): void {
 export interface LeftOver {
 	/** The uncommitted files. */
 	files: string[];
+	/** The `fileId` of each. */
+	fileIds: Record<string, string>;
 	unfolded: UnfoldedCommits[];
 }
 
@@ -130,10 +132,10 @@ export interface LeftOver {
 export async function endWork(tree: WorkTree, isTasksWork: boolean): Promise<LeftOver> {
 	await storeStashes(tree);
 	const files = withoutLinkedFile(tree, (await safeStatus(tree)).changed);
-	const leftFiles: [string, string][] = [];
-	for (const path of isTasksWork ? files : []) leftFiles.push([path, await fileId(join(tree.root, path))]);
+	const ids: [string, string][] = [];
+	for (const path of files) ids.push([path, await fileId(join(tree.root, path))]);
 	await noteUnfolded(tree, runTipIn(await readRefs(tree), tree), tree.record.task);
-	const { unfolded } = tree.record;
-	updateRecord(tree, { leftFiles: Object.fromEntries(leftFiles), unfolded: [] });
-	return { files, unfolded };
+	const [{ unfolded }, fileIds] = [tree.record, Object.fromEntries(ids)];
+	updateRecord(tree, { leftFiles: isTasksWork ? fileIds : {}, unfolded: [] });
+	return { files, fileIds, unfolded };
 }

@@ -63,7 +63,7 @@ export function runningLine(running: RunningCommand, theme: Theme, redraw: () =>
 }
 
 /** As a notice, a report would be replaced by the next one. So the terminal draws it from the run's last entry. */
-export const reportText = (data: unknown): string => briefReportOf(endingIn(data) ?? "");
+export const reportText = (data: unknown, isPaused = false): string => briefReportOf(endingIn(data) ?? "", isPaused);
 
 /** Whether a completed task passed a check. Nothing is said where no check or run has ever been in play. */
 function checkedLines(task: Task, { checked, terms, ended }: RunJournal): string[] {

@@ -162,7 +162,9 @@ export function reportOf(outcome: DetailedOutcome | string, shell?: Shell): stri
 const STOPPED_BY_PERSON: RunEnd[] = ["aborted", "off", "prompt"];
 
 /** A person who has just stopped a run has seen what it did, and needs only a few lines. */
-export function briefReportOf(outcome: DetailedOutcome | string): string {
+export function briefReportOf(outcome: DetailedOutcome | string, isPaused: boolean): string {
 	if (typeof outcome === "string" || !STOPPED_BY_PERSON.includes(outcome.reason)) return reportOf(outcome);
+	// A notice says what to type, since a pause does not outlast the process.
+	if (isPaused && outcome.reason === "aborted") return countsLine(outcome.tasks, outcome.details.spent);
 	return [endingLine(outcome), countsLine(outcome.tasks, outcome.details.spent), translate("report.brief")].join("\n");
 }

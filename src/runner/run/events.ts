@@ -22,6 +22,7 @@ import { UNWRITABLE_MESSAGE } from "./messages.ts";
 import type { Run } from "./run.ts";
 
 const IDLE_POLL_MS = 50;
+const PROMPT_WAIT_MS = 3000;
 /** Two seconds' worth. A prompt that takes longer to be queued is noticed when the model gets it. */
 const HINT_POLLS = 40;
 
@@ -83,11 +84,16 @@ export function connectRun(run: Run, ctx: ExtensionContext): void {
 		return run.endNow(lastStop ?? { why: "aborted" });
 	}
 
+	function onShutdown(): Promise<void> {
+		run.isModelAtWork = false;
+		return run.endNow(lastStop ?? { why: "aborted", isShutdown: true });
+	}
+
 	const onCompactionFailed = ({ aborted, reason }: { aborted: boolean; reason: string }) =>
 		aborted && reason === "manual" ? onSettled() : undefined;
 
 	function onInput({ source }: InputEvent): undefined {
-		run.hints.isPromptTyped ||= source !== "extension";
+		run.hints.isPromptTyped ||= source !== "extension" && !run.hints.isCorrectionDue;
 		// Pi queues the prompt only after every extension has seen it.
 		pollForHint(HINT_POLLS);
 	}
@@ -113,8 +119,17 @@ export function connectRun(run: Run, ctx: ExtensionContext): void {
 		const message = firstMessage(run);
 		// The message holds the due note. Pi stores it only after the events at which that note would be sent again.
 		Object.assign(store.journal.model, afterNote(store.journal.model, undefined));
-		run.isModelAtWork = true;
-		pi.sendMessage(message, { triggerTurn: true });
+		const { isCorrectionDue } = run.hints;
+		run.isModelAtWork = !isCorrectionDue;
+		pi.sendMessage(message, { triggerTurn: !isCorrectionDue });
+		if (isCorrectionDue) setTimeout(endUnlessPrompted, PROMPT_WAIT_MS).unref();
+	});
+
+	/** Pi or another extension may turn down the prompt that was to start the model. */
+	const endUnlessPrompted = handler(async (): Promise<void> => {
+		if (run.isModelAtWork) return;
+		if (ctx.isIdle()) await run.endNow({ why: "aborted" });
+		else setTimeout(endUnlessPrompted, PROMPT_WAIT_MS).unref();
 	});
 
 	function beforeCall({ toolName, input }: ToolCallEvent): ToolCallEventResult | undefined {
@@ -132,7 +147,7 @@ export function connectRun(run: Run, ctx: ExtensionContext): void {
 	run.hold(pi.on("turn_end", handler(onTurnEnd)));
 	run.hold(pi.on("agent_before_settle", handler(beforeSettle)));
 	run.hold(pi.on("agent_settled", handler(onSettled)));
-	run.hold(pi.on("session_shutdown", handler(onSettled)));
+	run.hold(pi.on("session_shutdown", handler(onShutdown)));
 	run.hold(pi.on("input", handler(onInput)));
 	run.hold(pi.on("message_start", handler(onMessage)));
 	run.hold(pi.on("session_compact", handler(run.loops.forgetCalls)));

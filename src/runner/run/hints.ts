@@ -8,21 +8,26 @@ export class Hints {
 	endsAtNextStop = false;
 	/** The run started while the model was answering a prompt, and has yet to send its first message. */
 	isInEarlierAnswer = false;
+	/** The run goes on from a pause with the person's prompt, which the model has yet to receive. That does not end it. */
+	isCorrectionDue = false;
 	/** The person has typed a prompt, which Pi may yet turn down or another extension take. */
 	isPromptTyped = false;
-	private hasHadHint = false;
+	private isHintQueued = false;
+	private hasReceivedHint = false;
 	/** The task that was current when the person last spoke. */
 	private hintedId: number | undefined;
 
 	onAccepted(): void {
 		this.isPromptTyped = false;
-		this.hasHadHint = true;
+		this.isHintQueued = true;
 		this.endsAtNextStop = true;
 	}
 
 	/** The model has been given a prompt, which may have waited in Pi's queue. */
 	onDelivered(currentTask: Task | undefined): void {
-		if (this.hasHadHint) this.hintedId = currentTask?.id;
+		if (this.isHintQueued || this.isCorrectionDue) this.hintedId = currentTask?.id;
+		this.hasReceivedHint ||= this.isHintQueued;
+		this.isCorrectionDue = false;
 	}
 
 	/** For `/todos run` after a hint. False if there has been none since the last time. */
@@ -39,6 +44,6 @@ export class Hints {
 	}
 
 	mayHaveLeftFiles(): boolean {
-		return this.isInEarlierAnswer || this.hasHadHint;
+		return this.isInEarlierAnswer || this.hasReceivedHint;
 	}
 }

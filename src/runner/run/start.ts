@@ -24,6 +24,13 @@ import { passedOverRemarks, refuseIfOnlyUnreadSteps } from "./remarks.ts";
 import type { Run } from "./run.ts";
 import { acceptsContextEdits } from "./trim.ts";
 
+/** What is remembered of a run that Esc has ended in the terminal, until the next prompt. */
+export interface Pause {
+	taskId: number;
+	/** The files that the run left uncommitted, each with its `fileId`. */
+	leftFiles?: Record<string, string>;
+}
+
 /** What a person has asked for. An option that they did not name is absent. */
 export interface RunRequest {
 	typed: string;
@@ -32,6 +39,8 @@ export interface RunRequest {
 	link?: { applyTo(list: List): Promise<List>; save(): Promise<void> };
 	/** Finds the tasks that `--only` names. */
 	scopeIn?(list: List): Scope;
+	/** Given if the run goes on from a pause. The person's prompt follows its first message, and starts the model. */
+	pause?: Pause;
 	/** Called once the run is on. */
 	onBegun?(): void;
 }
@@ -114,7 +123,12 @@ export async function prepareRun(run: Run, request: RunRequest, ctx: ExtensionCo
 	const firstTask = currentTask({ ...list, tasks: withBacklog(list).tasks.filter(({ id }) => planned.owed.has(id)) });
 	const opened =
 		planned.options.commit &&
-		(await openForRun(ctx, { list, firstTask }, (unlock) => run.hold(unlock), run.cancel.signal));
+		(await openForRun(
+			ctx,
+			{ list, firstTask, agreedFiles: request.pause?.leftFiles },
+			(unlock) => run.hold(unlock),
+			run.cancel.signal,
+		));
 
 	await request.link?.save();
 	if (opened) {
@@ -132,6 +146,7 @@ export async function startWork(run: Run, request: RunRequest, ctx: ExtensionCon
 	const { lines = [], files = [] } = (await run.setAsides?.takeUpLeftWork(ctx)) ?? {};
 	run.setAsides?.recordOwnerOfWork();
 	run.leftWorkLines = lines;
+	run.hints.isCorrectionDue = request.pause !== undefined;
 	const why = await reasonToEnd(run, ctx);
 	if (why) run.stop({ why });
 	if (run.ending) return;

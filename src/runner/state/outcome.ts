@@ -93,7 +93,8 @@ export function faultOf(error: unknown): Halt {
 }
 
 /** Why a run ends, with what its report says of that. After `handedOver` the model goes on, with the person's request. */
-export type Ending = Halt | { why: RunEnd | "handedOver" } | { why: "overflow"; cause: string };
+export type Ending =
+	Halt | { why: RunEnd | "handedOver" } | { why: "overflow"; cause: string } | { why: "aborted"; isShutdown: true };
 
 /** The endings for which no task is to blame. */
 export const ERRORS: Ending["why"][] = ["error", "overflow", "notRun", "gitFailed", "checkFailsAnyway", "fault"];
