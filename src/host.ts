@@ -221,7 +221,7 @@ export interface TermsEntry {
 
 /** Why a run has to stop although work is left. */
 export type StopReason =
-	| ("parked" | "limit" | "looping" | "minutes" | "cost")
+	| ("parked" | "limit" | "looping" | "minutes" | "cost" | "jobSilent")
 	| ("unchecked" | "uncommitted" | "looseEnds")
 	| ("notRun" | "gitFailed" | "checkFailsAnyway" | "fault");
 

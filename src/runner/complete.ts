@@ -2,7 +2,7 @@
 // of this file, is that whole sequence.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { changedIds, formatIds, idsOf } from "../list/tasks.ts";
+import { changedIds, findTasks, formatIds, idsOf, isWorkable } from "../list/tasks.ts";
 import type { AppliedToolCall, PendingCall } from "../model/hooks.ts";
 import { refuseCall } from "../model/repair/values.ts";
 import type { Journal } from "../store/journal.ts";
@@ -54,6 +54,20 @@ async function parkIfOutOfTries(
 	if (parked.length > 0)
 		await park(store, ctx, parked, `${quoteCommand(failure.command)} failed ${MAX_FAILURES} times`, callId);
 	return { failure, parked };
+}
+
+/** A commit or a stash would take half of what a background job is writing. */
+function refuseDuringJobs({ jobs, store }: Runner, { before, list }: CompletingEdit): void {
+	if (jobs.running.size === 0) return;
+	const ids = changedIds(before, list);
+	const stillWorkable = idsOf([...findTasks(list, ids).values()].filter(isWorkable));
+	const ended = [...findTasks(before, ids).values()].filter(
+		(task) => isWorkable(task) && !stillWorkable.includes(task.id) && isToBeCommitted(task, store.journal.terms),
+	);
+	if (ended.length > 0)
+		refuseCall(
+			`${formatIds(idsOf(ended))} cannot be completed, dropped or made to wait while a background job (${jobs.names}) may be writing files, since git would take half of its work. End your turn to wait for its result, or stop the job`,
+		);
 }
 
 /** A commit takes all the work in the tree, so none of it may belong to a task that has been given up. */
@@ -143,6 +157,7 @@ export async function saveCompleting(
 	async function editIfReady(journal: Journal): Promise<CompletingEdit & { pending?: Pending }> {
 		callContext?.signal?.throwIfAborted();
 		const edit = await checkedEdit(journal);
+		if (callContext) refuseDuringJobs(runner, edit);
 		const needed = groupByCheck(edit.completed, (task) => checksGuarding(task, store.journal.terms));
 		const dueCheck = [...needed].find(([command]) => !passed.has(command));
 		const needsCommit = !isTreeClean && edit.completed.some((task) => isToBeCommitted(task, store.journal.terms));

@@ -82,7 +82,8 @@ export function createRunnerHooks(pi: ExtensionAPI, config: Config, callOrder: C
 		refuseIfListIsElsewhere,
 		isPaused: (): boolean => runner.pause !== undefined,
 		refreshStashes: (ctx: ExtensionContext): Promise<void> => refreshStashes(store, ctx),
-		heading: (): string | undefined => runner.run && translate("run.on"),
+		heading: (): string | undefined =>
+			runner.run && translate(runner.jobs.isWaitedFor ? "run.onJobs" : "run.on", { jobs: runner.jobs.names }),
 		workLines: (task: Task, journal: Journal): LinesAround => workLines(task, withRunRecord(journal)),
 		answerFields(journal: Journal) {
 			const { lastRunTime, terms, outcome, checked, work } = withRunRecord(journal);

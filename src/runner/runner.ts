@@ -13,6 +13,7 @@ import { Checks } from "./checks/checks.ts";
 import type { RunningCommand } from "./report/cards.ts";
 import { concludeRun } from "./run/end.ts";
 import { connectRun, noticeHint } from "./run/events.ts";
+import { BackgroundJobs } from "./run/jobs.ts";
 import { failOnExit, treatInterruptAsTermination } from "./run/process-guards.ts";
 import type { Phase } from "./run/run.ts";
 import { Run } from "./run/run.ts";
@@ -44,6 +45,7 @@ export class Runner {
 	readonly store: RunStore;
 	readonly screen: Screen;
 	readonly checks = new Checks();
+	readonly jobs: BackgroundJobs;
 	/** The check or commit that each call is running. */
 	readonly runningCommands = new Map<string, RunningCommand>();
 	/** The model is at work on tasks that a run owes, in that run or in a chat after it. */
@@ -53,6 +55,7 @@ export class Runner {
 	/** A paused run is off. It holds no lock, and this is all that is left of it. */
 	pause?: Pause;
 	private lastRun?: Run;
+	private sessionNames: unknown[] = [];
 
 	constructor(pi: ExtensionAPI, config: Config, callOrder: CallOrder, { store, screen }: LoadedSession) {
 		this.pi = pi;
@@ -60,6 +63,7 @@ export class Runner {
 		this.callOrder = callOrder;
 		this.store = createRunStore(store);
 		this.screen = screen;
+		this.jobs = new BackgroundJobs(pi, this.checks, () => this.run && this.sessionNames);
 	}
 
 	/** The run whose terms are saved, and which has yet to make its report. */
@@ -78,7 +82,7 @@ export class Runner {
 		while (isBetween(this.lastRun)) await this.lastRun.whilePhaseIs(...BETWEEN_PHASES);
 		if (this.run) return this.goOn(this.run, request, ctx);
 
-		const run = new Run(this.pi, this.config, this.store, this.checks, ctx.cwd);
+		const run = new Run(this.pi, this.config, this.store, this.checks, this.jobs, ctx.cwd);
 		this.lastRun = run;
 		this.pause = undefined;
 		const ended = this.runToReport(run, request, ctx);
@@ -114,6 +118,7 @@ export class Runner {
 		let exitCode = 1;
 		try {
 			if (isHeadless) for (const undo of [failOnExit(), treatInterruptAsTermination()]) run.hold(undo);
+			this.sessionNames = [ctx.sessionManager.getSessionId(), ctx.sessionManager.getSessionFile()];
 			await prepareRun(run, request, ctx);
 			await this.work(run, request, ctx).catch((error) => run.stop(faultOf(error)));
 			run.enter("ending");
@@ -143,7 +148,7 @@ export class Runner {
 		if (run.ending) return;
 		this.beginWorkUnderTerms();
 		this.screen.draw(ctx);
-		connectRun(run, ctx);
+		connectRun(run, ctx, () => this.screen.draw(ctx));
 		await run.whilePhaseIs("queued", "on", "stopping");
 	}
 }

@@ -12,7 +12,7 @@ export type CheckResult = CommandResult & { snapshot?: Snapshot };
  * files' content. Otherwise it holds until a tool that can write is called.
  */
 export class Checks {
-	/** The calls of tools that can write, and are running now. It is kept only while the model works under terms. */
+	/** The tool calls and background jobs that can write, and are running now. It is kept only under a run's terms. */
 	readonly writingCallIds = new Set<string>();
 	private readonly passesByFiles = new Map<string | number, Set<string>>();
 	private readonly everPassed = new Set<string>();

@@ -30,8 +30,8 @@ const HINT_POLLS = 40;
  * Connects a run that is about to be queued, and sends its first message once Pi is idle. If the model is at work, it
  * gets that message when it stops.
  */
-export function connectRun(run: Run, ctx: ExtensionContext): void {
-	const { pi, store } = run;
+export function connectRun(run: Run, ctx: ExtensionContext, redraw: () => void): void {
+	const { pi, store, jobs } = run;
 	/** Why the run did not send the model back. It lapses if something else does. */
 	let lastStop: Ending | undefined;
 
@@ -58,6 +58,7 @@ export function connectRun(run: Run, ctx: ExtensionContext): void {
 	async function onTurnStart(): Promise<void> {
 		run.isModelAtWork = true;
 		lastStop = undefined;
+		jobs.hasNews = false;
 		const why = run.ending ? undefined : await beforeTurn(run, ctx);
 		stopModel(why && { why });
 	}
@@ -68,6 +69,18 @@ export function connectRun(run: Run, ctx: ExtensionContext): void {
 		if ("end" in step) return stopModel(step.end);
 		if (turn.toolResults.length > 0) stopModel(undefined);
 		return step.entries.length > 0 ? { entries: [...turn.entries, ...step.entries] } : undefined;
+	}
+
+	/** Only here can a stop be waited out so that Esc and `abort` work, and hosts get a single `agent_settled`. */
+	async function waitForJobs(): Promise<void> {
+		const { signal } = ctx;
+		const hasStopped = store.read(ctx).model.reply?.stopReason !== "error" && signal && !signal.aborted;
+		if (!hasStopped || run.ending || jobs.running.size === 0 || jobs.hasNews || ctx.hasPendingMessages()) return;
+		notify(ctx, translate("run.waitingForJobs", { jobs: jobs.names }));
+		const waiting = jobs.wait(run.msLeft(), AbortSignal.any([signal, run.cancel.signal]));
+		redraw();
+		if (!(await waiting)) run.stop({ why: run.exceededBudget(ctx) ?? "jobSilent" });
+		redraw();
 	}
 
 	async function beforeSettle({ outcome, entries }: AgentBeforeSettleEvent): Promise<BoundaryResult | undefined> {
@@ -145,6 +158,7 @@ export function connectRun(run: Run, ctx: ExtensionContext): void {
 	run.hold(pi.on("turn_start", handler(onTurnStart)));
 	run.hold(pi.on("tool_call", handler(beforeCall)));
 	run.hold(pi.on("turn_end", handler(onTurnEnd)));
+	run.hold(pi.on("agent_end", handler(waitForJobs)));
 	run.hold(pi.on("agent_before_settle", handler(beforeSettle)));
 	run.hold(pi.on("agent_settled", handler(onSettled)));
 	run.hold(pi.on("session_shutdown", handler(onShutdown)));
@@ -161,5 +175,6 @@ export function noticeHint(run: Run, ctx: ExtensionContext, isAccepted = ctx.has
 	if (!run.hints.isPromptTyped || !isAccepted) return;
 	run.hints.onAccepted();
 	run.retries.wake();
+	run.jobs.wake();
 	notify(ctx, translate("run.hinted"));
 }

@@ -27,6 +27,7 @@ import {
 	asEntry,
 	CLOSING_REQUEST,
 	continueMessage,
+	JOBS_MESSAGE,
 	LOOP_REASONS,
 	LOOP_WARNING,
 	lastWords,
@@ -139,7 +140,10 @@ async function stepAfter(run: Run, turn: TurnEndEvent, ctx: ExtensionContext): P
 	const settled = await countProgress(run, ctx);
 	const limit = turn.toolResults.length > 0 && limitReached(run, ctx);
 	if (limit) return ends((await reasonToEnd(run, ctx)) ?? limit);
-	if (loop && !(taskOfTurn && settled.includes(taskOfTurn.id))) return breakLoop(run, loop, ctx);
+	// Asking again and again how a background job is doing is no loop.
+	const isExcused =
+		(taskOfTurn && settled.includes(taskOfTurn.id)) || (run.jobs.running.size > 0 && loop !== "noProgress");
+	if (loop && !isExcused) return breakLoop(run, loop, ctx);
 	// The model can change during a run.
 	const mayTrim = run.phase === "on" && config.trimAfter > 0 && ctx.model && acceptsContextEdits(ctx.model);
 	// A trim loses the prompt cache, and after the last task there are no more requests for it to pay off in.
@@ -169,6 +173,8 @@ export async function afterStop(
 	if (outcome === "aborted") return ends(outcome);
 	if (outcome === "error") return retryOrEnd(run, ctx);
 	await countProgress(run, ctx);
+	// The news that ended the wait for a job has brought the model no message. Its next stop is waited out again.
+	if (run.jobs.running.size > 0) return { entries: [asEntry(hiddenMessage(JOBS_MESSAGE))] };
 	if (run.hints.endsAtNextStop) return ends("prompt");
 	const stoppedOn = run.currentTask();
 	// A turn that began before the run did is no stop on the run's task.

@@ -68,6 +68,7 @@ export const ignoredEditMessage = (ids: number[]): string =>
 
 export const RETRY_MESSAGE = "The last request failed. Go on where you were.";
 
+export const JOBS_MESSAGE = "A background job is still under way. End your turn to wait for its result.";
 export const UNWRITABLE_MESSAGE = "Skipped, because the run has ended: its file cannot be written.";
 export const STOPPED_MESSAGE = "The run of the todo list was stopped at one of its limits.";
 

@@ -23,6 +23,7 @@ import type { RunStore } from "../state/store.ts";
 import type { Terms } from "../state/terms.ts";
 import { scopeTest } from "../state/terms.ts";
 import { Hints } from "./hints.ts";
+import type { BackgroundJobs } from "./jobs.ts";
 import { detailsForModel, runRules } from "./messages.ts";
 import { createRetries } from "./retries.ts";
 import { createLoopDetector, createStallDetector } from "./stuck.ts";
@@ -72,11 +73,12 @@ export class Run {
 	readonly config: Config;
 	readonly store: RunStore;
 	readonly checks: Checks;
+	readonly jobs: BackgroundJobs;
 
 	phase: Phase = "preparing";
 	/** Undefined until the run has a reason to end. */
 	ending?: Ending;
-	/** Dismisses a question of the run's start. */
+	/** Aborts when the run is turned off or ends. It dismisses a question of the run's start, and ends a wait for a job. */
 	readonly cancel = new AbortController();
 	// Pi is also busy while it only compacts, so it cannot be asked this.
 	isModelAtWork = false;
@@ -122,11 +124,12 @@ export class Run {
 	private readonly held: ((() => unknown) | undefined)[] = [];
 	private nextPhase = Promise.withResolvers<void>();
 
-	constructor(pi: ExtensionAPI, config: Config, store: RunStore, checks: Checks, cwd: string) {
+	constructor(pi: ExtensionAPI, config: Config, store: RunStore, checks: Checks, jobs: BackgroundJobs, cwd: string) {
 		this.pi = pi;
 		this.config = config;
 		this.store = store;
 		this.checks = checks;
+		this.jobs = jobs;
 		this.trimmer = createTrimmer(pi, config.trimAfter, cwd);
 	}
 
@@ -165,6 +168,7 @@ export class Run {
 	/** Ends the run without waiting for the model, and resolves when it is over. */
 	async endNow(ending: Ending): Promise<void> {
 		this.stop(ending);
+		this.cancel.abort();
 		if (this.phase === "stopping") this.enter("ending");
 		await this.whilePhaseIs("preparing", "starting", "ending");
 	}
@@ -249,6 +253,7 @@ export class Run {
 			terms: this.terms,
 			list: store.journal.list,
 			isFileReadable,
+			isJobRunning: this.jobs.running.size > 0,
 			passedChecks: checks.passedOn(undefined),
 		};
 		const verdict = judge(evidence);

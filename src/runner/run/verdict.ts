@@ -16,6 +16,8 @@ export interface Evidence {
 	/** Just after the linked file was read, so that the link's boxes are the file's. */
 	list: List;
 	isFileReadable: boolean;
+	/** A background job may still change the files. */
+	isJobRunning?: boolean;
 	/** The checks that have passed on the files as they are now. */
 	passedChecks: ReadonlySet<string>;
 	/** Under `--commit`, the files that differ from the base. */
@@ -67,7 +69,8 @@ export function judge(evidence: Evidence): Verdict {
 		...counted.map((task) => ({ task, result: resultOf(task, syncedTasks.get(task.id)) })),
 	].map(({ task, result }): JudgedTask => ({ task, result: isLeftOut(task) ? "leftOut" : result }));
 	const required = tasks.filter(({ result }) => result !== "leftOut");
-	const isWorkDone = isFileReadable && tasks.length > 0 && required.every(({ result }) => result === "done");
+	const isWorkDone =
+		isFileReadable && !evidence.isJobRunning && tasks.length > 0 && required.every(({ result }) => result === "done");
 	const ownChecks = groupByCheck(
 		required.map(({ task }) => task),
 		checksOf,
