@@ -31,7 +31,7 @@ export function commitRules(recentTitles: string[]): string {
 	const titles = recentTitles.map((title) => JSON.stringify(truncate(sanitizeTerminalText(title), 72)));
 	return (
 		"Completing a task commits all changed files, so complete it before you edit for the next one. " +
-		"The calls of a message run in order. " +
+		"The calls of a message run in order only if one of them is todo. " +
 		"If its check cannot pass until later tasks are done, go on, and complete them in one call. " +
 		`The commit's title is the task's subject. Recent titles: ${titles.join(", ")}. ` +
 		"If this repository wants another form, git commit by yourself (--allow-empty if need be) in the message that " +

@@ -1,11 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { RunOptions, Scope } from "../../host.ts";
 import { checksOf } from "../../list/marks.ts";
-import { currentTask, findTasks, formatIds, idsOf, isOpen } from "../../list/tasks.ts";
+import { currentTask, findTasks, formatIds, idsOf, isOpen, isWorkable } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { withBacklog, withWholeFile } from "../../list/views.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
+import { offeredList } from "../../store/offered.ts";
 import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
 import { commandsOf } from "../../ui/task-text.ts";
@@ -85,14 +86,17 @@ function optionTexts({ checks = [], only, minutes, cost, wait, commit }: Partial
 	return texts.filter((text) => typeof text === "string");
 }
 
-function startNotice({ store, config, terms }: Run, ctx: ExtensionContext, request: RunRequest): string {
+function startNotice(run: Run, ctx: ExtensionContext, request: RunRequest): string {
+	const { store, config, terms } = run;
 	const { list } = store.journal;
 	const { checks: _checks, ...limits } = request.options;
 	const isNamed = (name: string): boolean => name in request.options || (name === "only" && !!request.scopeIn);
 	const inherited = Object.fromEntries(Object.entries(terms.options).filter(([name]) => !isNamed(name)));
 	const [commands, named, kept] = [checksUnder(terms, list), optionTexts(limits), optionTexts(inherited)];
 	const parts = [
-		translate("run.started", { count: [...findTasks(list, terms.owed).values()].filter(isOpen).length }),
+		translate("run.started", {
+			count: offeredList(list, run).tasks.filter((task) => terms.owed.has(task.id) && isWorkable(task)).length,
+		}),
 		commands.length > 0 && translate("run.checks", { commands: commandsOf(commands), seconds: config.checkSeconds }),
 		named.length > 0 && translate("run.options", { options: named.join(" ") }),
 		kept.length > 0 && translate("run.inherited", { options: kept.join(" ") }),

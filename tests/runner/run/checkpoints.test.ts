@@ -66,3 +66,8 @@ test("in a run the model can neither clear nor drop a checkpoint, or a task nest
 		["Deploy pending", "Push to production pending"],
 	);
 });
+
+test("a run's count of tasks to do leaves out those that wait, and those nested in them", async (t) => {
+	const { send } = await inProject(t, "- [ ] A\n- [ ] Deploy *(waiting: my approval)*\n  - [ ] Upload\n");
+	assert.match((await send("/todos run tasks.md", finish(1))).stderr, /Tasks to do: 1\./);
+});
