@@ -67,7 +67,7 @@ const MODELS = [
 	["anthropic-messages", "our-default", false],
 	["openai-completions", "anthropic/claude-sonnet-5", false],
 	["openai-responses", "gpt-6", true],
-	["bedrock-converse-stream", "us.anthropic.claude-opus-5", true],
+	["bedrock-converse-stream", "us.anthropic.claude-opus-5", false],
 	["bedrock-converse-stream", "us-gov.anthropic.claude-opus-5", false],
 	["bedrock-converse-stream", "us.anthropic.claude-opus-6", false],
 	["bedrock-converse-stream", "us.anthropic.claude-sonnet-4-7", false],
