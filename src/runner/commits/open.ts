@@ -9,7 +9,7 @@ import type { List } from "../../list/types.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { saveChange } from "../../store/save-change.ts";
-import { GitError, openRepository, type Repository } from "../git/git.ts";
+import { GitError, gitVersion, isAtLeast, OLDEST_GIT, openRepository, type Repository } from "../git/git.ts";
 import { recentTitles } from "../git/land.ts";
 import { lockWorkTree } from "../git/lock.ts";
 import { filesNotAsLeft, type OpenedTree, openWorkTree } from "../git/open.ts";
@@ -107,6 +107,8 @@ export async function openForRun(
 ): Promise<OpenedTree & { rules: string }> {
 	try {
 		const repository = await openRepository(ctx.cwd);
+		const version = await gitVersion(repository);
+		if (!isAtLeast(version, OLDEST_GIT)) refuseCommand("run.oldGit", { version, oldest: OLDEST_GIT });
 		await refuseSessionInTree(repository, ctx);
 		const lock = lockWorkTree(repository);
 		if (typeof lock === "number") refuseCommand("run.locked", { id: lock });

@@ -21,6 +21,14 @@ const SETTINGS = [
 	"log.showSignature=false",
 ];
 
+/** An inherited setting would change how git reads our pathspecs, and some commands refuse each of these. */
+const PLAIN_PATHSPECS = {
+	GIT_LITERAL_PATHSPECS: "0",
+	GIT_GLOB_PATHSPECS: "0",
+	GIT_NOGLOB_PATHSPECS: "0",
+	GIT_ICASE_PATHSPECS: "0",
+};
+
 /** A submodule's own `ignore` setting gives way only to an option. */
 const SEE_SUBMODULES = "--ignore-submodules=none";
 
@@ -29,8 +37,6 @@ const OPTIONS_BY_COMMAND: Record<string, string[]> = {
 	"diff-tree": [SEE_SUBMODULES],
 	"diff-index": [SEE_SUBMODULES],
 	"diff-files": [SEE_SUBMODULES],
-	// Otherwise a new file outside a sparse checkout's cone fails the command.
-	add: ["--sparse"],
 };
 
 /** A command's arguments, with the settings ahead of them and the command's own options after its name. */
@@ -99,7 +105,8 @@ export const causeIn = (output: string): string => /^(?:fatal|error): .*/m.exec(
 async function spawnGit(cwd: string, args: string[], { input, indexFile }: GitOptions) {
 	const child = spawn("git", withPinnedSettings(args), {
 		cwd,
-		env: { ...process.env, ...(indexFile && { GIT_INDEX_FILE: indexFile }) },
+		env: { ...process.env, ...PLAIN_PATHSPECS, ...(indexFile && { GIT_INDEX_FILE: indexFile }) },
+		windowsHide: true,
 		// In a process group of its own, so that Ctrl+C cannot stop it halfway.
 		detached: process.platform !== "win32",
 	});
@@ -162,3 +169,12 @@ export async function openRepository(folder: string): Promise<Repository> {
 	};
 	return repository;
 }
+
+/** The first version in which `add`, `reset` and `restore` take `--pathspec-from-file`. */
+export const OLDEST_GIT = "2.25";
+
+export const gitVersion = async ({ git }: Repository): Promise<string> =>
+	/\d+(\.\d+)+/.exec(await git(["version"]))?.[0] ?? "0";
+
+export const isAtLeast = (version: string, wanted: string): boolean =>
+	version.localeCompare(wanted, "en", { numeric: true }) >= 0;

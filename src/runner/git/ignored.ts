@@ -4,7 +4,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ownCommitsUpTo, readRefs, runTipIn } from "./base.ts";
-import { inputOf, PATHS_FROM_INPUT, type Repository } from "./git.ts";
+import { gitVersion, inputOf, isAtLeast, PATHS_FROM_INPUT, type Repository } from "./git.ts";
 import { readStatus, readStatusWithIgnored, type Status, type StatusWithIgnored } from "./status.ts";
 import { ownFile, readOwnJson, updatePosition, type WorkTree, writeGitFile } from "./work-tree.ts";
 
@@ -126,8 +126,11 @@ export const isIgnoredMove = ({ record }: WorkTree, path: string): boolean =>
 
 /** Stages all that git does not ignore, and the moved files that it does. */
 export async function addAll(tree: WorkTree): Promise<void> {
-	await tree.git(["add", "--all"]);
+	// From git 2.34, a new file outside a sparse checkout's cone would fail the command.
+	const isSparse = existsSync(join(tree.gitDir, "info", "sparse-checkout"));
+	const add = isSparse && isAtLeast(await gitVersion(tree), "2.34") ? ["add", "--sparse"] : ["add"];
+	await tree.git([...add, "--all"]);
 	const moved = tree.record.position.ignoredMoves?.filter((path) => existsSync(join(tree.root, path))) ?? [];
 	if (moved.length > 0)
-		await tree.git(["--literal-pathspecs", "add", "--force", ...PATHS_FROM_INPUT], { input: inputOf(moved) });
+		await tree.git(["--literal-pathspecs", ...add, "--force", ...PATHS_FROM_INPUT], { input: inputOf(moved) });
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { bash, finish, notesIn, textOf, todo, USAGE_LIMIT, write } from "../../support/model.ts";
 import { inProject, inRepository } from "../../support/project.ts";
@@ -300,3 +301,31 @@ for (const [hook, isCommitted] of [
 		assert.deepEqual([code, project.history()], [0, ["A a tasks.md", "B b tasks.md"]]);
 	});
 }
+
+/** Puts a git ahead of the real one that claims this version, and knows no `--sparse`. */
+function useOldGit(t, { sandbox }, version) {
+	const { PATH } = process.env;
+	t.after(() => Object.assign(process.env, { PATH }));
+	const script = `case "$*" in *" version") echo git version ${version};; *--sparse*) exit 129;; *) PATH='${PATH}' exec git "$@";; esac`;
+	chmodSync(sandbox.write("bin/git", `#!/bin/sh\n${script}\n`), 0o755);
+	process.env.PATH = `${join(sandbox.home, "bin")}:${PATH}`;
+}
+
+test("a git that is too old is refused before any request", async (t) => {
+	const project = await inRepository(t);
+	useOldGit(t, project, "2.24.4");
+	const { code, stderr } = await project.send(RUN);
+	assert.deepEqual(
+		[code, stderr, project.requests],
+		[1, "--commit needs git 2.25 or later, and this is 2.24.4.\n", []],
+	);
+});
+
+test("a run needs no --sparse, and an inherited GIT_LITERAL_PATHSPECS does not fail it", async (t) => {
+	const project = await inRepository(t, "- [ ] A\n");
+	useOldGit(t, project, "2.30.2");
+	process.env.GIT_LITERAL_PATHSPECS = "1";
+	t.after(() => delete process.env.GIT_LITERAL_PATHSPECS);
+	const { code } = await project.send(RUN, [write("a"), finish(1)]);
+	assert.deepEqual([code, project.history()], [0, ["A a tasks.md"]]);
+});
