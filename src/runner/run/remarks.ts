@@ -3,15 +3,16 @@
 import { labelIn } from "../../checklist/label.ts";
 import type { Checklist } from "../../checklist/parse.ts";
 import { isMarkedDone, type TaskLine } from "../../checklist/task-line.ts";
+import type { Task } from "../../host.ts";
 import { checklistIn, readEditable } from "../../linked-file/files.ts";
 import { linkedFileOf } from "../../linked-file/linked-file.ts";
 import { isFinished, isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
 import { Refusal } from "../../list/refusal.ts";
-import { allTasks, findTask, findTasks, isOpen } from "../../list/tasks.ts";
+import { allTasks, findTask, findTasks, isOpen, shortName } from "../../list/tasks.ts";
 import type { List, SyncedTask } from "../../list/types.ts";
 import { boxesById } from "../../list/views.ts";
 import { refuseCommand, UserError } from "../../settings/user-error.ts";
-import { nameFirst } from "../../text.ts";
+import { nameFirst, truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import type { Commits } from "../commits/commits.ts";
 import { namedTask } from "../commits/messages.ts";
@@ -39,6 +40,18 @@ function fileEditRemarks({ fileEdits }: Terms, list: List): Remark[] {
 		else if (edits.some(({ replacedChecks }) => replacedChecks)) remarks.push({ code: "checkPutBack", task });
 		return remarks;
 	});
+}
+
+/** The model may have found a real problem and judged it out of scope. An owed task has its own line in the report. */
+function ownDroppedRemarks({ droppedByModel, terms }: Run): Remark[] {
+	const own = [...droppedByModel.values()].filter(
+		({ id }) => !terms.owed.has(id) && !terms.lost.some((lost) => lost.id === id),
+	);
+	const withReason = (task: Task): string =>
+		shortName(task) + (reasonOf(task) ? ` (${truncate(reasonOf(task) ?? "", 300)})` : "");
+	// Those that have a reason come first, since the line is cut.
+	own.sort((left, right) => (reasonOf(left) ? 0 : 1) - (reasonOf(right) ? 0 : 1));
+	return own.length > 0 ? [{ code: "ownDropped", name: nameFirst(own, 10, withReason) }] : [];
 }
 
 /** What the linked file should say and does not. */
@@ -87,11 +100,9 @@ function firstFailureRemarks({ changes, work, list }: RunJournal, checks: string
 	return [];
 }
 
-export function remarksOn(
-	{ store: { journal }, commits, setAsides, options, terms }: Run,
-	ending: Ending,
-	cwd: string,
-): Remark[] {
+export function remarksOn(run: Run, ending: Ending, cwd: string): Remark[] {
+	const { commits, setAsides, options, terms } = run;
+	const { journal } = run.store;
 	return [
 		...passedOverRemarks(journal.list, terms, cwd),
 		...fileEditRemarks(terms, journal.list),
@@ -99,6 +110,7 @@ export function remarksOn(
 			? gitRemarks(commits, setAsides, journal.list)
 			: firstFailureRemarks(journal, options.checks)),
 		...spentStashRemarks(journal),
+		...ownDroppedRemarks(run),
 		...unwrittenRemarks(journal.list, ending),
 	];
 }

@@ -106,6 +106,8 @@ export class Run {
 	taskOfTurn?: Task;
 	/** The tasks that the model has worked on. */
 	readonly tried = new Set<number>();
+	/** The tasks that the model has dropped. */
+	readonly droppedByModel = new Map<number, Task>();
 	/** The optional tasks that the model has been sent back to, and those that it has then left undone. */
 	readonly optional = { sentBack: new Set<number>(), skipped: new Set<number>() };
 	/** The changes since progress was last counted. */
@@ -277,6 +279,8 @@ export class Run {
 			if (!task || !isWaiting(task)) this.personsWaits.delete(id);
 			else if (isNewWait && (by === "user" || by === "file")) this.personsWaits.add(id);
 			if (by === "model") this.tried.add(id);
+			if (task && task.status !== "deleted") this.droppedByModel.delete(id);
+			else if (task && by === "model") this.droppedByModel.set(id, task);
 			if (by === "user" && id >= before.nextId) this.unsettled.add(id);
 		}
 		this.recentChanges.push(change);

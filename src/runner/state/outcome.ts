@@ -35,6 +35,7 @@ export interface Remark {
 		| "keptOut"
 		| "newBranch"
 		| "spentStashes"
+		| "ownDropped"
 		| "markedDropped"
 		| "markedDone"
 		| "unreadSteps"

@@ -121,3 +121,14 @@ test("[slow] a report quotes the lines that name a failure, even if much output 
 	const { stderr } = await project.send(`/todos run tasks.md --check '${check}'`, finish(1), finish(1), finish(1));
 	assert.match(stderr, /\n {2}│ ✖ adds two numbers .*\n {2}│ AssertionError.*\n {2}│ Command exited with code 1\n/);
 });
+
+test("a task that the model creates and drops is named with its reason, and fails no run", async (t) => {
+	const { send } = await inProject(t, "- [ ] A\n");
+	const drop = todo({ action: "delete", id: 2, reason: "real bug, but out of scope" });
+	const { code, stderr } = await send("/todos run tasks.md", todo({ subject: "Fix the leak" }), [drop, finish(1)]);
+	assert.equal(code, 0);
+	assert.match(
+		stderr,
+		/\nThe model added these tasks and then dropped them: #2 Fix the leak \(real bug, but out of scope\)\n/,
+	);
+});
