@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { getAgentDir, SessionManager } from "@earendil-works/pi-coding-agent";
 import { translate } from "../../settings/languages.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
@@ -15,13 +17,21 @@ function piCommand(options: string[], subcommands: string[]): string {
 /** Gives the whole shell command for some subcommands of `/todos`. */
 export type Shell = (subcommands: string[]) => string;
 
-/** By the session's id, since `pi -c` takes whichever is the newest. */
-export function shellForSession({ sessionManager }: ExtensionContext, id: string): Shell {
-	const folder = process.argv.includes("--session-dir")
-		? ["--session-dir", asArgument(sessionManager.getSessionDir())]
-		: [];
-	return (subcommands) => piCommand([...folder, "--session", id], subcommands);
+/** The options with which Pi itself says to resume a session. `pi -c` would take whichever session is the newest. */
+function resumeOptions({ sessionManager, cwd }: ExtensionContext, id: string): string[] {
+	const folder = sessionManager.getSessionDir();
+	const isUsualFolder = !folder || resolve(folder) === resolve(SessionManager.create(cwd).getSessionDir());
+	return [
+		...(process.argv.includes("--agent-dir") ? ["--agent-dir", asArgument(getAgentDir())] : []),
+		...(isUsualFolder ? [] : ["--session-dir", asArgument(folder)]),
+		...["--session", id],
+	];
 }
+
+export const shellForSession =
+	(ctx: ExtensionContext, id: string): Shell =>
+	(subcommands) =>
+		piCommand(resumeOptions(ctx, id), subcommands);
 
 /** Undefined if the reader has a UI, or the session no file to come back to. */
 export const shellOfReader = (ctx: ExtensionContext): Shell | undefined =>

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { bash, finish, todo, USAGE_LIMIT } from "../../support/model.ts";
 import { inProject } from "../../support/project.ts";
@@ -16,29 +17,30 @@ async function afterNight(t, options) {
 	await project.send("/todos run tasks.md", [finish(1), waitOn(2)]);
 	const night = project.host;
 	project.host = undefined;
-	return { project, night, id: night.session.sessionId };
+	const id = night.session.sessionId;
+	return { project, night, id, pi: `pi --session-dir "${project.sandbox.home}" --session ${id}` };
 }
 
 test("a new session shows the folder's last report, says whose it is, and changes nothing", async (t) => {
-	const { project, night, id } = await afterNight(t);
+	const { project, night, id, pi } = await afterNight(t);
 	const saved = readFileSync(night.session.sessionFile, "utf8");
 	const { code, stderr } = await project.send("/todos report");
 	assert.match(
 		stderr,
 		new RegExp(`^The last report in this folder is from the session .* \\(${id}\\)\\.\\nRun ended: only`),
 	);
-	assert.deepEqual(stderr.match(/pi --session .*/g), [
-		`pi --session ${id} -p "/todos answer 2 TEXT" "/todos run"`,
-		`pi --session ${id} -p "/todos run"`,
+	assert.deepEqual(stderr.match(/pi --session.*/g), [
+		`${pi} -p "/todos answer 2 TEXT" "/todos run"`,
+		`${pi} -p "/todos run"`,
 	]);
 	assert.deepEqual([code, project.host.tasks(), readFileSync(night.session.sessionFile, "utf8")], [0, [], saved]);
 });
 
 test("the report of a run that had a UI gets its shell commands when it is read from elsewhere", async (t) => {
-	const { project, night, id } = await afterNight(t, { ui: {} });
+	const { project, night, pi } = await afterNight(t, { ui: {} });
 	assert.doesNotMatch(night.notices.at(-1).message, /pi --session/);
 	await project.send("/todos report");
-	assert.ok(project.host.notices[0].message.includes(`pi --session ${id} -p "/todos answer 2 TEXT" "/todos run"\n`));
+	assert.ok(project.host.notices[0].message.includes(`${pi} -p "/todos answer 2 TEXT" "/todos run"\n`));
 });
 
 const REFUSED = {
@@ -49,11 +51,11 @@ const REFUSED = {
 	"show 2": '"/todos show 2"',
 };
 test("answer, show and a run without a file are refused with the whole command that would work", async (t) => {
-	const { project, id } = await afterNight(t);
+	const { project, pi } = await afterNight(t);
 	for (const [typed, argument] of Object.entries(REFUSED)) {
 		project.host = undefined;
 		const { code, stderr } = await project.send(`/todos ${typed}`);
-		assert.deepEqual([code, stderr.split("so use: ")[1]], [1, `pi --session ${id} -p ${argument}\n`]);
+		assert.deepEqual([code, stderr.split("so use: ")[1]], [1, `${pi} -p ${argument}\n`]);
 	}
 });
 
@@ -177,3 +179,12 @@ test(
 		assert.equal(terminal.screen().match(/#1 A:/g).length, 1);
 	},
 );
+
+test("[slow] after pi --session FILE, the report's command finds that session", async (t) => {
+	const project = await inProject(t);
+	const { stderr } = await project.pi(
+		["--session", join(project.sandbox.home, "night.jsonl"), "/todos run tasks.md"],
+		USAGE_LIMIT,
+	);
+	assert.equal((await project.paste(/pi --session.*/.exec(stderr)[0], [finish(1), finish(2)])).code, 0);
+});
