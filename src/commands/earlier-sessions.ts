@@ -11,6 +11,7 @@ import { TOOL_NAME } from "../upstream/schema.ts";
 import { sanitizeTerminalText } from "../upstream/text.ts";
 
 const MAX_BYTES = 100_000_000;
+const RECENT_SESSIONS = 50;
 
 /** Another session, and what its entries say. */
 export interface EarlierSession {
@@ -18,7 +19,7 @@ export interface EarlierSession {
 	journal: Journal;
 }
 
-interface SessionFile {
+export interface SessionFile {
 	path: string;
 	size: number;
 	time: number;
@@ -40,6 +41,11 @@ export async function otherSessionFiles(ctx: ExtensionContext): Promise<SessionF
 		.flatMap((file, index) => (file?.isFile() ? { path: paths[index], size: file.size, time: file.mtimeMs } : []))
 		.filter(({ path }) => path !== sessionManager.getSessionFile() && path !== earlyCopyPath(ctx))
 		.sort((left, right) => right.time - left.time);
+}
+
+/** The newest of those files, for a hint. A folder may have thousands of sessions, and a hint is not worth a wait. */
+export async function recentSessionFiles(ctx: ExtensionContext): Promise<SessionFile[]> {
+	return (await otherSessionFiles(ctx)).slice(0, RECENT_SESSIONS).map((file) => ({ ...file, isUnasked: true }));
 }
 
 /** Returns undefined if the session is another folder's, and throws if the file is damaged. */

@@ -2,15 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { translate } from "../settings/languages.ts";
 import { hasOwnList } from "../store/journal.ts";
-import { latestLeftovers, otherSessionFiles, readSession } from "./earlier-sessions.ts";
+import { latestLeftovers, readSession, recentSessionFiles } from "./earlier-sessions.ts";
 import type { CommandRequest } from "./request.ts";
 
-/** A folder may have thousands of sessions, and a hint is not worth a wait. */
-const SESSIONS_SEARCHED = 20;
-
 async function hintsOfOtherSessions({ ctx, store, leftovers }: CommandRequest): Promise<string[]> {
-	const recent = (await otherSessionFiles(ctx)).slice(0, SESSIONS_SEARCHED);
-	const files = recent.map((file) => ({ ...file, isUnasked: true as const }));
+	const files = await recentSessionFiles(ctx);
 	const count = (leftovers ?? (await latestLeftovers(files, ctx)))?.tasks.length;
 	const lines = count ? [translate("notice.carry", { count })] : [];
 	async function isInRecentSession(entryType: string): Promise<boolean> {

@@ -1,10 +1,10 @@
-// The morning after, the person is often in a new session. The last run's session is only read from there.
+// `/todos report`, also from a session other than the run's own.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type SessionEntry, truncateTail } from "@earendil-works/pi-coding-agent";
-import { type EarlierSession, otherSessionFiles, readSession } from "../../commands/earlier-sessions.ts";
+import type { EarlierSession } from "../../commands/earlier-sessions.ts";
 import type { CommandRequest } from "../../commands/request.ts";
-import type { ReportEntry } from "../../host.ts";
+import type { ReportEntry, RunOptions } from "../../host.ts";
 import { isRecord } from "../../json.ts";
 import { stateOf } from "../../list/marks.ts";
 import { allTasks, byId, findTasks, shortName } from "../../list/tasks.ts";
@@ -20,6 +20,7 @@ import { sanitizeLines } from "../../upstream/text.ts";
 import { type Shell, shellForSession, shellOfReader } from "../report/next-steps.ts";
 import { quoted, reportOf } from "../report/report.ts";
 import { REPORT_ENTRY, TERMS_ENTRY } from "../state/entries.ts";
+import { sessionOfLastRun } from "../state/last-run.ts";
 import { type RunJournal, withRunRecord } from "../state/record.ts";
 
 // What a report gains when it is shown again, perhaps days later and far from the conversation.
@@ -62,19 +63,6 @@ export const postscriptLines = (journal: RunJournal, branch: SessionEntry[]): st
 	...lastWordsLines(branch),
 ];
 
-/** The session of this folder's last run. That need not be the newest, since a chat may have gone on in an older one. */
-async function sessionOfLastRun(ctx: ExtensionContext): Promise<EarlierSession | undefined> {
-	const timeOf = (earlier?: EarlierSession): number => (earlier && withRunRecord(earlier.journal).lastRunTime) ?? 0;
-	let latest: EarlierSession | undefined;
-	for (const file of await otherSessionFiles(ctx)) {
-		const latestTime = timeOf(latest);
-		if (file.time < latestTime) break;
-		const earlier = await readSession(file, [TERMS_ENTRY], ctx);
-		if (timeOf(earlier) > latestTime) latest = earlier;
-	}
-	return latest;
-}
-
 /** For a session that has had no list: refuses what was meant for the last run's, and gives the command that works. */
 export async function refuseIfListIsElsewhere(ctx: ExtensionContext, typed: string): Promise<void> {
 	const last = await sessionOfLastRun(ctx);
@@ -84,8 +72,13 @@ export async function refuseIfListIsElsewhere(ctx: ExtensionContext, typed: stri
 	refuseCommand(key, { session: sessionName(last.session), command });
 }
 
-function reportLines(journal: RunJournal, session: ExtensionContext["sessionManager"], shell?: Shell): string[] {
-	const report = reportOf(journal.ended ?? refuseCommand("error.noReport"), shell);
+function reportLines(
+	journal: RunJournal,
+	session: ExtensionContext["sessionManager"],
+	shell?: Shell,
+	optionsElsewhere?: RunOptions,
+): string[] {
+	const report = reportOf(journal.ended ?? refuseCommand("error.noReport"), shell, optionsElsewhere);
 	return [report, ...postscriptLines(journal, session.getBranch())];
 }
 
@@ -98,7 +91,7 @@ function reportOfOtherSession({ session, journal }: EarlierSession, ctx: Extensi
 	return [
 		translate("report.ofSession", { session: name }),
 		...(isTerminal && record.terms ? [translate("report.howToOpen")] : []),
-		...reportLines(record, session, isTerminal ? undefined : shell),
+		...reportLines(record, session, isTerminal ? undefined : shell, record.terms?.options),
 	];
 }
 

@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { getAgentDir, SessionManager } from "@earendil-works/pi-coding-agent";
+import type { RunOptions } from "../../host.ts";
+import { formatIds } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
+import { truncate } from "../../text.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { sanitizeTerminalText } from "../../upstream/text.ts";
 import type { RunDetails } from "../state/outcome.ts";
@@ -39,9 +42,11 @@ export const shellOfReader = (ctx: ExtensionContext): Shell | undefined =>
 		? undefined
 		: shellForSession(ctx, ctx.sessionManager.getSessionId());
 
+/** `optionsElsewhere` are the run's options, if the reader is in another session. */
 export function nextStepLines(
 	{ failedId, waitingId: id, source, checks }: NonNullable<RunDetails["next"]>,
 	shell: Shell | undefined,
+	optionsElsewhere?: RunOptions,
 ): string[] {
 	const lines: string[] = [];
 	function addStep(text: string, ...subcommands: string[]): void {
@@ -56,6 +61,21 @@ export function nextStepLines(
 			"run",
 		);
 	const checksStay = checks.length > 0 ? [translate("report.checksStay", { commands: commandsOf(checks) })] : [];
-	addStep([...checksStay, translate("report.howToResume")].join(" "), "run");
+	const options = optionTexts(optionsElsewhere ?? {}).join(" ");
+	if (options) addStep(translate("report.optionsElsewhere", { options }), "run");
+	else addStep([...checksStay, translate("report.howToResume")].join(" "), "run");
 	return lines;
+}
+
+/** Each option that is set, as it would be typed. */
+export function optionTexts({ checks = [], only, minutes, cost, wait, commit }: Partial<RunOptions>): string[] {
+	const texts = [
+		checks.length > 0 && `--check ${commandsOf(checks)}`,
+		commit && "--commit",
+		only && `--only ${truncate(formatIds(only), 80)}`,
+		minutes && `--minutes ${minutes}`,
+		cost && `--cost ${cost}`,
+		wait && `--wait ${wait}`,
+	];
+	return texts.filter((text) => typeof text === "string");
 }

@@ -1,6 +1,6 @@
 // A run's last notice. It fits a screen, and ends with what needs the person.
 
-import type { RunEnd, TaskOutcome } from "../../host.ts";
+import type { RunEnd, RunOptions, TaskOutcome } from "../../host.ts";
 import { formatIds, shortName } from "../../list/tasks.ts";
 import { translate } from "../../settings/languages.ts";
 import { nameFirst, truncate } from "../../text.ts";
@@ -128,7 +128,7 @@ function taskLines(
 const LAST_REMARKS: Remark["code"][] = ["cutShort", "uncommitted", "firstFailure", "couldNotWait", "stillTicked"];
 
 /** In the reader's language, and with whole commands if they are at a `shell`. A report from before format 6 is a string. */
-export function reportOf(outcome: DetailedOutcome | string, shell?: Shell): string {
+export function reportOf(outcome: DetailedOutcome | string, shell?: Shell, optionsElsewhere?: RunOptions): string {
 	if (typeof outcome === "string") return sanitizeLines(outcome);
 	const { reason, tasks, details } = outcome;
 	// For this reason the first line names the files.
@@ -154,7 +154,10 @@ export function reportOf(outcome: DetailedOutcome | string, shell?: Shell): stri
 		...(details.tokensTrimmed > 0 ? [translate("run.trimmed", { tokens: details.tokensTrimmed })] : []),
 		...first.map(remarkLine),
 	];
-	const below = [...last.flatMap(withFailure), ...(details.next ? nextStepLines(details.next, shell) : [])];
+	const below = [
+		...last.flatMap(withFailure),
+		...(details.next ? nextStepLines(details.next, shell, optionsElsewhere) : []),
+	];
 	const room = SCREEN_LINES - above.length - below.length;
 	return [...above, ...taskLines({ ...outcome, tasks: listed }, room), ...below].join("\n");
 }

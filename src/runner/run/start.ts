@@ -1,13 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { RunOptions, Scope } from "../../host.ts";
 import { checksOf } from "../../list/marks.ts";
-import { currentTask, findTasks, formatIds, idsOf, isOpen, isWorkable } from "../../list/tasks.ts";
+import { currentTask, findTasks, idsOf, isOpen, isWorkable } from "../../list/tasks.ts";
 import type { List } from "../../list/types.ts";
 import { withBacklog, withWholeFile } from "../../list/views.ts";
 import { translate } from "../../settings/languages.ts";
 import { refuseCommand } from "../../settings/user-error.ts";
 import { offeredList } from "../../store/offered.ts";
-import { truncate } from "../../text.ts";
 import { notify } from "../../ui/notify.ts";
 import { commandsOf } from "../../ui/task-text.ts";
 import { TOOL_NAME } from "../../upstream/schema.ts";
@@ -16,8 +15,10 @@ import { refreshStashes } from "../commits/find-stashes.ts";
 import { mendInterruptedCommit, openForRun } from "../commits/open.ts";
 import { SetAsides } from "../commits/set-aside.ts";
 import { beginWork } from "../git/open.ts";
+import { optionTexts } from "../report/next-steps.ts";
 import { remarkLine } from "../report/report.ts";
 import { nameFiles } from "../report/task-lines.ts";
+import { optionsOfLastRun } from "../state/last-run.ts";
 import type { RunStore } from "../state/store.ts";
 import { optionsInForce, owesOpenTasks, scopeTest, type Terms } from "../state/terms.ts";
 import { reasonToEnd } from "./loop.ts";
@@ -73,19 +74,6 @@ const checksUnder = ({ options, owed }: Terms, list: List): string[] => [
 	...[...findTasks(list, owed).values()].flatMap(checksOf),
 ];
 
-/** Each option that is set, as it would be typed. */
-function optionTexts({ checks = [], only, minutes, cost, wait, commit }: Partial<RunOptions>): string[] {
-	const texts = [
-		checks.length > 0 && `--check ${commandsOf(checks)}`,
-		commit && "--commit",
-		only && `--only ${truncate(formatIds(only), 80)}`,
-		minutes && `--minutes ${minutes}`,
-		cost && `--cost ${cost}`,
-		wait && `--wait ${wait}`,
-	];
-	return texts.filter((text) => typeof text === "string");
-}
-
 function startNotice(run: Run, ctx: ExtensionContext, request: RunRequest): string {
 	const { store, config, terms } = run;
 	const { list } = store.journal;
@@ -134,7 +122,12 @@ export async function prepareRun(run: Run, request: RunRequest, ctx: ExtensionCo
 			run.cancel.signal,
 		));
 
+	const hasNoOption = optionTexts(planned.options).length === 0;
+	const ownRunTime = store.journal.lastRunTime ?? 0;
+	const forgotten = hasNoOption && list.link && (await optionsOfLastRun(list.link.path, ownRunTime, ctx));
+
 	await request.link?.save();
+	if (forgotten) notify(ctx, translate("run.withoutOptions", { options: optionTexts(forgotten).join(" ") }), "warning");
 	if (opened) {
 		if (opened.interrupted) await mendInterruptedCommit(store, ctx, opened.interrupted);
 		beginWork(opened);

@@ -188,3 +188,15 @@ test("[slow] after pi --session FILE, the report's command finds that session", 
 	);
 	assert.equal((await project.paste(/pi --session.*/.exec(stderr)[0], [finish(1), finish(2)])).code, 0);
 });
+
+test("a new session is told that the last run's options are not its own, in the report and when it runs without any", async (t) => {
+	const { print } = await inProject(t);
+	await print("/todos run tasks.md --check true --minutes 5", finish(1), USAGE_LIMIT);
+	const { stderr } = await print("/todos report");
+	assert.match(stderr, /options hold only in its own session: --check `true` --minutes 5\. /);
+	assert.doesNotMatch(stderr, /stays on/);
+	const WARNING =
+		/This run has no options\. The last run of this file, in another session, had: --check `true` --minutes 5\n/;
+	assert.match((await print("/todos run tasks.md", USAGE_LIMIT)).stderr, WARNING);
+	assert.doesNotMatch((await print("/todos run tasks.md", USAGE_LIMIT)).stderr, /no options/);
+});
