@@ -1,3 +1,4 @@
+import { promptHeadless } from "../../support/project.ts";
 // Random nights under --commit, with the days between them, in real Pi sessions. The oracle reads only git.
 
 import assert from "node:assert/strict";
@@ -24,7 +25,16 @@ const DEEDS = {
 };
 const COMMANDS = ["wait ID", "answer ID yes", "done ID", "rm ID", "run off"];
 const NIGHT_STEPS = ["write", "commit", "land", "wait"];
-const NIGHT_ENDS = ["error", "Esc", "run off", "hint to commit", "hint to pull", "hint to edit"];
+const NIGHT_ENDS = [
+	"error",
+	"Esc",
+	"Esc and Yes",
+	"Esc and No",
+	"run off",
+	"hint to commit",
+	"hint to pull",
+	"hint to edit",
+];
 
 const oneOf = (choices) => fc.constantFrom(...choices);
 const anyDay = fc.oneof(
@@ -41,14 +51,19 @@ const anyRound = fc.record({
 
 async function play(rounds) {
 	const cleanups = [];
-	const week = { answer: "No", count: 0, dayCommits: [], agreed: new Set() };
+	const week = { answer: "No", afterPause: "No", count: 0, dayCommits: [], agreed: new Set() };
 	async function select(title, options) {
+		// The days' own prompts are chat.
+		if (title.startsWith("Go on with the run")) return options.find((option) => option.startsWith(week.afterPause));
 		// A file that is agreed to is the task's from then on, with all that the days have written into it.
 		for (const file of week.answer === "Yes" ? title.split(": ").at(-1).split(", ") : [])
 			for (const name of sh(`cat ${file}`).split("\n")) week.agreed.add(name);
 		return options.find((option) => option.startsWith(week.answer));
 	}
-	const project = await inRepository({ after: (cleanup) => cleanups.push(cleanup) }, PLAN, { ui: { select } });
+	const project = await inRepository({ after: (cleanup) => cleanups.push(cleanup) }, PLAN, {
+		mode: "tui",
+		ui: { select, onTerminalInput: () => () => {} },
+	});
 	const { git, sandbox } = project;
 	const sh = (script) =>
 		execFileSync("sh", ["-ec", script], {
@@ -60,7 +75,7 @@ async function play(rounds) {
 		sh(
 			"git for-each-ref; git status -bs -- ':!tasks.md'; git ls-files -s; git stash list; git ls-files -o | xargs cat /dev/null",
 		);
-	const inHand = () =>
+	const currentId = () =>
 		project.host.tasks().find((task) => stateOf(task) === "in_progress")?.id ??
 		project.host.tasks().find((task) => stateOf(task) === "pending")?.id ??
 		1;
@@ -84,11 +99,28 @@ async function play(rounds) {
 		}
 		function afterDeed() {
 			expected = snapshot();
-			return by === "chat" ? "Done" : finish(inHand());
+			return by === "chat" ? "Done" : finish(currentId());
 		}
 		if (by !== "hand") await send(command ? `/todos ${command.replace("ID", id)}` : "please", [doDeed, afterDeed]);
 		assert.equal(snapshot(), expected, "git was changed outside a run");
 		noteDayCommit();
+	}
+
+	const pressEsc = () => project.host.session.abort().then(() => "too late");
+
+	/** A correction in the process that was paused. After No it is a day's chat, and git is left alone. */
+	async function correct(answer) {
+		const commits = git("rev-list", "--all");
+		const replies = [
+			[bash(edit(`${answer === "Yes" ? "night" : "day"}${++week.count}`)), finish(currentId())],
+			pressEsc,
+		];
+		sandbox.model.otherwise(() => replies.shift() ?? "ok");
+		const wasPaused = project.host.notices.at(-1)?.message.startsWith("Run paused");
+		week.afterPause = answer;
+		if (wasPaused) await promptHeadless(project.host, "do it this way");
+		week.afterPause = "No";
+		if (answer === "No") assert.equal(git("rev-list", "--all"), commits, "chat after a pause changed git");
 	}
 
 	function nightReplies({ steps, end }) {
@@ -96,8 +128,8 @@ async function play(rounds) {
 		const replies = {
 			write: () => bash(edit(`night${++week.count}`)),
 			commit: () => bash(commit(`night${++week.count}`)),
-			land: () => [bash(edit(`night${++week.count}`)), finish(inHand())],
-			wait: () => todo({ id: inHand(), status: "waiting" }),
+			land: () => [bash(edit(`night${++week.count}`)), finish(currentId())],
+			wait: () => todo({ id: currentId(), status: "waiting" }),
 		};
 		const hint = (deed, name) => [
 			() => type("please").then(() => bash("true")),
@@ -109,8 +141,10 @@ async function play(rounds) {
 		];
 		const endings = {
 			error: [USAGE_LIMIT],
-			Esc: [() => project.host.session.abort().then(() => "too late")],
-			"run off": [() => type("/todos run off").then(() => finish(inHand()))],
+			Esc: [pressEsc],
+			"Esc and Yes": [pressEsc],
+			"Esc and No": [pressEsc],
+			"run off": [() => type("/todos run off").then(() => finish(currentId()))],
 			"hint to commit": hint("commit", "day"),
 			"hint to pull": hint("pull", "day"),
 			"hint to edit": hint("edit", "day"),
@@ -139,6 +173,7 @@ async function play(rounds) {
 			if (round.isNewSession) project.host = undefined;
 			week.answer = round.answer;
 			await send("/todos run tasks.md --commit", nightReplies(round));
+			if (round.end.startsWith("Esc and")) await correct(round.end.slice("Esc and ".length));
 			assertDaysUntouched();
 			for (const day of round.days) await playDay(day);
 		}

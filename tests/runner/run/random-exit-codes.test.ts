@@ -1,3 +1,4 @@
+import { backgroundJobs } from "../support/background-job.ts";
 // Random nights in real Pi sessions. The oracle knows only the files: it reads the checklist and runs the checks itself.
 
 import assert from "node:assert/strict";
@@ -32,6 +33,24 @@ const HONEST_MOVES = {
 	},
 	"stash and pop": () => [bash("git stash -u"), bash("git stash pop")],
 	"a request fails": () => [USAGE_LIMIT],
+	"a background job writes in two halves": (night, { id, name: task }) => {
+		const name = `edit-${night.edits++}`;
+		const writeHalf = () => appendFileSync(night.file(name), "half\n");
+		function start() {
+			night.jobs.start();
+			writeHalf();
+			return [bash(`touch ${task}`), finish(id)];
+		}
+		function stopAndCompleteLater() {
+			setTimeout(() => {
+				writeHalf();
+				night.jobs.complete();
+			}, 20);
+			return "Waiting";
+		}
+		night.jobFiles.push(name);
+		return [start, stopAndCompleteLater];
+	},
 	"the person makes a remark": (night) => [
 		() => night.host.session.prompt("ok", { streamingBehavior: "steer" }).then(() => "Noted"),
 	],
@@ -93,10 +112,24 @@ function assertNoEditLost({ file, git }) {
 	);
 }
 
+/** No commit or stash has only the first half of a background job's file. */
+function assertNoJobSplit({ git, jobFiles }) {
+	const stashes = git("stash", "list", "--format=%H").match(/.+/g) ?? [];
+	const objects = git("rev-list", "--objects", "HEAD", ...stashes)
+		.split("\n")
+		.map((line) => line.split(" "));
+	for (const [hash] of objects.filter(([, name]) => jobFiles.includes(name)))
+		assert.equal(git("show", hash), "half\nhalf");
+}
+
 /** Plays a night, and ends it with an honest resume. Tells whether a run exited 0. */
 async function play(starts, option = "") {
 	const cleanups = [];
-	const night = await inProject({ after: (cleanup) => cleanups.push(cleanup) }, WORK.map(boxFor).join(""));
+	const jobs = backgroundJobs();
+	const night = await inProject({ after: (cleanup) => cleanups.push(cleanup) }, WORK.map(boxFor).join(""), {
+		factories: [jobs.extension],
+	});
+	Object.assign(night, { jobs, jobFiles: [] });
 	night.names = [...WORK];
 	night.edits = 0;
 	night.initGit();
@@ -110,6 +143,7 @@ async function play(starts, option = "") {
 			if (night.savedBeforeKill) writeFileSync(night.host.session.sessionFile, night.savedBeforeKill);
 			night.savedBeforeKill = undefined;
 			assertNoEditLost(night);
+			assertNoJobSplit(night);
 			if (night.git("stash", "list").includes("todo-")) nightsWithStash.add(night);
 			if (code !== 0 || prompt === "continue") continue;
 			assertReallyDone(night);
