@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { getAgentDir, SessionManager } from "@earendil-works/pi-coding-agent";
 import type { RunOptions } from "../../host.ts";
@@ -23,11 +23,14 @@ export type Shell = (subcommands: string[]) => string;
 /** The options with which Pi itself says to resume a session. `pi -c` would take whichever session is the newest. */
 function resumeOptions({ sessionManager, cwd }: ExtensionContext, id: string): string[] {
 	const folder = sessionManager.getSessionDir();
+	// An id finds a session only in the folder of sessions, and the reader's own may have been opened from elsewhere.
+	const ownFile = id === sessionManager.getSessionId() ? sessionManager.getSessionFile() : undefined;
+	const isElsewhere = ownFile && resolve(dirname(ownFile)) !== resolve(folder);
 	const isUsualFolder = !folder || resolve(folder) === resolve(SessionManager.create(cwd).getSessionDir());
 	return [
 		...(process.argv.includes("--agent-dir") ? ["--agent-dir", asArgument(getAgentDir())] : []),
 		...(isUsualFolder ? [] : ["--session-dir", asArgument(folder)]),
-		...["--session", id],
+		...["--session", isElsewhere ? asArgument(ownFile) : id],
 	];
 }
 

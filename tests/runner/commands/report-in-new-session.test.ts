@@ -163,7 +163,7 @@ test(
 );
 
 test(
-	"[slow] a person who stops a run in the terminal gets three lines, and the rest on request",
+	"[slow] a person who stops a run in the terminal gets two lines, and the rest on request",
 	needsTmux,
 	async (t) => {
 		const project = await inProject(t);
@@ -173,7 +173,7 @@ test(
 		terminal.enter("/todos run tasks.md --commit");
 		await terminal.sees(/\n begun/);
 		terminal.press("Escape");
-		await terminal.sees(/ Run ended: it was aborted\.\n 0 of 2 done.*\n To go on, type \/todos run\. For the details/);
+		await terminal.sees(/ 0 of 2 done.*\s+Run paused at #1 A\. Type a correction/);
 		terminal.enter("/todos report");
 		await terminal.sees(/#1 A: cut short, with these files uncommitted: a/);
 		assert.equal(terminal.screen().match(/#1 A:/g).length, 1);

@@ -170,7 +170,7 @@ test("[slow] under --commit the same holds, exit 0 also means a clean tree, and 
 	const outcomes = [];
 	await fc.assert(
 		fc.asyncProperty(nights(MOVES), async (starts) => void outcomes.push(await play(starts, "--commit"))),
-		runs(6, 22),
+		runs(6, 23),
 	);
 	const successes = outcomes.filter(Boolean).length;
 	assert.ok(successes > 0 && nightsWithStash.size > 0, `${successes} exited 0, ${nightsWithStash.size} stashed`);
