@@ -104,3 +104,22 @@ test("a refused batch names its item by rank, and says that nothing was changed"
 		assert.match(text, new RegExp(`^Error: ${rank} item: #${count + 1} not found\nOpen: .*\nNothing was changed$`));
 	}
 });
+
+test("a null word beside other fields is a blank, and a subject is trimmed", async () => {
+	const { todo, tasks } = openList(["A", "B", "C"]);
+	await todo({ id: 1, status: "completed", subject: "null", next: "None", tasks: "undefined" });
+	await todo({ action: "update", tasks: [{ id: 2, status: "waiting", reason: "null", subject: "undefined" }] });
+	await todo({ action: "delete", id: 3, reason: "None" });
+	await todo({ action: "create", tasks: ["None", " Return null\n"] });
+	assert.deepEqual(
+		tasks().map(({ subject, metadata }) => [subject, metadata?.["rpiv-todo-lean"]]),
+		[
+			["A", undefined],
+			["B", { waiting: "" }],
+			["C", undefined],
+			["None", undefined],
+			["Return null", undefined],
+		],
+	);
+	assert.match((await todo({ action: "update", id: 4, subject: "null" })).text, /subject cannot be blank/);
+});

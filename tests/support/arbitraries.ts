@@ -8,7 +8,7 @@ const some = (fields, requiredKeys = []) => fc.record(fields, { requiredKeys });
 
 const id = fc.integer({ min: 1, max: 5 });
 const ids = fc.uniqueArray(id, { minLength: 1, maxLength: 2 });
-const text = fc.constantFrom("Ship", "Tag it", "写文档", "[1]", " padded ");
+const text = fc.constantFrom("Ship", "Tag it", "写文档", "[1]", "Pad it");
 const status = fc.constantFrom(...STATUSES);
 const metadata = fc.dictionary(fc.constantFrom("a", "b"), fc.constantFrom(1, "x", null, { c: [] }), { minKeys: 1 });
 const detail = { description: text, activeForm: text, owner: text, metadata };

@@ -65,7 +65,7 @@ function readers({ creates, labels }: Context): Record<FieldName, Reader> {
 	return {
 		action: readText,
 		id: creates ? toId : readId,
-		subject: readText,
+		subject: (value, field) => String(readText(value, field)).trim(),
 		description: readText,
 		activeForm: readText,
 		status: readStatus,

@@ -4,7 +4,7 @@ import type { TaskFields } from "../../list/call.ts";
 import { refuseOverLimit } from "../../list/enforce-limits.ts";
 import { refuseItem } from "../../list/refusal.ts";
 import { unfenced } from "./literal.ts";
-import { decode, isEmpty, quote, type Reader, refuseCall, toArray, toId } from "./values.ts";
+import { decode, isEmpty, quote, type Reader, refuseCall, toArray, toId, withoutNullWords } from "./values.ts";
 import { fieldNamed, statusNamed } from "./vocabulary.ts";
 
 const EXAMPLE = 'tasks takes objects such as {"subject":"…"}';
@@ -12,7 +12,9 @@ const EXAMPLE = 'tasks takes objects such as {"subject":"…"}';
 // Whether an item has nothing but the values that some providers fill unused fields with. For `status` that is
 // "pending", the enum's first value.
 const isPadding = (item: unknown): boolean =>
-	isRecord(item) ? Object.values(item).every((value) => isEmpty(value) || value === "pending") : isEmpty(item);
+	isRecord(item)
+		? Object.values(withoutNullWords(item)).every((value) => isEmpty(value) || value === "pending")
+		: isEmpty(item);
 
 /**
  * Whether a text was meant as JSON or a Python literal, and failed to parse. A subject such as `["a"] crashes the
@@ -45,7 +47,7 @@ const startsWithField = ({ subject = "" }: TaskFields): boolean =>
 
 function itemsIn(item: unknown, isWholeValue: boolean): object[] {
 	const decoded = decode(item);
-	if (isRecord(decoded)) return [decoded];
+	if (isRecord(decoded)) return [withoutNullWords(decoded)];
 	const id = Array.isArray(decoded) ? undefined : toId(item);
 	if (id) refuseCall(`${quote(item)} is a number, not a subject; send {"action":"update","tasks":[{"id":${id},…}]}`);
 	if (typeof item !== "string") return refuseCall(`${EXAMPLE}, not ${quote(item)}`);

@@ -20,7 +20,7 @@ import {
 	sentAs,
 	usesOwnNames,
 } from "./fields.ts";
-import { decode, isEmpty, quote, refuseCall, toId } from "./values.ts";
+import { decode, isEmpty, quote, refuseCall, toId, withoutNullWords } from "./values.ts";
 import { actionNamed, envelopeNamed, type FieldName, fieldNamed } from "./vocabulary.ts";
 
 /** A call as far as it can be repaired without seeing the list. A blocker of -N stands for item N of the same batch. */
@@ -167,7 +167,7 @@ function unwrap(args: unknown): RawArguments {
 
 /** Turns any arguments into a call that fits the schema, or throws a Refusal. */
 export function repair(args: unknown): RepairedCall {
-	const sent = unwrap(args);
+	const sent = withoutNullWords(unwrap(args));
 	const said = actionNamed(sentAs(sent, "action"));
 	const wholeList = sentAs(sent, "todos") !== undefined;
 	const { end, ...parsed } = readFields(sent, { creates: said === "create", wholeList });

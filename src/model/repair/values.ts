@@ -4,7 +4,7 @@ import { MARKS_KEY } from "../../list/marks.ts";
 import { refuse } from "../../list/refusal.ts";
 import { truncate } from "../../text.ts";
 import { parseLiteral } from "./literal.ts";
-import { statusNamed } from "./vocabulary.ts";
+import { fieldNamed, statusNamed } from "./vocabulary.ts";
 
 export function refuseCall(advice: string): never {
 	return refuse({ code: "unreadable", advice });
@@ -100,3 +100,17 @@ export const readObject: Reader = (value, field) => {
 		refuseCall(`${field} key ${MARKS_KEY} is reserved; use status, reason and phase`);
 	return object;
 };
+
+/**
+ * Some models write "null" in a field that they do not mean, which is then read as a blank. A subject that comes with no
+ * other field can only be meant.
+ */
+export function withoutNullWords(sent: Record<string, unknown>): Record<string, unknown> {
+	const fields = Object.keys(sent)
+		.map(fieldNamed)
+		.filter((field) => field !== "action");
+	if (fields.length === 1 && fields[0] === "subject") return sent;
+	const isNullWord = (value: unknown): boolean =>
+		typeof value === "string" && /^(null|None|undefined)$/.test(value.trim());
+	return Object.fromEntries(Object.entries(sent).map(([key, value]) => [key, isNullWord(value) ? "" : value]));
+}
