@@ -123,3 +123,8 @@ test("a null word beside other fields is a blank, and a subject is trimmed", asy
 	);
 	assert.match((await todo({ action: "update", id: 4, subject: "null" })).text, /subject cannot be blank/);
 });
+
+test("tasks inside an item are refused with advice that works", async () => {
+	const { text } = await openList().todo({ action: "create", tasks: [{ subject: "A", tasks: [{ subject: "B" }] }] });
+	assert.match(text, /^Error: 1st item: an item cannot hold tasks; send one flat list/);
+});

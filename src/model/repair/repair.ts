@@ -42,8 +42,10 @@ function refuseOtherFields(parsed: ParsedArguments, fields: FieldName[], advice:
 }
 
 function taskFields(parsed: ParsedArguments, action: "create" | "update"): TaskFields {
+	if (parsed.tasks || parsed.todos)
+		refuseCall("an item cannot hold tasks; send one flat list, and group it with phase");
+	refuseOtherFields(parsed, ["id", ...EDITS], "it goes beside tasks, not in an item");
 	if (action === "create") refuseOtherFields(parsed, ["id", ...CHANGES, "addBlockedBy"], "it goes with update");
-	else refuseOtherFields(parsed, ["id", ...EDITS], "it goes beside tasks, not in an item");
 	const { action: _action, includeDeleted: _includeDeleted, ...fields } = parsed;
 	return fields as TaskFields;
 }
