@@ -1,6 +1,6 @@
 import type { Task } from "../host.ts";
 import { type Applied, applyCall } from "../list/apply.ts";
-import { type Call, itemsOf } from "../list/call.ts";
+import { itemsOf } from "../list/call.ts";
 import { isOptional, reasonOf, stateOf } from "../list/marks.ts";
 import { withNested } from "../list/nesting.ts";
 import { reopenTasks } from "../list/operations.ts";
@@ -18,14 +18,14 @@ import {
 import type { List } from "../list/types.ts";
 import { fileIds } from "../list/views.ts";
 import { type Change, startedBy } from "../store/changes.ts";
-import type { Offer, StoreHooks } from "../store/hooks.ts";
+import type { StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
 import { describedBy } from "../store/knowledge.ts";
 import { focusOf } from "../store/offered.ts";
 import type { Saved } from "../store/save-change.ts";
 import { sanitizeLines, sanitizeTerminalText } from "../upstream/text.ts";
 import { protectFileTasks, sessionOnlyAdvice } from "./file-tasks.ts";
-import type { AppliedToolCall, CallEnd } from "./hooks.ts";
+import type { AppliedToolCall, CallEnd, ModelHooks } from "./hooks.ts";
 import { modelsOwn, olderTasksAdvice } from "./older-tasks.ts";
 import {
 	explainClosed,
@@ -34,10 +34,12 @@ import {
 	refuseOverwrites,
 	remapPredictedIds,
 	skippedTasks,
+	whoMayReopen,
 } from "./other-writers.ts";
 import { getReply, listReply } from "./reads.ts";
 import { resolveMeaning } from "./repair/meaning.ts";
 import { readPrepared } from "./repair/prepare.ts";
+import type { RepairedCall } from "./repair/repair.ts";
 import { repair } from "./repair/repair.ts";
 import { refuseCall } from "./repair/values.ts";
 import { changeReply, nameTasks } from "./replies.ts";
@@ -53,12 +55,11 @@ interface ReplyText {
  * Turns the arguments that were sent into a call, or throws a Refusal. `callId` identifies the model's tool call, and
  * is undefined for another extension's request.
  */
-export function interpretCall(args: unknown, callId: string | undefined, journal: Journal): Call {
-	if (callId === undefined) return resolveMeaning(repair(args), journal.list);
-	const repaired = readPrepared(args);
-	const call = remapPredictedIds(repaired.call, journal, callId);
-	refuseOverwrites(call, journal);
-	return resolveMeaning({ ...repaired, call }, journal.list);
+export function interpretCall(args: unknown, callId: string | undefined, journal: Journal): RepairedCall {
+	const repaired = callId === undefined ? repair(args) : readPrepared(args);
+	const call = callId === undefined ? repaired.call : remapPredictedIds(repaired.call, journal, callId);
+	if (callId !== undefined) refuseOverwrites(call, journal);
+	return { ...repaired, call: resolveMeaning({ ...repaired, call }, journal.list) };
 }
 
 /**
@@ -109,20 +110,30 @@ function refuseEarlyParents(completed: Task[], list: List): void {
 	);
 }
 
-/** Upstream lets nobody change a completed task. The model may make a `reopenable` one wait. */
-async function withTicksTakenBack(call: Call, list: List, { reopenable }: Offer): Promise<List> {
-	const items = call.action === "update" ? itemsOf(call) : [];
-	const ids = items.flatMap(({ id, status }) => (id && status === "waiting" && reopenable.has(id) ? id : []));
+/**
+ * Upstream lets nobody change a completed task. The model may start one again that it ticked too early, and may make one
+ * wait that an extension's offer calls `reopenable`.
+ */
+async function withTicksTakenBack(
+	{ call, startsOneTask }: RepairedCall,
+	journal: Journal,
+	extension: ModelHooks,
+): Promise<List> {
+	const { list } = journal;
+	if (startsOneTask && call.id && whoMayReopen(journal, call.id, extension) === "model")
+		return reopenTasks(list, [call.id]);
+	const waits = call.action === "update" ? itemsOf(call).filter(({ status }) => status === "waiting") : [];
+	const ids = waits.flatMap(({ id }) => (id && extension.offer?.(list)?.reopenable.has(id) ? id : []));
 	return ids.length > 0 ? reopenTasks(list, ids) : list;
 }
 
 export async function applyToolCall(
-	asked: Call,
+	repaired: RepairedCall,
 	callId: string | undefined,
 	journal: Journal,
-	extension: StoreHooks,
+	extension: ModelHooks,
 ): Promise<AppliedToolCall> {
-	const before = journal.list;
+	const [asked, before] = [repaired.call, journal.list];
 	const isModel = callId !== undefined;
 	const { next, ...withoutNext } = asked;
 	const offer = isModel ? extension.offer?.(before) : undefined;
@@ -133,7 +144,10 @@ export async function applyToolCall(
 	const done = { op: call.action, call, callId, before, skippedNext, remarks };
 	const partlyCleared = call.action === "clear" && clearWithExceptions(journal, isModel, held);
 	if (partlyCleared) return { ...done, ...partlyCleared, ids: [], completed: [] };
-	const applied = await applyCall(offer ? await withTicksTakenBack(call, before, offer) : before, call);
+	const applied = await applyCall(
+		isModel ? await withTicksTakenBack({ ...repaired, call }, journal, extension) : before,
+		call,
+	);
 	refuseEndingWaits(applied, before, held);
 	const completed = completedBy(applied.ids, before, applied.list);
 	if (isModel && call.action === "update") refuseEarlyParents(completed, applied.list);

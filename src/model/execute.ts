@@ -84,8 +84,9 @@ export async function executeCall(
 	const { args, byModel } = request;
 	let call: Call | undefined;
 	function makeEdit(journal: Journal): Promise<AppliedToolCall> {
-		call = interpretCall(args, byModel?.callId, journal);
-		return applyToolCall(call, byModel?.callId, journal, store.extension);
+		const repaired = interpretCall(args, byModel?.callId, journal);
+		call = repaired.call;
+		return applyToolCall(repaired, byModel?.callId, journal, store.extension);
 	}
 	const save = async (): Promise<CallEnd> => ({
 		result: await saveChange(store, ctx, byModel ? "model" : "extension", (journal) => {

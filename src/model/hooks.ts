@@ -13,6 +13,8 @@ import type { LinesAround } from "../text.ts";
 export interface ModelHooks extends StoreHooks {
 	/** Saves a call by the model or an extension, or refuses it. */
 	aroundCall?(call: PendingCall): Promise<CallEnd>;
+	/** Whether a completed task has been committed, or is still under the terms of the run that completed it. */
+	claimOn?(task: Task): "committed" | "underTerms" | undefined;
 	/** What goes with the plan when the model is sent that again. */
 	planLines?(): LinesAround | undefined;
 }

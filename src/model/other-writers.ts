@@ -8,6 +8,7 @@ import type { Change } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";
 import { callsIn } from "../store/knowledge.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
+import type { ModelHooks } from "./hooks.ts";
 import { actionSent, prepare } from "./repair/prepare.ts";
 import { refuseCall } from "./repair/values.ts";
 
@@ -170,4 +171,21 @@ export function skippedTasks({ changes, list }: Journal, next: number): Task[] {
 	if (putAhead.length === 0) return [];
 	const stillAhead = idsAheadOf(next, list).intersection(new Set(putAhead));
 	return readyTasks(list).filter(({ id }) => stillAhead.has(id));
+}
+
+/**
+ * Who may reopen a completed task. We ask the model to send a tick along with the work, so it has to be able to take one
+ * back when that work fails. Undefined if the task is not completed, or a run's own rules apply.
+ */
+export function whoMayReopen(
+	{ list, changes }: Journal,
+	id: number,
+	extension: ModelHooks,
+): "model" | "user" | undefined {
+	const task = findTask(list, id);
+	if (task?.status !== "completed") return undefined;
+	const tick = changes.findLast(({ before, after }) => stateIn(before, id) !== stateIn(after, id));
+	const claim = extension.claimOn?.(task);
+	if (tick?.by !== "model" || tick.checked.includes(id) || claim === "committed") return "user";
+	return claim ? undefined : "model";
 }

@@ -1,3 +1,4 @@
+import type { State } from "../host.ts";
 import { isRecord } from "../json.ts";
 import { type Call, itemsOf } from "../list/call.ts";
 import { explain } from "../list/explain.ts";
@@ -6,10 +7,10 @@ import type { Refusal, RefusalReason } from "../list/refusal.ts";
 import { isFileBusy } from "../list/refusal.ts";
 import { openTasks } from "../list/tasks.ts";
 import { inEnglish } from "../settings/languages.ts";
-import type { StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
 import { sanitizeLines } from "../upstream/text.ts";
-import { explainClosed } from "./other-writers.ts";
+import type { ModelHooks } from "./hooks.ts";
+import { explainClosed, whoMayReopen } from "./other-writers.ts";
 import { sentAs } from "./repair/fields.ts";
 import { actionSent } from "./repair/prepare.ts";
 import { toId } from "./repair/values.ts";
@@ -31,8 +32,19 @@ function whatIsOpen({ list }: Journal): string {
 	return open.length > 0 ? `Open: ${nameTasks(open, 8)}` : "No open tasks; use create";
 }
 
+/** What the model can do about a task that is completed or deleted. */
+function adviceOnClosed({ id, to }: { id: number; to: State }, journal: Journal, extension: ModelHooks): string {
+	if (extension.offer?.(journal.list)?.reopenable.has(id))
+		return "Create a new task instead, or make it wait with a reason to take back the tick";
+	const reopener = to === "in_progress" || to === "pending" ? whoMayReopen(journal, id, extension) : undefined;
+	if (reopener === "user") return `Only the user can reopen it, with /todos reopen ${id}`;
+	if (reopener === "model")
+		return `Create a new task instead, or if it is not done after all, send {"action":"update","id":${id},"status":"in_progress"}`;
+	return explainClosed(journal, id) ? "" : "Create a new task instead";
+}
+
 /** The cause of a refusal, with what the model needs to correct its call. */
-function explainReason(reason: RefusalReason, journal: Journal, extension: StoreHooks): string {
+function explainReason(reason: RefusalReason, journal: Journal, extension: ModelHooks): string {
 	switch (reason.code) {
 		case "rule":
 			return reason.message;
@@ -44,11 +56,8 @@ function explainReason(reason: RefusalReason, journal: Journal, extension: Store
 			const { id, from, to } = reason;
 			const advice = explainClosed(journal, id);
 			if (from === to) return `#${id} is already deleted${advice ? `\n${advice}` : ""}`;
-			if (advice) return `${advice}\nillegal transition ${from} → ${to}`;
-			const takeBack = extension.offer?.(journal.list)?.reopenable.has(id)
-				? ", or make it wait with a reason to take back the tick"
-				: "";
-			return `illegal transition ${from} → ${to}\nCreate a new task instead${takeBack}`;
+			const lines = [advice, `illegal transition ${from} → ${to}`, adviceOnClosed(reason, journal, extension)];
+			return lines.filter(Boolean).join("\n");
 		}
 		case "limit":
 			return (
@@ -83,7 +92,7 @@ export function explainRefusal(
 	{ reason, item }: Refusal,
 	journal: Journal,
 	isBatch: boolean,
-	extension: StoreHooks,
+	extension: ModelHooks,
 ): string {
 	const place = item ? `${ordinal(item)} item: ` : "";
 	return sanitizeLines(

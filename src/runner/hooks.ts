@@ -30,7 +30,7 @@ import { runningLine, workLines } from "./report/cards.ts";
 import { ignoredEditMessage } from "./run/messages.ts";
 import { Runner } from "./runner.ts";
 import { withRunRecord } from "./state/record.ts";
-import { owesOpenTasks } from "./state/terms.ts";
+import { optionsFor, owesOpenTasks } from "./state/terms.ts";
 import { superviseTools } from "./supervisor.ts";
 
 export type RunnerHooks = ReturnType<typeof createRunnerHooks>;
@@ -51,6 +51,11 @@ export function createRunnerHooks(pi: ExtensionAPI, config: Config, callOrder: C
 
 	return {
 		offer: (list: List): Offer | undefined => runner.run?.offer(list),
+		claimOn(task: Task): "committed" | "underTerms" | undefined {
+			const { work, terms } = store.journal;
+			if (work.commits.has(task.id)) return "committed";
+			return optionsFor(task, terms) && "underTerms";
+		},
 		planLines: (): LinesAround | undefined => runner.run?.linesAroundPlan(),
 		/** If Pi was killed during a run, the file has now been read, and any later edit of it is the person's. */
 		noticeCrash(ctx: ExtensionContext): void {

@@ -69,6 +69,7 @@ export function addRunner(pi: ExtensionAPI, session: Session, config: Config): v
 			return (end.result instanceof Error && (await loadIfNeeded(call.ctx))?.aroundCall(call)) || end;
 		},
 		refuseEdit: async (makeEdit, ctx) => runner?.refuseEdit(makeEdit, ctx),
+		claimOn: (task) => runner?.claimOn(task),
 		offer: (list) => runner?.offer(list),
 		openFile: async (turn, ctx) => (await loadIfNeeded(ctx))?.openFile(turn, ctx),
 		subcommands: {

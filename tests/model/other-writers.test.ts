@@ -66,7 +66,7 @@ test("a note says what was done to each task, and only once that removed work is
 test("the person is not said to have finished a task that they only renamed", async (t) => {
 	const host = await open(t, { list: subjects(2) });
 	await host.run(todo({ id: 2, status: "done" }), host.during("edit 2 B", todo({ id: 1, status: "done", next: 2 })));
-	assert.equal(host.texts()[1], "Error: illegal transition completed → in_progress\nCreate a new task instead");
+	assert.match(host.texts()[1], /^Error: illegal transition completed → in_progress\nCreate a new task instead/);
 });
 
 test("the model cannot overwrite words that it has not read", async (t) => {

@@ -3,7 +3,7 @@
 // result with the list, to refuse a call that could be misread.
 
 import { isRecord, jsonBytes } from "../../json.ts";
-import { blockersIn, type Call, type TaskFields } from "../../list/call.ts";
+import { batchOf, blockersIn, type Call, type TaskFields } from "../../list/call.ts";
 import { refuseOverLimit } from "../../list/enforce-limits.ts";
 import { takesReason } from "../../list/marks.ts";
 import { refuseItem } from "../../list/refusal.ts";
@@ -29,6 +29,8 @@ export interface RepairedCall {
 	/** The call named its action and used our field names, so little had to be guessed. */
 	isPlain: boolean;
 	saysUpdate: boolean;
+	/** It asks in so many words to start one task. A batch or a `next` may only be out of date. */
+	startsOneTask: boolean;
 	/** The text that was read as its subject may really be a remark on the work. */
 	mayBeRemark: boolean;
 }
@@ -179,5 +181,6 @@ export function repair(args: unknown): RepairedCall {
 	refuseOverLimit("list", jsonBytes(call));
 	const objects = [{ ...sent, status: parsed.status }, ...(parsed.tasks ?? [])];
 	const isPlain = sent.action === action && [sent, ...(parsed.tasks ?? [])].every(usesOwnNames);
-	return { call, saysUpdate, isPlain, mayBeRemark: objects.some(mayHoldRemark) };
+	const startsOneTask = action === "update" && !batchOf(call) && parsed.status === "in_progress";
+	return { call, saysUpdate, startsOneTask, isPlain, mayBeRemark: objects.some(mayHoldRemark) };
 }
