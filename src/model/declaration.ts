@@ -1,4 +1,4 @@
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../settings/config.ts";
 import { type JsonSchema, strippedSchema, TOOL_NAME } from "../upstream/schema.ts";
 
@@ -57,4 +57,14 @@ export function declareTool({ schema, guidance }: Config, mayEnd: boolean): Omit
 		// It writes only to the session, and a person can undo every change.
 		annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: false },
 	};
+}
+
+/** Whether a provider accepts a user message straight after a tool result. Bedrock and Mistral's models do not. */
+export function takesUserAfterTool(
+	{ api, provider, model }: { api: string; provider: string; model: string },
+	registry: ExtensionContext["modelRegistry"],
+): boolean {
+	const compat = registry.find(provider, model)?.compat;
+	if (compat && "requiresAssistantAfterToolResult" in compat && compat.requiresAssistantAfterToolResult) return false;
+	return !/bedrock|(mis|mix|minis|magis|codes|devs|pix)tral/i.test(`${api} ${provider} ${model}`);
 }

@@ -3,20 +3,10 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isWorkable } from "../list/tasks.ts";
 import type { StoreHooks } from "../store/hooks.ts";
 import type { Journal } from "../store/journal.ts";
-import type { Reply } from "../store/knowledge.ts";
 import { focusOf } from "../store/offered.ts";
+import { takesUserAfterTool } from "./declaration.ts";
 import { isDirect, todoCallsIn, unseenChanges } from "./other-writers.ts";
 import { prepare } from "./repair/prepare.ts";
-
-/**
- * Whether the provider accepts a user message straight after a tool result, which is what the next prompt becomes after
- * `end`. Bedrock and Mistral's models do not.
- */
-function takesUserAfterTool({ api, provider, model }: Reply, ctx: ExtensionContext): boolean {
-	const compat = ctx.modelRegistry.find(provider, model)?.compat;
-	if (compat && "requiresAssistantAfterToolResult" in compat && compat.requiresAssistantAfterToolResult) return false;
-	return !/bedrock|(mis|mix|minis|magis|codes|devs|pix)tral/i.test(`${api} ${provider} ${model}`);
-}
 
 // A cache. Each call of a message looks at all the others, so without it the work would be quadratic.
 const readings = new WeakMap<ToolCall, boolean>();
@@ -45,5 +35,6 @@ export function agreesToEnd(
 	const isWorkLeft = (extension.offer?.(journal.list) ? journal.list : focusOf(journal, extension).list).tasks.some(
 		isWorkable,
 	);
-	return !isNoteDue && !isWorkLeft && takesUserAfterTool(reply, ctx);
+	// After `end`, the next prompt comes straight after this call's result.
+	return !isNoteDue && !isWorkLeft && takesUserAfterTool(reply, ctx.modelRegistry);
 }

@@ -1,11 +1,13 @@
 import type {
+	ContextEvent,
 	ExtensionAPI,
 	ExtensionContext,
 	MessageEndEvent,
 	MessageEndEventResult,
 } from "@earendil-works/pi-coding-agent";
+import { takesUserAfterTool } from "../model/declaration.ts";
 import type { Config } from "../settings/config.ts";
-import { mayHoldList, NOTE_ENTRY } from "../store/entries.ts";
+import { HIDDEN_MESSAGE_ENTRY, mayHoldList, NOTE_ENTRY } from "../store/entries.ts";
 import type { Journal } from "../store/journal.ts";
 import type { ToolResult } from "../store/knowledge.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";
@@ -14,6 +16,33 @@ import type { Session } from "./session.ts";
 import { guardStale } from "./stale.ts";
 
 type NoteMessage = Parameters<ExtensionAPI["sendMessage"]>[0];
+
+/**
+ * A hidden message is sent as a user's. For a provider that rejects one straight after a tool result, this moves the
+ * text of ours into that result. Only the request changes, so it also mends a session that another model began.
+ */
+function carryInResults({ messages }: ContextEvent, { model, modelRegistry }: ExtensionContext) {
+	const isOurs = (message: ContextEvent["messages"][number]): boolean =>
+		message.role === "custom" && [NOTE_ENTRY, HIDDEN_MESSAGE_ENTRY].includes(message.customType);
+	// The last reply tells which model a virtual one stands for.
+	const candidates = [
+		model && { ...model, model: model.id },
+		messages.findLast((message) => message.role === "assistant"),
+	];
+	if (candidates.every((each) => !each || takesUserAfterTool(each, modelRegistry))) return undefined;
+	const carried: typeof messages = [];
+	for (const message of messages) {
+		// Pi leaves a reply that failed out of the request.
+		const last = carried.findLast(
+			(each) => each.role !== "assistant" || !["error", "aborted"].includes(each.stopReason),
+		);
+		if (last?.role === "toolResult" && message.role === "custom" && isOurs(message)) {
+			const { content } = message;
+			last.content.push(...(typeof content === "string" ? [{ type: "text" as const, text: content }] : content));
+		} else carried.push(message);
+	}
+	return carried.length < messages.length ? { messages: carried } : undefined;
+}
 
 /**
  * Delivers notes to the model, such as "the user edited the list". A note always joins a request that Pi is about to
@@ -114,6 +143,7 @@ export function deliverNotes(pi: ExtensionAPI, session: Session, { remindAfter }
 		}),
 	);
 	pi.on("message_end", guardStale(afterMessage));
+	pi.on("context", guardStale(carryInResults));
 	pi.on(
 		"session_compact",
 		guardStale(async ({ willRetry }, ctx) => {

@@ -8,7 +8,7 @@ import { inRepository } from "../../support/project.ts";
 const RUN = "/todos run tasks.md --commit --check 'test ! -f broken'";
 const BREAK = "touch broken; echo more >> note.txt; git add note.txt";
 const wait = (id) => todo({ action: "update", id, status: "waiting", reason: "which?" });
-const stashedFiles = ({ git }) => git("stash", "show", "--include-untracked", "--name-only").split("\n");
+const stashedFiles = ({ git }) => git("stash", "show", "--name-only").split("\n");
 
 const WAYS_TO_WAIT = {
 	"fails its check three times": () => [bash(BREAK), finish(1), finish(1), finish(1)],
