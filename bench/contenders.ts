@@ -3,6 +3,8 @@ import { createSandbox, ROOT, UPSTREAM } from "../tests/support/sandbox.ts";
 
 export const EXTENSIONS = { bare: [], upstream: [UPSTREAM], lean: [ROOT] };
 
+export const TITLES = { bare: "Bare Pi", upstream: "rpiv-todo 2.11.0", lean: "rpiv-todo-lean" };
+
 const VERBS = ["Write", "Test", "Review", "Document"];
 const THINGS = [
 	"the config parser",
@@ -59,3 +61,9 @@ export async function inSandbox(options, work) {
 /** The value that this share of the samples lies below. */
 export const quantile = (samples, share) => samples.toSorted((a, b) => a - b)[Math.floor((samples.length - 1) * share)];
 export const median = (samples) => quantile(samples, 0.5);
+
+export function markdownTable(titles, body) {
+	const rows = [titles, titles.map(() => "---"), ...body];
+	const widths = titles.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+	return rows.map((row) => `| ${row.map((text, column) => text.padEnd(widths[column])).join(" | ")} |`).join("\n");
+}

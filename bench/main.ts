@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { EXTENSIONS, median, quantile } from "./contenders.ts";
+import { EXTENSIONS, markdownTable, median, quantile, TITLES } from "./contenders.ts";
 import { largeRepository } from "./large-repository.ts";
 import { badNight } from "./night.ts";
 import { firstCallTime, firstListTime, ownStartTime, startTime } from "./start-up.ts";
@@ -161,22 +161,12 @@ function table(results) {
 		Object.entries(result)
 			.map(([unit, value]) => UNITS[unit](value))
 			.join(", ");
-	const titles = {
-		bare: "Bare Pi",
-		upstream: "rpiv-todo 2.11.0",
-		lean: "rpiv-todo-lean",
-		...(options.against && { other: options.against }),
-	};
-	const rows = [
-		["Measure", ...Object.values(titles)],
-		["---", ...Object.keys(titles).map(() => "---")],
-		...Object.entries(results).map(([name, result]) => [
-			name,
-			...Object.keys(titles).map((contender) => cell(result[contender])),
-		]),
-	];
-	const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-	return rows.map((row) => `| ${row.map((text, column) => text.padEnd(widths[column])).join(" | ")} |`).join("\n");
+	const titles = { ...TITLES, ...(options.against && { other: options.against }) };
+	const rows = Object.entries(results).map(([name, result]) => [
+		name,
+		...Object.keys(titles).map((contender) => cell(result[contender])),
+	]);
+	return markdownTable(["Measure", ...Object.values(titles)], rows);
 }
 
 const chosen = Object.entries(MEASURES).filter(([name]) => name.toLowerCase().includes(options.only.toLowerCase()));

@@ -111,6 +111,7 @@ const testPaths = args.length > 0 ? args : testFolders();
 
 if (command === "start") run(node, ["scripts/demo.ts"]);
 else if (command === "bench") run(node, ["bench/main.ts", ...args]);
+else if (command === "eval") run(node, ["bench/eval/main.ts", ...args]);
 else if (command === "hosts") {
 	for (const host of ["oldest-pi", "pi-web", "pi-acp"]) install(join(root, "tests", "hosts", host));
 	run(node, [...TEST, "tests/hosts/*.test.ts"]);

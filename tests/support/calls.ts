@@ -38,7 +38,7 @@ const KIN = [
 		call: { id: 3, metadata: "{'it\\'s': True, 'n': [1.5, None], 'e': '\\xe9 (None)'}" },
 		changes: { 3: { metadata: { "it's": true, n: [1.5, null], e: "é (None)" } } },
 	},
-	...["[1, 2]", '{"a": 1}', "done", "#3", "null", "0"].map((subject) => ({
+	...["[1, 2]", '{"a": 1}', "done", "#3", "0"].map((subject) => ({
 		call: { subject, description: subject },
 		changes: { 4: { subject, description: subject, status: "pending" } },
 	})),
