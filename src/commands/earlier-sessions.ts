@@ -2,7 +2,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { type ExtensionContext, parseSessionEntries, SessionManager } from "@earendil-works/pi-coding-agent";
 import { translate } from "../settings/languages.ts";
-import { earlyCopyPath } from "../store/early-copy.ts";
+import { earlyCopyPath } from "../store/early-copy-path.ts";
 import { STATE_ENTRY } from "../store/entries.ts";
 import { hasOwnList, type Journal, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";

@@ -6,6 +6,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../settings/config.ts";
 import { readAlwaysLink } from "../settings/config-file.ts";
+import { findAbandonedCopy } from "../store/early-copy-path.ts";
 import { mayHoldList } from "../store/entries.ts";
 import type { Leftovers } from "../store/leftovers.ts";
 import { languageState, modelModule, sessionModule } from "./lazy-modules.ts";
@@ -39,6 +40,11 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 	const dropEarlyCopy = guardStale((_event: unknown, ctx: ExtensionContext) =>
 		session.loaded?.earlyCopy.dropIfSaved(ctx),
 	);
+
+	async function takeOverAbandonedCopy(ctx: ExtensionContext): Promise<void> {
+		const path = findAbandonedCopy(ctx);
+		if (path && !ctx.sessionManager.getEntries().some(mayHoldList)) (await session.load()).takeOverCopy(path, ctx);
+	}
 
 	async function offerCarry(ctx: ExtensionContext): Promise<void> {
 		const file = ctx.sessionManager.getSessionFile();
@@ -85,9 +91,11 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 
 	pi.on(
 		"session_start",
-		guardStale(async (event, ctx) => {
+		session.withErrorReporting(async (event, ctx) => {
 			if (session.lifetime.signal.aborted) session.lifetime = new AbortController();
+			await takeOverAbandonedCopy(ctx);
 			await draw(event, ctx);
+			session.loaded?.keepUnsavedSession(ctx);
 			dropEarlyCopy(event, ctx);
 			await linkIfChosen(event, ctx);
 			await offerCarry(ctx);

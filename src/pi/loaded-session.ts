@@ -4,7 +4,7 @@ import type { ChangedEvent, Task } from "../host.ts";
 import type { ListExtension } from "../seam.ts";
 import type { Config } from "../settings/config.ts";
 import { translate } from "../settings/languages.ts";
-import { createEarlyCopy, type EarlyCopy } from "../store/early-copy.ts";
+import { createEarlyCopy, type EarlyCopy, takeOverCopy } from "../store/early-copy.ts";
 import { hasOwnList, recordPrompt, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
 import { createStore, type Store, type StoreOptions } from "../store/store.ts";
@@ -25,6 +25,9 @@ export interface LoadedSession {
 	store: Store<ListExtension>;
 	screen: Screen;
 	earlyCopy: EarlyCopy;
+	/** Saves a session that has a list but no file yet, as a clone may. */
+	keepUnsavedSession(ctx: ExtensionContext): void;
+	takeOverCopy(path: string, ctx: ExtensionContext): void;
 	/**
 	 * Records a prompt in the journal. Pi saves the prompt only after the last event before its request, which is too
 	 * late for the overlay.
@@ -50,7 +53,7 @@ export function loadSession(
 		try {
 			hasBegunSession = earlyCopy.update(
 				ctx,
-				() => isNeeded || (hasOwnList(store.journal) && !onlyMirrorsFile(store.journal.list)),
+				() => isNeeded || (hasOwnList(store.read(ctx)) && !onlyMirrorsFile(store.journal.list)),
 			);
 		} catch (error) {
 			options.deferError(error);
@@ -76,6 +79,8 @@ export function loadSession(
 		store,
 		screen,
 		earlyCopy,
+		keepUnsavedSession,
+		takeOverCopy: (path, ctx) => takeOverCopy(path, pi, ctx, () => earlyCopy.update(ctx, () => true)),
 		beginPrompt(ctx) {
 			recordPrompt(store.read(ctx));
 			screen.draw(ctx);

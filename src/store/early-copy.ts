@@ -1,8 +1,15 @@
 // Pi writes no session file before the first prompt, and then insists on creating it. So until then the session is kept
 // in a copy beside that file, which Pi finds as it does any session.
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { type ExtensionContext, parseSessionEntries } from "@earendil-works/pi-coding-agent";
+import { dirname } from "node:path";
+import {
+	type ExtensionAPI,
+	type ExtensionContext,
+	parseSessionEntries,
+	SessionManager,
+} from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../json.ts";
+import { earlyCopyPath } from "./early-copy-path.ts";
 
 export interface EarlyCopy {
 	/** Brings the copy up to date, if there is one or `isNeeded` says so. True if that began the copy. */
@@ -13,15 +20,10 @@ export interface EarlyCopy {
 	rename(ctx: ExtensionContext, nextSessionFile?: string): void;
 }
 
-export function earlyCopyPath({ sessionManager }: ExtensionContext): string | undefined {
-	const file = sessionManager.getSessionFile();
-	return file && join(dirname(file), `unprompted_${sessionManager.getSessionId()}.jsonl`);
-}
-
-/** Undefined for a session that has no file, or that was opened from a copy, which Pi then saves to. */
+/** Undefined for a session that is not saved at all, as under `--no-session`. */
 function pathsOf(ctx: ExtensionContext): { file: string; copy: string } | undefined {
 	const [file, copy] = [ctx.sessionManager.getSessionFile(), earlyCopyPath(ctx)];
-	return file && copy && file !== copy ? { file, copy } : undefined;
+	return file && copy ? { file, copy } : undefined;
 }
 
 const asLines = (entries: unknown[]): string => entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
@@ -38,6 +40,22 @@ const entryIdsIn = (copy: string): Set<string> =>
 /** Another process may have opened the copy, as `pi -c` would. It then has entries of its own, and must stay. */
 function removeUnlessOpened(copy: string, { sessionManager }: ExtensionContext): void {
 	if ([...entryIdsIn(copy)].every((id) => sessionManager.getEntry(id))) rmSync(copy);
+}
+
+/** Appends to this session all our entries from another session's copy. `saveOwnCopy` then saves this session. */
+export function takeOverCopy(path: string, pi: ExtensionAPI, ctx: ExtensionContext, saveOwnCopy: () => void): void {
+	const earlier = SessionManager.inMemory(ctx.cwd, undefined, parseSessionEntries(readFileSync(path, "utf8")));
+	const newIds = new Map<unknown, string | null>();
+	for (const entry of earlier.getBranch()) {
+		if (entry.type !== "custom" || !entry.customType.startsWith("rpiv-todo-")) continue;
+		const { customType, data } = entry;
+		// An undo names the entry that it took back, and Pi gives every appended entry a new id.
+		pi.appendEntry(customType, isRecord(data) && data.undid ? { ...data, undid: newIds.get(data.undid) } : data);
+		newIds.set(entry.id, ctx.sessionManager.getLeafId());
+	}
+	saveOwnCopy();
+	// A copy with a conversation has been opened since, as `pi -c` would, and is a session in its own right.
+	if (!earlier.getEntries().some(({ type }) => type === "message")) rmSync(path);
 }
 
 export function createEarlyCopy(): EarlyCopy {
@@ -66,7 +84,9 @@ export function createEarlyCopy(): EarlyCopy {
 		},
 		rename(ctx, nextSessionFile) {
 			const paths = pathsOf(ctx);
-			if (!paths || !existsSync(paths.copy) || paths.copy === nextSessionFile) return;
+			if (!paths || !existsSync(paths.copy)) return;
+			// Pi has opened the next session already. If that has this session's path, it takes the copy over instead.
+			if (nextSessionFile === paths.copy || nextSessionFile === paths.file) return;
 			if (!existsSync(paths.file)) writeWhole(paths.file, ctx);
 			removeUnlessOpened(paths.copy, ctx);
 		},

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync, globSync, mkdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, globSync, readFileSync, renameSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { inProject } from "../support/project.ts";
 import { startRpc } from "../support/rpc.ts";
@@ -87,13 +87,67 @@ test("[slow] a list that only mirrors its file saves nothing, and neither does -
 
 test("[slow] if the copy cannot be written, the exit code is 1 and the cause is shown", async (t) => {
 	const { sandbox, pi } = await inProject(t);
-	mkdirSync(join(sandbox.home, "sessions/unprompted_mine.jsonl.new"), { recursive: true });
-	const { code, stderr } = await pi([
-		"--session-dir",
-		join(sandbox.home, "sessions"),
-		"--session-id",
-		"mine",
-		"/todos add A",
-	]);
-	assert.deepEqual([code, /EISDIR/.test(stderr)], [1, true]);
+	// Pi's own file may have this name, and the copy's is longer than any that the file system allows.
+	const { code, stderr } = await pi(["--session", join(sandbox.home, `${"n".repeat(240)}.jsonl`), "/todos add A"]);
+	assert.deepEqual([code, /ENAMETOOLONG/.test(stderr)], [1, true]);
+});
+
+test("[slow] a session that is switched to its own path keeps its list, and takes prompts", async (t) => {
+	const sandbox = await createSandbox(t);
+	const pi = await startRpc(sandbox);
+	await pi.type("/todos add A");
+	const file = await pi.sessionFile();
+	await pi.send("switch_session", { sessionPath: file });
+	assert.deepEqual(await listed(pi), ["#1 A"]);
+	await pi.run("ok");
+	assert.deepEqual([pi.errors(), sessionFiles(sandbox)], [[], [file]]);
+	assert.match(readFileSync(file, "utf8"), /"subject":"A".*"text":"ok"/s);
+});
+
+test("[slow] after each kill, the path that the host was told of opens the list, and undo goes on where it was", async (t) => {
+	const sandbox = await createSandbox(t);
+	let pi = await startRpc(sandbox);
+	for (const command of ["add A", "add B", "add C", "undo"]) await pi.type(`/todos ${command}`);
+	const file = await pi.sessionFile();
+	for (const _kill of [1, 2]) {
+		await pi.stop("SIGKILL");
+		pi = await startRpc(sandbox, { args: ["--session", file] });
+		assert.deepEqual([await listed(pi), sessionFiles(sandbox).length], [["#1 A", "#2 B"], 1]);
+	}
+	await pi.type("/todos undo");
+	assert.deepEqual(await listed(pi), ["#1 A"]);
+	await pi.stop();
+	assert.deepEqual(sessionFiles(sandbox), [file]);
+});
+
+test("[slow] a copy in which someone has since talked stays when its list is taken over", async (t) => {
+	const sandbox = await createSandbox(t);
+	const killed = await startRpc(sandbox);
+	await killed.type("/todos add A");
+	const file = await killed.sessionFile();
+	await killed.stop("SIGKILL");
+	const [copy] = sessionFiles(sandbox);
+	const continued = await startRpc(sandbox, { args: ["-c"] });
+	await continued.run("ok");
+	await continued.stop();
+	const conversation = readFileSync(copy, "utf8");
+	const pi = await startRpc(sandbox, { args: ["--session", file] });
+	await pi.type("/todos add B");
+	assert.deepEqual([await listed(pi), readFileSync(copy, "utf8")], [["#1 A", "#2 B"], conversation]);
+});
+
+test("[slow] a copy with the name that 0.2.0 gave it opens as a session, and a clone of it is saved", async (t) => {
+	const sandbox = await createSandbox(t);
+	const killed = await startRpc(sandbox);
+	await killed.type("/todos add A");
+	const { sessionId } = await killed.send("get_state");
+	await killed.stop("SIGKILL");
+	const [copy] = sessionFiles(sandbox);
+	renameSync(copy, join(dirname(copy), `unprompted_${sessionId}.jsonl`));
+	const pi = await startRpc(sandbox, { args: ["-c"] });
+	await pi.send("clone");
+	const clone = await pi.sessionFile();
+	await pi.stop("SIGKILL");
+	assert.deepEqual(await listed(await startRpc(sandbox, { args: ["--session", clone] })), ["#1 A"]);
+	assert.equal(sessionFiles(sandbox).length, 2);
 });
