@@ -1,5 +1,5 @@
 import { readdir, readFile, stat } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { type ExtensionContext, parseSessionEntries, SessionManager } from "@earendil-works/pi-coding-agent";
 import { translate } from "../settings/languages.ts";
 import { earlyCopyPath } from "../store/early-copy-path.ts";
@@ -52,7 +52,8 @@ export async function recentSessionFiles(ctx: ExtensionContext): Promise<Session
 function sessionIn(bytes: Buffer, cwd: string): EarlierSession | undefined {
 	const [header, ...entries] = parseSessionEntries(bytes.toString());
 	if (header?.type !== "session") throw new Error(translate("error.damaged"));
-	if (header.cwd !== cwd) return undefined;
+	// `relative` compares folders as Pi does. On Windows it ignores letter case.
+	if (!header.cwd || relative(header.cwd, cwd) !== "") return undefined;
 	// In memory, because opening a file may migrate or repair it.
 	const session = SessionManager.inMemory(cwd, undefined, [header, ...entries]);
 	const seen = new Set<string | null>([null]);

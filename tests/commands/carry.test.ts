@@ -86,7 +86,8 @@ test("carry passes over another folder's session, names those that it cannot rea
 		if (name === "huge") truncateSync(path, 600_000_000);
 		utimesSync(path, ++time, time);
 	}
-	save("wanted", {});
+	// Another spelling of this folder.
+	save("wanted", { cwd: `${sandbox.cwd}/` });
 	save("elsewhere", { cwd: sandbox.agentDir });
 	save("looped", { parentId: "a" });
 	save("headless", { lines: 1 });
