@@ -56,6 +56,7 @@ export const setStateCommand =
 	(op: "start" | "done" | "rm") =>
 	(request: CommandRequest): Promise<void> =>
 		saveFromCommand(request, ({ list }) => {
+			if (op === "rm" && ["all", "*", "done"].includes(normalize(request.input))) refuseCommand("error.rmAll");
 			const active = op === "done" && !request.input ? list.tasks.filter(isActive) : [];
 			return edits.setState(op, list, active.length === 1 ? active : someTasks(request, request.input, list));
 		});

@@ -17,7 +17,7 @@ import { refuseCommand } from "../settings/user-error.ts";
 import type { Journal } from "../store/journal.ts";
 import { saveChange } from "../store/save-change.ts";
 import type { Store } from "../store/store.ts";
-import { normalize } from "../text.ts";
+import { normalize, truncate } from "../text.ts";
 import { checklistRemarks, savePersonEdit } from "../ui/edits.ts";
 import type { PersonEdit } from "../ui/hooks.ts";
 import { withNamedFile } from "../ui/leftover-copies.ts";
@@ -63,7 +63,9 @@ export function linkConfirmation(before: List, list: List, path: string, checkli
 export function readLinkable(file: NamedFile): Checklist {
 	const checklist = checklistIn(readEditable(file), file);
 	if (hasBoxes(checklist)) return checklist;
-	return refuseFile(checklist.items.length > 0 ? "error.noBoxes" : "error.noTasksIn", file);
+	const { items } = checklist;
+	if (items.length === 0) refuseFile("error.noTasksIn", file);
+	return refuseCommand("error.noBoxes", { ...file, count: items.length, first: truncate(items[0].subject, 60) });
 }
 
 /** A file that has been read and found usable, but is not linked yet. */

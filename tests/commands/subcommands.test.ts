@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inProject } from "../support/project.ts";
 import { startRpc } from "../support/rpc.ts";
 import { createSandbox, UPSTREAM } from "../support/sandbox.ts";
 import { onDisk, openSession, reopen } from "../support/sdk.ts";
@@ -302,4 +303,14 @@ test("a moved task joins the phase in which it lands, unless a neighbour shares 
 		await host.type(`/todos move ${input}`);
 		assert.equal(order(), expected);
 	}
+});
+
+test("rm all is refused, and the refusal names the command that does it", async (t) => {
+	const { send } = await inProject(t);
+	await send("/todos add A");
+	for (const words of ["rm all", "drop ALL", "rm *", "rm done"]) {
+		const { code, stderr } = await send(`/todos ${words}`);
+		assert.deepEqual([code, stderr.includes("type /todos clear.")], [1, true], words);
+	}
+	assert.match((await send("/todos")).stderr, /#1 A/);
 });

@@ -62,6 +62,7 @@ test("plain bullets cannot be linked, and the refusal gives the command that tak
 	const { send } = await inProject(t, "- Buy nails\n- Borrow a ladder\n");
 	const { code, stderr } = await send("/todos run tasks.md");
 	assert.deepEqual([code, stderr.startsWith("tasks.md has no boxes to tick")], [1, true]);
+	assert.match(stderr, /bullets: 2, beginning with "Buy nails"/);
 	assert.match((await send(/\/todos import .*/.exec(stderr)[0])).stderr, /^Added 2 /);
 });
 
