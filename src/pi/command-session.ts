@@ -3,7 +3,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { completeArguments, isAtFileName } from "../commands/complete.ts";
 import { runCommand } from "../commands/dispatch.ts";
 import { beginAnswer, jsonRequestIn } from "../commands/json-answer.ts";
-import { subcommandsWith } from "../commands/subcommands.ts";
+import { subcommandNamed, subcommandsWith } from "../commands/subcommands.ts";
 import { linkAutomatically } from "../commands/sync.ts";
 import { keepLinkedFile } from "../linked-file/linked-file.ts";
 import { explain } from "../list/explain.ts";
@@ -34,6 +34,7 @@ export interface Commands {
 	openBoard(ctx: ExtensionContext): Promise<void>;
 	complete(input: string): AutocompleteItem[] | null;
 	isAtFileName(input: string): boolean;
+	isSubcommand(word: string): boolean;
 	linkAutomatically(path: string, ctx: ExtensionContext): Promise<void>;
 	showFileEdits(ctx: ExtensionContext): Promise<void>;
 	linkedFile: LinkedFile;
@@ -101,6 +102,7 @@ export function createCommands(
 			},
 		}),
 		isAtFileName: (input) => isAtFileName(subcommands, input),
+		isSubcommand: (word) => Boolean(subcommandNamed(subcommands, word) ?? jsonRequestIn(word)),
 		complete: (input) => completeArguments(subcommands, input, store.journal.list),
 	};
 }

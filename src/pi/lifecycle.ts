@@ -52,7 +52,7 @@ export function followLifecycle(pi: ExtensionAPI, session: Session, config: Conf
 		if (!leftovers) return;
 		handovers().delete(file);
 		session.leftovers = leftovers;
-		(await session.load()).offerCarry(ctx, leftovers);
+		(await session.load()).tell(ctx, "info", "notice.carry", { count: leftovers.tasks.length });
 	}
 
 	/** `/todos sync --always` is for a person's new session. Hosts, scripts and subagents must stay isolated. */

@@ -3,7 +3,7 @@ import { onlyMirrorsFile } from "../checklist/link/mirror.ts";
 import type { ChangedEvent, Task } from "../host.ts";
 import type { ListExtension } from "../seam.ts";
 import type { Config } from "../settings/config.ts";
-import { translate } from "../settings/languages.ts";
+import { type StringKey, translate, type Values } from "../settings/languages.ts";
 import { createEarlyCopy, type EarlyCopy, takeOverCopy } from "../store/early-copy.ts";
 import { hasOwnList, recordPrompt, replay } from "../store/journal.ts";
 import { type Leftovers, leftoversOf } from "../store/leftovers.ts";
@@ -36,8 +36,8 @@ export interface LoadedSession {
 	/** Answers a bare `/todos` without the code of the other subcommands. False if the list is empty, which needs them. */
 	showList(ctx: ExtensionContext): Promise<boolean>;
 	leftovers(ctx: ExtensionContext): Leftovers;
-	offerCarry(ctx: ExtensionContext, leftovers: Leftovers): void;
-	explainBuriedCommand(ctx: ExtensionContext): void;
+	/** Shows a translated notice, for the code that is loaded before the translations are. */
+	tell(ctx: ExtensionContext, level: "info" | "warning" | "error", key: StringKey, values: Values): void;
 	tellOfWordsLeftBehind(oldLeafId: string | null, ctx: ExtensionContext): void;
 }
 
@@ -100,7 +100,6 @@ export function loadSession(
 			// The terminal wipes a notice that is sent during the event.
 			if (notice) setTimeout(guardStale(() => notify(ctx, notice, "warning")));
 		},
-		explainBuriedCommand: (ctx) => notify(ctx, translate("error.buriedCommand"), "error"),
-		offerCarry: (ctx, { tasks }) => notify(ctx, translate("notice.carry", { count: tasks.length })),
+		tell: (ctx, level, key, values) => notify(ctx, translate(key, values), level),
 	};
 }

@@ -12,9 +12,13 @@ function swallowStale(error: unknown, args: unknown[]): undefined {
 	throw error;
 }
 
+export function failProcess(): void {
+	process.exitCode = 1;
+}
+
 /** Pi only logs what a handler throws, so without a UI the exit code has to say it. `args` are that handler's. */
 export function failIfHeadless([_event, ctx]: unknown[]): void {
-	if (isRecord(ctx) && guardStale(() => ctx.hasUI)() === false) process.exitCode = 1;
+	if (isRecord(ctx) && guardStale(() => ctx.hasUI)() === false) failProcess();
 }
 
 /** Makes a callback do nothing once its session is gone. Every other error, thrown or rejected, reaches the host. */

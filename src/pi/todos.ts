@@ -5,11 +5,12 @@ import type { Config } from "../settings/config.ts";
 import { STATE_ENTRY } from "../store/entries.ts";
 import { COMMAND_NAME } from "../upstream/schema.ts";
 import type { Session } from "./session.ts";
-import { guardStale } from "./stale.ts";
+import { failProcess, guardStale } from "./stale.ts";
+import { COMMAND_DESCRIPTION, ownCommandName, refuseStrayCommands } from "./stray-commands.ts";
 
 /** After a space, Pi's Tab completes file names even in a command that offers its own arguments. This stops that. */
-function completeOnTab(provider: AutocompleteProvider, session: Session): AutocompleteProvider {
-	const argumentsIn = (line = ""): string | undefined => /^\s*\/todos (.*)/i.exec(line)?.[1];
+function completeOnTab(provider: AutocompleteProvider, session: Session, commandName: string): AutocompleteProvider {
+	const argumentsIn = (line = ""): string | undefined => new RegExp(`^\\s*/${commandName} (.*)`, "i").exec(line)?.[1];
 	return {
 		triggerCharacters: provider.triggerCharacters,
 		async getSuggestions(lines, row, column, options) {
@@ -25,21 +26,10 @@ function completeOnTab(provider: AutocompleteProvider, session: Session): Autoco
 	};
 }
 
-function failProcess(): void {
-	process.exitCode = 1;
-}
-
-/**
- * Pi puts piped input and `@file` text ahead of its first message, which is then no command. The process's arguments
- * tell that apart from a prompt which only mentions `/todos`.
- */
-const endsWithOurCommand = (prompt: string): boolean =>
-	process.argv.some((argument) => /^\s*\/todos(\s|$)/.test(argument) && prompt.endsWith(argument));
-
 // The descriptions are not translated: Pi wants them at its start, before the translations are loaded.
 export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey, boardKey }: Config): void {
 	pi.registerCommand(COMMAND_NAME, {
-		description: "Show, edit or run the todo list",
+		description: COMMAND_DESCRIPTION,
 		// Pi does not catch a rejection here. Running the command reports a failed load.
 		getArgumentCompletions: (input) =>
 			session.commands().then(
@@ -62,15 +52,7 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 			}
 		}),
 	});
-	pi.on(
-		"input",
-		guardStale(async ({ text }, ctx) => {
-			if (ctx.hasUI || !endsWithOurCommand(text)) return undefined;
-			failProcess();
-			(await session.load()).explainBuriedCommand(ctx);
-			return { action: "handled" as const };
-		}),
-	);
+	refuseStrayCommands(pi, session);
 
 	if (collapseKey) {
 		pi.registerShortcut(collapseKey as KeyId, {
@@ -95,7 +77,8 @@ export function registerTodos(pi: ExtensionAPI, session: Session, { collapseKey,
 	pi.on(
 		"session_start",
 		guardStale((_event, ctx) => {
-			if (ctx.mode === "tui") ctx.ui.addAutocompleteProvider?.((provider) => completeOnTab(provider, session));
+			if (ctx.mode === "tui")
+				ctx.ui.addAutocompleteProvider?.((provider) => completeOnTab(provider, session, ownCommandName(pi)));
 		}),
 	);
 }
