@@ -1,5 +1,5 @@
-// Where a larger feature joins the list. There is one such feature, `runner/`, and the list works without it.
-// Each layer declares the hooks that it calls, and this file only joins them.
+// The hooks through which a larger feature extends the list. There is one such feature, `runner/`, and the list works
+// without it. Each layer declares the hooks that it calls, and this file only joins them into one type.
 
 import type { CommandHooks } from "./commands/request.ts";
 import type { FileHooks } from "./linked-file/linked-file.ts";

@@ -1,4 +1,5 @@
-// Plans often number their own steps, as in `T008` or `2.1`. A plain number is always one of our ids.
+// Finds a task by the step id that its subject begins with, such as `T008` or `2.1`. A plain number is never read as a
+// step id: it is always the task's id in the list.
 
 import type { Task } from "../host.ts";
 import { subjectKey } from "../list/tasks.ts";

@@ -1,4 +1,5 @@
-// Sessions in several processes may share a checklist, and an editor may change it at any moment.
+// Sessions in several processes may share a checklist, and an editor may change it at any moment. So each reads and
+// writes the file in its own turn, and starts again if the file has changed meanwhile.
 
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";

@@ -1,4 +1,4 @@
-// What a change saves so that an undo can give the file its bytes back.
+// A change that writes the linked file saves the lines that it replaced, so that an undo can restore the file exactly.
 
 import { createHash } from "node:crypto";
 import type { Reversal } from "../host.ts";

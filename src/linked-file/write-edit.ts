@@ -1,4 +1,4 @@
-// A change to one of the file's tasks is written, or it is refused.
+// Writes a change of the list to the linked file. If the file cannot be written, the whole change is refused.
 
 import { withFileText } from "../checklist/link/description.ts";
 import { withAddedTasks } from "../checklist/link/insert.ts";

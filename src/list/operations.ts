@@ -1,4 +1,4 @@
-// What only a person or a run may do. Upstream's reducer has no counterpart for these.
+// Changes that a person or a run may make and the model's tool may not. Upstream's reducer has no rules for them.
 
 import type { Task } from "../host.ts";
 import { applyCall } from "./apply.ts";

@@ -1,4 +1,5 @@
-// The model often begins a new plan and forgets its old one. Only it can say whether that is still wanted.
+// The model often begins a new plan and forgets the open tasks of its old one. Only the model knows whether they are
+// still wanted, so a reply asks it.
 
 import type { Task } from "../host.ts";
 import { type Call, itemsOf } from "../list/call.ts";

@@ -1,4 +1,5 @@
-// Upstream tells the model in every request to keep one task in progress. We say it only when that is needed.
+// Upstream tells the model in every request to keep only one task in progress. We say so only when it starts a second
+// task.
 import { findTasks, idsOf, isActive } from "../list/tasks.ts";
 import type { Change } from "../store/changes.ts";
 import type { Journal } from "../store/journal.ts";

@@ -1,4 +1,4 @@
-// The one owner of the order in which a message's calls take effect. Pi runs them all at once by default.
+// Decides the order in which the tool calls of one message take effect. By default, Pi runs them all at once.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { createQueue } from "../queue.ts";
 import { TOOL_NAME } from "../upstream/schema.ts";

@@ -1,4 +1,4 @@
-// What `modelModule` in `lazy-modules.ts` loads.
+// The code that the model's tool calls need. It is imported on first use, as `modelModule` in `lazy-modules.ts`.
 
 export { executeCall, prepareArguments } from "../model/execute.ts";
 export { reminder, takeDueNote, withPromptReminder } from "../model/notes.ts";

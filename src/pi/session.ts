@@ -1,6 +1,6 @@
 // `pi/` connects the rest of the code to Pi: it registers the tool (`tool.ts`) and the command (`todos.ts`), and
-// handles Pi's events. Start here: this file is the object that those share for one session. Most of the code is
-// imported only when it is first needed (`lazy-modules.ts`).
+// handles Pi's events. Start here: this file is the object that the tool, the command and the handlers share for one
+// session. Most of the code is imported only when it is first needed (`lazy-modules.ts`).
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TaskDetails } from "../host.ts";

@@ -25,6 +25,7 @@ export function registerTool(pi: ExtensionAPI, session: Session, config: Config)
 			...declareTool(config, mayEnd),
 			// One such tool makes Pi run all the calls of a message one after another. The model sees no difference.
 			...(callOrder.isSequential && { executionMode: "sequential" }),
+			// What this returns always fits the schema, because Pi's own validation error is long and gives hosts no list.
 			// If the load has failed, `execute` says so.
 			prepareArguments: (args) => modelModule.loaded?.prepareArguments(args) ?? { action: "list", sent: args },
 			async execute(callId, args, signal, _onUpdate, ctx) {

@@ -1,4 +1,4 @@
-// What the runner does around a call of the tool.
+// Before and after each call of the `todo` tool, the runner may refuse the call or add to its reply.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../host.ts";

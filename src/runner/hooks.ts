@@ -1,4 +1,4 @@
-// What the runner does for each of the list's hooks, once `index.ts` has found that the session needs it.
+// The runner's side of each hook that the list calls. `index.ts` loads this file once a session has a run or a check.
 
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { CommandRequest } from "../commands/request.ts";

@@ -1,5 +1,5 @@
-// `runner/` is checks, commits and `/todos run`. It joins the list at the seam (`../seam.ts`), and nothing else imports
-// it. This file is all that a session loads of it until that session has a run or a check; `hooks.ts` loads the rest.
+// `runner/` is checks, commits and `/todos run`. It extends the list through the hooks in `../seam.ts`, and no other
+// folder imports it. Until a session has a run or a check, only this file is loaded. `hooks.ts` then loads the rest.
 
 import type { CustomEntry, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";

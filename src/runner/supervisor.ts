@@ -1,5 +1,5 @@
-// Follows the model's tool calls while it works under a run's terms, in the run or in a chat after it, so that each
-// check and commit sees exactly the work that came before it.
+// Watches the model's tool calls for as long as a run's options apply, also in a chat after the run has stopped. It
+// makes sure that each check and commit sees exactly the work that came before it.
 
 import type { ExtensionContext, ToolExecutionEndEvent, ToolExecutionStartEvent } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../json.ts";

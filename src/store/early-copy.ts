@@ -1,5 +1,6 @@
-// Pi writes no session file before the first prompt, and then insists on creating it. So until then the session is kept
-// in a copy beside that file, which Pi finds as it does any session.
+// Pi writes no session file before the first prompt, and at that prompt it fails if the file exists already. Tasks
+// added earlier would be lost, so until then we keep the session in a copy beside that file. `pi -c` and `/resume` find
+// the copy as they do any session.
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import {

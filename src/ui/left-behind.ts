@@ -1,4 +1,5 @@
-// `/tree` takes the list back with the conversation. What a person typed into it is not in the editor to send again.
+// `/tree` takes the list back along with the conversation. Tasks and notes that the person typed since would vanish
+// unnoticed, so a notice names them.
 
 import type { Operation } from "../host.ts";
 import { findTasks } from "../list/tasks.ts";

@@ -1,5 +1,6 @@
-// Upstream's files import each other as `./x.js`, and Pi's jiti finds each `.ts` only after dozens of failed attempts.
-// This one is told where they are. Upstream mends that in 2.13.9: then delete this file, and import `modules.ts` directly.
+// Upstream's files import each other as `./x.js`, and Pi's module loader, jiti, finds each `.ts` file only after dozens
+// of failed attempts. So we load upstream with our own jiti, which is told where the files are. Upstream 2.13.9 fixes
+// its imports. On upgrading to it, delete this file and import `modules.ts` directly.
 
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";

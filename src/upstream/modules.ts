@@ -1,5 +1,5 @@
-// Every module of upstream that we use, but for its schema. They are imported from this one file, since jiti shares a
-// module only among the imports that start from the same one.
+// Imports every module of upstream that we use, except its schema. They must all be imported here, because jiti shares
+// a module only among the imports that start from the same file.
 
 export const requireConfig = (): typeof import("@juicesharp/rpiv-todo/config.ts") =>
 	require("@juicesharp/rpiv-todo/config.ts");

@@ -26,7 +26,7 @@ for (const [name, [spoil, cause]] of Object.entries(TROUBLES)) {
 		const spoilt = name === "missing" ? undefined : read();
 		for (const input of ["done 1", "done 1", "add C", "note 1 Why", "check 1 true", "edit 1 Z", "wait 1"]) {
 			const refusal = await said(input);
-			assert.match(refusal, /^Nothing was changed, since TODO.md cannot take it: .*\/todos sync off\.$/);
+			assert.match(refusal, /^Nothing was changed, since TODO.md cannot be updated: .*\/todos sync off\.$/);
 			assert.match(refusal, cause);
 		}
 		assert.equal(JSON.parse(await said("--json done 1")).ok, false);

@@ -112,9 +112,7 @@ test("[slow] a write that is cut off leaves the old text in a copy, which each l
 	assert.doesNotMatch(read(), /Task 3/);
 
 	const { stderr } = await pi(["/todos sync tasks.md", "/todos add Later"]);
-	const named = [...stderr.matchAll(/Its text from before is in (\S+)\. /g)].map(([, copy]) =>
-		readFileSync(copy, "utf8"),
-	);
+	const named = [...stderr.matchAll(/earlier text is in (\S+)\. /g)].map(([, copy]) => readFileSync(copy, "utf8"));
 	assert.deepEqual([named, copies().length], [[text], 1]);
 });
 

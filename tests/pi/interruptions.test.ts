@@ -194,7 +194,7 @@ test("a damaged newest entry is named once, with its cause, and the model gets t
 	const host = await reopen(sandbox, first);
 	await host.run("ok");
 	await host.type("/todos toggle");
-	const message = `The todo list in session entry ${id} is damaged (bad tasks[1].status). The list before it applies.`;
+	const message = `The todo list in session entry ${id} is damaged (bad tasks[1].status). The last good list is used instead.`;
 	assert.deepEqual(host.notices, [{ message, level: "warning" }]);
 	assert.deepEqual(notesIn(sandbox.model.requests.at(-1)), ["Open todo tasks:\n#1 A"]);
 	await host.type("/todos add C");

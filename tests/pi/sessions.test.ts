@@ -142,6 +142,8 @@ test("when /tree leaves the person's tasks and notes behind, a notice names them
 	await host.run("ok");
 	assert.deepEqual(
 		host.notices.slice(seen).map(({ message }) => message),
-		["These stay on the branch that you left, where /tree finds them again: your tasks #4 Mine; your notes on #2 B"],
+		[
+			"These stay on the branch that you left, and /tree takes you back to them: your tasks #4 Mine; your notes on #2 B",
+		],
 	);
 });

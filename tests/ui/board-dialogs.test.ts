@@ -72,7 +72,7 @@ test("[slow] the dialogs end when their session is replaced", async (t) => {
 	assert.deepEqual([pi.errors(), stateEntries(readEntries(sessionPath)).length], [[], 1]);
 });
 
-const CHANGED = "That changed while you chose, so nothing was done. Look again.";
+const CHANGED = "The list changed while you were choosing, so nothing was done. Look at it and choose again.";
 const finish = (host) => host.todo({ id: 1, status: "done" });
 const STALE_CHOICES = {
 	"tick, on a task finished meanwhile": ["tick", finish, CHANGED],

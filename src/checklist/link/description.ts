@@ -1,5 +1,5 @@
-// The description of a linked file's task is the file's text, followed by what the model or the board has added in this
-// session. The file's text is known from the link, so the two can always be taken apart again.
+// The description of a linked file's task has two parts: the text under its box, and then what the model or the board
+// has added in this session. The link remembers the first part, so the two can always be separated.
 
 import type { Task } from "../../host.ts";
 import { changedIds, findTasks } from "../../list/tasks.ts";

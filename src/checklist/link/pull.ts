@@ -1,6 +1,7 @@
-// `checklist/link/` keeps a list in sync with a linked checklist file. The link remembers what the file said of each task
-// when it was last read, and each side is compared with that. Start here: this file applies the file's edits to the
-// list, using `match.ts` to tell which box is which task. `push.ts` goes the other way.
+// `checklist/link/` keeps a list in sync with a linked checklist file. The link remembers what the file said of each
+// task when it was last read. Comparing the file with that record shows what was edited. Start here: this file applies
+// the file's edits to the list, using `match.ts` to tell which box is which task. `push.ts` applies the list's changes
+// to the file.
 
 import type { Task } from "../../host.ts";
 import { sameFields, sameJson } from "../../json.ts";

@@ -1,4 +1,5 @@
-// A box that leaves the file and comes back is the same task again.
+// Recognises a box that left the file and has come back, as after a switch of branch, so that its task keeps the same
+// id.
 
 import type { Task } from "../../host.ts";
 import { childIds } from "../../list/nesting.ts";

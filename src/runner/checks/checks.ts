@@ -1,4 +1,5 @@
-// `checks/` runs a task's checks, and keeps the linked file from getting round them (`protection.ts`).
+// `checks/` runs the shell commands that must pass before a task is completed. `protection.ts` stops an edit of the
+// linked file from skipping them.
 
 import type { Snapshot } from "../git/content.ts";
 import type { CallContext, CommandResult } from "./bash.ts";

@@ -1,5 +1,5 @@
-// We commit only in a run. So while a run's terms ask for `--commit`, nothing else may complete a task whose work is
-// uncommitted: that work would end up in the next task's commit or stash.
+// We commit only during a run, but the `--commit` option is kept after a run has stopped. Until the run is resumed, a
+// task with uncommitted work cannot be completed, because that work would end up in the next task's commit or stash.
 
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";

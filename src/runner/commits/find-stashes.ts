@@ -1,4 +1,4 @@
-// A stash outlives its label and its session, so git is asked which stashes there are, and each is matched to its task.
+// Finds each task's stashes by asking git. The session or the label that named a stash may be gone by now.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { likeness, MIN_LIKENESS, wordingOf } from "../../checklist/link/likeness.ts";

@@ -1,4 +1,4 @@
-// Runs git directly.
+// Runs git as a child process, without Pi's `bash` tool.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";

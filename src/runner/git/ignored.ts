@@ -1,5 +1,5 @@
-// A file that git has once ignored, such as `.env`, must not be committed or stashed because a task changed
-// `.gitignore`, or because a stash took that file away.
+// A file that git has once ignored, such as `.env`, must never be committed or stashed. That holds even after a task
+// has changed `.gitignore`, or a stash has removed `.gitignore`.
 
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";

@@ -1,5 +1,6 @@
-// One `--commit` run for each work tree. Each run leaves a file named after its process, and then looks for the others'.
-// So two that start together cannot both miss each other, and the file of a killed run can simply be passed over.
+// Allows only one `--commit` run in a work tree. Each run creates a file named after its process, and then looks for
+// other runs' files. Of two runs that start together, at least one therefore sees the other. The file of a process that
+// has died is ignored.
 import { randomUUID } from "node:crypto";
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { uptime } from "node:os";

@@ -1,4 +1,4 @@
-// What may never land.
+// Finds the reasons why a task's work must not be committed, such as an unfinished merge.
 import { isAncestor, type Refs } from "./base.ts";
 import { withoutSlash } from "./ignored.ts";
 import { type Difference, pathsOf, REPOSITORY_MODE, type Status } from "./status.ts";

@@ -1,4 +1,5 @@
-// What a run may take over from the one before it, and what it leaves to the next.
+// Opens a work tree for a run. It finishes what a crashed run left half done, and finds the files that the last run
+// left uncommitted.
 
 import { join } from "node:path";
 import { sameJson } from "../../json.ts";
@@ -33,9 +34,9 @@ export interface OpenedTree {
 	leftTask?: NamedTask;
 	/** The uncommitted files that are not as the last run of this list left them. */
 	unknownFiles: string[];
-	/** That run was killed, and was this session's. */
+	/** The last run was this session's, and was killed. */
 	isResumeOfCrash: boolean;
-	/** A merge or the like that is in progress, unless that run left it as the model's own. */
+	/** An unfinished merge or rebase that the model did not start. */
 	foreignOperation?: string;
 	/** The tasks that were being committed when Pi was killed, and their commit if it came about. */
 	interrupted?: { subjects: string[]; base: string; hash?: string };

@@ -1,5 +1,5 @@
-// A stash joins `git stash list` only when the run ends. Until then the model's own `git stash; git stash pop` could
-// bring it into another task, so it is kept under a ref.
+// A run keeps its stashes under refs of its own, and adds them to `git stash list` only when it ends. Otherwise the
+// model's own `git stash pop` could bring one task's work into another task.
 
 import type { Repository } from "./git.ts";
 import { resetIndex } from "./land.ts";

@@ -1,4 +1,4 @@
-// What a shell command may do with git, as far as its text shows.
+// Reads a shell command's text to tell which git subcommands it may run.
 
 const GIT = String.raw`(?<![\w.-])git(?![\w/-])`;
 const WORD = String.raw`(?:"[^"]*"|'[^']*'|[^\s"'])+`;

@@ -21,7 +21,7 @@ export interface Position {
 	/** The commits and branches that the model has made for this task, less the commits that it may have pushed. */
 	newCommits: string[];
 	newBranches: string[];
-	/** The merge or the like that the model has begun. */
+	/** An unfinished merge, rebase or similar git operation that the model started. */
 	operation?: Operation;
 	/** Where the task has moved tracked files that an ignore rule matches. */
 	ignoredMoves?: string[];

@@ -1,4 +1,4 @@
-// A run's last notice. It fits a screen, and ends with what needs the person.
+// Words the report that ends a run. The report fits on one screen, and ends with the tasks that need the person.
 
 import type { RunEnd, RunOptions, TaskOutcome } from "../../host.ts";
 import { formatIds, shortName } from "../../list/tasks.ts";

@@ -1,5 +1,5 @@
-// Connects a run to Pi's events. This is the only code that starts or prolongs Pi's agent. The handlers last only as
-// long as the run, because Pi copies the session for every `turn_end` and `agent_before_settle` that has one.
+// Connects a run to Pi's events. No other code starts Pi's agent or keeps it going. The handlers are removed when the
+// run ends, because Pi copies the whole session for each `turn_end` or `agent_before_settle` event that has a handler.
 
 import type {
 	AgentBeforeSettleEvent,

@@ -1,4 +1,5 @@
-// pi-subagents runs a child in the background, and tells the model to end its turn until the child reports.
+// Tracks the background jobs of the pi-subagents extension. That extension tells the model to end its turn until a job
+// reports, so a run must not take such a stop for idling.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../json.ts";

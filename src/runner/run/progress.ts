@@ -1,4 +1,4 @@
-// A task is "settled" when it is completed, dropped or made to wait.
+// Tracks how far a run has got. A task counts as "settled" once it is completed, dropped or made to wait.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Task } from "../../host.ts";

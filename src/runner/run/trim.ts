@@ -1,4 +1,5 @@
-// Trims the output that only finished tasks needed from the model's context, where the model accepts that.
+// Removes from the model's context the tool output that only finished tasks needed. It does nothing for a model that
+// may reject an edited context.
 
 import { basename, resolve } from "node:path";
 import type { ToolCall } from "@earendil-works/pi-ai";

@@ -1,4 +1,5 @@
-// The morning after, the person is often in a new session. The last run's session is only read from there.
+// Finds the session of this folder's last run, since the person often asks for the report from a new session. The run's
+// session is only read, never changed.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { EarlierSession, SessionFile } from "../../commands/earlier-sessions.ts";

@@ -1,5 +1,5 @@
-// `runner/state/` is what the runner knows of a session, and how it saves that. Start here: this file derives it from
-// the session's entries and the list's changes, as the journal does for the list.
+// `runner/state/` is what the runner saves in a session. Start here: this file rebuilds the runner's state from the
+// session's entries, as `store/journal.ts` rebuilds the list.
 
 import type { CustomEntry } from "@earendil-works/pi-coding-agent";
 import type { Revert, RunOutcome, TermsEntry } from "../../host.ts";

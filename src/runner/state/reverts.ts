@@ -1,6 +1,6 @@
-// The model's `git checkout`, `reset` or `stash` may take the linked file back to an older text. That is no edit of the
-// person's, so we go on as if the file were unchanged. It gets its text back with our next write, and not before, since
-// a changed file would make `git stash pop` fail.
+// The model's `git checkout`, `reset` or `stash` may take the linked file back to an older text. The person did not
+// make that edit, so the list goes on as if the file were unchanged. The newer text is restored with our next write.
+// Restoring it sooner would make the model's `git stash pop` fail.
 
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";

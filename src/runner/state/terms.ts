@@ -95,7 +95,7 @@ export function scopeTest(list: List, { only, heading }: Scope): (id: number) =>
 /** The options that a successful run leaves to the next one. Nothing is checked or committed in between. */
 export interface KeptOptions {
 	options: RunOptions;
-	/** The change that finished the list. It ends them, unless it is undone. */
+	/** The change that finished the list. Finishing the list discards the kept options. Undo restores them. */
 	endedBy?: Change;
 }
 

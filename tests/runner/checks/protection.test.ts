@@ -11,7 +11,7 @@ test("[slow] a box that the model ticks just before Pi is killed is cleared at t
 	await pi("/todos run tasks.md --check false", bash(`${TICK_ALL}; kill -9 $PPID`));
 	const { code, stderr } = await pi(["-c", "/todos run"], wait(1));
 	assert.deepEqual([code, read()], [2, "- [ ] A *(waiting)*\n"]);
-	assert.match(stderr, /edit of #1 was not taken over/);
+	assert.match(stderr, /edit of #1 in the file was undone/);
 });
 
 test("between runs the model's tick is cleared, and the person's stands but is checked at the close", async (t) => {
@@ -31,7 +31,7 @@ test("ticks and boxes that go and come back, as with git stash and pop, are fini
 		...[finish(2), finish(3), stash, bash("mv stashed.md tasks.md"), finish(4)],
 	);
 	assert.deepEqual([code, read()], [0, "- [x] Old\n- [x] A\n- [x] B\n- [x] C\n  check: `true`\n"]);
-	assert.doesNotMatch(stderr, /not taken over/);
+	assert.doesNotMatch(stderr, /in the file was undone/);
 });
 
 test("a box that the model deletes and writes again keeps its check", async (t) => {

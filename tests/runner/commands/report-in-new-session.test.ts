@@ -152,7 +152,7 @@ test(
 		for (const [input, screen] of [
 			["", /last session: 1\. \/todos carry .*\n.*type \/todos report/],
 			["report", /first open that session with \/resume.*#2 B: waiting/s],
-			["show 1", /Open that with \/resume/],
+			["show 1", /Open that session with \/resume/],
 			["help", /#2 B: waiting.*More for tasks/s],
 		]) {
 			terminal.enter(`/todos ${input}`);

@@ -122,7 +122,7 @@ test("the person's done is refused for the task that has uncommitted work, and f
 	const project = await interrupted(t);
 	assert.deepEqual(await project.send("/todos done 2"), {
 		code: 1,
-		stderr: "#2 has uncommitted work: b. Commit it first, or let /todos run do so.\n",
+		stderr: "#2 has uncommitted work: b. Commit it first, or type /todos run to have it committed.\n",
 	});
 	assert.equal((await project.send("/todos done 3")).stderr, "Completed #3 C\n");
 	project.git("add", "b");
@@ -138,7 +138,10 @@ test("[slow] in a run it is refused too, and once that work is committed the nex
 		return reply;
 	};
 	await project.send(RUN, write("a"), afterDone(commit("a")), afterDone([write("b"), finish(2)]));
-	assert.deepEqual(said, ["#1 has uncommitted work: a. Commit it first, or let /todos run do so.", "Completed #1 A"]);
+	assert.deepEqual(said, [
+		"#1 has uncommitted work: a. Commit it first, or type /todos run to have it committed.",
+		"Completed #1 A",
+	]);
 	assert.deepEqual(project.history(), ["a a", "B b tasks.md"]);
 });
 

@@ -63,6 +63,6 @@ test("the model's commits after the last task are folded into the closing commit
 test("[slow] a run whose last commit the model has amended is no success", async (t) => {
 	const project = await inRepository(t, "- [ ] A\n");
 	const { code, stderr } = await project.send(RUN, finish(1), bash("git commit --amend -m Other"), "Done", LIST, "No");
-	assert.match(stderr, /Run ended: after the last task the model changed the history.*\n {2}│ The task began on/);
+	assert.match(stderr, /Run ended: after the last task the model changed the git history.*\n {2}│ The task began on/);
 	assert.equal(code, 2);
 });

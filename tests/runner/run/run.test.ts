@@ -98,7 +98,7 @@ test("[slow] a long list finishes, however often the model stops, and settles on
 test("a model that invents tasks for ever is stopped after 50 continuations", async (t) => {
 	const invent = (_, index) => [[finish(index + 1), todo({ action: "create", subject: "More" })], "stop"];
 	const { last, requests } = await ran(t, ["A"], "", ...subjects(60).flatMap(invent));
-	assert.match(last, /sent on 50 times/);
+	assert.match(last, /told to continue 50 times/);
 	assert.equal(requests.length, 2 * 52);
 });
 

@@ -152,6 +152,6 @@ test("the report names each task that the file reworded or released from a wait,
 	assert.equal(code, 0, stderr);
 	assert.match(
 		stderr,
-		/\n#1 Write some tests: reworded in the file during the run, from "Write all the tests"\n#2 Deploy: its wait was ended in the file/,
+		/\n#1 Write some tests: reworded in the file during the run, from "Write all the tests"\n#2 Deploy: its waiting label was removed from the file/,
 	);
 });
