@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { call, finish, promptReminder, textOf, todo } from "../support/model.ts";
-import { inRepository } from "../support/project.ts";
+import { inProject, inRepository } from "../support/project.ts";
 import { createSandbox, UPSTREAM } from "../support/sandbox.ts";
 import { onDisk, openSession, reopen } from "../support/sdk.ts";
 import { listOf } from "../support/tasks.ts";
@@ -186,4 +186,19 @@ test("a session in format 6 opens whole, with its outcome, its lead, its collaps
 	assert.match((await host.type("/todos show 3")).message, /\n {2}Both sides\n/);
 	assert.match((await host.todo({ id: 4, status: "done" })).text, /\nNext: #5 Change the washer; #6 Open the valve$/);
 	assert.match(textOf(sandbox.model.requests[0].messages.at(-1)), /^The user edited.*\nnoted #3 Print \| check: true/);
+});
+
+test("a session in format 7 opens whole, and undo takes its writes of the linked file back one by one", async (t) => {
+	const saved = readFileSync(join(import.meta.dirname, "../fixtures/session-format-7.jsonl"));
+	const parse = "Parse\n  Empty lines too.\n- [ ] Serve\n";
+	const { sandbox, read } = await inProject(t, `- [x] ${parse}  Port 80\n- [ ] Print\n`);
+	const host = await openSession(sandbox, { sessionManager: SessionManager.open(sandbox.write("saved.jsonl", saved)) });
+	assert.match((await host.type("/todos show 1")).message, /Empty lines too\.\s+See the lexer/);
+	const texts = [];
+	for (const _change of ["note", "tick", "description", "add"]) {
+		await host.type("/todos undo");
+		texts.push(read());
+	}
+	const unticked = `- [ ] ${parse}- [ ] Print\n`;
+	assert.deepEqual(texts, [`- [x] ${parse}- [ ] Print\n`, unticked, unticked, `- [ ] ${parse}`]);
 });
