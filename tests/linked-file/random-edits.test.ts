@@ -189,6 +189,8 @@ function assertNothingLost(before, after, lineBreak) {
 /** What each command that writes text leaves in the file. */
 const WRITTEN = { note: "Noted", answer: "Answered", add: "Added", edit: "Reworded", check: "`:`" };
 const CONFLICT = "<<<<<<< ours\n";
+/** As the model is told, as the person is told, and for undo. */
+const REFUSED_BY_FILE = /cannot take this change|cannot be updated|Nothing was undone/;
 
 test("whatever is confirmed is in the file, no other text is lost, and undo restores the bytes of the last hand edit", async (t) => {
 	const sandbox = await createSandbox(t);
@@ -240,8 +242,9 @@ test("whatever is confirmed is in the file, no other text is lost, and undo rest
 			const words = isSaved && WRITTEN[command?.split(" ")[0]];
 			if (words) assert.ok((usableText ?? read()).includes(words), answer);
 			if (read() !== before) seen[command === "undo" ? "undoneWrites" : "writes"]++;
-			if (answer.includes("cannot take")) seen.refusals++;
-			assert.ok(usableText !== undefined || !/cannot take|Nothing was undone/.test(answer), answer);
+			if (!REFUSED_BY_FILE.test(answer)) return;
+			seen.refusals++;
+			assert.notEqual(usableText, undefined, answer);
 		}
 
 		for (const each of steps) {
