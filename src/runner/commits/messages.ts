@@ -74,7 +74,7 @@ export function explainObstacle(obstacle: Obstacle): { output: string; advice: s
 }
 
 export const keptOutLine = (paths: string[]): string =>
-	`Kept out of git, since it has been ignored (see .git/info/exclude): ${nameFiles(paths)}. A ! rule in .gitignore lets it in`;
+	`Kept out of git, since git ignored it earlier in the run (see .git/info/exclude): ${nameFiles(paths)}. To commit it, add a ! rule to .gitignore`;
 
 export function setAsideLines(tasks: Task[], { stash, files, hasMovedHead, left }: SetAside): string[] {
 	const ids = formatIds(idsOf(tasks));

@@ -233,7 +233,8 @@ test("[slow] the reply and the report name a file that was kept out, and the rep
 	project.initGit();
 	writeFileSync(project.file(".env"), "SECRET");
 	const { code, stderr } = await project.send(RUN, [bash("git switch -c work; rm .gitignore"), finish(1)]);
-	for (const text of [project.host.texts()[0], stderr]) assert.match(text, /Kept out of git.*: \.env\. A ! rule/);
+	for (const text of [project.host.texts()[0], stderr])
+		assert.match(text, /Kept out of git.*: \.env\. To commit it, add a ! rule/);
 	assert.match(stderr, /The model made the branch work/);
 	assert.deepEqual([code, project.history().at(-1)], [0, "A .gitignore tasks.md"]);
 });
