@@ -31,7 +31,8 @@ test("[slow] three days: a night cut short, a new shell, a night from a new sess
 	);
 
 	const morning = await project.paste('pi -p "/todos report"');
-	assert.ok(morning.stderr.endsWith(night.stderr.slice(night.stderr.indexOf("Run ended"))));
+	const [sameInAnySession] = /Run ended.*(?=The check stays on)/s.exec(night.stderr);
+	assert.ok(morning.stderr.includes(`${sameInAnySession}The run's options hold only in its own session`));
 	const [command] = /pi --session .*answer.*/.exec(morning.stderr);
 	function serveFromStash(request) {
 		const details = request.messages.findLast((message) => textOf(message).includes("Details of #2"));
