@@ -25,7 +25,8 @@ test(
 			await terminal.sees(pattern);
 		}
 		async function nextDay(pattern) {
-			await enter("/quit", /Pane is dead/);
+			terminal.enter("/quit");
+			await terminal.exits();
 			terminal.tmux("respawn-pane");
 			await terminal.sees(pattern);
 		}

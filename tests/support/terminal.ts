@@ -23,6 +23,8 @@ export async function startTerminal(sandbox, { columns = 100, rows = 50, command
 		type: (text) => tmux("send-keys", "-l", text),
 		sees: (pattern) => waitFor(() => pattern.test(screen()), pattern),
 		loses: (pattern) => waitFor(() => !pattern.test(screen()), `no ${pattern}`),
+		/** Asks tmux, which does not always draw its "Pane is dead" line. */
+		exits: () => waitFor(() => tmux("display-message", "-p", "#{pane_dead}").trim() === "1", "Pi to exit"),
 		/** Pasted, so that no completion menu can be open when Enter arrives. */
 		enter(text) {
 			tmux("set-buffer", text);
