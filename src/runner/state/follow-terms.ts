@@ -1,7 +1,7 @@
 import type { FileEdit, Task } from "../../host.ts";
 import { checksOf, isOptional, isWaiting } from "../../list/marks.ts";
 import { beginsPlan } from "../../list/plans.ts";
-import { findTask, findTasks, isOpen } from "../../list/tasks.ts";
+import { allTasks, byId, findTasks, isOpen } from "../../list/tasks.ts";
 import { boxesById } from "../../list/views.ts";
 import type { Change } from "../../store/changes.ts";
 import { owesOpenTasks, scopeTest, type Terms } from "./terms.ts";
@@ -31,9 +31,11 @@ function fileEditOf(old: Task, task: Task): FileEdit[] {
 /** The edits of check lines that a change of the file has brought, and that the tasks have not taken over. */
 function ignoredCheckEdits({ by, before, after }: Change): FileEdit[] {
 	const ignored = (by === "file" && after.link?.syncedTasks.filter((box) => box.hasIgnoredChecks)) || [];
+	if (ignored.length === 0) return [];
+	const [tasks, oldBoxes] = [byId(allTasks(after)), boxesById(before)];
 	return ignored.flatMap(({ id, checks = [] }) => {
-		const task = findTask(after, id);
-		if (!task || boxesById(before).get(id)?.hasIgnoredChecks) return [];
+		const task = tasks.get(id);
+		if (!task || oldBoxes.get(id)?.hasIgnoredChecks) return [];
 		return { id, replacedChecks: checks.filter((command) => !checksOf(task).includes(command)) };
 	});
 }
