@@ -7,6 +7,7 @@ import { explain } from "../list/explain.ts";
 import { ownMetadata } from "../list/marks.ts";
 import { contentOfTask } from "../list/tasks.ts";
 import type { Link, List } from "../list/types.ts";
+import { fileIds } from "../list/views.ts";
 import { translate } from "../settings/languages.ts";
 import { refuseCommand } from "../settings/user-error.ts";
 import type { Leftovers } from "../store/leftovers.ts";
@@ -52,7 +53,7 @@ async function carryInto(list: List, leftovers: Leftovers, cwd: string): Promise
 		}
 	}
 	// A file that is linked here too knows better than the other session what has become of its tasks.
-	const ofFile = new Set(link?.path === list.link?.path ? link?.syncedTasks.map(({ id }) => id) : []);
+	const ofFile = link?.path === list.link?.path ? fileIds(leftovers) : new Set();
 	const carried = await edits.carry(list, tasks.filter(({ id }) => !ofFile.has(id)).map(asNew), name);
 	return { ...carried, said: carried.said + remark };
 }

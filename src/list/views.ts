@@ -2,7 +2,7 @@ import type { Task } from "../host.ts";
 import { byId, isOpen } from "./tasks.ts";
 import type { List, SyncedTask } from "./types.ts";
 
-export const fileIds = ({ link }: List): Set<number> => new Set(link?.syncedTasks.map(({ id }) => id));
+export const fileIds = ({ link }: Pick<List, "link">): Set<number> => new Set(link?.syncedTasks.map(({ id }) => id));
 
 /** The list with every open task in `tasks`, a long file's backlog included. It is what there is to work on. */
 export const withBacklog = (list: List): List => withFileTasks(list, isOpen);

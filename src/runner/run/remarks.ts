@@ -6,12 +6,12 @@ import { isMarkedDone, type TaskLine } from "../../checklist/task-line.ts";
 import type { Task } from "../../host.ts";
 import { checklistIn, readEditable } from "../../linked-file/files.ts";
 import { linkedFileOf } from "../../linked-file/linked-file.ts";
+import { isFileProblem } from "../../linked-file/write-edit.ts";
 import { isFinished, isOptional, isWaiting, reasonOf } from "../../list/marks.ts";
-import { Refusal } from "../../list/refusal.ts";
 import { allTasks, findTask, findTasks, isOpen, shortName } from "../../list/tasks.ts";
 import type { List, SyncedTask } from "../../list/types.ts";
 import { boxesById } from "../../list/views.ts";
-import { refuseCommand, UserError } from "../../settings/user-error.ts";
+import { refuseCommand } from "../../settings/user-error.ts";
 import { nameFirst, truncate } from "../../text.ts";
 import { commandsOf, namesOf } from "../../ui/task-text.ts";
 import type { Commits } from "../commits/commits.ts";
@@ -128,7 +128,7 @@ function checklistOf({ link }: List, cwd: string): Checklist | undefined {
 			link.syncedTasks.map(({ subject }) => subject),
 		);
 	} catch (error) {
-		if (error instanceof UserError || error instanceof Refusal) return undefined;
+		if (isFileProblem(error)) return undefined;
 		throw error;
 	}
 }
