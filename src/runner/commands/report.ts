@@ -58,11 +58,6 @@ function lastWordsLines(branch: SessionEntry[]): string[] {
 	return content ? [translate("report.lastWords"), ...quoted(`${truncated ? "…" : ""}${content}`.split("\n"))] : [];
 }
 
-export const postscriptLines = (journal: RunJournal, branch: SessionEntry[]): string[] => [
-	...changedSinceLines(journal),
-	...lastWordsLines(branch),
-];
-
 /** For a session that has had no list: refuses what was meant for the last run's, and gives the command that works. */
 export async function refuseIfListIsElsewhere(ctx: ExtensionContext, typed: string): Promise<void> {
 	const last = await sessionOfLastRun(ctx);
@@ -79,7 +74,7 @@ function reportLines(
 	optionsElsewhere?: RunOptions,
 ): string[] {
 	const report = reportOf(journal.ended ?? refuseCommand("error.noReport"), shell, optionsElsewhere);
-	return [report, ...postscriptLines(journal, session.getBranch())];
+	return [report, ...changedSinceLines(journal), ...lastWordsLines(session.getBranch())];
 }
 
 function reportOfOtherSession({ session, journal }: EarlierSession, ctx: ExtensionContext): string[] {

@@ -40,7 +40,7 @@ const OPTIONS_BY_COMMAND: Record<string, string[]> = {
 };
 
 /** A command's arguments, with the settings ahead of them and the command's own options after its name. */
-export function withPinnedSettings(args: string[]): string[] {
+function withPinnedSettings(args: string[]): string[] {
 	const afterName = args.findIndex((argument) => !argument.startsWith("-")) + 1;
 	const options = OPTIONS_BY_COMMAND[args[afterName - 1]] ?? [];
 	// Without the first option, a mere `git status` would write the index.

@@ -28,7 +28,7 @@ import { judge, type Verdict } from "./verdict.ts";
  * Gives a box in the linked file to each task that the model created and that waits. Its question would otherwise exist
  * only in this session.
  */
-export async function writeQuestionsToFile(store: RunStore, ctx: ExtensionContext): Promise<void> {
+async function writeQuestionsToFile(store: RunStore, ctx: ExtensionContext): Promise<void> {
 	await saveChange(store, ctx, "run", ({ list, changes }) => {
 		const { terms } = store.journal;
 		const [boxed, isInScope] = [fileIds(list), scopeTest(list, terms?.options ?? {})];
