@@ -37,12 +37,12 @@ test("codemode changes survive a restart, whichever side of a direct call they a
 	}
 });
 
+const sampleOfFormat = (format) =>
+	readFileSync(join(import.meta.dirname, `../fixtures/session-format-${format}.jsonl`), "utf8");
+
 test("a session in format 1 opens whole, with its undo history and the edits that the model has yet to hear of", async (t) => {
 	const sandbox = await createSandbox(t);
-	const file = sandbox.write(
-		"saved.jsonl",
-		readFileSync(join(import.meta.dirname, "../fixtures/session-format-1.jsonl")),
-	);
+	const file = sandbox.write("saved.jsonl", sampleOfFormat(1));
 	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
 	const detail = { description: "Edge cases", activeForm: "adding tests", owner: "main", metadata: { area: "core" } };
 	const { tasks } = listOf([
@@ -61,10 +61,7 @@ test("a session in format 1 opens whole, with its undo history and the edits tha
 
 test("a session in format 2 opens whole, with its archive, plan, undo history and unheard edits", async (t) => {
 	const sandbox = await createSandbox(t);
-	const file = sandbox.write(
-		"saved.jsonl",
-		readFileSync(join(import.meta.dirname, "../fixtures/session-format-2.jsonl")),
-	);
+	const file = sandbox.write("saved.jsonl", sampleOfFormat(2));
 	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
 	assert.deepEqual(host.frames, [
 		["● Todos (0/3)", "├─ ○ Mine", "├─ ◐ Add tests", "└─ ○ Publish (waiting: owner must approve)"],
@@ -88,10 +85,7 @@ test("a session in format 2 opens whole, with its archive, plan, undo history an
 
 test("a session in format 3 opens whole, with its link, its checks, its trim and its interrupted run", async (t) => {
 	const sandbox = await createSandbox(t);
-	const file = sandbox.write(
-		"saved.jsonl",
-		readFileSync(join(import.meta.dirname, "../fixtures/session-format-3.jsonl")),
-	);
+	const file = sandbox.write("saved.jsonl", sampleOfFormat(3));
 	const text =
 		"- [x] Build\n  - [x] Parse\n    check: `true`\n- [ ] Deploy *(waiting: Which region?)*\n- [ ] Announce it\n";
 	const path = sandbox.write("project/TODO.md", text);
@@ -122,10 +116,7 @@ test("a session in format 4 opens whole, with its optional task, its report and 
 	const text =
 		"## Phase 1\n### Core\n- [x] Parse\n- [ ] Deploy\n- [ ] Print tables\n  - [ ]* Fuzz\n## Later\n- [ ] Announce\n";
 	const { sandbox, log } = await inRepository(t, text);
-	const file = sandbox.write(
-		"saved.jsonl",
-		readFileSync(join(import.meta.dirname, "../fixtures/session-format-4.jsonl")),
-	);
+	const file = sandbox.write("saved.jsonl", sampleOfFormat(4));
 	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
 	assert.match(
 		host.frames[0].join("\n"),
@@ -152,10 +143,7 @@ test("a session in format 5 opens whole, with its commit, its failure, its repor
 	const label = "*(waiting: `test ! -e bad` failed 3 times; edits are in git stash todo-2-ga35474e7)*";
 	const text = `## Phase 1\n- [x] Parse\n## Phase 2\n- [ ] Serve ${label}\n- [ ] Print\n- [ ] Announce\n`;
 	const { sandbox, log } = await inRepository(t, text);
-	const file = sandbox.write(
-		"saved.jsonl",
-		readFileSync(join(import.meta.dirname, "../fixtures/session-format-5.jsonl")),
-	);
+	const file = sandbox.write("saved.jsonl", sampleOfFormat(5));
 	const host = await openSession(sandbox, { sessionManager: SessionManager.open(file) });
 	assert.match((await host.type("/todos show 1")).message, /\n {2}Commit: 43a27db\n/);
 	assert.match((await host.type("/todos show 2")).message, /Last failure: `test ! -e bad`\n.*exited with code 1$/s);
@@ -172,7 +160,7 @@ test("a session in format 5 opens whole, with its commit, its failure, its repor
 });
 
 test("a session in format 6 opens whole, with its outcome, its lead, its collapsed overlay and its unwritten note", async (t) => {
-	const saved = readFileSync(join(import.meta.dirname, "../fixtures/session-format-6.jsonl"), "utf8");
+	const saved = sampleOfFormat(6);
 	const serve = `- [ ] Serve *(waiting: ${/`test ! -e bad` failed 3 times; edits are in git stash [\w-]+/.exec(saved)})*`;
 	const text = `- [x] Parse\n${serve}\n- [ ] Print *(waiting: Which paper?)*\n`;
 	const { sandbox, read } = await inRepository(t, text);
@@ -189,7 +177,7 @@ test("a session in format 6 opens whole, with its outcome, its lead, its collaps
 });
 
 test("a session in format 7 opens whole, and undo takes its writes of the linked file back one by one", async (t) => {
-	const saved = readFileSync(join(import.meta.dirname, "../fixtures/session-format-7.jsonl"));
+	const saved = sampleOfFormat(7);
 	const parse = "Parse\n  Empty lines too.\n- [ ] Serve\n";
 	const { sandbox, read } = await inProject(t, `- [x] ${parse}  Port 80\n- [ ] Print\n`);
 	const host = await openSession(sandbox, { sessionManager: SessionManager.open(sandbox.write("saved.jsonl", saved)) });
